@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"testing"
@@ -88,4 +89,22 @@ func TestACheckThatTheUserRefusedLeavesTheLastResult(t *testing.T) {
 			says(t, w.stateport("timeline", "--type", "command"), "go test")
 		})
 	}
+}
+
+func TestAPayloadOfAnotherShapeIsNoPass(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open("Fix it")
+	for line, result := range map[string]object{
+		"go test ./missing": {},
+		"go test ./text":    {"tool_response": "FAIL"},
+		"go test ./other":   {"tool_response": object{"exitCode": 2}},
+	} {
+		fields := object{"tool_name": "Bash", "tool_input": object{"command": line}}
+		c.hook("PreToolUse", fields)
+		maps.Copy(fields, result)
+		c.hook("PostToolUse", fields)
+	}
+	says(t, w.stateport("capsule"), "UNKNOWN", "!FRESH")
 }

@@ -197,6 +197,8 @@ func (c *chat) shell(line, output string, during ...func()) string {
 	if output != "" {
 		output = "Exit code 1\n" + output
 		event, fields["error"] = "PostToolUseFailure", output
+	} else {
+		fields["tool_response"] = object{"stdout": "", "stderr": ""}
 	}
 	defer c.logResult(id, output)
 	return c.hook(event, fields)

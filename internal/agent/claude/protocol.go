@@ -30,7 +30,8 @@ func (Host) Interpret(payload lazyjson.Object, event *agent.Event) {
 			output := response.Text("stdout") + "\n" + response.Text("stderr")
 			event.Moment = agent.AfterCommand
 			event.Command = agent.Command{Line: input.Text("command"), Exit: successStatus(response), Output: strings.TrimSpace(output)}
-			if input.Get("run_in_background").True() {
+			// Other clients run these hooks too, and report even a failure here, in a shape of their own.
+			if !response.Get("stdout").IsText() || input.Get("run_in_background").True() {
 				event.Command.Exit = nil
 			}
 		case tool == "Read":
