@@ -16,6 +16,7 @@ var layers = [][]string{
 	{"internal/engine"},
 	{"internal/agent", "internal/importer", "internal/replay"},
 	{"internal/evidence", "room", "internal/config", "internal/memo", "internal/page"},
+	{"internal/snapshot"},
 	{"capsule", "port"},
 	{"timeline"},
 	{"internal/prose", "internal/process", "internal/settings"},

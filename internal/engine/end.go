@@ -9,6 +9,7 @@ import (
 
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
@@ -48,7 +49,7 @@ func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
 	look, _ := e.codeOf(p).Look(ctx) // without the code there is less to suggest
 	defer look.Close()
 	if differences, _ := look.Since(ctx, firstTree(p)); len(differences) > 0 {
-		answers.Changed = []string{"Edited " + prose.List(evidence.Paths(differences), 6)}
+		answers.Changed = []string{"Edited " + prose.List(snapshot.Paths(differences), 6)}
 	}
 	return answers, nil
 }
@@ -137,7 +138,7 @@ func (e *Engine) finish(ctx context.Context, p *timeline.Port, code *evidence.Co
 		}
 		if first := firstTree(p); first != "" && at.Tree != "" {
 			differences, _ := code.Trees().Diff(ctx, first, at.Tree) // the first snapshot may have expired
-			closed.Files = evidence.Paths(differences[:min(len(differences), maxChangedFiles)])
+			closed.Files = snapshot.Paths(differences[:min(len(differences), maxChangedFiles)])
 		}
 	}
 	return handoff, e.record(ctx, destination{portID: p.ID}, port.Addition{Events: events, End: true})

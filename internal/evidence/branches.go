@@ -58,10 +58,10 @@ func (l *Look) otherBranches(ctx context.Context, state *timeline.State, present
 	if len(heads) == 0 {
 		return
 	}
-	present.Unmerged, present.Deleted = branches(ctx, l.trees.git, "--no-merged=HEAD"), map[string]bool{}
+	present.Unmerged, present.Deleted = branches(ctx, l.trees.Git(), "--no-merged=HEAD"), map[string]bool{}
 	delete(present.Unmerged, l.status.Branch)
 
-	existing := branches(ctx, l.trees.git)
+	existing := branches(ctx, l.trees.Git())
 	var gone []string
 	for branch, head := range heads {
 		if !existing[branch] && head != "" {
@@ -71,7 +71,7 @@ func (l *Look) otherBranches(ctx context.Context, state *timeline.State, present
 	if gone == nil {
 		return
 	}
-	lacked, _ := l.trees.git.Feed(ctx, strings.Join(gone, "\n")+"\n^HEAD\n", "rev-list", "--ignore-missing", "--stdin") // no label is the lesser harm
+	lacked, _ := l.trees.Git().Feed(ctx, strings.Join(gone, "\n")+"\n^HEAD\n", "rev-list", "--ignore-missing", "--stdin") // no label is the lesser harm
 	for branch, head := range heads {
 		present.Deleted[branch] = !existing[branch] && head != "" && strings.Contains(lacked, head)
 	}

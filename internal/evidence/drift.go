@@ -8,6 +8,7 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -41,7 +42,7 @@ func (l *Look) drift(ctx context.Context, state *timeline.State, present *capsul
 		}
 	}
 	differences, _ := l.Since(ctx, then.Tree) // an expired snapshot has nothing to add
-	present.Differing = slices.DeleteFunc(Paths(differences), func(path string) bool { return explained[path] })
+	present.Differing = slices.DeleteFunc(snapshot.Paths(differences), func(path string) bool { return explained[path] })
 }
 
 func (l *Look) commitsSince(ctx context.Context, head string, present *capsule.Present) {
@@ -49,7 +50,7 @@ func (l *Look) commitsSince(ctx context.Context, head string, present *capsule.P
 	if head != "" {
 		sides = head + "..." + l.status.Head
 	}
-	counts, err := l.trees.git.Output(ctx, "rev-list", "--left-right", "--count", sides)
+	counts, err := l.trees.Git().Output(ctx, "rev-list", "--left-right", "--count", sides)
 	var gained int
 	if _, scanErr := fmt.Sscan(counts, &present.LostCommits, &gained); err != nil || scanErr != nil {
 		present.LostCommits = -1
@@ -58,11 +59,11 @@ func (l *Look) commitsSince(ctx context.Context, head string, present *capsule.P
 	if gained == 0 {
 		return
 	}
-	commits, _ := l.trees.git.Log(ctx, l.after(head), commitsTold) // what it cannot list is still counted
+	commits, _ := l.trees.Git().Log(ctx, l.after(head), commitsTold) // what it cannot list is still counted
 	me := l.userEmail(ctx)
 	for _, c := range commits {
 		// Sharing a port changes no code.
-		code := slices.DeleteFunc(slices.Clone(c.Files), func(path string) bool { return Within(path, ".stateport") })
+		code := slices.DeleteFunc(slices.Clone(c.Files), func(path string) bool { return snapshot.Within(path, ".stateport") })
 		if len(code) > 0 || len(c.Files) == 0 {
 			present.Commits = append(present.Commits, capsule.Commit{Hash: c.Hash, Subject: c.Subject, Files: code, ByOther: byOther(c, me)})
 		}
@@ -80,7 +81,7 @@ func (l *Look) after(head string) string {
 
 func (l *Look) userEmail(ctx context.Context) string {
 	if l.email == nil {
-		ident, _ := l.trees.git.Output(ctx, "var", "GIT_AUTHOR_IDENT") // without one, nobody is someone else
+		ident, _ := l.trees.Git().Output(ctx, "var", "GIT_AUTHOR_IDENT") // without one, nobody is someone else
 		_, email, _ := strings.Cut(ident, "<")
 		email, _, _ = strings.Cut(email, ">")
 		l.email = &email

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -55,7 +56,7 @@ func (l *Look) changedSinceRun(ctx context.Context, e *timeline.Event) ([]string
 	if differences, ok := l.sinceRun(ctx, before.Tree, e.Command); ok {
 		changed = slices.DeleteFunc(differences, func(path string) bool {
 			// A submodule is one path, so it also counts when the scope lies inside it.
-			return len(e.Files) > 0 && !slices.ContainsFunc(e.Files, func(scope string) bool { return Within(path, scope) || Within(scope, path) })
+			return len(e.Files) > 0 && !slices.ContainsFunc(e.Files, func(scope string) bool { return snapshot.Within(path, scope) || snapshot.Within(scope, path) })
 		})
 	} else if len(e.Files) == 0 {
 		return nil, unlisted

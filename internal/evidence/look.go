@@ -6,47 +6,38 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/timeline"
 )
 
 // Look is the code at one moment, to judge the record against.
 type Look struct {
 	// trees is nil without git, and tree empty if the code could not be read.
-	trees  *Trees
+	trees  *snapshot.Trees
 	tree   string
 	status git.Status
 	frozen bool
 
-	scratch string
+	capture *snapshot.Capture
 	// What git has been asked already.
-	diffs map[string][]Difference
+	diffs map[string][]snapshot.Difference
 	email *string
 }
 
 // Look reads the working copy as it is now, and stores nothing. The Look is
 // usable even with an error, which says why its checks will be unknown.
 func (c *Code) Look(ctx context.Context) (*Look, error) {
-	look := &Look{diffs: map[string][]Difference{}}
-	if c.repo == nil {
-		return look, nil
-	}
-	var err error
-	if look.scratch, err = c.scratch(); err != nil {
-		return look, err
-	}
-	shot, err := c.camera(look.scratch).shoot(ctx, func() (film, error) {
-		return film{objects: look.scratch, alternates: append(c.storedObjects(), objectsOf(c.repo))}, nil
-	})
-	if shot != nil {
-		look.tree, look.status = shot.tree, shot.status
-		look.trees = &Trees{git: c.repo.With(alternates(append(c.storedObjects(), look.scratch)...))}
+	look := &Look{diffs: map[string][]snapshot.Difference{}}
+	seen, err := c.Peek(ctx)
+	if seen != nil {
+		look.capture, look.trees, look.tree, look.status = seen, seen.Trees, seen.Tree, seen.Status
 	}
 	return look, err
 }
 
 // LookBack returns the code as it was at a snapshot, which may be nil.
 func (c *Code) LookBack(at *timeline.Snapshot) *Look {
-	look := &Look{frozen: true, diffs: map[string][]Difference{}}
+	look := &Look{frozen: true, diffs: map[string][]snapshot.Difference{}}
 	if at != nil {
 		look.trees, look.tree, look.status = c.Trees(), at.Tree, git.Status{Head: at.Head, Branch: at.Branch}
 	}
@@ -54,11 +45,7 @@ func (c *Code) LookBack(at *timeline.Snapshot) *Look {
 }
 
 // Close removes what Look needed.
-func (l *Look) Close() {
-	if l.scratch != "" {
-		removeAll(l.scratch)
-	}
-}
+func (l *Look) Close() { l.capture.Close() }
 
 // Tree returns the id of the code, or "" if it could not be read.
 func (l *Look) Tree() string { return l.tree }
@@ -82,7 +69,7 @@ func (l *Look) Present(ctx context.Context, state *timeline.State, now time.Time
 
 // Since lists what differs between an earlier tree or commit and the code. It
 // reports false if that cannot be told.
-func (l *Look) Since(ctx context.Context, tree string) ([]Difference, bool) {
+func (l *Look) Since(ctx context.Context, tree string) ([]snapshot.Difference, bool) {
 	if tree == "" || l.tree == "" {
 		return nil, false
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -136,7 +137,7 @@ func (t *tracer) blobThen(ctx context.Context, w watch, path string) (string, bo
 // trace finds what changed a path, and reports whether that counts against the note.
 func (t *tracer) trace(ctx context.Context, w watch, path, then string) (capsule.Move, bool) {
 	l, move := t.look, capsule.Move{Path: path}
-	move.Uncommitted = slices.ContainsFunc(l.status.Changes, func(c git.Change) bool { return Within(c.Path, path) })
+	move.Uncommitted = slices.ContainsFunc(l.status.Changes, func(c git.Change) bool { return snapshot.Within(c.Path, path) })
 	if l.status.Head == "" || l.status.Head == w.baseline.Head || t.blobsIn(ctx, l.status.Head)[path] == then {
 		return move, !w.ongoing
 	}
@@ -147,11 +148,11 @@ func (t *tracer) trace(ctx context.Context, w watch, path, then string) (capsule
 		if len(filter) > mostPaths {
 			filter = nil
 		}
-		commits, _ = l.trees.git.Log(ctx, l.after(w.baseline.Head), mostCommits, filter...) // the commit may be gone
+		commits, _ = l.trees.Git().Log(ctx, l.after(w.baseline.Head), mostCommits, filter...) // the commit may be gone
 		t.logs[w.baseline.Head] = commits
 	}
 	for _, c := range commits {
-		if slices.ContainsFunc(c.Files, func(file string) bool { return Within(file, path) }) {
+		if slices.ContainsFunc(c.Files, func(file string) bool { return snapshot.Within(file, path) }) {
 			move.Commit = c.Hash
 			return move, !w.ongoing || byOther(c, l.userEmail(ctx))
 		}

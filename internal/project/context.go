@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
 )
@@ -207,7 +207,7 @@ func (r *reader) reading() *Reading {
 	}
 	ranked := slices.SortedFunc(maps.Values(r.files), func(a, b *File) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.Path, b.Path)) })
 	for _, f := range ranked {
-		if len(reading.Files) < mostFiles && !evidence.Within(f.Path, ".stateport") && r.isFile(f.Path) {
+		if len(reading.Files) < mostFiles && !snapshot.Within(f.Path, ".stateport") && r.isFile(f.Path) {
 			reading.Files = append(reading.Files, File{Path: f.Path, Because: first(f.Because, 3)})
 		}
 	}

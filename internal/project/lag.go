@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/snapshot"
 )
 
 // commitsCounted is how far back the record is compared with the commits.
@@ -31,7 +31,7 @@ func (p *project) lag(commits []git.Commit) (l lag) {
 			break
 		}
 		// A commit of shared ports alone is the record catching up.
-		if c.Files == nil || slices.ContainsFunc(c.Files, func(path string) bool { return !evidence.Within(path, ".stateport") }) {
+		if c.Files == nil || slices.ContainsFunc(c.Files, func(path string) bool { return !snapshot.Within(path, ".stateport") }) {
 			l.commits, l.span = l.commits+1, max(l.span, c.Time.Sub(last.CreatedAt))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/snapshot"
 )
 
 func (p *project) stat(path string) (os.FileInfo, error) {
@@ -33,7 +33,7 @@ func (p *project) relative(path string) string {
 
 // overlap reports whether one of the files is the path, is in it or holds it.
 func overlap(files []string, path string) bool {
-	return slices.ContainsFunc(files, func(file string) bool { return evidence.Within(file, path) || evidence.Within(path, file) })
+	return slices.ContainsFunc(files, func(file string) bool { return snapshot.Within(file, path) || snapshot.Within(path, file) })
 }
 
 // pathSet maps each of its paths to true, and the other folders that hold one to false.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
 )
@@ -72,16 +72,16 @@ type block struct{ Sign, Text string }
 
 // changes returns the diffs by the index of their events, and whether any is incomplete.
 func (in Input) changes(ctx context.Context, code []moment) (changes map[int]*change, capped bool) {
-	var steps []evidence.Step
+	var steps []snapshot.Step
 	for _, at := range slices.Backward(code) {
 		if at.before != "" && len(steps) < mostChanges {
-			steps = append(steps, evidence.Step{From: at.before, To: at.tree})
+			steps = append(steps, snapshot.Step{From: at.before, To: at.tree})
 		}
 	}
 	patches := in.Code.Patches(ctx, steps, unstored(slices.Concat(in.inherited(), in.State.Port.Events)))
 	changes, room := map[int]*change{}, mostTotalSize
 	for i, at := range slices.Backward(code) {
-		switch files, known := patches[evidence.Step{From: at.before, To: at.tree}]; {
+		switch files, known := patches[snapshot.Step{From: at.before, To: at.tree}]; {
 		case at.before == "":
 		case len(changes) >= mostChanges:
 			changes[i], capped = &change{Note: "The code changed, but only the newest diffs are on this page."}, true
@@ -115,7 +115,7 @@ type patchWriter struct {
 	capped     bool
 }
 
-func (w *patchWriter) change(files []evidence.Patch) *change {
+func (w *patchWriter) change(files []snapshot.Patch) *change {
 	c := &change{Files: len(files)}
 	for i, file := range files {
 		added, removed := strings.Count(file.Hunks, "\n+"), strings.Count(file.Hunks, "\n-")
@@ -132,7 +132,7 @@ func (w *patchWriter) change(files []evidence.Patch) *change {
 	return c
 }
 
-func (w *patchWriter) lines(file evidence.Patch) (blocks []block, note string) {
+func (w *patchWriter) lines(file snapshot.Patch) (blocks []block, note string) {
 	switch {
 	case holdsSecrets(file.Path):
 		return nil, "Not shown, since such a file holds secrets."

@@ -1,4 +1,4 @@
-package evidence
+package snapshot
 
 import (
 	"context"
@@ -18,21 +18,21 @@ const pruneGrace = time.Hour
 
 // Prune removes the stored objects that only snapshots from before expiry need,
 // and scratch space that killed processes left. It returns the bytes freed.
-func (c *Code) Prune(ctx context.Context, history *timeline.History, expiry, now time.Time) (freed int64, err error) {
-	if c.repo == nil || c.storedObjects() == nil {
+func (w *Worktree) Prune(ctx context.Context, history *timeline.History, expiry, now time.Time) (freed int64, err error) {
+	if w.repo == nil || w.storedObjects() == nil {
 		return 0, nil
 	}
-	needed, err := c.neededObjects(ctx, history, expiry)
+	needed, err := w.neededObjects(ctx, history, expiry)
 	if err != nil {
 		return 0, err
 	}
-	leftovers, _ := filepath.Glob(c.store.Path(port.Cache, "scratch", "*")) // the pattern is sound
+	leftovers, _ := filepath.Glob(w.store.Path(port.Cache, "scratch", "*")) // the pattern is sound
 	for _, dir := range leftovers {
-		if info, err := os.Lstat(dir); err == nil && now.Sub(info.ModTime()) > pruneGrace && c.store.Trusts(port.Cache) {
+		if info, err := os.Lstat(dir); err == nil && now.Sub(info.ModTime()) > pruneGrace && w.store.Trusts(port.Cache) {
 			removeAll(dir)
 		}
 	}
-	err = filepath.WalkDir(c.store.Path(port.Objects), func(path string, entry fs.DirEntry, err error) error {
+	err = filepath.WalkDir(w.store.Path(port.Objects), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -50,7 +50,7 @@ func (c *Code) Prune(ctx context.Context, history *timeline.History, expiry, now
 	return freed, err
 }
 
-func (c *Code) neededObjects(ctx context.Context, history *timeline.History, expiry time.Time) (map[string]bool, error) {
+func (w *Worktree) neededObjects(ctx context.Context, history *timeline.History, expiry time.Time) (map[string]bool, error) {
 	var trees strings.Builder
 	needed := map[string]bool{"": true}
 	keep := func(tree string) {
@@ -71,7 +71,7 @@ func (c *Code) neededObjects(ctx context.Context, history *timeline.History, exp
 	if trees.Len() == 0 {
 		return needed, nil
 	}
-	listing, err := c.Trees().git.Feed(ctx, trees.String(), "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
+	listing, err := w.Trees().git.Feed(ctx, trees.String(), "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
 	for id := range strings.FieldsSeq(listing) {
 		needed[id] = true
 	}

@@ -1,4 +1,4 @@
-package evidence
+package snapshot
 
 import (
 	"context"
@@ -17,7 +17,7 @@ type indexEdits struct {
 	sparse         bool
 }
 
-func (cam camera) plan(ctx context.Context, changes []git.Change, listing string) (*indexEdits, error) {
+func (s scanner) plan(ctx context.Context, changes []git.Change, listing string) (*indexEdits, error) {
 	edits := &indexEdits{}
 	staged, deleted := map[string]bool{}, map[string]bool{}
 	var untracked []string
@@ -27,7 +27,7 @@ func (cam camera) plan(ctx context.Context, changes []git.Change, listing string
 		switch {
 		case change.DirtySubmodule || path != change.Path:
 			// A repository inside this one stands in the tree as the id of its own snapshot.
-			tree, err := cam.shootNested(ctx, path)
+			tree, err := s.scanNested(ctx, path)
 			if err != nil {
 				return nil, err
 			}
@@ -49,9 +49,9 @@ func (cam camera) plan(ctx context.Context, changes []git.Change, listing string
 		}
 		flag, entry, merged := about[0], about[2:len(about)-2]+"\t"+path, about[len(about)-1] == '0'
 		switch {
-		case deleted[path] || cam.leavesOut(path):
+		case deleted[path] || s.leavesOut(path):
 			removals = append(removals, "0 "+about[len("H 100644 "):len(about)-2]+"\t"+path)
-		case (flag == 'S' || flag == 's') && !cam.exists(path):
+		case (flag == 'S' || flag == 's') && !s.exists(path):
 			edits.sparse = true
 		case strings.HasPrefix(entry, gitlinkMode) || !merged:
 		case flag != 'H':
@@ -64,7 +64,7 @@ func (cam camera) plan(ctx context.Context, changes []git.Change, listing string
 	}
 
 	edits.entries = append(removals, edits.entries...)
-	return edits, cam.addUntracked(ctx, edits, untracked)
+	return edits, s.addUntracked(ctx, edits, untracked)
 }
 
 func (e *indexEdits) apply(ctx context.Context, writer *git.Repo) error {

@@ -1,9 +1,4 @@
-// Package evidence ties what was recorded to the code: it takes snapshots,
-// judges checks against the present, and restores a snapshot into a worktree.
-//
-// Snapshots are git trees whose objects live in the store. Taking one writes
-// nothing in the user's repository.
-package evidence
+package snapshot
 
 import (
 	"context"
@@ -17,32 +12,26 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
-// Code is one worktree, and the store that keeps its snapshots.
-type Code struct {
-	repo  *git.Repo // nil without git
-	store *port.Store
-}
-
-// New returns the code of a worktree. With a nil repo every check is unknown.
-func New(repo *git.Repo, store *port.Store) *Code { return &Code{repo: repo, store: store} }
-
 // Trees reads snapshots and commits alike.
 type Trees struct{ git *git.Repo }
 
+// Git returns the worktree, set up so that its commands can read the snapshots too.
+func (t *Trees) Git() *git.Repo { return t.git }
+
 // Trees returns a reader of the stored snapshots, or nil without git.
-func (c *Code) Trees() *Trees {
-	if c.repo == nil {
+func (w *Worktree) Trees() *Trees {
+	if w.repo == nil {
 		return nil
 	}
-	return &Trees{git: c.repo.With(alternates(c.storedObjects()...))}
+	return &Trees{git: w.repo.With(alternates(w.storedObjects()...))}
 }
 
 // storedObjects returns the store's object folder, unless it came through git.
-func (c *Code) storedObjects() []string {
-	if _, err := os.Stat(c.store.Path(port.Objects)); err != nil || !c.store.Trusts(port.Objects) {
+func (w *Worktree) storedObjects() []string {
+	if _, err := os.Stat(w.store.Path(port.Objects)); err != nil || !w.store.Trusts(port.Objects) {
 		return nil
 	}
-	return []string{c.store.Path(port.Objects)}
+	return []string{w.store.Path(port.Objects)}
 }
 
 func objectsOf(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "objects") }

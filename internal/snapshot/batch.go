@@ -1,11 +1,8 @@
-package evidence
+package snapshot
 
 import (
 	"context"
 	"strings"
-
-	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/timeline"
 )
 
 // maxBatchOutput bounds what is read from one git process that compares many trees.
@@ -36,8 +33,8 @@ func (t *Trees) compareAll(ctx context.Context, steps []Step, args ...string) (o
 	return output, asked, whole
 }
 
-// diffAll is Diff for many steps. One whose trees are gone, or that is past the bound, is left out.
-func (t *Trees) diffAll(ctx context.Context, steps []Step) map[Step][]Difference {
+// DiffAll is Diff for many steps. One whose trees are gone, or that is past the bound, is left out.
+func (t *Trees) DiffAll(ctx context.Context, steps []Step) map[Step][]Difference {
 	output, asked, whole := t.compareAll(ctx, steps, "-z", "--name-status")
 	diffs := map[Step][]Difference{}
 	var current Step
@@ -57,39 +54,4 @@ func (t *Trees) diffAll(ctx context.Context, steps []Step) map[Step][]Difference
 		delete(diffs, current)
 	}
 	return diffs
-}
-
-// Trial asks what a run of a check shows about the code in a tree, which may be "".
-type Trial struct {
-	Run  *timeline.Event
-	Tree string
-}
-
-// JudgeAll is [Look.Judge] for many moments, with one git process.
-func (c *Code) JudgeAll(ctx context.Context, trials []Trial) []capsule.Check {
-	var steps []Step
-	for _, trial := range trials {
-		for _, tree := range treesOfRun(trial.Run) {
-			steps = append(steps, Step{From: tree, To: trial.Tree})
-		}
-	}
-	diffs := c.Trees().diffAll(ctx, steps)
-	checks := make([]capsule.Check, len(trials))
-	for i, trial := range trials {
-		look := &Look{frozen: true, tree: trial.Tree, diffs: map[string][]Difference{}}
-		for _, tree := range treesOfRun(trial.Run) {
-			if differences, ok := diffs[Step{From: tree, To: trial.Tree}]; ok {
-				look.diffs[tree] = differences
-			}
-		}
-		checks[i] = look.Judge(ctx, trial.Run)
-	}
-	return checks
-}
-
-func treesOfRun(e *timeline.Event) []string {
-	if e.Command == nil || e.Snapshot == nil {
-		return nil
-	}
-	return []string{e.Snapshot.Tree, e.Command.TreeAfter}
 }

@@ -1,4 +1,4 @@
-package evidence
+package snapshot
 
 import (
 	"cmp"
@@ -20,12 +20,12 @@ import (
 // whose files are the snapshot's; those in Unstored are left out. A snapshot
 // with no tree gives its commit. On an error nothing is left, and undo takes
 // back a success.
-func (c *Code) Restore(ctx context.Context, s *timeline.Snapshot, dir, branch string) (undo func(), err error) {
-	trees := c.Trees()
+func (w *Worktree) Restore(ctx context.Context, s *timeline.Snapshot, dir, branch string) (undo func(), err error) {
+	trees := w.Trees()
 	if trees == nil {
 		return nil, errors.New("a worktree needs git, and this project is not a git repository")
 	}
-	for _, private := range []string{c.repo.CommonDir, c.store.Dir()} {
+	for _, private := range []string{w.repo.CommonDir, w.store.Dir()} {
 		if below, err := filepath.Rel(private, dir); err == nil && filepath.IsLocal(below) && filepath.Base(private)[0] == '.' {
 			return nil, fmt.Errorf("%s is inside %s; name a folder elsewhere", dir, filepath.Base(private))
 		}
@@ -36,7 +36,7 @@ func (c *Code) Restore(ctx context.Context, s *timeline.Snapshot, dir, branch st
 		return nil, fmt.Errorf("%s exists already; name a new or empty folder", dir)
 	}
 	head := cmp.Or(s.Head, "HEAD") // before the first commit, any will do as a base
-	if _, err := c.repo.Output(ctx, "cat-file", "-e", head+"^{commit}"); err != nil && s.Head == "" {
+	if _, err := w.repo.Output(ctx, "cat-file", "-e", head+"^{commit}"); err != nil && s.Head == "" {
 		return nil, errors.New("git cannot make a worktree before the first commit; commit something and try again")
 	} else if err != nil {
 		return nil, fmt.Errorf("the snapshot needs commit %.7s, which git has pruned or never had; fetch it, or continue with --start in this working copy", head)
@@ -50,16 +50,16 @@ func (c *Code) Restore(ctx context.Context, s *timeline.Snapshot, dir, branch st
 	undo = func() {
 		// Each step is tried whether or not there was anything for it to take back.
 		ctx := context.WithoutCancel(ctx)
-		_, _ = c.repo.Output(ctx, "worktree", "remove", "--force", dir)
-		_, _ = c.repo.Output(ctx, "branch", "-D", branch)
+		_, _ = w.repo.Output(ctx, "worktree", "remove", "--force", dir)
+		_, _ = w.repo.Output(ctx, "branch", "-D", branch)
 		if existed {
 			_ = os.Mkdir(dir, 0o755)
 		} else {
 			removeAll(made)
 		}
 	}
-	if _, err = c.repo.Output(ctx, "worktree", "add", "--no-checkout", "--no-track", "-b", branch, dir, head); err == nil {
-		err = c.checkOut(ctx, dir, tree, s.Unstored)
+	if _, err = w.repo.Output(ctx, "worktree", "add", "--no-checkout", "--no-track", "-b", branch, dir, head); err == nil {
+		err = w.checkOut(ctx, dir, tree, s.Unstored)
 	}
 	if err != nil {
 		undo()
@@ -109,12 +109,12 @@ func (t *Trees) checkWhole(ctx context.Context, tree string, unstored []string) 
 
 // checkOut writes the tree's files into an empty worktree and leaves its index
 // at HEAD, so that what was uncommitted then is uncommitted there.
-func (c *Code) checkOut(ctx context.Context, dir, tree string, unstored []string) error {
+func (w *Worktree) checkOut(ctx context.Context, dir, tree string, unstored []string) error {
 	worktree := git.At(dir)
 	if worktree == nil {
 		return fmt.Errorf("git made no worktree in %s", dir)
 	}
-	fromStore := worktree.With(alternates(c.storedObjects()...))
+	fromStore := worktree.With(alternates(w.storedObjects()...))
 	if _, err := onIndex(ctx, fromStore, "read-tree", tree); err != nil {
 		return err
 	}

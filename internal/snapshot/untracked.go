@@ -1,4 +1,4 @@
-package evidence
+package snapshot
 
 import (
 	"cmp"
@@ -32,13 +32,13 @@ type untrackedFile struct {
 
 // addUntracked stores the small files and fingerprints the rest: by content
 // while there is time, and the largest by their size and time.
-func (cam camera) addUntracked(ctx context.Context, edits *indexEdits, paths []string) error {
+func (s scanner) addUntracked(ctx context.Context, edits *indexEdits, paths []string) error {
 	if len(paths) > maxUntracked {
 		return fmt.Errorf("there are more than %d untracked files; add what is not yours to .gitignore", maxUntracked)
 	}
 	var files []untrackedFile
 	for _, path := range paths {
-		if info, err := os.Lstat(filepath.Join(cam.repo.Root, path)); err == nil {
+		if info, err := os.Lstat(filepath.Join(s.repo.Root, path)); err == nil {
 			files = append(files, untrackedFile{path, info})
 		}
 	}
@@ -56,27 +56,27 @@ func (cam camera) addUntracked(ctx context.Context, edits *indexEdits, paths []s
 			edits.paths = append(edits.paths, file.path)
 		}
 	}
-	byContent, contentErr := cam.fingerprint(ctx, large)
-	byTime, timeErr := cam.stamp(ctx, unread)
+	byContent, contentErr := s.fingerprint(ctx, large)
+	byTime, timeErr := s.stamp(ctx, unread)
 	edits.entries = slices.Concat(edits.entries, byContent, byTime)
 	return cmp.Or(contentErr, timeErr)
 }
 
 // fingerprint returns index entries for files without storing them. An index of
 // their own lets git skip those that have not changed since the last snapshot.
-func (cam camera) fingerprint(ctx context.Context, paths []string) ([]string, error) {
+func (s scanner) fingerprint(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	index, kept := filepath.Join(cam.scratch, "large"), ""
-	if cam.cache != nil && strings.HasPrefix(cam.scratch, cam.cache.Path(port.Cache)) && cam.cache.Trusts(port.Cache) {
-		kept = cam.cache.Path(port.Cache, "large-"+cam.repo.Worktree()+".index")
+	index, kept := filepath.Join(s.scratch, "large"), ""
+	if s.cache != nil && strings.HasPrefix(s.scratch, s.cache.Path(port.Cache)) && s.cache.Trusts(port.Cache) {
+		kept = s.cache.Path(port.Cache, "large-"+s.repo.Worktree()+".index")
 		if err := copyIndex(kept, index); err != nil {
 			return nil, err
 		}
 		defer func() { _ = os.Rename(index, kept) }() // it only saves time
 	}
-	repo := cam.repo.With("GIT_INDEX_FILE=" + index)
+	repo := s.repo.With("GIT_INDEX_FILE=" + index)
 	if err := onPaths(ctx, repo, paths, "update-index", "-z", "--add", "--replace", "--info-only", "--stdin"); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(index), os.RemoveAll(kept))
 	}
@@ -88,11 +88,11 @@ func (cam camera) fingerprint(ctx context.Context, paths []string) ([]string, er
 }
 
 // stamp returns index entries whose ids stand for no object, and change whenever a file is written.
-func (cam camera) stamp(ctx context.Context, files []untrackedFile) (entries []string, err error) {
+func (s scanner) stamp(ctx context.Context, files []untrackedFile) (entries []string, err error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
-	anyID, err := cam.repo.Output(ctx, "hash-object", "--stdin") // for the length of this repository's ids
+	anyID, err := s.repo.Output(ctx, "hash-object", "--stdin") // for the length of this repository's ids
 	for _, file := range files {
 		id := sha256.Sum256(fmt.Append(nil, file.Size(), file.ModTime().UnixNano(), file.Mode()))
 		entries = append(entries, fmt.Sprintf("100644 %x\t%s", id[:len(anyID)/2], file.path))

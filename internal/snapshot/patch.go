@@ -1,4 +1,4 @@
-package evidence
+package snapshot
 
 import (
 	"context"
@@ -16,14 +16,14 @@ type Patch struct {
 
 // Patches compares the trees of each step, with two git processes in all. It
 // does not open the unstored paths, and leaves out a step whose trees are gone.
-func (c *Code) Patches(ctx context.Context, steps []Step, unstored []string) map[Step][]Patch {
-	trees := c.Trees()
+func (w *Worktree) Patches(ctx context.Context, steps []Step, unstored []string) map[Step][]Patch {
+	trees := w.Trees()
 	args := []string{"--patch", "--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix", "--"}
 	for _, path := range unstored {
 		args = append(args, ":(exclude,literal)"+path)
 	}
 	listed := make(chan map[Step][]Difference)
-	go func() { listed <- trees.diffAll(ctx, steps) }()
+	go func() { listed <- trees.DiffAll(ctx, steps) }()
 	hunks := readPatches(trees.compareAll(ctx, steps, args...))
 
 	patches := map[Step][]Patch{}

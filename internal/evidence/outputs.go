@@ -1,0 +1,50 @@
+package evidence
+
+import (
+	"context"
+	"slices"
+
+	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/timeline"
+)
+
+// maxCreated bounds the list of a command's outputs. TreeAfter covers them all regardless.
+const maxCreated = 200
+
+// Outputs finds the untracked files that a command made, given the tree before
+// it ran and what earlier runs of it made. It fills in Created and TreeAfter.
+func (c *Code) Outputs(ctx context.Context, command *timeline.Command, before string, earlierRuns func() []string) error {
+	after, err := c.Take(ctx)
+	if after == nil || err != nil {
+		return err
+	}
+	differences, err := c.Trees().Diff(ctx, before, after.Tree)
+	if err != nil {
+		return err
+	}
+	untracked := map[string]bool{}
+	for _, change := range after.Status.Changes {
+		untracked[change.Path] = change.Untracked()
+	}
+	var earlier []string
+	if slices.ContainsFunc(after.Status.Changes, git.Change.Untracked) || len(differences) > 0 {
+		earlier = earlierRuns()
+	}
+	created := slices.DeleteFunc(slices.Clone(earlier), func(path string) bool { return !untracked[path] })
+	onlyOutputs := len(differences) > 0
+	for _, d := range differences {
+		switch known := slices.Contains(earlier, d.Path); {
+		case d.Status == 'A' && untracked[d.Path]:
+			if !known {
+				created = append(created, d.Path)
+			}
+		case !known || d.Status != 'D' && !untracked[d.Path]:
+			onlyOutputs = false
+		}
+	}
+	command.Created = created[:min(len(created), maxCreated)]
+	if onlyOutputs {
+		command.TreeAfter = after.Tree
+	}
+	return nil
+}
