@@ -44,12 +44,21 @@ const (
 
 // These come from an agent's transcript.
 const (
+	// Prompt holds the user's words, by whichever way they came: see Event.Via.
 	Prompt Type = "prompt"
-	Reply  Type = "reply"
-	Ran    Type = "command"
-	Edit   Type = "edit"
+	// Progress holds what the agent said in mid-turn, and Reply what it ended a turn with.
+	Progress Type = "progress"
+	Reply    Type = "reply"
+	Ran      Type = "command"
+	Edit     Type = "edit"
 	// Plan holds the agent's whole plan, one item on each line.
 	Plan Type = "plan"
+	// Proposal holds a plan that the agent wrote for the user to approve, as in a host's plan mode.
+	Proposal Type = "proposal"
+	// Summary holds what the host put in place of the conversation when it compacted it.
+	Summary Type = "summary"
+	// Withdrawal says that the user took back the events in Event.Withdraws.
+	Withdrawal Type = "withdrawal"
 	// Stopped says how a conversation broke off, as a phrase: "cut off by a usage limit".
 	Stopped Type = "stopped"
 )
@@ -96,6 +105,11 @@ type Event struct {
 	Files  []string `json:"files,omitempty"`
 	// Supersedes is the UID of the mark that this one replaces.
 	Supersedes string `json:"supersedes,omitempty"`
+	// Via says how a prompt came, and Answers holds the question or the refused call that it responds to.
+	Via     Via    `json:"via,omitempty"`
+	Answers string `json:"answers,omitempty"`
+	// Withdraws holds the UIDs of the events that a withdrawal takes back.
+	Withdraws []string `json:"withdraws,omitempty"`
 	// Source identifies what the event was imported from, so that it is imported once.
 	Source string `json:"source,omitempty"`
 	// Forgotten marks an event whose content was erased.

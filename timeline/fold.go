@@ -76,23 +76,9 @@ func (s *State) inherit(e *Event) {
 		s.Next = e
 	case Mark, Change:
 		s.Notes = append(s.Notes, e)
-	case Prompt:
-		s.Prompts, s.Stopped = append(s.Prompts, e), nil
-	case Reply:
-		if s.Reply = e; s.Stopped != nil && e.CreatedAt.After(s.Stopped.CreatedAt) {
-			s.Stopped = nil
-		}
-	case Plan:
-		s.Plan = e
-	case Stopped:
-		s.Stopped = e
-	case Edit:
-		s.Touches = append(s.Touches, e)
-	case Closed:
-		// Without a tree the list is a version 1 port's, which cannot be trusted.
-		if e.Snapshot != nil && e.Snapshot.Tree != "" {
-			s.Touches = append(s.Touches, e)
-		}
+	}
+	if !s.Withdrawn(e) {
+		s.Conversation.take(e)
 	}
 }
 
@@ -157,7 +143,7 @@ func (s *State) revise(e *Event) {
 func (s *State) sweep() {
 	early := func(e *Event) bool { return s.Since != nil && !e.After(s.Since) }
 	gone := func(e *Event) bool { return e.Forgotten || s.retired[e.UID] != nil || early(e) }
-	for _, events := range []*[]*Event{&s.Decisions, &s.Failures, &s.Checks, &s.Notes, &s.Prompts, &s.Touches} {
+	for _, events := range []*[]*Event{&s.Decisions, &s.Failures, &s.Checks, &s.Notes, &s.Dialogue, &s.Prompts, &s.Touches} {
 		*events = slices.DeleteFunc(*events, gone)
 	}
 	for _, event := range []**Event{&s.Next, &s.Reply, &s.Plan} {

@@ -11,6 +11,8 @@ type History struct {
 	events []*Event
 	byID   map[string]*Port
 	byUID  map[string]*Event
+	// withdrawals maps the UID of each event that was taken back to the event that says so.
+	withdrawals map[string]*Event
 }
 
 // NewHistory orders the events of the ports, which it takes over. Of two ports
@@ -20,7 +22,7 @@ type History struct {
 // before the event it follows in its port, or before the one its port continues
 // from. So clocks may disagree, and the order is still the same on every clone.
 func NewHistory(ports []*Port) *History {
-	h := &History{byID: make(map[string]*Port, len(ports))}
+	h := &History{byID: make(map[string]*Port, len(ports)), withdrawals: map[string]*Event{}}
 	total := 0
 	for _, p := range ports {
 		if h.byID[p.ID] == nil && len(p.Events) > 0 {
@@ -39,6 +41,7 @@ func NewHistory(ports []*Port) *History {
 		if other := h.byUID[e.UID]; other == nil || other.Shared && !e.Shared {
 			h.byUID[e.UID] = e
 		}
+		h.noteWithdrawal(e)
 	}
 	slices.SortFunc(h.ports, func(a, b *Port) int { return b.Events[0].rank - a.Events[0].rank })
 	return h

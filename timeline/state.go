@@ -3,7 +3,7 @@ package timeline
 import "slices"
 
 // State is how things stand from one View. Its lists are oldest first, and hold
-// nothing that was retired, superseded or forgotten.
+// nothing that was retired, superseded, withdrawn or forgotten.
 type State struct {
 	View
 	// Lineage is the port's ancestors, oldest first, and then the port.
@@ -37,16 +37,6 @@ type State struct {
 	code    map[string]*Event
 	// lastChecked is the last port but this one that had a check.
 	lastChecked string
-}
-
-// Conversation is what was said and touched since the work took its present title.
-type Conversation struct {
-	Prompts     []*Event
-	Reply, Plan *Event
-	// Stopped is set if the conversation broke off and nothing has been said since.
-	Stopped *Event
-	// Touches are the events whose Files were edited.
-	Touches []*Event
 }
 
 // Conflict is two changes to one thing. The later one wins on every clone.

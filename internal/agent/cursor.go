@@ -30,17 +30,22 @@ type Cursor struct {
 	MarksTurns bool `json:"marks_turns,omitempty"`
 	// Recent holds the latest facts' keys, since hosts write some things twice.
 	Recent []string `json:"recent,omitempty"`
+	// Prompts holds the latest prompts that stand, in case the user takes some back.
+	Prompts []PromptRef `json:"prompts,omitempty"`
 	// ReplayUntil is when a host will have finished repeating old messages.
 	ReplayUntil time.Time `json:"replay_until,omitzero"`
 }
 
 // Turn is the state of a turn that has not ended. It is zero between turns.
 type Turn struct {
-	Key     string    `json:"key"` // of the last thing that happened
-	At      time.Time `json:"at"`
-	Said    string    `json:"said,omitempty"`
-	Rested  bool      `json:"rested,omitempty"`  // nothing has happened since Said
-	Planned bool      `json:"planned,omitempty"` // the plan has changed
+	Key string    `json:"key"` // of the last thing that happened
+	At  time.Time `json:"at"`
+	// Said is the agent's latest message, and SaidKey and SaidAt are its key and time until it is told as progress.
+	Said      string    `json:"said,omitempty"`
+	SaidKey   string    `json:"said_key,omitempty"`
+	SaidAt    time.Time `json:"said_at,omitzero"`
+	MayBeOver bool      `json:"rested,omitempty"`  // nothing has happened since Said
+	Planned   bool      `json:"planned,omitempty"` // the plan has changed
 }
 
 // Call is a tool call that waits for its result.
@@ -65,6 +70,6 @@ func (c Cursor) Redacted(redact func(string) string) Cursor {
 
 func (c Cursor) clone() Cursor {
 	c.Calls, c.Steps, c.Recent = slices.Clone(c.Calls), slices.Clone(c.Steps), slices.Clone(c.Recent)
-	c.Session.Spawned = slices.Clone(c.Session.Spawned)
+	c.Session.Spawned, c.Prompts = slices.Clone(c.Session.Spawned), slices.Clone(c.Prompts)
 	return c
 }

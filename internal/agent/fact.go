@@ -4,8 +4,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/stateport/stateport/internal/agent/lazyjson"
+	"github.com/stateport/stateport/timeline"
 )
 
 // Kind says what a Fact is about.
@@ -13,11 +15,15 @@ type Kind string
 
 // The kinds of fact.
 const (
-	Prompt Kind = "prompt"  // the user typed Text
-	Ran    Kind = "command" // the agent ran Command
-	Edited Kind = "edit"    // the agent changed Files
-	Plan   Kind = "plan"    // the agent's plan stood at Steps
-	Reply  Kind = "reply"   // a turn came to its Ending, and Text was the last thing said
+	Prompt     Kind = "prompt"     // the user said Text, by the way that Via names
+	Progress   Kind = "progress"   // the agent said Text, and went on working
+	Ran        Kind = "command"    // the agent ran Command
+	Edited     Kind = "edit"       // the agent changed Files
+	Plan       Kind = "plan"       // the agent's plan stood at Steps, which may be none
+	Proposal   Kind = "proposal"   // the agent put the plan in Text to the user
+	Summary    Kind = "summary"    // the host replaced the conversation so far with Text
+	Reply      Kind = "reply"      // a turn came to its Ending, and Text was the last thing said
+	Withdrawal Kind = "withdrawal" // the user took back the Withdrawn prompts, and all that was said in answer
 )
 
 // Ending is how a turn ended.
@@ -44,6 +50,10 @@ type Fact struct {
 	Command Command   `json:"command,omitzero"`
 	Files   []string  `json:"files,omitempty"`
 	Steps   []Step    `json:"steps,omitempty"`
+	// Via and Answers are as in a timeline.Event.
+	Via       timeline.Via `json:"via,omitempty"`
+	Answers   string       `json:"answers,omitempty"`
+	Withdrawn []PromptRef  `json:"withdrawn,omitempty"`
 }
 
 // Command is a shell command and what became of it.
@@ -65,7 +75,7 @@ type Step struct {
 }
 
 // TextSize is about the most that a fact keeps of one message or one command's output.
-const TextSize = 8 << 10
+const TextSize = 16 << 10
 
 // Steps reads a plan whose items keep their words under the given name.
 func Steps(list lazyjson.Value, name string) []Step {
@@ -139,16 +149,17 @@ func NumberAfter(line, label string) *int {
 // Abridged drops the middle of a text longer than TextSize.
 func Abridged(text string) string { return AbridgedTo(text, TextSize) }
 
-// AbridgedTo drops the middle of a text longer than size. It cuts at spaces,
-// so that no half of a secret is left for redaction to miss.
+// AbridgedTo drops the middle of a text longer than size. It cuts at a space or
+// outside ASCII, so that no half of a secret is left for redaction to miss.
 func AbridgedTo(text string, size int) string {
 	if len(text) <= size {
 		return text
 	}
+	outsideSecrets := func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }
 	head, tail := text[:size/2-4], text[len(text)-size/2+4:]
-	if space := strings.LastIndexByte(head, ' '); space > 0 {
-		head = head[:space]
+	if end := strings.LastIndexFunc(head, outsideSecrets); end > 0 {
+		head = head[:end]
 	}
-	_, tail, _ = strings.Cut(tail, " ")
-	return strings.ToValidUTF8(head, "") + " … " + tail
+	tail = strings.TrimLeftFunc(tail, func(r rune) bool { return !outsideSecrets(r) })
+	return strings.ToValidUTF8(head, "") + " … " + strings.TrimSpace(strings.ToValidUTF8(tail, ""))
 }

@@ -38,33 +38,6 @@ func (s *Story) Open() {
 	s.MarksTurns = true
 }
 
-// Prompt adds the user's words, which begin a turn unless the host marks that itself.
-func (s *Story) Prompt(id, text string) {
-	if text != "" && !s.told(s.key(id)) {
-		if !s.MarksTurns {
-			s.close("")
-		}
-		s.Interject(id, text)
-	}
-}
-
-// Interject adds words that the user typed while the agent was at work.
-func (s *Story) Interject(id, text string) {
-	if text != "" {
-		s.tell(Fact{Kind: Prompt, Key: s.key(id), Text: Abridged(text)})
-		s.act(id)
-	}
-}
-
-// Say notes the agent's words. Words that may be its last leave the turn
-// complete unless something follows them.
-func (s *Story) Say(id, text string, mayBeLast bool) {
-	if text != "" {
-		s.act(id)
-		s.Turn.Said, s.Turn.Rested = Abridged(text), mayBeLast
-	}
-}
-
 // Use notes a tool call that leaves no fact of its own.
 func (s *Story) Use(id string) { s.act(id) }
 
@@ -100,6 +73,7 @@ func (s *Story) Redirect(id, to string) {
 // Tell adds a finished command or edit.
 func (s *Story) Tell(fact Fact) {
 	if fact.Command.Line != "" || len(fact.Files) > 0 {
+		s.tellProgress()
 		fact.Key, fact.At = s.key(fact.Key), time.Time{}
 		fact.Command.Line, fact.Command.Output = Abridged(fact.Command.Line), Abridged(fact.Command.Output)
 		s.tell(fact)
@@ -113,19 +87,6 @@ func (s *Story) Plan(steps []Step) {
 
 // End ends the turn, if one is open.
 func (s *Story) End(ending Ending) { s.close(ending) }
-
-// Retract drops the words said from the prompt with that id onwards, as far
-// as they are part of this reading. What was run or edited still happened.
-func (s *Story) Retract(id string) {
-	for from := len(s.facts) - 1; from >= max(len(s.facts)-maxCalls, 0); from-- {
-		if s.facts[from].Key == id {
-			kept := slices.DeleteFunc(s.facts[from:], func(f Fact) bool { return f.Kind != Ran && f.Kind != Edited })
-			s.facts = s.facts[:from+len(kept)]
-			break
-		}
-	}
-	s.Turn = Turn{}
-}
 
 // close works out the ending when it is not given. A fact that a later record
 // could yet improve on gets a key of its own, so that both can be kept.
@@ -141,13 +102,13 @@ func (s *Story) close(ending Ending) {
 	if turn.Key == "" {
 		return
 	}
-	if turn.Planned && len(s.Steps) > 0 {
+	if turn.Planned {
 		s.tell(Fact{Kind: Plan, Key: turn.Key + "/plan", At: turn.At, Steps: slices.Clone(s.Steps)})
 	}
 	at := s.Session.Updated
 	if ending == "" {
 		ending, at = CutOff, turn.At
-		if turn.Rested {
+		if turn.MayBeOver {
 			ending = Completed
 		}
 	}
@@ -160,8 +121,10 @@ func (s *Story) tail() []Fact {
 	return rest.facts
 }
 
+// act notes that the turn goes on, so what the agent said before was not its reply.
 func (s *Story) act(id string) {
-	s.Turn.Key, s.Turn.At, s.Turn.Rested = s.key(id), s.Session.Updated, false
+	s.tellProgress()
+	s.Turn.Key, s.Turn.At, s.Turn.MayBeOver = s.key(id), s.Session.Updated, false
 }
 
 // tell keeps only a subagent's deeds: its prompts are not the user's, and its

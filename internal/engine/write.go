@@ -69,7 +69,7 @@ func (e *Engine) prepare(event *timeline.Event) error {
 
 // texts returns every part of an event that holds free text.
 func texts(event *timeline.Event) []*string {
-	all := []*string{&event.Text, &event.Why}
+	all := []*string{&event.Text, &event.Why, &event.Answers}
 	if c := event.Command; c != nil {
 		all = append(all, &c.Line, &c.Output)
 	}

@@ -1,0 +1,83 @@
+package timeline
+
+import "slices"
+
+// Via says how the user's words reached the agent. It is empty for a message that began a turn.
+type Via string
+
+// The other ways in which a user speaks.
+const (
+	// ViaMeanwhile is a message typed while the agent was at work.
+	ViaMeanwhile Via = "meanwhile"
+	// ViaRefusal is the reason given for refusing a tool call, which Event.Answers describes.
+	ViaRefusal Via = "refusal"
+	// ViaForm is the answer to the question in Event.Answers, which the agent asked in a form.
+	ViaForm Via = "form"
+)
+
+// IsSpeech reports whether events of this type hold what the user or the agent
+// said, and not what was done. Only speech can be withdrawn.
+func (t Type) IsSpeech() bool {
+	return slices.Contains([]Type{Prompt, Progress, Reply, Plan, Proposal, Summary}, t)
+}
+
+// Conversation is what was said and touched since the work took its present title.
+type Conversation struct {
+	// Dialogue holds all speech, commands and edits, and each Stopped event.
+	Dialogue []*Event
+	Prompts  []*Event
+	// Reply is the last thing that the agent said, which in a turn that broke off is a Progress event.
+	Reply, Plan *Event
+	// Stopped is set if the conversation broke off and nothing has been said since.
+	Stopped *Event
+	// Touches are the events whose Files were edited.
+	Touches []*Event
+}
+
+// take adds an event, if it is part of a conversation.
+func (c *Conversation) take(e *Event) {
+	if e.Type.IsSpeech() || e.Type == Ran || e.Type == Edit || e.Type == Stopped {
+		c.Dialogue = append(c.Dialogue, e)
+	}
+	switch e.Type {
+	case Prompt:
+		c.Prompts, c.Stopped = append(c.Prompts, e), nil
+	case Reply, Progress:
+		if c.Reply = e; c.Stopped != nil && e.CreatedAt.After(c.Stopped.CreatedAt) {
+			c.Stopped = nil
+		}
+	case Plan:
+		c.Plan = e
+	case Stopped:
+		c.Stopped = e
+	case Edit:
+		c.Touches = append(c.Touches, e)
+	case Closed:
+		// Without a tree the list is a version 1 port's, which cannot be trusted.
+		if e.Snapshot != nil && e.Snapshot.Tree != "" {
+			c.Touches = append(c.Touches, e)
+		}
+	}
+}
+
+// WithdrawnBy returns the Withdrawal that took an event back, or nil.
+func (h *History) WithdrawnBy(e *Event) *Event { return h.withdrawals[e.UID] }
+
+// noteWithdrawal passes over a shared event: nobody takes back another person's words.
+func (h *History) noteWithdrawal(e *Event) {
+	if e.Type != Withdrawal || e.Shared {
+		return
+	}
+	for _, uid := range e.Withdraws {
+		if target := h.byUID[uid]; target != nil && (target.Type.IsSpeech() || target.Type == Stopped) {
+			h.withdrawals[uid] = e
+		}
+	}
+}
+
+// Withdrawn reports whether an event was taken back. In a view that is rewound
+// to before the withdrawal, it was not.
+func (s *State) Withdrawn(e *Event) bool {
+	withdrawal := s.history.WithdrawnBy(e)
+	return withdrawal != nil && (s.From == nil || !withdrawal.After(s.From))
+}
