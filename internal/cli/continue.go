@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/rooms"
 )
 
 type continueCommand struct {
@@ -29,6 +30,11 @@ func (c *continueCommand) Run(s *session) error {
 	next, err := c.goOn(s, e, req)
 	if err != nil {
 		return err
+	}
+	if next.Ended != "" {
+		if _, err := rooms.WriteEnded(s.ctx, e, next.Ended); err != nil {
+			e.Warn("%v", err)
+		}
 	}
 	gap := ""
 	if !c.Launch || s.JSON {

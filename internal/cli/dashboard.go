@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/stateport/stateport/internal/dashboard"
+	"github.com/stateport/stateport/internal/rooms"
 )
 
 type dashboardCommand struct {
@@ -20,7 +21,7 @@ func (c *dashboardCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	written, err := e.WritePages(dashboard.Folder, files, c.Force)
+	written, err := rooms.WriteFolder(e, dashboard.Folder, files, c.Force)
 	if err != nil {
 		return err
 	}

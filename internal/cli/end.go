@@ -1,7 +1,12 @@
 package cli
 
 import (
+	"fmt"
+	"path/filepath"
+
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/replay"
+	"github.com/stateport/stateport/internal/rooms"
 )
 
 type endCommand struct {
@@ -26,13 +31,17 @@ func (c *endCommand) Run(s *session) error {
 			return err
 		}
 	}
-	rendered, err := e.End(s.ctx, answers)
+	portID, err := e.End(s.ctx, answers)
 	if err != nil {
 		return err
 	}
+	rendered, err := rooms.WriteEnded(s.ctx, e, portID)
+	if err != nil {
+		return fmt.Errorf("%w; finish it with: stateport room %s", err, portID)
+	}
 	return s.reportRoom(rendered, func() {
 		s.printf("Ended %s", rendered.PortID)
-		s.sayf("Replay Room: %s\nHand off with: stateport capsule --for codex|claude|gemini", shown(rendered.Dir))
+		s.sayf("Replay Room: %s\nHand off with: stateport capsule --for codex|claude|gemini", shown(filepath.Join(rendered.Dir, replay.FileName)))
 	})
 }
 

@@ -1,6 +1,9 @@
 package cli
 
-import "github.com/stateport/stateport/internal/prose"
+import (
+	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/rooms"
+)
 
 type forgetCommand struct {
 	ID string `arg:"" help:"A short id, or an event id of the current port."`
@@ -15,6 +18,10 @@ func (c *forgetCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	edits, err := rooms.Forget(s.ctx, e, forgotten.Earliest)
+	if err != nil {
+		return err
+	}
 	event := forgotten.Event
 	result := struct {
 		ID      string   `json:"id"`
@@ -22,7 +29,7 @@ func (c *forgetCommand) Run(s *session) error {
 		EventID string   `json:"event_id"`
 		Shared  []string `json:"shared"`
 		Edited  []string `json:"edited"`
-	}{event.ID, event.PortID, event.EventID, orEmpty(forgotten.Shared), refusedPaths(forgotten.Edits)}
+	}{event.ID, event.PortID, event.EventID, orEmpty(forgotten.Shared), refusedPaths(edits)}
 	err = s.result(result, func() { s.printf("Forgot %s (%s) of %s", event.EventID, event.ID, event.PortID) })
 	if forgotten.Copies > 0 {
 		s.sayf("Also erased %s that repeated or revised it.", prose.Count(forgotten.Copies, "other event"))

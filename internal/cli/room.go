@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/replay"
+	"github.com/stateport/stateport/internal/rooms"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/room"
 )
@@ -21,7 +21,7 @@ func (c *roomCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	rendered, err := e.Room(s.ctx, c.Port, c.Force)
+	rendered, err := rooms.Write(s.ctx, e, c.Port, c.Force)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (c *roomCommand) Run(s *session) error {
 	return err
 }
 
-func (s *session) reportRoom(rendered *engine.Room, show func()) error {
+func (s *session) reportRoom(rendered *rooms.Room, show func()) error {
 	result := struct {
 		PortID string   `json:"port_id"`
 		Room   string   `json:"room"`

@@ -10,6 +10,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/page"
+	"github.com/stateport/stateport/internal/rooms"
 	"github.com/stateport/stateport/room"
 )
 
@@ -27,7 +28,7 @@ var design = page.New(files, "dashboard")
 
 // Files returns the page and the Markdown, for a folder beside the rooms.
 func Files(ctx context.Context, e *engine.Engine, machine setup.Machine) ([]room.File, error) {
-	v, err := read(ctx, e, machine, e.HasRoom)
+	v, err := read(ctx, e, machine, func(id string) bool { return rooms.Exists(e, id) })
 	if err != nil {
 		return nil, err
 	}

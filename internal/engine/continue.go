@@ -20,6 +20,8 @@ type Continuation struct {
 	Port *timeline.Port
 	// Dir is the top folder of the worktree that it is active in.
 	Dir string
+	// Ended is the id of the port that was ended to make way for it, if any.
+	Ended string
 }
 
 // Continue opens a child of the requested place in this worktree, ending its
@@ -33,7 +35,7 @@ func (e *Engine) Continue(ctx context.Context, req Request) (*Continuation, erro
 }
 
 func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timeline.Port) (*Continuation, error) {
-	state := briefing.State
+	state, ended := briefing.State, ""
 	if active := e.ActivePort(briefing.History); active != nil {
 		last, err := e.endUnasked(ctx, briefing.History, active)
 		if err != nil {
@@ -42,14 +44,12 @@ func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timel
 		if active == state.Port && state.From == nil {
 			child.Parent.EventID = last.EventID
 		}
-		if _, err := e.Room(ctx, active.ID, false); err != nil {
-			e.warn("the room of port %s is not complete: %v", active.ID, err)
-		}
+		ended = active.ID
 	}
 	if then := lastSnapshot(state); then != nil && briefing.Tree != "" && cmp.Or(then.Snapshot.Tree, briefing.Tree) != briefing.Tree {
 		e.warn("the code here is not as it was at %s; to get that code: stateport continue %s --from %[1]s --worktree DIR", then.EventID, then.PortID)
 	}
-	return &Continuation{Briefing: briefing, Port: child, Dir: e.store.Root()}, e.open(ctx, child, titleClaim(state.Port, e.claim()))
+	return &Continuation{Briefing: briefing, Port: child, Dir: e.store.Root(), Ended: ended}, e.open(ctx, child, titleClaim(state.Port, e.claim()))
 }
 
 // ContinueIn makes dir a new worktree with the code of the requested place, and

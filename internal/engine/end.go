@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -54,18 +53,17 @@ func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
 	return answers, nil
 }
 
-// End pauses the active port in one write, and renders its room. Answers that
-// repeat a mark are not recorded twice. If there is a Room, the port has ended,
-// whatever the error.
-func (e *Engine) End(ctx context.Context, answers Answers) (*Room, error) {
+// End pauses the active port in one write, and returns its id. Answers that
+// repeat a mark are not recorded twice.
+func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err error) {
 	e.catchUp(ctx)
 	history, err := e.History()
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	p, err := e.activePort(history)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	state := history.Fold(timeline.View{Port: p})
 	var events []*timeline.Event
@@ -83,23 +81,18 @@ func (e *Engine) End(ctx context.Context, answers Answers) (*Room, error) {
 		add(timeline.Decision, decision, state.Decisions...)
 	}
 	if tidy(answers.Next) == "" && ownNext(state) == nil {
-		return nil, ErrNoNextStep
+		return "", ErrNoNextStep
 	}
 	add(timeline.Next, answers.Next, state.Next)
 
 	if _, err := e.finish(ctx, p, e.codeOf(p), events); err != nil {
-		return nil, err
+		return "", err
 	}
-	id := p.ID // so that these events can be freed while Room reads them anew
-	room, err := e.Room(ctx, id, false)
-	if err != nil {
-		return &Room{PortID: id}, fmt.Errorf("port %s has ended, but its room is not complete: %w; finish it with: stateport room %[1]s", id, err)
-	}
-	return room, nil
+	return p.ID, nil
 }
 
 // endUnasked ends a port that nobody is there to ask about, and returns its last
-// event. It renders no room, since someone is waiting for something else.
+// event.
 func (e *Engine) endUnasked(ctx context.Context, history *timeline.History, p *timeline.Port) (*timeline.Event, error) {
 	state := history.Fold(timeline.View{Port: p})
 	var events []*timeline.Event

@@ -3,13 +3,10 @@ package engine
 import (
 	"context"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/port"
-	"github.com/stateport/stateport/room"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -20,11 +17,11 @@ type Forgotten struct {
 	Copies int
 	// Shared lists the rewritten files that git may have an older version of.
 	Shared []string
-	// Edits are room files that someone edited, which were left as they are and may hold the text.
-	Edits []room.Edit
+	// Earliest is the UID of the first event that held the text. Rooms that show it still hold the text.
+	Earliest string
 }
 
-// Forget erases an event's text from ports, rooms and caches. The event keeps its place.
+// Forget erases an event's text from ports and caches. The event keeps its place.
 func (e *Engine) Forget(ctx context.Context, name string) (*Forgotten, error) {
 	history, err := e.History()
 	if err != nil {
@@ -62,8 +59,8 @@ func (e *Engine) Forget(ctx context.Context, name string) (*Forgotten, error) {
 	if event.Type == timeline.Intent && event.Claim != timeline.Inferred {
 		e.warn("the port keeps its id, %s, which was made from that title", event.PortID)
 	}
-	forgotten.Edits, err = e.renderAgain(ctx, earliest.UID)
-	return forgotten, err
+	forgotten.Earliest = earliest.UID
+	return forgotten, nil
 }
 
 // repeats reports whether an event holds the text of another because Stateport
@@ -82,48 +79,4 @@ func repeats(event, original *timeline.Event) bool {
 	copied, source := words(event.Text), words(original.Text)
 	derived := event.Claim == timeline.Inferred && (event.Type == timeline.Intent || event.Type == timeline.Next)
 	return derived && copied != "" && source != "" && (strings.Contains(source, copied) || strings.Contains(copied, source))
-}
-
-// renderAgain renders every room that could show the event with that UID, and
-// removes the generated pages of the whole project, which the next request makes anew.
-func (e *Engine) renderAgain(ctx context.Context, uid string) (edits []room.Edit, err error) {
-	history, err := e.History()
-	if err != nil {
-		return nil, err
-	}
-	entries, _ := os.ReadDir(e.store.Path(port.Rooms)) // there may be none
-	for _, entry := range entries {
-		dir, p := e.store.Path(port.Rooms, entry.Name()), history.Port(entry.Name())
-		switch {
-		case !entry.IsDir():
-		case p == nil:
-			edits = append(edits, removeGenerated(dir)...)
-		case !history.Event(uid).After(p.Last()) || isParent(history, p):
-			rendered, err := e.render(ctx, history, p, false)
-			if err != nil {
-				return edits, err
-			}
-			edits = append(edits, rendered.Edits...)
-			backups, _ := filepath.Glob(filepath.Join(dir, "*.bak")) // the pattern is sound
-			for _, backup := range backups {
-				e.warn("%s is your backup of an edited file, and may hold the text", backup)
-			}
-		}
-	}
-	return edits, nil
-}
-
-// isParent matters because a room names the ports that continue its own.
-func isParent(history *timeline.History, p *timeline.Port) bool {
-	return slices.ContainsFunc(history.Ports(), func(child *timeline.Port) bool { return child.Parent != nil && child.Parent.PortID == p.ID })
-}
-
-func removeGenerated(dir string) (edits []room.Edit) {
-	entries, _ := os.ReadDir(dir) // it was just listed
-	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); room.Edited(path) || os.Remove(path) != nil {
-			edits = append(edits, room.Edit{Path: path})
-		}
-	}
-	return edits
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/rooms"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -62,11 +63,12 @@ type endArgs struct {
 }
 
 func (r *request) end(args endArgs) (string, error) {
-	room, err := r.End(r.ctx, engine.Answers{Changed: args.Changed, Decisions: args.Decisions, Next: args.Next})
-	if room == nil {
+	portID, err := r.End(r.ctx, engine.Answers{Changed: args.Changed, Decisions: args.Decisions, Next: args.Next})
+	if err != nil {
 		return "", err
 	}
 	// The port has ended whatever became of its room, and a failure would invite a second call.
+	room, err := rooms.WriteEnded(r.ctx, r.Engine, portID)
 	if err != nil {
 		r.warnings = append(r.warnings, err.Error())
 	}

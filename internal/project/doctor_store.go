@@ -10,6 +10,7 @@ import (
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/redact"
+	"github.com/stateport/stateport/internal/rooms"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
@@ -93,7 +94,7 @@ func (x *examination) examinePorts() {
 		if p == x.state.Port && p.Status == timeline.Active && len(p.Events) >= longPort {
 			x.find(Warning, "port-large", fmt.Sprintf("Port %s has %d events, and a port can hold 100,000.", p.ID, len(p.Events)), "stateport end, then: stateport continue --start")
 		}
-		for _, path := range x.engine.EditedInRoom(p.ID) {
+		for _, path := range rooms.Edited(x.engine, p.ID) {
 			x.find(Warning, "room-edited", x.relative(path)+" was edited by hand. No agent is told of those edits, and the file is no longer renewed.",
 				"record what matters with stateport mark, then (it keeps a backup): stateport room "+p.ID+" --force")
 		}

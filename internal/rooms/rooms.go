@@ -1,13 +1,17 @@
-package engine
+// Package rooms keeps the generated files in a store's rooms folder up to date.
+// Start with [Write], which renders one port's Replay Room.
+package rooms
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
 
 	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/replay"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/room"
@@ -21,8 +25,8 @@ type Room struct {
 	Edits []room.Edit
 }
 
-// Room renders a port's Replay Room as of its last event. With force, edited files are moved aside.
-func (e *Engine) Room(ctx context.Context, portName string, force bool) (*Room, error) {
+// Write renders a port's Replay Room as of its last event. With force, edited files are moved aside.
+func Write(ctx context.Context, e *engine.Engine, portName string, force bool) (*Room, error) {
 	history, err := e.History()
 	if err != nil {
 		return nil, err
@@ -31,40 +35,49 @@ func (e *Engine) Room(ctx context.Context, portName string, force bool) (*Room, 
 	if err != nil {
 		return nil, err
 	}
-	return e.renderLinked(ctx, history, p, force)
+	return renderLinked(ctx, e, history, p, force)
+}
+
+// WriteEnded is Write for a port that has just ended, which no failure here undoes. It always returns a Room.
+func WriteEnded(ctx context.Context, e *engine.Engine, portID string) (*Room, error) {
+	rendered, err := Write(ctx, e, portID, false)
+	if err != nil {
+		return &Room{PortID: portID}, fmt.Errorf("port %s has ended, but its room is not complete: %w", portID, err)
+	}
+	return rendered, nil
 }
 
 // renderLinked renders a port's room, and sees to it that its page and those of
 // its relatives link to each other. The parent gets a room if it has none.
-func (e *Engine) renderLinked(ctx context.Context, history *timeline.History, p *timeline.Port, force bool) (*Room, error) {
+func renderLinked(ctx context.Context, e *engine.Engine, history *timeline.History, p *timeline.Port, force bool) (*Room, error) {
 	var relatives []*timeline.Port
 	for _, other := range history.Ports() {
 		switch {
 		case p.Parent != nil && p.Parent.PortID == other.ID:
-			_, _ = e.roomFolder(other.ID) // rendering it reports any failure
+			_, _ = e.RoomFolder(other.ID) // rendering it reports any failure
 			relatives = append(relatives, other)
-		case other.Parent != nil && other.Parent.PortID == p.ID && e.HasRoom(other.ID):
+		case other.Parent != nil && other.Parent.PortID == p.ID && Exists(e, other.ID):
 			relatives = append(relatives, other)
 		}
 	}
-	rendered, err := e.render(ctx, history, p, force)
+	rendered, err := render(ctx, e, history, p, force)
 	if err != nil {
 		return rendered, err
 	}
 	for _, other := range relatives {
-		if replay.Links(e.store.Path(port.Rooms, other.ID, replay.FileName), p.ID) {
+		if replay.Links(e.Store().Path(port.Rooms, other.ID, replay.FileName), p.ID) {
 			continue
 		}
 		// What was edited there stays as it is, and is no failure of this room.
-		if _, err := e.render(ctx, history, other, false); err != nil {
-			e.warn("the room of %s does not link to this one: %v", other.ID, err)
+		if _, err := render(ctx, e, history, other, false); err != nil {
+			e.Warn("the room of %s does not link to this one: %v", other.ID, err)
 		}
 	}
 	return rendered, nil
 }
 
-func (e *Engine) render(ctx context.Context, history *timeline.History, p *timeline.Port, force bool) (*Room, error) {
-	if _, err := e.settings(); err != nil {
+func render(ctx context.Context, e *engine.Engine, history *timeline.History, p *timeline.Port, force bool) (*Room, error) {
+	if _, err := e.RoomFolder(p.ID); err != nil {
 		return nil, err
 	}
 	state := history.Fold(timeline.View{Port: p, From: p.Last()})
@@ -79,14 +92,14 @@ func (e *Engine) render(ctx context.Context, history *timeline.History, p *timel
 	}
 	generic := files[slices.IndexFunc(files, func(f room.File) bool { return f.Name == room.CapsuleName(capsule.Targets()[0]) })].Content
 	// These are written first, so that their memory is free for the page.
-	rendered, err := e.WritePages(p.ID, files, force)
+	rendered, err := WriteFolder(e, p.ID, files, force)
 	if err != nil {
 		return rendered, err
 	}
 	rendered.PortID = p.ID
 	page, err := replay.Render(ctx, replay.Input{
 		History: history, State: state, Capsule: generic,
-		Code: e.Code(), HasRoom: e.HasRoom, Zone: e.Now().Location(), Redact: redact,
+		Code: e.Code(), HasRoom: func(id string) bool { return Exists(e, id) }, Zone: e.Now().Location(), Redact: redact,
 	})
 	if err != nil {
 		return rendered, err
@@ -112,9 +125,9 @@ func remembering(f func(string) string) func(string) string {
 	}
 }
 
-// WritePages puts generated files in a folder among the rooms, under the guard against overwriting an edit.
-func (e *Engine) WritePages(folder string, files []room.File, force bool) (*Room, error) {
-	dir, err := e.roomFolder(folder)
+// WriteFolder puts generated files in a folder among the rooms, under the guard against overwriting an edit.
+func WriteFolder(e *engine.Engine, folder string, files []room.File, force bool) (*Room, error) {
+	dir, err := e.RoomFolder(folder)
 	if err != nil {
 		return nil, err
 	}
@@ -122,30 +135,19 @@ func (e *Engine) WritePages(folder string, files []room.File, force bool) (*Room
 	return &Room{Dir: dir, Edits: edits}, err
 }
 
-// roomFolder makes a folder among the rooms, unless the settings that say what to redact cannot be read.
-func (e *Engine) roomFolder(name string) (string, error) {
-	if _, err := e.settings(); err != nil {
-		return "", err
-	}
-	if err := e.store.Claim(); err != nil {
-		return "", err
-	}
-	return e.store.Folder(port.Rooms, name)
-}
-
-// HasRoom reports whether a port's Replay Room has a folder, so that pages can link to it.
-func (e *Engine) HasRoom(portID string) bool {
-	info, err := os.Lstat(e.store.Path(port.Rooms, portID))
+// Exists reports whether a port's Replay Room has a folder, so that pages can link to it.
+func Exists(e *engine.Engine, portID string) bool {
+	info, err := os.Lstat(e.Store().Path(port.Rooms, portID))
 	return err == nil && info.IsDir()
 }
 
-// EditedInRoom returns the paths of the generated files in a port's room that were edited by hand.
-func (e *Engine) EditedInRoom(portID string) (paths []string) {
-	if !e.HasRoom(portID) {
+// Edited returns the paths of the generated files in a port's room that were edited by hand.
+func Edited(e *engine.Engine, portID string) (paths []string) {
+	if !Exists(e, portID) {
 		return nil
 	}
 	for _, name := range append(room.Names(), replay.FileName) {
-		if path := e.store.Path(port.Rooms, portID, name); room.Edited(path) {
+		if path := e.Store().Path(port.Rooms, portID, name); room.Edited(path) {
 			paths = append(paths, path)
 		}
 	}

@@ -1,0 +1,18 @@
+package engine
+
+import "github.com/stateport/stateport/port"
+
+// RoomFolder makes a folder for generated files and returns its path. It fails
+// if the settings cannot be read, since they say what such files must not hold.
+func (e *Engine) RoomFolder(name string) (string, error) {
+	if _, err := e.settings(); err != nil {
+		return "", err
+	}
+	if err := e.store.Claim(); err != nil {
+		return "", err
+	}
+	return e.store.Folder(port.Rooms, name)
+}
+
+// Warn tells the front end of something that went wrong without stopping the work.
+func (e *Engine) Warn(format string, args ...any) { e.warn(format, args...) }

@@ -1,0 +1,58 @@
+package rooms
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/room"
+	"github.com/stateport/stateport/timeline"
+)
+
+// Forget renders again every room that could show the erased event with that UID, and
+// removes the generated pages of the whole project, which the next request makes anew.
+// The files that it returns were edited by hand, and may still hold the text.
+func Forget(ctx context.Context, e *engine.Engine, uid string) (edits []room.Edit, err error) {
+	history, err := e.History()
+	if err != nil {
+		return nil, err
+	}
+	entries, _ := os.ReadDir(e.Store().Path(port.Rooms)) // there may be none
+	for _, entry := range entries {
+		dir, p := e.Store().Path(port.Rooms, entry.Name()), history.Port(entry.Name())
+		switch {
+		case !entry.IsDir():
+		case p == nil:
+			edits = append(edits, removeGenerated(dir)...)
+		case !history.Event(uid).After(p.Last()) || isParent(history, p):
+			rendered, err := render(ctx, e, history, p, false)
+			if err != nil {
+				return edits, err
+			}
+			edits = append(edits, rendered.Edits...)
+			backups, _ := filepath.Glob(filepath.Join(dir, "*.bak")) // the pattern is sound
+			for _, backup := range backups {
+				e.Warn("%s is your backup of an edited file, and may hold the text", backup)
+			}
+		}
+	}
+	return edits, nil
+}
+
+// isParent matters because a room names the ports that continue its own.
+func isParent(history *timeline.History, p *timeline.Port) bool {
+	return slices.ContainsFunc(history.Ports(), func(child *timeline.Port) bool { return child.Parent != nil && child.Parent.PortID == p.ID })
+}
+
+func removeGenerated(dir string) (edits []room.Edit) {
+	entries, _ := os.ReadDir(dir) // it was just listed
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); room.Edited(path) || os.Remove(path) != nil {
+			edits = append(edits, room.Edit{Path: path})
+		}
+	}
+	return edits
+}
