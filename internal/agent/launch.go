@@ -2,6 +2,18 @@ package agent
 
 import "strings"
 
+// Launcher is a host that can be started with a prompt.
+type Launcher interface {
+	// LaunchArgs are the arguments that open the host's terminal interface with a first prompt.
+	LaunchArgs(prompt string) []string
+}
+
+// Confined is a Launcher whose agent may not write outside the folder that it starts in.
+type Confined interface {
+	// WritableArgs go before the LaunchArgs, and let it write in another folder.
+	WritableArgs(folder string) []string
+}
+
 // LaunchedEnv is set to 1 for a host that was started with the capsule as its
 // first prompt. Its hooks do not deliver another at that start.
 const LaunchedEnv = "STATEPORT_LAUNCHED"

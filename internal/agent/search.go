@@ -1,21 +1,31 @@
 package agent
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
+
+// User is where a user's hosts keep their files.
+type User struct {
+	Home   string
+	Getenv func(string) string
+}
+
+// Folder returns the folder that the variable names, or else that path below the home folder.
+func (u User) Folder(variable string, path ...string) string {
+	return cmp.Or(u.Getenv(variable), filepath.Join(u.Home, filepath.Join(path...)))
+}
 
 // Search asks for a project's recent transcripts.
 type Search struct {
-	Home   string
-	Getenv func(string) string
-	Roots  []string // the project's folder, by each name it goes by
-	Since  time.Time
+	User
+	Roots []string // the project's folder, by each name it goes by
+	Since time.Time
 }
 
 // Recent returns the files under dir that match pattern and are new enough.
@@ -35,11 +45,29 @@ func (s Search) Covers(dir string) bool {
 }
 
 // Select keeps the conversations that began in the project.
-func (s Search) Select(host Transcripts, paths []string) []string {
+func (s Search) Select(host Host, paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool {
 		session := peek(host, path, func(session Session) bool { return session.Dir != "" })
 		return session.Subagent || !s.Covers(session.Dir)
 	})
+}
+
+// FolderPattern matches the names that a host may make of root, and of the folders
+// below it, by putting a dash for each character that is no letter or digit. It stops at the
+// first character whose spelling is uncertain, and short of the length at which hosts abbreviate.
+func FolderPattern(root string) string {
+	var pattern strings.Builder
+	for _, c := range root {
+		switch {
+		case c > '~' || pattern.Len() == 150:
+			return pattern.String() + "*"
+		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9':
+			pattern.WriteRune(c)
+		default:
+			pattern.WriteByte('?')
+		}
+	}
+	return pattern.String() + "*"
 }
 
 // Glob returns the paths under dir that match pattern. Only pattern is one:
@@ -50,28 +78,4 @@ func Glob(dir, pattern string) []string {
 		paths[i] = filepath.Join(dir, filepath.FromSlash(path))
 	}
 	return paths
-}
-
-// SessionID returns the id that hooks know a transcript's conversation by. A
-// subagent's transcript, or one that names none, goes by its file name.
-func SessionID(host Transcripts, path string) string {
-	if session := peek(host, path, func(session Session) bool { return session.ID != "" }); session.ID != "" && !session.Subagent {
-		return session.ID
-	}
-	return filepath.Base(path)
-}
-
-// peek reads until enough is known of the session. A file that cannot be read tells nothing.
-func peek(host Transcripts, path string, enough func(Session) bool) Session {
-	file, size, err := openRegular(path)
-	if err != nil {
-		return Session{}
-	}
-	defer file.Close()
-	var story Story
-	_ = eachRecord(file, 0, size, func(record lazyjson.Object, _ int64) bool {
-		host.Narrate(record, &story)
-		return !enough(story.Session)
-	})
-	return story.Session
 }

@@ -9,16 +9,10 @@ import (
 	"github.com/stateport/stateport/internal/settings"
 )
 
-// Settings says how Stateport is registered with a host and starts it.
-type Settings interface {
+// Installer is a host that setup can register Stateport with.
+type Installer interface {
 	// Registration lists what the host's settings need to hold.
 	Registration(at Place) Registration
-	// LaunchArgs are the arguments that open the host's terminal interface
-	// with a first prompt.
-	LaunchArgs(prompt string) []string
-	// WritableArgs go before those, and let the host's sandbox write in a
-	// folder outside the one that it starts in.
-	WritableArgs(folder string) []string
 }
 
 // Scope says for whom a registration holds.

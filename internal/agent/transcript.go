@@ -1,34 +1,48 @@
 package agent
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"os"
+	"path/filepath"
+	"time"
 
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// Transcripts finds and reads a host's transcripts.
+// Transcripts is a host whose conversations can be found and read. A transcript
+// is named by a string, which for most hosts is the path of a file.
 type Transcripts interface {
-	// Recognises reports whether only this host writes such a record.
-	Recognises(record lazyjson.Object) bool
-	// Narrate tells the story what one record adds to it.
-	Narrate(record lazyjson.Object, story *Story)
 	// Discover returns the transcripts that the search asks for.
 	Discover(search Search) []string
+	// Read reads on from a cursor that it gave earlier, or from the start for the
+	// zero Cursor. Only the host knows what a cursor's offset counts, but it
+	// rises with each record. [ReadLines] does this for JSON Lines.
+	Read(transcript string, from Cursor, progress Watcher) (Reading, error)
+}
+
+// Watcher is told, after each record, the offset reached and the offset at which
+// the transcript ends. It stops the reading by returning false. It may be nil.
+type Watcher func(done, size int64) bool
+
+// Spawner is a host whose subagents have transcripts of their own.
+type Spawner interface {
 	// Subagents returns the transcripts of the agents that a session spawned.
 	Subagents(transcript string, session Session) []string
 }
 
-// maxRecord is the size past which a record is skipped unread.
-const maxRecord = 64 << 20
+// Database is a host that keeps many conversations in one file.
+type Database interface {
+	// Conversations returns the transcripts that a path names: those in a
+	// database that the search asks for, or the path if it is one transcript
+	// there. ok is false for any other path.
+	Conversations(path string, search Search) (transcripts []string, ok bool)
+	// Written returns when a transcript last changed, or the zero time if it is in no database.
+	Written(transcript string) time.Time
+}
 
 // ErrNotTranscript is returned for a file in which nothing is recognised.
-var ErrNotTranscript = errors.New("not a transcript of Claude Code, Codex or Gemini CLI")
+var ErrNotTranscript = errors.New("not a transcript of any agent that Stateport knows")
 
 // Reading is what a transcript has gained since a cursor.
 type Reading struct {
@@ -38,62 +52,46 @@ type Reading struct {
 	Tail []Fact
 	// Cursor is where to go on from.
 	Cursor Cursor
-	// Restarted says that the cursor did not fit, so all of the file was read.
+	// Restarted says that the cursor did not fit, so the transcript was read from its start.
 	Restarted bool
 }
 
-// Read reads a transcript from a cursor, or whole from the zero Cursor. A torn
-// last line is left for next time. progress, if not nil, is told how many
-// bytes are done after each record, and stops the reading by returning false.
-func Read(host Transcripts, path string, from Cursor, progress func(done, size int64) bool) (Reading, error) {
-	file, size, err := openRegular(path)
-	if err != nil {
-		return Reading{}, err
-	}
-	defer file.Close()
+// Resume returns the story that goes on from a cursor, and leaves the cursor as it is.
+func Resume(from Cursor) *Story { return &Story{Cursor: from.clone()} }
 
-	restarted := from.Offset == 0 || from.Offset > size || from.Head != headSum(file, from.Offset)
-	if restarted {
-		from = Cursor{}
-	}
-	story := &Story{Cursor: from.clone()}
-	err = eachRecord(file, from.Offset, size, func(record lazyjson.Object, next int64) bool {
-		if record != nil {
-			host.Narrate(record, story)
-		}
-		story.Offset = next
-		return progress == nil || progress(next, size)
-	})
-	if err != nil {
-		return Reading{}, fmt.Errorf("read %s: %w", path, err)
-	}
-	story.Head = headSum(file, story.Offset)
-	return Reading{Facts: story.facts, Tail: story.tail(), Cursor: story.Cursor, Restarted: restarted}, nil
+// Reading returns what has been told since [Resume].
+func (s *Story) Reading(restarted bool) Reading {
+	return Reading{Facts: s.facts, Tail: s.tail(), Cursor: s.Cursor, Restarted: restarted}
 }
 
-// Finished looks for the command with that key near the end of a transcript.
-func Finished(host Transcripts, path, key string) (command Command, found bool) {
-	file, size, err := openRegular(path)
-	if err != nil {
-		return Command{}, false
+// Read is [Transcripts.Read] for any host.
+func Read(host Host, transcript string, from Cursor, progress Watcher) (Reading, error) {
+	if reader, ok := host.(Transcripts); ok {
+		return reader.Read(transcript, from, progress)
 	}
-	defer file.Close()
-	for _, window := range []int64{256 << 10, 16 << 20} {
-		var story Story
-		_ = eachRecord(file, max(size-window, 0), size, func(record lazyjson.Object, _ int64) bool {
-			host.Narrate(record, &story)
-			return true
-		}) // what cannot be read is not found
-		for _, fact := range story.facts {
-			if fact.Kind == Ran && fact.Key == key {
-				return fact.Command, true
-			}
-		}
-	}
-	return Command{}, false
+	return Reading{}, fmt.Errorf("%s: the transcripts of %s cannot be read", transcript, host.Title())
 }
 
-// Identify returns the host that wrote a transcript, judging by its content.
+// Subagents is [Spawner.Subagents] for any host.
+func Subagents(host Host, transcript string, session Session) []string {
+	if spawner, ok := host.(Spawner); ok {
+		return spawner.Subagents(transcript, session)
+	}
+	return nil
+}
+
+// Written returns when a transcript last changed, or the zero time if it is gone.
+func Written(host Host, transcript string) time.Time {
+	if info, err := os.Stat(transcript); err == nil {
+		return info.ModTime()
+	}
+	if database, ok := host.(Database); ok {
+		return database.Written(transcript)
+	}
+	return time.Time{}
+}
+
+// Identify returns the host that wrote a file of JSON, judging by its content.
 func Identify(hosts []Host, path string) (Host, error) {
 	file, size, err := openRegular(path)
 	if err != nil {
@@ -104,7 +102,7 @@ func Identify(hosts []Host, path string) (Host, error) {
 	var author Host
 	err = eachRecord(file, 0, size, func(record lazyjson.Object, _ int64) bool {
 		for _, host := range hosts {
-			if host.Recognises(record) {
+			if narrator, ok := host.(Narrator); ok && narrator.Recognises(record) {
 				author = host
 			}
 		}
@@ -119,83 +117,28 @@ func Identify(hosts []Host, path string) (Host, error) {
 	return author, nil
 }
 
-// openRegular refuses a pipe or a device, on which a hook could wait for ever.
-func openRegular(path string) (*os.File, int64, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, 0, err
+// SessionID returns the id that hooks know a transcript's conversation by. A
+// subagent's transcript, or one that names none, goes by its file name.
+func SessionID(host Host, transcript string) string {
+	if session := peek(host, transcript, func(session Session) bool { return session.ID != "" }); session.ID != "" && !session.Subagent {
+		return session.ID
 	}
-	if !info.Mode().IsRegular() {
-		return nil, 0, fmt.Errorf("%s: %w", path, ErrNotTranscript)
-	}
-	file, err := os.Open(path)
-	return file, info.Size(), err
+	return filepath.Base(transcript)
 }
 
-// headSum tells a file that has grown from one that was written afresh.
-func headSum(file io.ReaderAt, offset int64) uint32 {
-	head := make([]byte, min(max(offset, 0), 1024))
-	n, _ := file.ReadAt(head, 0) // a short read gives another sum, as it should
-	return crc32.ChecksumIEEE(head[:n])
-}
-
-// eachRecord visits each line, as nil if it is not an object, with the offset
-// to go on from. A file that is one indented document is a single record.
-func eachRecord(file io.ReaderAt, offset, size int64, visit func(record lazyjson.Object, next int64) bool) error {
-	lines := bufio.NewReaderSize(io.NewSectionReader(file, offset, size-offset), int(min(size-offset+1, 256<<10)))
-	for offset < size {
-		line, length, ended, err := nextLine(lines, file, offset)
-		if err != nil || length == 0 {
-			return err
+// peek reads until enough is known of the session, twice as many records each
+// time. A transcript that cannot be read tells nothing.
+func peek(host Host, transcript string, enough func(Session) bool) Session {
+	var cursor Cursor
+	for records := 1; ; records *= 2 {
+		left := records
+		reading, _ := Read(host, transcript, cursor, func(_, _ int64) bool {
+			left--
+			return left > 0
+		})
+		if left > 0 || reading.Cursor.Offset <= cursor.Offset || enough(reading.Cursor.Session) {
+			return reading.Cursor.Session
 		}
-		if offset == 0 {
-			if line = withoutBOM(line); string(bytes.TrimSpace(line)) == "{" {
-				return visitDocument(file, size, visit)
-			}
-		}
-		record := lazyjson.Value(line).Object()
-		if record == nil && !ended {
-			return nil
-		}
-		if offset += length; !visit(record, offset) {
-			return nil
-		}
+		cursor = reading.Cursor
 	}
-	return nil
 }
-
-// nextLine measures a line longer than the buffer before it reads it, so that
-// it costs its own size in memory, or nothing if it is past the limit.
-func nextLine(lines *bufio.Reader, file io.ReaderAt, offset int64) (line []byte, length int64, ended bool, err error) {
-	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); length += int64(len(line)) {
-		line, err = lines.ReadSlice('\n')
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, 0, false, err
-	}
-	ended = err == nil
-	switch {
-	case length == int64(len(line)):
-		return line, length, ended, nil
-	case length > maxRecord:
-		return nil, length, ended, nil
-	}
-	line = make([]byte, length)
-	_, err = file.ReadAt(line, offset)
-	return line, length, ended, err
-}
-
-// visitDocument gives no offset to go on from: such a file is rewritten whole.
-func visitDocument(file io.ReaderAt, size int64, visit func(lazyjson.Object, int64) bool) error {
-	if size > maxRecord {
-		return fmt.Errorf("a transcript that is one JSON document may be %d MB at most", maxRecord>>20)
-	}
-	document := make([]byte, size)
-	if _, err := file.ReadAt(document, 0); err != nil {
-		return err
-	}
-	visit(lazyjson.Value(withoutBOM(document)).Object(), 0)
-	return nil
-}
-
-func withoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\ufeff")) }

@@ -65,7 +65,7 @@ func (s *session) importTranscripts(e *engine.Engine, paths []string) (all []imp
 }
 
 func (s *session) discoverTranscripts(e *engine.Engine) (found []transcript, err error) {
-	search := agent.Search{Getenv: s.Getenv, Roots: []string{e.Store().Root()}, Since: s.Now().AddDate(0, 0, -recentDays)}
+	search := agent.Search{User: agent.User{Getenv: s.Getenv}, Roots: []string{e.Store().Root()}, Since: s.Now().AddDate(0, 0, -recentDays)}
 	if search.Home, err = os.UserHomeDir(); err != nil {
 		return nil, fmt.Errorf("cannot look for transcripts: %w; name one: stateport import FILE", err)
 	}
@@ -75,9 +75,9 @@ func (s *session) discoverTranscripts(e *engine.Engine) (found []transcript, err
 			search.Roots = append(search.Roots, dir)
 		}
 	}
-	for _, host := range hosts.All() {
-		for _, path := range slices.Compact(slices.Sorted(slices.Values(host.Discover(search)))) {
-			found = append(found, transcript{host, path, writtenAt(path)})
+	for _, host := range hosts.With[agent.Transcripts]() {
+		for _, path := range slices.Compact(slices.Sorted(slices.Values(host.Ability.Discover(search)))) {
+			found = append(found, transcript{host.Host, path, agent.Written(host.Host, path)})
 		}
 	}
 	return found, nil
@@ -91,7 +91,7 @@ func transcriptsAt(path string) (found []transcript, err error) {
 		if err != nil {
 			return nil, err
 		}
-		return []transcript{{host, path, writtenAt(path)}}, nil
+		return []transcript{{host, path, agent.Written(host, path)}}, nil
 	}
 	for _, entry := range slices.DeleteFunc(entries, fs.DirEntry.IsDir) {
 		if strings.HasPrefix(strings.ToLower(filepath.Ext(entry.Name())), ".json") {
@@ -100,14 +100,6 @@ func transcriptsAt(path string) (found []transcript, err error) {
 		}
 	}
 	return found, nil
-}
-
-func writtenAt(path string) time.Time {
-	info, err := os.Stat(path)
-	if err != nil {
-		return time.Time{} // importing it says why
-	}
-	return info.ModTime()
 }
 
 // showProgress tells of a long file: in one line on a terminal, and otherwise in a line for each quarter.

@@ -22,20 +22,22 @@ const maxPromptArgument = 60 << 10
 // launcher starts an agent.
 type launcher struct {
 	host    agent.Host
+	args    func(prompt string) []string
 	program string
 }
 
 // findLauncher is called before anything is written, so that a missing agent costs nothing.
 func findLauncher(name string) (*launcher, error) {
-	host, ok := hosts.Named(name)
+	host, _ := hosts.Named(name)
+	launchable, ok := host.(agent.Launcher)
 	if !ok {
-		return nil, usagef("--launch needs an agent to start; add --for claude, codex or gemini")
+		return nil, usagef("--launch needs an agent to start; add --for with one of %s", strings.Join(hosts.Names[agent.Launcher](), ", "))
 	}
-	program, err := exec.LookPath(host.Name())
+	program, err := exec.LookPath(host.Program())
 	if err != nil {
-		return nil, fmt.Errorf("%s is not on PATH; install it, or paste the output of: stateport capsule --for %[1]s", host.Name())
+		return nil, fmt.Errorf("%s is not on PATH; install it, or paste the output of: stateport capsule --for %s", host.Program(), host.Name())
 	}
-	return &launcher{host, program}, nil
+	return &launcher{host, launchable.LaunchArgs, program}, nil
 }
 
 // run gives the terminal to the agent, in the worktree's root, and ends as it does.
@@ -50,9 +52,9 @@ func (l *launcher) run(s *session, store *port.Store, next *engine.Continuation)
 		defer func() { _ = os.Remove(file) }() // what is left in the cache does no harm
 		prompt = agent.LaunchLead + " First read all of " + file
 	}
-	args := l.host.LaunchArgs(prompt)
-	if !strings.HasPrefix(store.Dir(), next.Dir+string(filepath.Separator)) {
-		args = append(l.host.WritableArgs(store.Dir()), args...)
+	args := l.args(prompt)
+	if confined, ok := l.host.(agent.Confined); ok && !strings.HasPrefix(store.Dir(), next.Dir+string(filepath.Separator)) {
+		args = append(confined.WritableArgs(store.Dir()), args...)
 	}
 	cmd := exec.Command(l.program, args...)
 	cmd.Dir = next.Dir

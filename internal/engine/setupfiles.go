@@ -15,8 +15,8 @@ import (
 // withoutSetup drops the uncommitted files in which nothing has changed but what
 // setup wrote. They are no part of the work, and may stay uncommitted for good.
 func (e *Engine) withoutSetup(ctx context.Context, changes []capsule.FileChange) []capsule.FileChange {
-	for _, host := range hosts.All() {
-		for _, file := range host.Registration(agent.Place{Scope: agent.LocalScope, Getenv: os.Getenv}).Files {
+	for _, host := range hosts.With[agent.Installer]() {
+		for _, file := range host.Ability.Registration(agent.Place{Scope: agent.LocalScope, Getenv: os.Getenv}).Files {
 			changes = slices.DeleteFunc(changes, func(change capsule.FileChange) bool {
 				return change.Path == filepath.ToSlash(file.Path) && e.onlySetupChanged(ctx, file)
 			})

@@ -1,4 +1,4 @@
-package hook_test
+package hook
 
 import (
 	"bytes"
@@ -11,18 +11,17 @@ import (
 
 	"github.com/stateport/stateport/internal/agent/heartbeat"
 	"github.com/stateport/stateport/internal/agent/hosts"
-	"github.com/stateport/stateport/internal/hook"
 	"github.com/stateport/stateport/port"
 )
 
-// project is a store without git, and one host's way of calling the hook in it.
-type project struct {
+// sandbox is a store without git, and one host's way of calling the hook in it.
+type sandbox struct {
 	t     *testing.T
 	store *port.Store
 	host  string
 }
 
-func newProject(t *testing.T, host uint8) project {
+func newSandbox(t *testing.T, host uint8) sandbox {
 	store, err := port.At(".stateport", t.TempDir())
 	if err == nil {
 		err = store.Claim()
@@ -30,16 +29,16 @@ func newProject(t *testing.T, host uint8) project {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return project{t, store, hosts.All()[int(host)%len(hosts.All())].Name()}
+	return sandbox{t, store, hosts.All()[int(host)%len(hosts.All())].Name()}
 }
 
 // send puts the payload in the project, so that no input can lead the hook to other files.
-func (p project) send(payload map[string]json.RawMessage) {
+func (p sandbox) send(payload map[string]json.RawMessage) {
 	payload["cwd"], _ = json.Marshal(p.store.Root())
 	payload["transcript_path"], _ = json.Marshal(filepath.Join(p.store.Root(), "transcript"))
 	input, _ := json.Marshal(payload)
 	var out bytes.Buffer
-	hook.Main(p.t.Context(), []string{p.host}, hook.System{
+	run(p.t.Context(), []string{p.host}, System{
 		Stdin: bytes.NewReader(input), Stdout: &out, Getenv: func(string) string { return "" }, Now: time.Now,
 	})
 	if out.Len() > 0 && !json.Valid(out.Bytes()) {
@@ -66,7 +65,7 @@ func addRecordings(f *testing.F) {
 	}
 }
 
-// No payload makes the hook fail, print anything but JSON, or damage a port.
+// No payload makes the hook panic, fail, print anything but JSON, or damage a port.
 func FuzzPayload(f *testing.F) {
 	addRecordings(f)
 	f.Fuzz(func(t *testing.T, host uint8, input []byte) {
@@ -74,6 +73,6 @@ func FuzzPayload(f *testing.F) {
 		if json.Unmarshal(input, &payload) != nil || payload == nil {
 			t.Skip("what is not an object is for FuzzDecode")
 		}
-		newProject(t, host).send(payload)
+		newSandbox(t, host).send(payload)
 	})
 }

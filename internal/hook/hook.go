@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -44,7 +45,6 @@ type System struct {
 type call struct {
 	System
 	host         agent.Host
-	payload      []byte
 	event        agent.Event
 	e            *engine.Engine
 	conversation *engine.Conversation
@@ -61,6 +61,11 @@ type call struct {
 // Main handles one call, whose arguments follow the word "hook".
 func Main(ctx context.Context, args []string, system System) {
 	defer func() { _ = recover() }() // a panic exits 2, which hosts take for an order to block the agent
+	run(ctx, args, system)
+}
+
+// run is Main, but lets a panic through.
+func run(ctx context.Context, args []string, system System) {
 	if len(args) == 0 || system.Getenv("STATEPORT_OFF") == "1" {
 		return
 	}
@@ -73,24 +78,31 @@ func Main(ctx context.Context, args []string, system System) {
 
 	c := &call{System: system, host: host}
 	unreadable := c.read()
-	if !c.open() {
+	if errors.Is(unreadable, agent.ErrOtherClient) || !c.open() {
 		return
 	}
 	defer c.report()
 	if c.fail(unreadable); unreadable == nil {
 		c.fail(c.handle(ctx))
-		_, err := c.Stdout.Write(c.event.Answer(prose.Clip(strings.Join(c.answer, "\n\n"), maxAnswer)))
+		_, err := c.Stdout.Write(agent.Answer(c.host, c.event, prose.Clip(strings.Join(c.answer, "\n\n"), maxAnswer)))
 		c.fail(err)
 	}
 }
 
-func (c *call) read() (err error) {
-	if c.payload, err = io.ReadAll(io.LimitReader(c.Stdin, maxPayload+1)); len(c.payload) > maxPayload {
+// read decodes the payload, for the host that sent it.
+func (c *call) read() error {
+	payload, err := io.ReadAll(io.LimitReader(c.Stdin, maxPayload+1))
+	if len(payload) > maxPayload {
 		return fmt.Errorf("its payload is over the limit of %d MiB", maxPayload>>20)
 	} else if err != nil {
 		return err
 	}
-	c.event, err = agent.Decode(c.host, c.payload)
+	c.host = hosts.Sender(c.host, payload)
+	c.event, err = agent.Decode(c.host, payload)
+	if locator, ok := c.host.(agent.Locator); ok && c.event.Transcript == "" {
+		home, _ := os.UserHomeDir() // without one, only a variable can name the host's folder
+		c.event.Transcript = locator.Locate(agent.User{Home: home, Getenv: c.Getenv}, c.event.Session)
+	}
 	return err
 }
 
@@ -135,10 +147,11 @@ func (c *call) fail(err error) {
 	c.problems = append(c.problems, err)
 }
 
-// report leaves word of the run for doctor. It must be deferred.
+// report leaves word of the run for doctor. It must be deferred, and passes a panic on.
 func (c *call) report() {
 	if cause := recover(); cause != nil {
 		c.fail(fmt.Errorf("a fault in Stateport: %v", cause))
+		defer panic(cause)
 	}
 	beat := heartbeat.Beat{At: c.Now(), Event: prose.Clip(c.event.Name, 100)}
 	if err := errors.Join(c.problems...); err != nil {

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"fmt"
 	"hash/crc32"
 	"slices"
 	"time"
@@ -31,7 +32,7 @@ type memory struct {
 	// Told holds the keys of the notes that it has had.
 	Told []string `json:"told,omitempty"`
 
-	// Last is the time of the last call that was not idle, and LastSum its payload's checksum.
+	// Last is the time of the last call that was not idle, and LastSum its event's checksum.
 	Last    time.Time `json:"last"`
 	LastSum uint32    `json:"last_sum"`
 
@@ -72,10 +73,11 @@ func (c *call) remember(ctx context.Context, change func(*memory)) (saved bool) 
 	return err == nil
 }
 
-// isEcho reports whether the last call had this very payload, as when the hook
-// is registered both for the user and for the project.
+// isEcho reports whether the last call told of this very event, as when the hook
+// is registered both for the user and for the project, or for two hosts that one client obeys.
 func (c *call) isEcho(ctx context.Context) (echo bool) {
-	sum, now := crc32.ChecksumIEEE(c.payload), c.Now()
+	sum := crc32.ChecksumIEEE(fmt.Append(nil, c.event.Moment, c.event.Occasion, c.event.Text, c.event.Command.Line, c.event.Files))
+	now := c.Now()
 	// Without an id, a second prompt or command in the same words is another one.
 	unique := c.event.Occasion != "" || slices.Contains([]agent.Moment{agent.Started, agent.Resumed, agent.LostContext}, c.event.Moment)
 	c.previous = c.memory.Last

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -9,34 +8,26 @@ import (
 )
 
 // Discover implements agent.Transcripts. A project's folder is named after its
-// path, which narrows the search but does not tell /a/b-c from /a/b/c.
+// path, which narrows the search but does not tell /a/b-c from /a/b/c. The user
+// may have chosen another name.
 func (h Host) Discover(search agent.Search) []string {
-	projects := filepath.Join(cmp.Or(search.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(search.Home, ".claude")), "projects")
+	projects := filepath.Join(search.Folder("CLAUDE_CONFIG_DIR", ".claude"), "projects")
 	var paths []string
 	for _, root := range search.Roots {
-		paths = append(paths, search.Recent(projects, folderPattern(root)+"/*.jsonl")...)
+		paths = append(paths, search.Recent(projects, agent.FolderPattern(root)+"/*.jsonl")...)
+	}
+	if name := search.Getenv("CLAUDE_CODE_PROJECT_DIR_NAME"); name != "" {
+		paths = append(paths, search.Recent(filepath.Join(projects, name), "*.jsonl")...)
 	}
 	return search.Select(h, paths)
 }
 
-// folderPattern stops at the first character whose spelling is uncertain, and
-// short of the length at which the client abbreviates the name.
-func folderPattern(root string) string {
-	var pattern strings.Builder
-	for _, c := range root {
-		switch {
-		case c > '~' || pattern.Len() == 150:
-			return pattern.String() + "*"
-		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9':
-			pattern.WriteRune(c)
-		default:
-			pattern.WriteByte('?')
-		}
-	}
-	return pattern.String() + "*"
+// Read implements agent.Transcripts.
+func (h Host) Read(path string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+	return agent.ReadLines(h, path, from, progress)
 }
 
-// Subagents implements agent.Transcripts.
+// Subagents implements agent.Spawner.
 func (Host) Subagents(transcript string, _ agent.Session) []string {
 	return agent.Glob(strings.TrimSuffix(transcript, ".jsonl"), "subagents/*.jsonl")
 }

@@ -7,10 +7,11 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// Interpret implements agent.Protocol.
-func (Host) Interpret(payload lazyjson.Object, event *agent.Event) {
-	if payload.Get("cursor_version") != nil {
-		return // Cursor runs Claude Code's hooks too, and answers to another protocol
+// Decode implements agent.Hooks.
+func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
+	event := agent.CommonFields(payload)
+	if sentByAnother(payload, event.Transcript) {
+		return agent.Event{}, agent.ErrOtherClient
 	}
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
@@ -53,4 +54,18 @@ func (Host) Interpret(payload lazyjson.Object, event *agent.Event) {
 		event.Moment = agent.TurnEnded
 		event.Ending = errorEnding(payload.Text("error"), payload.Text("last_assistant_message"))
 	}
+	return event, nil
+}
+
+// Answer implements agent.Hooks.
+func (Host) Answer(event agent.Event, text string) []byte { return agent.NestedAnswer(event, text) }
+
+// sentByAnother reports whether a payload is from one of the clients that run Claude
+// Code's hooks beside their own. Cursor names itself. VS Code and Copilot CLI put a time on
+// every payload, and keep no transcript in Claude Code's folder of projects.
+func sentByAnother(payload lazyjson.Object, transcript string) bool {
+	if payload.Get("cursor_version") != nil || payload.Get("conversation_id") != nil {
+		return true
+	}
+	return payload.Get("timestamp") != nil && !strings.Contains(strings.ReplaceAll(transcript, `\`, "/"), "/projects/")
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/stateport/stateport/internal/settings"
 )
 
-// Registration implements agent.Settings.
+// Registration implements agent.Installer.
 func (h Host) Registration(at agent.Place) agent.Registration {
 	const (
 		shellTools = "Bash|PowerShell"
@@ -55,13 +55,13 @@ func listed(word string, path ...string) settings.Entry {
 	return settings.Entry{Path: path, Value: word, Is: func(item []byte) bool { return string(item) == strconv.Quote(word) }}
 }
 
-// LaunchArgs implements agent.Settings.
+// LaunchArgs implements agent.Launcher.
 func (Host) LaunchArgs(prompt string) []string {
 	// Claude Code would attach the file that a word such as "@path" names.
 	return []string{regexp.MustCompile(`\B@`).ReplaceAllLiteralString(prompt, `\@`)}
 }
 
-// WritableArgs implements agent.Settings.
+// WritableArgs implements agent.Confined.
 func (Host) WritableArgs(folder string) []string {
 	// Not --add-dir, which opens a dialog whose default is to exit.
 	quoted, _ := json.Marshal(folder) // a string always encodes

@@ -1,6 +1,8 @@
 // Package codex adapts Codex.
 package codex
 
+import "strings"
+
 // Host is the adapter for Codex.
 type Host struct{}
 
@@ -9,6 +11,15 @@ func (Host) Name() string { return "codex" }
 
 // Title implements agent.Host.
 func (Host) Title() string { return "Codex" }
+
+// Program implements agent.Host.
+func (Host) Program() string { return "codex" }
+
+// Advice implements agent.MCPClient.
+func (Host) Advice() string { return "If the sandbox refuses, use mcp__stateport__mark." }
+
+// IsClient implements agent.MCPClient.
+func (Host) IsClient(name string) bool { return strings.HasPrefix(name, "codex") }
 
 // RunsShell implements agent.Host.
 func (Host) RunsShell(getenv func(string) string) bool {

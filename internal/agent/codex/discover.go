@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"cmp"
 	"path/filepath"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -10,11 +9,16 @@ import (
 // Discover implements agent.Transcripts. Transcripts are filed by the day they
 // began, whatever their project.
 func (h Host) Discover(search agent.Search) []string {
-	home := cmp.Or(search.Getenv("CODEX_HOME"), filepath.Join(search.Home, ".codex"))
+	home := search.Folder("CODEX_HOME", ".codex")
 	return search.Select(h, search.Recent(home, "sessions/*/*/*/rollout-*.jsonl"))
 }
 
-// Subagents implements agent.Transcripts. It looks through the month's
+// Read implements agent.Transcripts.
+func (h Host) Read(path string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+	return agent.ReadLines(h, path, from, progress)
+}
+
+// Subagents implements agent.Spawner. It looks through the month's
 // folders, since a subagent may begin on a later day than its parent.
 func (Host) Subagents(transcript string, session agent.Session) []string {
 	var paths []string

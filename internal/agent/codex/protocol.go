@@ -5,9 +5,10 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// Interpret implements agent.Protocol. No payload holds a command's exit
+// Decode implements agent.Hooks. No payload holds a command's exit
 // status: that is in the transcript, under the event's key.
-func (Host) Interpret(payload lazyjson.Object, event *agent.Event) {
+func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
+	event := agent.CommonFields(payload)
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	command := agent.Command{Line: commandLine(input.Get("command")), Dir: input.Text("workdir")}
 	switch event.Name {
@@ -32,4 +33,8 @@ func (Host) Interpret(payload lazyjson.Object, event *agent.Event) {
 		event.Moment, event.Ending = agent.TurnEnded, agent.Completed
 		event.Text = agent.Content(payload.Get("last_assistant_message"))
 	}
+	return event, nil
 }
+
+// Answer implements agent.Hooks.
+func (Host) Answer(event agent.Event, text string) []byte { return agent.NestedAnswer(event, text) }

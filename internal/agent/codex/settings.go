@@ -9,7 +9,7 @@ import (
 	"github.com/stateport/stateport/internal/settings"
 )
 
-// Registration implements agent.Settings.
+// Registration implements agent.Installer.
 func (h Host) Registration(at agent.Place) agent.Registration {
 	// Any change to a hook switches it off until the user reviews it again.
 	const seconds = 30
@@ -35,13 +35,13 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 	}
 }
 
-// LaunchArgs implements agent.Settings.
+// LaunchArgs implements agent.Launcher.
 func (Host) LaunchArgs(prompt string) []string {
 	// The hooks of a session in the shared daemon would not see agent.LaunchedEnv.
 	return []string{"--no-daemon", prompt}
 }
 
-// WritableArgs implements agent.Settings.
+// WritableArgs implements agent.Confined.
 func (Host) WritableArgs(folder string) []string {
 	// Not --add-dir, with which Codex exits in a folder that is not trusted yet.
 	quoted, _ := json.Marshal(folder) // a string always encodes, and is TOML too

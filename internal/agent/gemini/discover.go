@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"os"
@@ -15,7 +14,7 @@ import (
 // Discover implements agent.Transcripts. A project's folder holds a file that
 // names its root or, in earlier versions, is named after the root's hash.
 func (Host) Discover(search agent.Search) []string {
-	projects := filepath.Join(cmp.Or(search.Getenv("GEMINI_CLI_HOME"), search.Home), ".gemini", "tmp")
+	projects := filepath.Join(search.Folder("GEMINI_CLI_HOME"), ".gemini", "tmp")
 	var paths []string
 	for _, folder := range agent.Glob(projects, "*") {
 		named, _ := os.ReadFile(filepath.Join(folder, ".project_root")) // if missing, it names no project
@@ -30,7 +29,12 @@ func (Host) Discover(search agent.Search) []string {
 	return paths
 }
 
-// Subagents implements agent.Transcripts.
+// Read implements agent.Transcripts.
+func (h Host) Read(path string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+	return agent.ReadLines(h, path, from, progress)
+}
+
+// Subagents implements agent.Spawner.
 func (Host) Subagents(transcript string, session agent.Session) []string {
 	if !filepath.IsLocal(session.ID) {
 		return nil

@@ -5,8 +5,9 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// Interpret implements agent.Protocol.
-func (Host) Interpret(payload lazyjson.Object, event *agent.Event) {
+// Decode implements agent.Hooks.
+func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
+	event := agent.CommonFields(payload)
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
 	case "SessionStart":
@@ -45,4 +46,8 @@ func (Host) Interpret(payload lazyjson.Object, event *agent.Event) {
 		// turn's text. The transcript knows the ending and the last reply.
 		event.Moment = agent.TurnEnded
 	}
+	return event, nil
 }
+
+// Answer implements agent.Hooks.
+func (Host) Answer(event agent.Event, text string) []byte { return agent.NestedAnswer(event, text) }

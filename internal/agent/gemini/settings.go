@@ -7,7 +7,7 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 )
 
-// Registration implements agent.Settings.
+// Registration implements agent.Installer.
 func (h Host) Registration(at agent.Place) agent.Registration {
 	const milliseconds = 30_000
 	entries := agent.HookEntries(h.Name(), milliseconds,
@@ -29,13 +29,13 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 	}}}
 }
 
-// LaunchArgs implements agent.Settings.
+// LaunchArgs implements agent.Launcher.
 func (Host) LaunchArgs(prompt string) []string {
 	// Gemini CLI would attach the file that "@path" names, even inside a word.
 	return []string{"--prompt-interactive", strings.ReplaceAll(prompt, "@", `\@`)}
 }
 
-// WritableArgs implements agent.Settings.
+// WritableArgs implements agent.Confined.
 func (Host) WritableArgs(folder string) []string {
 	return []string{"--include-directories", folder}
 }

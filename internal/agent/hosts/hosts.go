@@ -19,6 +19,43 @@ func All() []agent.Host {
 	}
 }
 
+// Able is a host with the ability T, one of the interfaces of package agent.
+type Able[T any] struct {
+	agent.Host
+	Ability T
+}
+
+// With returns the hosts that have an ability.
+func With[T any]() []Able[T] {
+	var able []Able[T]
+	for _, host := range All() {
+		if ability, ok := host.(T); ok {
+			able = append(able, Able[T]{host, ability})
+		}
+	}
+	return able
+}
+
+// Names returns the names of the hosts that have an ability.
+func Names[T any]() []string {
+	var names []string
+	for _, host := range With[T]() {
+		names = append(names, host.Name())
+	}
+	return names
+}
+
+// Sender returns the host that ran the hook of another with this input, or else that other.
+func Sender(hooked agent.Host, input []byte) agent.Host {
+	payload := agent.Payload(input)
+	for _, host := range With[agent.Borrower]() {
+		if host.Ability.Sent(hooked.Name(), payload) {
+			return host.Host
+		}
+	}
+	return hooked
+}
+
 // Named returns the host with that name, in any letter case.
 func Named(name string) (agent.Host, bool) {
 	for _, host := range All() {

@@ -185,7 +185,7 @@ func TestTranscriptsAreFoundWhereClientsKeepThem(t *testing.T) {
 		}
 		writeFile(t, filepath.Join(home, ".gemini/tmp/shop/.project_root"), []byte("/home/dev/shop"))
 		discover := func(root string, age time.Duration) []string {
-			return r.host.Discover(agent.Search{Home: home, Getenv: func(string) string { return "" }, Roots: []string{root}, Since: time.Now().Add(-age)})
+			return r.host.(agent.Transcripts).Discover(agent.Search{User: agent.User{Home: home, Getenv: func(string) string { return "" }}, Roots: []string{root}, Since: time.Now().Add(-age)})
 		}
 		main := stored("transcript.jsonl")
 		if got := discover("/home/dev/shop", time.Hour); !slices.Equal(got, []string{main}) {
@@ -196,7 +196,7 @@ func TestTranscriptsAreFoundWhereClientsKeepThem(t *testing.T) {
 		}
 
 		var got account
-		for _, path := range r.host.Subagents(main, read(t, r.host, main, agent.Cursor{}).Cursor.Session) {
+		for _, path := range agent.Subagents(r.host, main, read(t, r.host, main, agent.Cursor{}).Cursor.Session) {
 			got = accountOf(read(t, r.host, path, agent.Cursor{}))
 		}
 		if diff := cmp.Diff(account{SessionID: got.SessionID, Commands: r.SubagentCommands}, got, sameAccount); diff != "" {

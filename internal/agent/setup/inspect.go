@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/agent/hosts"
 )
 
 // Status is how one host stands in a worktree.
@@ -29,8 +28,8 @@ func (m Machine) Inspect(root string) []Status {
 		places = append(places, m.place(agent.UserScope, m.Home))
 	}
 	var all []Status
-	for _, host := range hosts.All() {
-		status := Status{Host: host.Name(), Installed: m.OnPath(host.Name())}
+	for _, host := range installables() {
+		status := Status{Host: host.Name(), Installed: m.OnPath(host.Program())}
 		best := 0
 		for _, at := range places {
 			if lacking := missing(host, at); len(lacking) == 0 {

@@ -27,13 +27,27 @@ type Machine struct {
 // Target is something to register with: a host, or [AgentsFile].
 type Target interface {
 	Name() string
-	Registration(at agent.Place) agent.Registration
+	agent.Installer
+}
+
+// installable is a host as a Target.
+type installable struct {
+	agent.Host
+	agent.Installer
+}
+
+func installables() []installable {
+	var all []installable
+	for _, host := range hosts.With[agent.Installer]() {
+		all = append(all, installable{host.Host, host.Ability})
+	}
+	return all
 }
 
 // Targets returns every target.
 func Targets() []Target {
 	var targets []Target
-	for _, host := range hosts.All() {
+	for _, host := range installables() {
 		targets = append(targets, host)
 	}
 	return append(targets, AgentsFile{})
@@ -42,8 +56,8 @@ func Targets() []Target {
 // Installed returns the hosts whose programs are on PATH.
 func (m Machine) Installed() []Target {
 	var found []Target
-	for _, host := range hosts.All() {
-		if m.OnPath(host.Name()) {
+	for _, host := range installables() {
+		if m.OnPath(host.Program()) {
 			found = append(found, host)
 		}
 	}
@@ -87,7 +101,7 @@ func (m Machine) Plan(ctx context.Context, r Request) ([]Change, error) {
 // Files that git brought along are left as they are.
 func (m Machine) Mirror(from, to string) error {
 	var changes []Change
-	for _, host := range hosts.All() {
+	for _, host := range installables() {
 		if len(missing(host, m.place(agent.LocalScope, from))) == 0 {
 			changes = append(changes, planAt(host, m.place(agent.LocalScope, to), false)...)
 		} else if len(missing(host, m.place(agent.ProjectScope, from))) == 0 {

@@ -1,0 +1,159 @@
+package agent
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// Narrator is a host whose transcripts are files of JSON: one record a line, or one document.
+type Narrator interface {
+	// Recognises reports whether only this host writes such a record.
+	Recognises(record lazyjson.Object) bool
+	// Narrate tells the story what one record adds to it.
+	Narrate(record lazyjson.Object, story *Story)
+}
+
+// maxRecord is the size past which a record is skipped unread.
+const maxRecord = 64 << 20
+
+// ReadLines is [Transcripts.Read] for a file of JSON. Its offsets are in bytes,
+// and a torn last line is left for next time.
+func ReadLines(host Narrator, path string, from Cursor, progress Watcher) (Reading, error) {
+	file, size, err := openRegular(path)
+	if err != nil {
+		return Reading{}, err
+	}
+	defer file.Close()
+
+	restarted := from.Offset == 0 || from.Offset > size || from.Head != headSum(file, from.Offset)
+	if restarted {
+		from = Cursor{}
+	}
+	story := Resume(from)
+	err = eachRecord(file, from.Offset, size, func(record lazyjson.Object, next int64) bool {
+		if record != nil {
+			host.Narrate(record, story)
+		}
+		story.Offset = next
+		return progress == nil || progress(next, size)
+	})
+	if err != nil {
+		return Reading{}, fmt.Errorf("read %s: %w", path, err)
+	}
+	story.Head = headSum(file, story.Offset)
+	return story.Reading(restarted), nil
+}
+
+// Finished looks for the command with that key near the end of a file of JSON Lines.
+func Finished(host Host, path, key string) (command Command, found bool) {
+	narrator, ok := host.(Narrator)
+	if !ok {
+		return Command{}, false
+	}
+	file, size, err := openRegular(path)
+	if err != nil {
+		return Command{}, false
+	}
+	defer file.Close()
+	for _, window := range []int64{256 << 10, 16 << 20} {
+		var story Story
+		_ = eachRecord(file, max(size-window, 0), size, func(record lazyjson.Object, _ int64) bool {
+			narrator.Narrate(record, &story)
+			return true
+		}) // what cannot be read is not found
+		for _, fact := range story.facts {
+			if fact.Kind == Ran && fact.Key == key {
+				return fact.Command, true
+			}
+		}
+	}
+	return Command{}, false
+}
+
+// openRegular refuses a pipe or a device, on which a hook could wait for ever.
+func openRegular(path string) (*os.File, int64, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fmt.Errorf("%s: %w", path, ErrNotTranscript)
+	}
+	file, err := os.Open(path)
+	return file, info.Size(), err
+}
+
+// headSum tells a file that has grown from one that was written afresh.
+func headSum(file io.ReaderAt, offset int64) uint32 {
+	head := make([]byte, min(max(offset, 0), 1024))
+	n, _ := file.ReadAt(head, 0) // a short read gives another sum, as it should
+	return crc32.ChecksumIEEE(head[:n])
+}
+
+// eachRecord visits each line, as nil if it is not an object, with the offset
+// to go on from. A file that is one indented document is a single record.
+func eachRecord(file io.ReaderAt, offset, size int64, visit func(record lazyjson.Object, next int64) bool) error {
+	lines := bufio.NewReaderSize(io.NewSectionReader(file, offset, size-offset), int(min(size-offset+1, 256<<10)))
+	for offset < size {
+		line, length, ended, err := nextLine(lines, file, offset)
+		if err != nil || length == 0 {
+			return err
+		}
+		if offset == 0 {
+			if line = withoutBOM(line); string(bytes.TrimSpace(line)) == "{" {
+				return visitDocument(file, size, visit)
+			}
+		}
+		record := lazyjson.Value(line).Object()
+		if record == nil && !ended {
+			return nil
+		}
+		if offset += length; !visit(record, offset) {
+			return nil
+		}
+	}
+	return nil
+}
+
+// nextLine measures a line longer than the buffer before it reads it, so that
+// it costs its own size in memory, or nothing if it is past the limit.
+func nextLine(lines *bufio.Reader, file io.ReaderAt, offset int64) (line []byte, length int64, ended bool, err error) {
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); length += int64(len(line)) {
+		line, err = lines.ReadSlice('\n')
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, 0, false, err
+	}
+	ended = err == nil
+	switch {
+	case length == int64(len(line)):
+		return line, length, ended, nil
+	case length > maxRecord:
+		return nil, length, ended, nil
+	}
+	line = make([]byte, length)
+	_, err = file.ReadAt(line, offset)
+	return line, length, ended, err
+}
+
+// visitDocument gives no offset to go on from: such a file is rewritten whole.
+func visitDocument(file io.ReaderAt, size int64, visit func(lazyjson.Object, int64) bool) error {
+	if size > maxRecord {
+		return fmt.Errorf("a transcript that is one JSON document may be %d MB at most", maxRecord>>20)
+	}
+	document := make([]byte, size)
+	if _, err := file.ReadAt(document, 0); err != nil {
+		return err
+	}
+	visit(lazyjson.Value(withoutBOM(document)).Object(), 0)
+	return nil
+}
+
+func withoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\ufeff")) }
