@@ -50,13 +50,9 @@ func Render(state *timeline.State, present Present, opts Options) (Capsule, erro
 	}
 	d := compose(state, present)
 	limit := size{tokens: cmp.Or(opts.Budget, DefaultBudget), bytes: cmp.Or(opts.MaxBytes, math.MaxInt32)}
-
-	// No token is shorter than a byte, so a capsule that fits by bytes needs no tokenizer.
-	chosen := choose(d, limit, func(text string) int { return len(text) })
-	if chosen == nil || !chosen.whole() {
-		if chosen = choose(d, limit, Tokens); chosen == nil {
-			return Capsule{}, &BudgetError{Budget: limit.tokens, Least: Tokens(newChoice(d).render(target))}
-		}
+	chosen := choose(d, limit)
+	if chosen == nil {
+		return Capsule{}, &BudgetError{Budget: limit.tokens, Least: Tokens(newChoice(d).render(target))}
 	}
 	return Capsule{Text: chosen.render(target), Omitted: chosen.omitted()}, nil
 }

@@ -23,8 +23,7 @@ type choice struct {
 	order  []*pick // as they were taken, so that the last can be given back
 	advice bool
 
-	count func(string) int
-	room  size
+	room size
 	// spent is what each group has had, next the first item it has not offered,
 	// and misses how many of its items did not fit.
 	spent, next, misses map[*group]int
@@ -56,9 +55,8 @@ func newChoice(d *draft) *choice {
 }
 
 // choose fills the limit, or returns nil if even the smallest capsule is over it.
-func choose(d *draft, limit size, count func(string) int) *choice {
+func choose(d *draft, limit size) *choice {
 	c := newChoice(d)
-	c.count = count
 	smallest := c.measure(c.render(targets[0]))
 	if !smallest.within(limit) {
 		return nil
@@ -168,7 +166,7 @@ func (c *choice) largestAdvice() (largest size) {
 	return largest
 }
 
-func (c *choice) measure(text string) size { return size{tokens: c.count(text), bytes: len(text)} }
+func (c *choice) measure(text string) size { return size{tokens: Tokens(text), bytes: len(text)} }
 
 func (c *choice) hasSection(s section) bool {
 	return slices.ContainsFunc(c.draft.groups, func(g *group) bool { return g.section == s && len(c.picks[g]) > 0 })
@@ -181,13 +179,6 @@ func (c *choice) omitted() (n int) {
 		}
 	}
 	return n
-}
-
-// whole reports whether nothing at all was cut.
-func (c *choice) whole() bool {
-	return c.advice && !slices.ContainsFunc(c.draft.groups, func(g *group) bool {
-		return len(c.picks[g]) < g.length || slices.ContainsFunc(c.picks[g], func(p *pick) bool { return p.text() != p.line.full+"\n" })
-	})
 }
 
 func (c *choice) render(t target) string { return c.body() + c.footer(t) }

@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"capsule", "port"},
 	{"timeline"},
 	{"internal/prose", "internal/process", "internal/settings"},
-	{"internal/atomicfile", "internal/calendar", "internal/git", "internal/redact", "internal/term", "internal/textdiff"},
+	{"internal/atomicfile", "internal/calendar", "internal/git", "internal/o200k", "internal/redact", "internal/term", "internal/textdiff"},
 }
 
 // place returns a package's layer, or -1, and the entry that it falls under.

@@ -62,17 +62,9 @@ type Briefing struct {
 	*Situation
 }
 
-// ExpectCapsule begins the slowest part of a capsule, if it is all but sure to be needed: loading the tokenizer.
-func (e *Engine) ExpectCapsule() {
-	if e.store.Long() {
-		go capsule.Tokens("")
-	}
-}
-
 // Capsule renders a capsule, and writes nothing.
 func (e *Engine) Capsule(ctx context.Context, req Request) (*Briefing, error) {
 	req.Budget = cmp.Or(req.Budget, e.Config().Budget)
-	e.ExpectCapsule()
 	situation, err := e.Situation(ctx, req.Place)
 	if err != nil {
 		return nil, err
@@ -105,7 +97,7 @@ type CapsuleResult struct {
 	Worktree string `json:"worktree,omitempty"`
 }
 
-// Result counts the capsule's tokens, which may load the tokenizer.
+// Result counts the capsule's tokens.
 func (b *Briefing) Result() CapsuleResult {
 	return CapsuleResult{Text: b.Text, Tokens: capsule.Tokens(b.Text), Omitted: b.Omitted, Checks: b.Present.Checks}
 }

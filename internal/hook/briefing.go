@@ -18,9 +18,6 @@ const firstWords = "Stateport records this project's work for the next agent. No
 
 // start handles a conversation that begins, is resumed or has lost its context.
 func (c *call) start(ctx context.Context) error {
-	if c.event.Audible {
-		c.e.ExpectCapsule()
-	}
 	err := c.conversation.Arrive(ctx)
 	if c.event.Moment == agent.LostContext || c.event.Moment == agent.Resumed && c.othersHaveWorked() {
 		c.remember(ctx, (*memory).loseContext)

@@ -115,9 +115,10 @@ func build(version, platform string, files map[string][]byte) (name string, arch
 	return name + ".tar.gz", packed.Bytes(), err
 }
 
-// notices gathers the licences of Go and of every module linked into one platform's program.
+// notices gathers the licences of Go, the vocabulary and every module linked into one platform's program.
 func notices(env []string) (text []byte, err error) {
-	const format = `{{if .Standard}}Go	{{context.GOROOT}}{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Version}}	{{.Module.Dir}}{{end}}`
+	const format = `{{if .Standard}}Go	{{context.GOROOT}}{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Version}}	{{.Module.Dir}}` +
+		`{{else if eq .Name "o200k"}}The o200k vocabulary	{{.Dir}}{{end}}`
 	listing, err := goCommand(env, "list", "-deps", "-f", format, program)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,85 @@
+// Package o200k counts the tokens that OpenAI's o200k_base encoding makes of a
+// text. Its vocabulary is searched where it lies in the program, so the first
+// count costs no more than any other.
+package o200k
+
+import (
+	"container/heap"
+	"unicode/utf8"
+)
+
+// Count returns the number of tokens in a text. Special tokens count as ordinary
+// text, and a byte that is not UTF-8 as U+FFFD, which is what a model would be sent.
+func Count(text string) (tokens int) {
+	if !utf8.ValidString(text) {
+		text = string([]rune(text))
+	}
+	for text != "" {
+		end := pieceLength(text)
+		if _, whole := rank(text[:end]); whole {
+			tokens++
+		} else {
+			tokens += mergedLength(text[:end])
+		}
+		text = text[end:]
+	}
+	return tokens
+}
+
+// mergedLength does byte-pair encoding. Each byte begins as a token, and the two
+// neighbours that make the token of lowest rank are joined until none make one.
+func mergedLength(piece string) int {
+	// A token is known by its offset. One that was joined to the one before has no end.
+	type token struct{ previous, end int }
+	tokens := make([]token, len(piece))
+	for i := range tokens {
+		tokens[i] = token{previous: i - 1, end: i + 1}
+	}
+	var queue pairs
+	offer := func(start int) {
+		if start < 0 || tokens[start].end == len(piece) {
+			return
+		}
+		middle := tokens[start].end
+		end := tokens[middle].end
+		if r, known := rank(piece[start:end]); known {
+			heap.Push(&queue, pair{rank: r, start: start, middle: middle, end: end})
+		}
+	}
+	for i := range tokens {
+		offer(i)
+	}
+	count := len(piece)
+	for len(queue) > 0 {
+		p := heap.Pop(&queue).(pair)
+		if tokens[p.start].end != p.middle || tokens[p.middle].end != p.end {
+			continue // one of the two has been joined to another since
+		}
+		tokens[p.start].end, tokens[p.middle].end = p.end, 0
+		if p.end < len(piece) {
+			tokens[p.end].previous = p.start
+		}
+		count--
+		offer(tokens[p.start].previous)
+		offer(p.start)
+	}
+	return count
+}
+
+// pair is two neighbouring tokens, and the rank of the one that they would make.
+type pair struct{ rank, start, middle, end int }
+
+// pairs is a heap with the lowest rank first, and of equals the leftmost.
+type pairs []pair
+
+func (p pairs) Len() int      { return len(p) }
+func (p pairs) Swap(i, j int) { p[i], p[j] = p[j], p[i] }
+func (p pairs) Less(i, j int) bool {
+	return p[i].rank < p[j].rank || p[i].rank == p[j].rank && p[i].start < p[j].start
+}
+func (p *pairs) Push(next any) { *p = append(*p, next.(pair)) }
+func (p *pairs) Pop() any {
+	last := (*p)[len(*p)-1]
+	*p = (*p)[:len(*p)-1]
+	return last
+}
