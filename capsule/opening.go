@@ -19,9 +19,16 @@ func (d *draft) opening() []*group {
 	if s.Port == nil {
 		return []*group{lines(preamble, always, plain("# Continue: this project"), plain(disclaimer))}
 	}
+	heading := "# Continue: "
+	if s.Finished {
+		heading = "# Finished: "
+	}
 	head := []line{
-		quote("# Continue: ", s.Port.Title, "", titleClip),
+		quote(heading, s.Port.Title, "", titleClip),
 		{clipped: disclaimer + d.sharedNotice(), full: disclaimer + " " + d.provenance()},
+	}
+	if s.Finished {
+		head = append(head, plain(d.finishedNotice()))
 	}
 	if d.rewound() {
 		head = append(head, plain(fmt.Sprintf("Rewound to %s: %s left out.", s.From.EventID, prose.Count(s.Later, "later event"))))
@@ -42,6 +49,14 @@ func (d *draft) opening() []*group {
 		groups = append(groups, lines(nextSection, always, step))
 	}
 	return groups
+}
+
+// finishedNotice says why the capsule has no next step and no conversation.
+func (d *draft) finishedNotice() string {
+	if by := d.state.Port.DoneBy(); by != nil && by.Fields.Status == timeline.Dropped {
+		return "This work was dropped: there is nothing to continue."
+	}
+	return "This work is finished: there is nothing to continue."
 }
 
 // rewound is false for a frozen capsule of a whole port, which is seen from its last event.

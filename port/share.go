@@ -29,7 +29,7 @@ func (w *Writer) Share(p *timeline.Port) (written bool, err error) {
 		ID: p.ID, Title: p.Title, Status: timeline.Paused, CreatedAt: p.CreatedAt,
 		Branch: p.Branch, Parent: p.Parent, Notes: p.Notes, Automatic: p.Automatic,
 	}
-	if p.Events[0].Claim == timeline.Inferred {
+	if p.TitleClaim() == timeline.Inferred {
 		public.Title = untitled
 	}
 	doc, err := newDocument(&public)
@@ -40,7 +40,7 @@ func (w *Writer) Share(p *timeline.Port) (written bool, err error) {
 		if !travels(e) {
 			continue
 		}
-		line, err := encodeEvent(publicCopy(*e, public.Title))
+		line, err := encodeEvent(publicCopy(*e, public.Title, p.TitleClaim()))
 		if err != nil {
 			return false, err
 		}
@@ -68,9 +68,9 @@ func travels(e *timeline.Event) bool {
 	return e.Type.IsMark() || e.Type.IsRecord() || e.Type == timeline.Update || e.Type == timeline.Change
 }
 
-func publicCopy(e timeline.Event, title string) timeline.Event {
+func publicCopy(e timeline.Event, title string, titleClaim timeline.Claim) timeline.Event {
 	if e.Type == timeline.Intent {
-		e.Text, e.Source = title, ""
+		e.Text, e.Claim, e.Source = title, titleClaim, ""
 	}
 	if c := e.Command; c != nil {
 		e.Source = ""

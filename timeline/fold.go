@@ -5,6 +5,7 @@ import "slices"
 // Fold replays the events that the view can see.
 func (h *History) Fold(v View) *State {
 	s := h.newState(v)
+	s.findFinished()
 	var unseen, revisions []*Event
 	for _, e := range h.events {
 		switch {
@@ -71,6 +72,9 @@ func (s *State) inherit(e *Event) {
 	if e.Snapshot != nil && (e.Snapshot.Tree != "" || e.Snapshot.Head != "") {
 		s.Code = e
 	}
+	if s.leftByFinishedWork(e) {
+		return
+	}
 	switch e.Type {
 	case Next:
 		s.Next = e
@@ -89,7 +93,7 @@ func (s *State) enter(p *Port) {
 		return
 	}
 	parent := s.Lineage[len(s.Lineage)-2]
-	if parent.Title == p.Title {
+	if parent.SameSubject(p) {
 		return
 	}
 	s.Conversation = Conversation{}
@@ -131,7 +135,7 @@ func (s *State) revise(e *Event) {
 	}
 	if r := s.records[e.Update.Target]; r != nil {
 		s.Conflicts = append(s.Conflicts, r.apply(e)...)
-	} else if target := s.history.byUID[e.Update.Target]; target != nil && Status(e.Fields.Value("status")).Ended() {
+	} else if target := s.history.byUID[e.Update.Target]; target != nil && target.Type != Intent && Status(e.Fields.Value("status")).Ended() {
 		s.retired[target.UID] = e
 		if target.IsCheck() {
 			s.retireCheck(target, e)

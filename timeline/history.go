@@ -44,6 +44,7 @@ func NewHistory(ports []*Port) *History {
 		h.noteWithdrawal(e)
 	}
 	slices.SortFunc(h.ports, func(a, b *Port) int { return b.Events[0].rank - a.Events[0].rank })
+	h.applyPortUpdates()
 	return h
 }
 

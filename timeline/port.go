@@ -8,7 +8,8 @@ import (
 // PortStatus says whether a port can still be written.
 type PortStatus string
 
-// A port is Active until it is ended, and then Paused for good.
+// A port is Active until it is ended. It is then Paused and takes no more
+// events: work that goes on does so in a child.
 const (
 	Active PortStatus = "active"
 	Paused PortStatus = "paused"
@@ -31,9 +32,14 @@ type Port struct {
 	Sessions  []Session `json:"agent_sessions,omitempty"`
 	// Shared says that the port came through git. It is set on reading and never stored.
 	Shared bool `json:"shared,omitempty"`
+	// Done says that someone declared the work finished or dropped. [NewHistory]
+	// sets it, and gives a port that was renamed its new Title. It is never stored.
+	Done bool `json:"done,omitempty"`
 
 	// Events is never empty, and rises by event id. A shared copy has gaps.
 	Events []*Event `json:"-"`
+
+	updates portUpdates
 }
 
 // Parent names the event that a port continues from.

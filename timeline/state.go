@@ -11,6 +11,9 @@ type State struct {
 	// Last is the newest event of the lineage, and Code the newest that knew its commit or tree.
 	Last, Code *Event
 	Next       *Event
+	// Finished says that the port's work is over: it is Done or was merged. Such
+	// work has no Next and no Conversation, and hands neither to a child.
+	Finished bool
 	// Decisions and Failures come from every port in sight.
 	Decisions, Failures []*Event
 	// Checks holds the latest run or claim of each check that still matters:
@@ -37,6 +40,8 @@ type State struct {
 	code    map[string]*Event
 	// lastChecked is the last port but this one that had a check.
 	lastChecked string
+	// finishedAt is the last event of the lineage's newest finished port, or nil.
+	finishedAt *Event
 }
 
 // Conflict is two changes to one thing. The later one wins on every clone.

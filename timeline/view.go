@@ -15,6 +15,9 @@ type View struct {
 	// Apart, if set, reports whether a port's work has yet to reach the code in
 	// view. Such a port cannot retire the marks and rules of one that has.
 	Apart func(*Port) bool
+	// Merged, if set, reports whether a port's work has been merged and has not
+	// gone on since. Such a port counts as finished.
+	Merged func(*Port) bool
 }
 
 // sight is what a View can see.

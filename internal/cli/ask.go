@@ -28,6 +28,9 @@ func (i interviewer) answer(question string, offered []string, needed bool) ([]s
 	case needed:
 		hint = "the next agent starts here"
 	}
+	if needed {
+		hint += `; "done" if nothing remains`
+	}
 	fmt.Fprintf(i.screen, "%s %s\n", i.screen.Paint(term.Bold, question), i.screen.Paint(term.Dim, "("+hint+")"))
 	for _, text := range offered {
 		fmt.Fprintf(i.screen, "  %s\n", i.screen.Paint(term.Cyan, term.Line(text)))
@@ -42,7 +45,7 @@ func (i interviewer) answer(question string, offered []string, needed bool) ([]s
 		case offered != nil || !needed:
 			return offered, nil
 		}
-		fmt.Fprintln(i.screen, "The next agent needs a next step. Type one, or press Ctrl-C to leave the port active.")
+		fmt.Fprintln(i.screen, "The next agent needs a next step. Type one, or \"done\" if the work is finished, or press Ctrl-C to leave the port active.")
 	}
 }
 

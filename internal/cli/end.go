@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/replay"
@@ -12,7 +13,8 @@ import (
 type endCommand struct {
 	Changed  []string `sep:"none" placeholder:"TEXT" help:"What changed."`
 	Decision []string `sep:"none" placeholder:"TEXT" help:"What was decided."`
-	Next     string   `placeholder:"TEXT" help:"What to do next. Needed unless a next mark says so."`
+	Next     string   `placeholder:"TEXT" help:"What to do next. Needed unless a next mark says so, or --done."`
+	Done     bool     `help:"The work is finished, and needs no next step."`
 }
 
 func (c *endCommand) Run(s *session) error {
@@ -20,7 +22,7 @@ func (c *endCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	answers := engine.Answers{Changed: c.Changed, Decisions: c.Decision, Next: c.Next}
+	answers := engine.Answers{Changed: c.Changed, Decisions: c.Decision, Next: c.Next, Done: c.Done}
 	if c.Next == "-" {
 		if answers.Next, err = s.text([]string{c.Next}); err != nil {
 			return err
@@ -41,7 +43,12 @@ func (c *endCommand) Run(s *session) error {
 	}
 	return s.reportRoom(rendered, func() {
 		s.printf("Ended %s", rendered.PortID)
-		s.sayf("Replay Room: %s\nHand off with: stateport capsule --for codex|claude|gemini", shown(filepath.Join(rendered.Dir, replay.FileName)))
+		s.sayf("Replay Room: %s", shown(filepath.Join(rendered.Dir, replay.FileName)))
+		if answers.Done {
+			s.sayf("The work is finished. Later capsules keep its decisions and failures.")
+		} else {
+			s.sayf("Hand off with: stateport capsule --for codex|claude|gemini")
+		}
 	})
 }
 
@@ -62,12 +69,18 @@ func (s *session) askAnswers(e *engine.Engine, answers *engine.Answers) error {
 			return err
 		}
 	}
+	if answers.Done {
+		return nil
+	}
 	var next []string
 	if offered.Next != "" {
 		next = []string{offered.Next}
 	}
-	if next, err = ask.answer("What should happen next?", next, true); err == nil {
+	if next, err = ask.answer("What should happen next?", next, true); err != nil {
+		return err
+	}
+	if answers.Done = strings.EqualFold(strings.Trim(next[0], `".`), "done"); !answers.Done {
 		answers.Next = next[0]
 	}
-	return err
+	return nil
 }

@@ -14,7 +14,7 @@ type grammar struct {
 	Start startCommand `group:"Record" help:"Open a port: one stretch of work." example:"stateport start \"Fix double charge on retry\""`
 	Mark  markCommand  `group:"Record" help:"Record a note, a decision, a failure or the next step." example:"stateport mark -t decision \"Cap retries at 3\" --file pay/retry.go"`
 	Run   runCommand   `group:"Record" help:"Run a check and record its result against the code." example:"stateport run -- go test ./pay"`
-	End   endCommand   `group:"Record" help:"Pause the port and render its Replay Room." example:"stateport end --next \"Add jitter to the back-off\""`
+	End   endCommand   `group:"Record" help:"End the port, with a next step or as done, and render its Replay Room." example:"stateport end --next \"Add jitter to the back-off\""`
 
 	Timeline timelineCommand `group:"Hand off" help:"List a port's events." example:"stateport timeline latest --type decision"`
 	Capsule  capsuleCommand  `group:"Hand off" help:"Print what the next agent should be told." example:"stateport capsule --for codex"`
@@ -28,7 +28,7 @@ type grammar struct {
 	Context   contextCommand   `group:"Project" help:"List the files to read first for a task or a path." example:"stateport context pay/retry.go"`
 	Search    searchCommand    `group:"Project" help:"Search every port." example:"stateport search idempotency key"`
 	Add       addCommand       `group:"Project" help:"Add a goal, task, rule, risk, question or map." example:"stateport add task \"Add jitter\" --check \"go test ./pay\""`
-	Set       setCommand       `group:"Project" help:"Change a record, or retire a mark or a check." example:"stateport set 7k3qx2 --status done"`
+	Set       setCommand       `group:"Project" help:"Change a record, rename or finish a port, or retire a mark or a check." example:"stateport set 7k3qx2 --status done"`
 	Show      showCommand      `group:"Project" help:"Show an event, or a record with its history." example:"stateport show 7k3qx2"`
 	List      listCommand      `group:"Project" help:"List ports or records." example:"stateport list tasks --status blocked"`
 	Forget    forgetCommand    `group:"Project" help:"Erase an event's text everywhere in the store." example:"stateport forget 7k3qx2"`

@@ -6,8 +6,8 @@ import (
 )
 
 type setCommand struct {
-	ID   string  `arg:"" help:"A record to change, or a mark or a check to retire. A list is replaced whole, and \"\" clears a field."`
-	Text *string `placeholder:"TEXT" help:"What it says, or - to read that from standard input."`
+	ID   string  `arg:"" help:"A record or a port to change, or a mark or a check to retire. A list is replaced whole, and \"\" clears a field."`
+	Text *string `placeholder:"TEXT" help:"What it says, or a port's title; - reads that from standard input."`
 	recordFlags
 	Commit  bool `help:"With --status done, also commit what is staged, naming the task."`
 	Confirm bool `help:"Record that it still holds as it stands."`

@@ -12,7 +12,7 @@ import (
 
 // Outcome is what Add or Set did.
 type Outcome struct {
-	// Subject opened the record, or is the mark or check that was retired.
+	// Subject opened the record, or the port, or is the mark or check that was retired.
 	Subject *timeline.Event
 	// Event was recorded. It is nil if everything was as asked already.
 	Event *timeline.Event
@@ -102,9 +102,16 @@ func (e *Engine) appendOrNote(w *port.Writer, to destination, events ...*timelin
 		return err
 	}
 	if p == nil {
-		if p, err = w.Notes(); err != nil {
-			return err
-		}
+		return e.appendToNotes(w, events...)
+	}
+	return w.Append(p.ID, port.Addition{Events: events})
+}
+
+// appendToNotes opens a notes port if none is open.
+func (e *Engine) appendToNotes(w *port.Writer, events ...*timeline.Event) error {
+	p, err := w.Notes()
+	if err != nil {
+		return err
 	}
 	if p != nil {
 		return w.Append(p.ID, port.Addition{Events: events})

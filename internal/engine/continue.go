@@ -113,7 +113,7 @@ func (e *Engine) planChild(ctx context.Context, req Request) (*Briefing, *timeli
 
 // titleClaim keeps a title that was drawn from a prompt marked as such in a child, so that it is not shared.
 func titleClaim(parent *timeline.Port, otherwise timeline.Claim) timeline.Claim {
-	if parent.Events[0].Claim == timeline.Inferred {
+	if parent.TitleClaim() == timeline.Inferred {
 		return timeline.Inferred
 	}
 	return otherwise

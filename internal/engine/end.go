@@ -17,12 +17,14 @@ import (
 const maxChangedFiles = 5000
 
 // ErrNoNextStep is the cause of a refusal to end a port that says nothing of what comes next.
-var ErrNoNextStep = errors.New(`the port is still active, because the next agent needs a next step; run: stateport end --next "what to do next"`)
+var ErrNoNextStep = errors.New(`the port is still active, because the next agent needs a next step; run: stateport end --next "what to do next", or if nothing remains: stateport end --done`)
 
 // Answers are what end asks: what changed, what was decided, and what comes next.
 type Answers struct {
 	Changed, Decisions []string
 	Next               string
+	// Done says that the work is finished, in place of a next step.
+	Done bool
 }
 
 // Suggest draws answers from the active port's marks and from git.
@@ -56,6 +58,9 @@ func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
 // End pauses the active port in one write, and returns its id. Answers that
 // repeat a mark are not recorded twice.
 func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err error) {
+	if answers.Done && tidy(answers.Next) != "" {
+		return "", BadValuef("finished work has no next step; say that it is done or what comes next, not both")
+	}
 	e.catchUp(ctx)
 	history, err := e.History()
 	if err != nil {
@@ -80,10 +85,14 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 	for _, decision := range answers.Decisions {
 		add(timeline.Decision, decision, state.Decisions...)
 	}
-	if tidy(answers.Next) == "" && ownNext(state) == nil {
+	switch {
+	case answers.Done:
+		events = append(events, e.statusUpdate(p, timeline.Done))
+	case tidy(answers.Next) == "" && ownNext(state) == nil:
 		return "", ErrNoNextStep
+	default:
+		add(timeline.Next, answers.Next, state.Next)
 	}
-	add(timeline.Next, answers.Next, state.Next)
 
 	if _, err := e.finish(ctx, p, e.codeOf(p), events); err != nil {
 		return "", err

@@ -75,6 +75,9 @@ func repeats(event, original *timeline.Event) bool {
 	if event.Type == timeline.Intent && original.Type == timeline.Intent {
 		return event.Text == original.Text
 	}
+	if event.Type == timeline.Intent && original.Update != nil && original.Fields.Value("text") == event.Text {
+		return true // a child took the title of a port that was renamed
+	}
 	words := func(text string) string { return strings.Join(strings.Fields(strings.TrimSuffix(text, "…")), " ") }
 	copied, source := words(event.Text), words(original.Text)
 	derived := event.Claim == timeline.Inferred && (event.Type == timeline.Intent || event.Type == timeline.Next)

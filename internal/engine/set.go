@@ -13,7 +13,7 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// Set changes the record with that id, or retires the mark or the check.
+// Set changes the record or the port with that id, or retires the mark or the check.
 func (e *Engine) Set(ctx context.Context, name string, v Values) (*Outcome, error) {
 	if reflect.ValueOf(v).IsZero() {
 		return nil, BadValuef("say what to change, as in: stateport set %.30s --status in_progress", name)
@@ -26,16 +26,18 @@ func (e *Engine) Set(ctx context.Context, name string, v Values) (*Outcome, erro
 	if err != nil {
 		return nil, err
 	}
-	subject, err := e.Event(history, name)
+	subject, err := e.subject(history, name)
 	switch {
 	case err != nil:
 		return nil, err
+	case subject.Type == timeline.Intent:
+		return e.setPort(ctx, history, history.Port(subject.PortID), v)
 	case subject.Type.IsRecord():
 		return e.revise(ctx, to, history, state, subject, v)
 	case subject.Type.IsMark() || subject.IsCheck() || subject.Type == timeline.Change:
 		return e.retire(ctx, to, history, state, subject, v)
 	}
-	return nil, fmt.Errorf("%s is an event of type %s, and only records, marks and checks can be set; to erase its text: stateport forget %[1]s", subject.ID, subject.Type)
+	return nil, fmt.Errorf("%s is an event of type %s, and only records, marks, checks and ports can be set; to erase its text: stateport forget %[1]s", subject.ID, subject.Type)
 }
 
 func (e *Engine) revise(ctx context.Context, to destination, history *timeline.History, state *timeline.State, subject *timeline.Event, v Values) (*Outcome, error) {

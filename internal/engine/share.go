@@ -24,6 +24,7 @@ func (e *Engine) Share(ctx context.Context, names []string, all bool) (files []s
 		return nil, err
 	}
 	e.warnOfPrivateAncestors(history, ids)
+	e.warnOfUntitled(history, ids)
 	if err := e.store.Claim(); err != nil {
 		return nil, err
 	}
@@ -47,6 +48,9 @@ func (e *Engine) Share(ctx context.Context, names []string, all bool) (files []s
 		for _, id := range ids {
 			p := history.Port(id)
 			e.redactAgain(p)
+			if p.Notes {
+				p = e.withoutPrivateTitles(history, p, ids)
+			}
 			written, err := w.Share(p)
 			if err != nil {
 				return err
@@ -90,7 +94,7 @@ func (e *Engine) warnOfPrivateAncestors(history *timeline.History, ids []string)
 		for p := history.Port(id); p != nil && p.Parent != nil && !seen[p.ID]; p = history.Port(p.Parent.PortID) {
 			seen[p.ID] = true
 			parent := history.Port(p.Parent.PortID)
-			if _, err := os.Lstat(e.store.SharedPath(p.Parent.PortID)); err != nil && parent != nil && !parent.Shared && !slices.Contains(ids, parent.ID) {
+			if parent != nil && !e.isShared(parent) && !slices.Contains(ids, parent.ID) {
 				private = append(private, parent.ID)
 			}
 		}
@@ -98,6 +102,38 @@ func (e *Engine) warnOfPrivateAncestors(history *timeline.History, ids []string)
 	if private != nil {
 		e.warn("what this work inherits from %s stays private; to share that too: stateport share --all", prose.List(private, 3))
 	}
+}
+
+// isShared reports whether a port came through git or has a shared copy already.
+func (e *Engine) isShared(p *timeline.Port) bool {
+	_, err := os.Lstat(e.store.SharedPath(p.ID))
+	return err == nil || p.Shared
+}
+
+// warnOfUntitled names the ports whose titles were drawn from a prompt, and so stay private.
+func (e *Engine) warnOfUntitled(history *timeline.History, ids []string) {
+	untitled := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		p := history.Port(id)
+		return p.TitleClaim() != timeline.Inferred || e.isShared(p)
+	})
+	if len(untitled) > 0 {
+		e.warn(`%s will travel as "Untitled work", because a title drawn from a prompt stays private; to name it: stateport set %s --text "TITLE", and share again`,
+			prose.List(untitled, 3), untitled[0])
+	}
+}
+
+// withoutPrivateTitles returns the notes port less the renamings of ports that
+// stay private. Such a port takes its title along if it is shared later.
+func (e *Engine) withoutPrivateTitles(history *timeline.History, notes *timeline.Port, sharing []string) *timeline.Port {
+	public := *notes
+	public.Events = slices.DeleteFunc(slices.Clone(notes.Events), func(event *timeline.Event) bool {
+		if event.Update == nil || event.Fields.Value("text") == "" {
+			return false
+		}
+		target := history.Event(event.Update.Target)
+		return target != nil && target.Type == timeline.Intent && !slices.Contains(sharing, target.PortID) && !e.isShared(history.Port(target.PortID))
+	})
+	return &public
 }
 
 func (e *Engine) checkNotIgnored(ctx context.Context, path string) error {

@@ -15,7 +15,7 @@ import (
 func (s *server) addPortTools() {
 	addTool(s, "start", writes, "Open a port: one stretch of work.", (*request).start)
 	addTool(s, "mark", writes, "Record a note, decision, failed approach or next step.", (*request).mark)
-	addTool(s, "end", writes, "Pause the active port, with a next step.", (*request).end)
+	addTool(s, "end", writes, "End the active port, with a next step or as done.", (*request).end)
 	addTool(s, "capsule", reads, "Get the next step, decisions, failures and checks.", (*request).capsule)
 	addTool(s, "timeline", reads, "List a port's latest events.", (*request).timeline)
 }
@@ -57,13 +57,14 @@ func (r *request) mark(args markArgs) (string, error) {
 
 type endArgs struct {
 	Next      string   `json:"next,omitempty"`
+	Done      bool     `json:"done,omitempty"`
 	Changed   []string `json:"changed,omitempty"`
 	Decisions []string `json:"decisions,omitempty"`
 	inPort
 }
 
 func (r *request) end(args endArgs) (string, error) {
-	portID, err := r.End(r.ctx, engine.Answers{Changed: args.Changed, Decisions: args.Decisions, Next: args.Next})
+	portID, err := r.End(r.ctx, engine.Answers{Changed: args.Changed, Decisions: args.Decisions, Next: args.Next, Done: args.Done})
 	if err != nil {
 		return "", err
 	}

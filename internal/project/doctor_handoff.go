@@ -18,7 +18,7 @@ const abandoned = 3 * 24 * time.Hour
 // examineHandoff asks whether the next agent would know what to do.
 func (x *examination) examineHandoff() {
 	p, step := x.state.Port, x.state.Next
-	if p == nil || p.Shared {
+	if p == nil || p.Shared || x.state.Finished {
 		return
 	}
 	fix := `stateport mark -t next "what to do, and where"`

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -49,6 +50,12 @@ func (p *project) item(e *timeline.Event) Item {
 		item.Status, item.SupersededBy, item.UpdatedAt = Superseded, by.ID, by.CreatedAt
 	} else if by != nil {
 		item.Status, item.Reason, item.UpdatedAt = by.Fields.Status, by.Fields.Reason, by.CreatedAt
+	}
+	if opened := p.state.PortOf(e); e.Type == timeline.Intent && opened != nil {
+		item.Text, item.Claim = opened.Title, opened.TitleClaim()
+		if opened.Done {
+			item.Status = engine.WorkStatus(opened)
+		}
 	}
 	r := p.state.Record(e.UID)
 	if r == nil {

@@ -72,6 +72,8 @@ func (l *PortListing) Print(s *term.Screen) {
 			status = "notes"
 		} else if p.Shared {
 			status = "shared"
+		} else if p.Done {
+			status = string(timeline.Done)
 		}
 		about := clip(p.Title, longText) + aside(clip(cmp.Or(p.Worktree, p.Branch), shortText), prose.Count(p.EventCount, "event"), prose.Ago(p.UpdatedAt, l.now))
 		if s.Width() > 0 {

@@ -49,6 +49,10 @@ func (r *Receipt) changed(fields ...string) bool {
 
 // Print says what happened in a line, and below it only what is news.
 func (r *Receipt) Print(s *term.Screen) {
+	if r.Type == timeline.Intent {
+		r.printPort(s)
+		return
+	}
 	o := r.outcome
 	kind, added := string(r.Type), o.Event == o.Subject
 	if o.Subject.IsCheck() {
@@ -91,4 +95,14 @@ func (r *Receipt) Print(s *term.Screen) {
 	}
 	f.add("Guidance", clip(r.Guidance, 500))
 	f.print(s)
+}
+
+func (r *Receipt) printPort(s *term.Screen) {
+	name := "port " + s.Paint(term.Bold, r.PortID)
+	if r.outcome.Event == nil {
+		say(s, term.Plain, "Nothing changed: %s is like that already.", name)
+		return
+	}
+	verb := map[timeline.Status]string{timeline.Done: "Finished", timeline.Dropped: "Dropped", timeline.Open: "Reopened"}[r.outcome.Event.Fields.Status]
+	say(s, term.Plain, "%s %s: %s", cmp.Or(verb, "Renamed"), name, clip(r.Text, shortText))
 }
