@@ -1,27 +1,40 @@
 package timeline
 
 // findFinished looks for the newest port of the lineage whose work is over,
-// because someone said so or because it was merged. A view that rewinds to
-// before that point sees the work as it was, unfinished.
+// because someone said so or because it was merged.
 func (s *State) findFinished() {
-	seen := map[*Port]bool{} // parents may form a ring
-	for p := s.Port; p != nil && s.sight.lineage[p.ID] != nil && !seen[p]; p = s.history.parent(p) {
+	if s.Port == nil {
+		return
+	}
+	if s.Finished = s.finishedBy(s.Port, s.From); s.Finished {
+		s.finishedAt = s.Port.Last()
+		return
+	}
+	s.findFinishedAncestor()
+}
+
+func (s *State) findFinishedAncestor() {
+	var moment *Event
+	if s.From != nil {
+		moment = s.Port.Events[0] // so that every rewind of one port inherits the same
+	}
+	seen := map[*Port]bool{s.Port: true} // parents may form a ring
+	for p := s.history.parent(s.Port); p != nil && !seen[p]; p = s.history.parent(p) {
 		seen[p] = true
-		if s.isFinished(p) {
-			s.Finished, s.finishedAt = p == s.Port, s.sight.lineage[p.ID]
+		// A child that rewinds to before a port's end takes up work that was unfinished then.
+		if s.sight.lineage[p.ID] == p.Last() && s.finishedBy(p, moment) {
+			s.finishedAt = p.Last()
 			return
 		}
 	}
 }
 
-func (s *State) isFinished(p *Port) bool {
-	if s.sight.lineage[p.ID] != p.Last() {
-		return false
+// finishedBy reports whether a port's work was over at an event, or with nil whether it is now.
+func (s *State) finishedBy(p *Port, moment *Event) bool {
+	if moment == nil {
+		return p.Done || s.Merged != nil && s.Merged(p)
 	}
-	if p.Done {
-		return s.From == nil || !p.DoneBy().After(s.From)
-	}
-	return s.From == nil && s.Merged != nil && s.Merged(p)
+	return p.Done && !p.DoneBy().After(moment) && !p.Last().After(moment)
 }
 
 // leftByFinishedWork reports whether an event of the lineage is the conversation

@@ -19,12 +19,16 @@ func (h *History) Spans(p *Port) []Span {
 		open:  map[*Event]int{}, taken: map[string]bool{}, waiting: map[string][]*Event{},
 		runsOf: map[string][]*Event{}, runsIn: map[string][]*Event{}, named: map[string]int{}, recounted: map[string]bool{},
 	}
+	t.findFinishedAncestor()
 	at := 0
 	for _, e := range h.events {
 		if !t.sight.sees(e) {
 			continue
 		}
 		t.step(e)
+		if e == p.Last() && t.finishedBy(p, e) {
+			t.Next = nil
+		}
 		if e.PortID == p.ID {
 			t.settle(at)
 			at++
