@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
+	"github.com/rivo/uniseg"
 )
 
 // Line returns a user's text as one line that a terminal will only display.
@@ -48,13 +48,7 @@ func isCommand(r rune) bool {
 }
 
 // Width returns the number of columns that a line without escapes takes.
-func Width(s string) int {
-	total := 0
-	for _, columns := range glyphs(s) {
-		total += columns
-	}
-	return total
-}
+func Width(s string) int { return uniseg.StringWidth(s) }
 
 // Fit shortens a line to at most width columns, ending it with "…" if it must.
 // It never parts a letter from its accents or splits an emoji.
@@ -75,60 +69,18 @@ func Fit(s string, width int) string {
 	return strings.TrimRight(s, " ") + "…"
 }
 
-const (
-	joiner       = '\u200d' // makes one emoji of its neighbours
-	emojiVariant = '\ufe0f' // shows the symbol before it as an emoji
-)
-
 // glyphs yields the offset and width of each thing that a reader sees as one
 // character.
 func glyphs(s string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
-		for start := 0; start < len(s); {
-			size, columns := firstGlyph(s[start:])
+		for rest, state := s, -1; rest != ""; {
+			start, columns := len(s)-len(rest), 0
+			_, rest, columns, state = uniseg.FirstGraphemeClusterInString(rest, state)
 			if !yield(start, columns) {
 				return
 			}
-			start += size
 		}
 	}
-}
-
-func firstGlyph(s string) (size, columns int) {
-	first, size := utf8.DecodeRuneInString(s)
-	columns = runeWidth(first)
-	previous := first
-	for size < len(s) {
-		r, n := utf8.DecodeRuneInString(s[size:])
-		isFlag := columns == 1 && isFlagLetter(first) && isFlagLetter(r)
-		isSkinTone := 0x1f3fb <= r && r <= 0x1f3ff && unicode.Is(unicode.So, previous)
-		isJoined := previous == joiner && unicode.Is(unicode.So, r)
-		switch {
-		case r == emojiVariant || isFlag || isSkinTone || isJoined:
-			columns = 2
-		case runeWidth(r) > 0:
-			return size, columns
-		}
-		size += n
-		previous = r
-	}
-	return size, columns
-}
-
-func isFlagLetter(r rune) bool { return unicode.Is(unicode.Regional_Indicator, r) }
-
-func runeWidth(r rune) int {
-	isHangulEnding := 0x1160 <= r && r <= 0x11ff // joins the consonant before it
-	switch {
-	case ' ' <= r && r <= '~':
-		return 1
-	case isHangulEnding || unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf, unicode.Cc):
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
 }
 
 // Wrap breaks a line into lines of at most width columns. It breaks at spaces and
