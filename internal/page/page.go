@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
+	"math"
 	"strings"
 	"sync"
 
@@ -87,6 +88,9 @@ func (redact Redactor) Text(s string, bytes int) string {
 	return term.Block(prose.Clip(redact(s), bytes))
 }
 
+// Whole is Text for what is never cut.
+func (redact Redactor) Whole(s string) string { return redact.Text(s, math.MaxInt) }
+
 // Name is Text for a word or a path, on one line.
 func (redact Redactor) Name(s string) string {
 	const longest = 300
@@ -97,6 +101,9 @@ func (redact Redactor) Name(s string) string {
 func (redact Redactor) Writer(e *timeline.Event) string {
 	if e.Source != "" && (e.Type.IsRecord() || e.Update != nil) {
 		return "Imported"
+	}
+	if e.Type == timeline.Prompt { // its Author is the agent that was spoken to
+		return Agent("")
 	}
 	return Agent(redact(e.Author))
 }

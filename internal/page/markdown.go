@@ -1,0 +1,86 @@
+package page
+
+import (
+	"html/template"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/stateport/stateport/internal/term"
+)
+
+// markdown lacks the parsers of raw HTML, autolinks and link definitions, so those stay as they were written.
+var markdown = sync.OnceValues(func() (parser.Parser, html.Renderer) {
+	p := parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewThematicBreakParser(), 1),
+			util.Prioritized(parser.NewListParser(), 2),
+			util.Prioritized(parser.NewListItemParser(), 3),
+			util.Prioritized(parser.NewCodeBlockParser(), 4),
+			util.Prioritized(parser.NewATXHeadingParser(), 5),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 6),
+			util.Prioritized(parser.NewBlockquoteParser(), 7),
+			util.Prioritized(parser.NewParagraphParser(), 8),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 1),
+			util.Prioritized(parser.NewLinkParser(), 2),
+			util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(onlyAsterisks)), 3),
+		),
+		parser.WithExtensions(extension.NewTableParser()),
+	)
+	return p, html.New(
+		html.WithHardWraps(),
+		html.WithNodeRenderer(ast.KindLink, html.NodeRendererFunc(renderReference)),
+		html.WithNodeRenderer(ast.KindImage, html.NodeRendererFunc(renderReference)),
+		html.WithExtensions(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
+	)
+})
+
+// onlyAsterisks leaves underscores alone, which in __init__.py are no emphasis.
+func onlyAsterisks(block text.Reader, minimum int, processor parser.DelimiterProcessor, pc parser.Context) ast.Node {
+	if block.Peek() == '_' {
+		return nil
+	}
+	return parser.ParseDelimiter(block, minimum, processor, pc)
+}
+
+// Markdown sets an agent's words as paragraphs, lists, tables and code. Nothing
+// in them becomes a link, an image or markup of the writer's own.
+func (redact Redactor) Markdown(s string) template.HTML {
+	p, r := markdown()
+	source := []byte(redact.Whole(s))
+	var out strings.Builder
+	_ = r.Render(&out, source, p.Parse(source)) // writing to memory cannot fail
+	// An entity may have stood for a control character.
+	return template.HTML(term.Block(out.String()))
+}
+
+// renderReference shows a link or an image as its text. A web address follows
+// it, and any other destination, which is nearly always a file that the text names, is its tooltip.
+func renderReference(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
+	var destination string
+	switch n := node.(type) {
+	case *ast.Link:
+		destination = n.Destination.Value(source)
+	case *ast.Image:
+		destination = n.Destination.Value(source)
+	}
+	markup := "</u>"
+	if entering {
+		markup = `<u title="` + template.HTMLEscapeString(destination) + `">`
+	} else if strings.Contains(destination, "://") {
+		markup += " (" + template.HTMLEscapeString(destination) + ")"
+	}
+	_, err := io.WriteString(w, markup)
+	return ast.WalkContinue, err
+}
