@@ -112,6 +112,8 @@ type Event struct {
 	Withdraws []string `json:"withdraws,omitempty"`
 	// Source identifies what the event was imported from, so that it is imported once.
 	Source string `json:"source,omitempty"`
+	// Machine names the user's other machine that recorded the event; empty is this one.
+	Machine string `json:"machine,omitempty"`
 	// Forgotten marks an event whose content was erased.
 	Forgotten bool `json:"forgotten,omitempty"`
 
