@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stateport/stateport/timeline"
@@ -18,8 +19,12 @@ type Bearings struct {
 	Progress Progress `json:"progress"`
 	Counts   Counts   `json:"counts"`
 
-	// focusID and nextID name the tasks that those texts come from, if any.
-	focusID, nextID string
+	// Next comes from Step, a recorded next step, or else from Task.
+	Step *timeline.Event  `json:"-"`
+	Task *timeline.Record `json:"-"`
+
+	// focusID names the task that Focus comes from, if any.
+	focusID string
 	// ofGoal says that Progress is the goal's.
 	ofGoal bool
 }
@@ -33,21 +38,27 @@ type Counts struct {
 	Questions  int `json:"questions"`
 }
 
+// GoalProgress counts the tasks under Goal alone.
+func (b Bearings) GoalProgress() Progress {
+	if !b.ofGoal {
+		return Progress{}
+	}
+	return b.Progress
+}
+
 func (p *project) bearings() (b Bearings) {
-	var focus, best *timeline.Record
 	for _, r := range p.state.Records {
 		b.Progress.add(r)
 		b.Counts.add(r)
-		if r.Event.Type == timeline.Task && r.Status == timeline.InProgress && (focus == nil || r.Last().After(focus.Last())) {
-			focus = r
-		}
 	}
-	if best = focus; focus != nil {
+	best := p.bestTask()
+	focus := p.focus(best)
+	if focus != nil {
 		b.Focus, b.focusID = focus.Text, focus.Event.ID
-	} else if best = p.bestTask(); p.state.Port != nil {
+	} else if p.state.Port != nil {
 		b.Focus = p.state.Port.Title
 	}
-	if goals := p.currentGoals(best); goals != nil {
+	if goals := p.currentGoals(cmp.Or(focus, best)); goals != nil {
 		top := goals[len(goals)-1]
 		if b.Goal = top.Text; len(goals) > 1 {
 			b.Phase = goals[0].Text
@@ -56,25 +67,62 @@ func (p *project) bearings() (b Bearings) {
 			b.Progress, b.ofGoal = progress, true
 		}
 	}
-	// Whichever was said last of what to do next holds.
-	step := p.state.Next
-	switch overtaken := step == nil || step.Claim == timeline.Inferred; {
-	case focus != nil && focus.Next != "" && (overtaken || focus.Last().After(step)):
-		b.Next = focus.Next
-	case focus == nil && best != nil && (overtaken || p.finishedSince(step)):
-		b.Next, b.nextID = best.Text, best.Event.ID
-	case step != nil:
-		b.Next = step.Text
+	switch b.Step = p.nextStep(best); {
+	case b.Step != nil:
+		b.Next = b.Step.Text
+	case best == nil:
+	case best == focus && best.Next != "":
+		b.Next, b.Task = best.Next, best
+	default:
+		b.Next, b.Task = best.Text, best
 	}
 	return b
 }
 
-// finishedSince reports whether a task that a next step is about has been done since it was written.
-func (p *project) finishedSince(step *timeline.Event) bool {
-	said := readClause(clip(step.Text, longText)).subject
-	return slices.ContainsFunc(p.state.Records, func(r *timeline.Record) bool {
-		return r.Status == timeline.Done && r.Last().After(step) && slices.Equal(readClause(clip(r.Text, longText)).subject, said)
-	})
+// focus returns the task in progress that ranks first or, if all of those wait on others, the one changed last.
+func (p *project) focus(best *timeline.Record) (focus *timeline.Record) {
+	if best != nil && best.Status == timeline.InProgress {
+		return best
+	}
+	for _, task := range p.state.Open(timeline.Task) {
+		if task.Status == timeline.InProgress && (focus == nil || task.Last().After(focus.Last())) {
+			focus = task
+		}
+	}
+	return focus
+}
+
+// nextStep returns the recorded next step, or nil if the best task, which may be
+// nil, is to be done instead. Of a step and a task in progress, the newer holds.
+func (p *project) nextStep(best *timeline.Record) *timeline.Event {
+	step := p.state.Next
+	switch {
+	case step == nil || p.endedSince(step):
+		return nil
+	case best != nil && (step.Claim == timeline.Inferred || best.Status == timeline.InProgress && best.Last().After(step)):
+		return nil
+	}
+	return step
+}
+
+// endedSince reports whether a next step names tasks, by id or in their own words,
+// and all of them have been finished or dropped since it was written.
+func (p *project) endedSince(step *timeline.Event) (ended bool) {
+	text := clip(step.Text, longText)
+	words, subject := wordsOf(text), readClause(text).subject
+	for _, r := range p.state.Records {
+		if r.Event.Type != timeline.Task {
+			continue
+		}
+		named := slices.Contains(words, r.Event.ID)
+		switch {
+		case !r.Status.Ended() && named:
+			return false
+		case r.Status.Ended() && r.Last().After(step):
+			ended = ended || named || subject != nil && slices.Equal(readClause(clip(r.Text, longText)).subject, subject)
+		}
+	}
+	return ended
 }
 
 // currentGoals returns the goals that the work is under, the nearest first: the

@@ -20,7 +20,7 @@ type Ranking struct {
 	Omitted int         `json:"omitted,omitempty"`
 	// Held are some of the open tasks that cannot be taken, given only if no task can.
 	Held []Item `json:"held,omitempty"`
-	// Step is the next step that the latest port recorded, given only if no task can be taken.
+	// Step is the next step that the latest port recorded, if status gives that before any task.
 	Step string `json:"next_step,omitempty"`
 }
 
@@ -44,9 +44,9 @@ func Next(_ context.Context, e *engine.Engine) (*Ranking, error) {
 	ranking := p.ranking()
 	if len(ranking.Items) == 0 {
 		ranking.Held = p.items(first(p.state.Open(timeline.Task), mostRanked)...)
-		if step := p.state.Next; step != nil {
-			ranking.Step = step.Text
-		}
+	}
+	if step := p.nextStep(p.bestTask()); step != nil {
+		ranking.Step = step.Text
 	}
 	return ranking, nil
 }
@@ -84,6 +84,7 @@ func (r *Ranking) Print(s *term.Screen) {
 	if best.Status != timeline.InProgress && best.Project == "" {
 		f.add("Take it", "stateport set "+best.ID+" --status in_progress")
 	}
+	f.add("But first", clip(r.Step, longText))
 	f.print(s)
 
 	const mostOthers = 4

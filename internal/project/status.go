@@ -122,7 +122,11 @@ func (m *Summary) Print(s *term.Screen) {
 		f.add("Focus", clip(m.Focus, shortText)+aside(m.focusID, others(m.Counts.InProgress-1)))
 		f.add("Port", m.port)
 	}
-	f.add("Next", clip(m.Next, 2*shortText)+aside(m.nextID))
+	nextID := ""
+	if m.Task != nil && m.Task.Text == m.Next {
+		nextID = m.Task.Event.ID
+	}
+	f.add("Next", clip(m.Next, 2*shortText)+aside(nextID))
 	f.addList(term.Red, "Blocked", len(m.Blockers), m.Counts.Blocked, func(i int) string {
 		task := m.Blockers[i]
 		return join(": ", clip(task.Text, shortText), clip(task.Reason, shortText)) + aside(task.ID)

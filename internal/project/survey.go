@@ -13,6 +13,7 @@ import (
 type Whole struct {
 	Bearings
 	History *timeline.History
+	State   *timeline.State
 	// Records are oldest first, and Checks have first those that need attention.
 	Records  []*Item
 	Checks   []capsule.Check
@@ -30,9 +31,15 @@ func Survey(ctx context.Context, e *engine.Engine, machine setup.Machine) (*Whol
 	if err != nil {
 		return nil, err
 	}
-	w := &Whole{Bearings: p.bearings(), History: p.history, Checks: p.judged(ctx, look())}
+	w := &Whole{Bearings: p.bearings(), History: p.history, State: p.state, Checks: p.judged(ctx, look())}
 	for _, r := range p.state.Records {
-		w.Records = append(w.Records, new(p.item(r.Event)))
+		item := p.item(r.Event)
+		if r.Check != "" {
+			if run := p.state.Check(r.Check); run != nil {
+				item.State = look().Judge(ctx, run).State
+			}
+		}
+		w.Records = append(w.Records, &item)
 	}
 	diagnosis, err := newExamination(p, commits()).run(ctx, problems, machine, false)
 	if err != nil {

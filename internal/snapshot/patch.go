@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -9,6 +10,8 @@ import (
 // Patch is what one step did to one file.
 type Patch struct {
 	Difference
+	// From is the path that a renamed file had. It has no Patch of its own.
+	From string
 	// Hunks is the unified diff from its first "@@" on. It is empty for a file
 	// that is binary, large, not stored, or past the bound on git's output.
 	Hunks string
@@ -18,20 +21,23 @@ type Patch struct {
 // does not open the unstored paths, and leaves out a step whose trees are gone.
 func (w *Worktree) Patches(ctx context.Context, steps []Step, unstored []string) map[Step][]Patch {
 	trees := w.Trees()
-	args := []string{"--patch", "--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix", "--"}
+	args := []string{"--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix", "--"}
 	for _, path := range unstored {
 		args = append(args, ":(exclude,literal)"+path)
 	}
 	listed := make(chan map[Step][]Difference)
 	go func() { listed <- trees.DiffAll(ctx, steps) }()
-	hunks := readPatches(trees.compareAll(ctx, steps, args...))
+	hunks, origins := readPatches(trees.compareAll(ctx, steps, args...))
 
 	patches := map[Step][]Patch{}
 	for step, differences := range <-listed {
-		patches[step] = make([]Patch, len(differences))
+		files, renamed := make([]Patch, len(differences)), map[string]bool{}
 		for i, d := range differences {
-			patches[step][i] = Patch{Difference: d, Hunks: hunks[fileInStep{step, d.Path}]}
+			file := fileInStep{step, d.Path}
+			files[i] = Patch{Difference: d, From: origins[file], Hunks: hunks[file]}
+			renamed[origins[file]] = true
 		}
+		patches[step] = slices.DeleteFunc(files, func(p Patch) bool { return renamed[p.Path] })
 	}
 	return patches
 }
@@ -41,10 +47,11 @@ type fileInStep struct {
 	path string
 }
 
-// readPatches cuts up diff-tree's output. A file's own lines cannot pass for
-// headings, since each begins with a sign or a space.
-func readPatches(output string, asked map[string]Step, whole bool) map[fileInStep]string {
-	hunks := map[fileInStep]string{}
+// readPatches cuts diff-tree's output into each file's hunks, and the old path of each
+// renamed one. A file's own lines cannot pass for headings, since each begins with a sign or a space.
+func readPatches(output string, asked map[string]Step, whole bool) (hunks, origins map[fileInStep]string) {
+	hunks, origins = map[fileInStep]string{}, map[fileInStep]string{}
+	var origin string
 	var current fileInStep
 	start, end := -1, 0
 	for line := range strings.Lines(output) {
@@ -58,10 +65,12 @@ func readPatches(output string, asked map[string]Step, whole bool) map[fileInSte
 		case isStep:
 			current = fileInStep{Step: step}
 		case isFile:
-			// The same name stands there twice, quoted if it is unusual.
-			if current.path = names[:max(len(names)-1, 0)/2]; strings.HasPrefix(names, `"`) {
-				current.path, _ = strconv.Unquote(current.path) // "" matches no file
-			}
+			current.path = unquoted(names[:max(len(names)-1, 0)/2]) // the name stands there twice, unless "rename to" follows
+		case strings.HasPrefix(line, "rename from "):
+			origin = unquoted(strings.TrimPrefix(line, "rename from "))
+		case strings.HasPrefix(line, "rename to "):
+			current.path = unquoted(strings.TrimPrefix(line, "rename to "))
+			origins[current] = origin
 		case start < 0 && strings.HasPrefix(line, "@@"):
 			start = end
 		}
@@ -70,5 +79,14 @@ func readPatches(output string, asked map[string]Step, whole bool) map[fileInSte
 	if start >= 0 && whole {
 		hunks[current] += output[start:]
 	}
-	return hunks
+	return hunks, origins
+}
+
+// unquoted reads a path that git has quoted if it is unusual. One that cannot be read is "", which matches no file.
+func unquoted(path string) string {
+	path = strings.TrimSuffix(path, "\n")
+	if strings.HasPrefix(path, `"`) {
+		path, _ = strconv.Unquote(path)
+	}
+	return path
 }

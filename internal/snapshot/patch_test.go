@@ -17,11 +17,11 @@ func FuzzReadPatches(f *testing.F) {
 
 		hunk, quoted := "@@ -0,0 +1 @@\n+"+strings.ReplaceAll(content, "\n", "\n+")+"\n", strconv.Quote("d/"+name)
 		output := "1 2\ndiff --git " + quoted + " " + quoted + "\n--- x\n" + hunk + "diff --git la st la st\n@@ -1 +0,0 @@\n-gone\n"
-		hunks := readPatches(output, asked, true)
+		hunks, _ := readPatches(output, asked, true)
 		if len(hunks) != 2 || hunks[fileInStep{step, "d/" + name}] != hunk || hunks[fileInStep{step, "la st"}] != "@@ -1 +0,0 @@\n-gone\n" {
 			t.Errorf("got %q", hunks)
 		}
-		if cut := readPatches(output, asked, false); len(cut) != 1 {
+		if cut, _ := readPatches(output, asked, false); len(cut) != 1 {
 			t.Errorf("a patch that may be cut short was kept: %q", cut)
 		}
 	})
