@@ -51,8 +51,7 @@ func (p *project) bearings() (b Bearings) {
 		b.Progress.add(r)
 		b.Counts.add(r)
 	}
-	best := p.bestTask()
-	focus := p.focus(best)
+	best, focus := p.bestTask(), p.focus()
 	if focus != nil {
 		b.Focus, b.focusID = focus.Text, focus.Event.ID
 	} else if p.state.Port != nil {
@@ -71,7 +70,7 @@ func (p *project) bearings() (b Bearings) {
 	case b.Step != nil:
 		b.Next = b.Step.Text
 	case best == nil:
-	case best == focus && best.Next != "":
+	case best.Status == timeline.InProgress && best.Next != "":
 		b.Next, b.Task = best.Next, best
 	default:
 		b.Next, b.Task = best.Text, best
@@ -79,11 +78,8 @@ func (p *project) bearings() (b Bearings) {
 	return b
 }
 
-// focus returns the task in progress that ranks first or, if all of those wait on others, the one changed last.
-func (p *project) focus(best *timeline.Record) (focus *timeline.Record) {
-	if best != nil && best.Status == timeline.InProgress {
-		return best
-	}
+// focus returns the task in progress that was changed last, or nil.
+func (p *project) focus() (focus *timeline.Record) {
 	for _, task := range p.state.Open(timeline.Task) {
 		if task.Status == timeline.InProgress && (focus == nil || task.Last().After(focus.Last())) {
 			focus = task
