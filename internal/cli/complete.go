@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -131,7 +131,7 @@ func (s *session) recorded(line *commandLine, kind, partial string) (offers []of
 		options.Dir = home + "/" + rest
 	}
 	options.Warn = nil
-	e, err := engine.Open(options)
+	e, err := capture.Open(options)
 	if err != nil {
 		return nil
 	}

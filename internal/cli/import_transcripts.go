@@ -12,6 +12,7 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/term"
 )
@@ -45,12 +46,12 @@ func (s *session) importTranscripts(e *engine.Engine, paths []string) (all []imp
 	}
 	for _, t := range found {
 		progress, done := s.showProgress(t.path)
-		result, failure := e.ImportTranscript(s.ctx, t.host, t.path, progress)
+		result, failure := capture.Import(s.ctx, e, t.host, t.path, progress)
 		done()
 		switch {
 		case failure == nil:
 			all = append(all, importedFrom(t.path, t.host.Title(), "", result))
-		case !errors.Is(failure, engine.ErrEmptyTranscript) || slices.Contains(paths, t.path):
+		case !errors.Is(failure, capture.ErrEmptyTranscript) || slices.Contains(paths, t.path):
 			err = errors.Join(err, failure)
 		}
 	}

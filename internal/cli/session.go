@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/term"
 )
@@ -35,7 +36,7 @@ func (s *session) options() engine.Options {
 	}
 }
 
-func (s *session) engine() (*engine.Engine, error) { return engine.Open(s.options()) }
+func (s *session) engine() (*engine.Engine, error) { return capture.Open(s.options()) }
 
 // sayf tells the user something that is not the result.
 func (s *session) sayf(format string, args ...any) {

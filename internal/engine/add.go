@@ -58,7 +58,7 @@ func (e *Engine) Add(ctx context.Context, t timeline.Type, v Values) (*Outcome, 
 	if _, err := e.settings(); err != nil {
 		return nil, err
 	}
-	if err := e.prepare(event); err != nil { // before the snapshot creates a store
+	if err := e.Prepare(event); err != nil { // before the snapshot creates a store
 		return nil, err
 	}
 	e.warnOfMissing(event.Files)
@@ -88,16 +88,16 @@ func (e *Engine) guidance(t timeline.Type, status timeline.Status) string {
 
 // recordOrNote appends to the destination, or to the notes port if no port is active.
 func (e *Engine) recordOrNote(ctx context.Context, to destination, events ...*timeline.Event) error {
-	return e.write(ctx, events, func(w *port.Writer) error { return e.appendOrNote(w, to, events...) })
+	return e.Write(ctx, events, func(w *port.Writer) error { return e.appendOrNote(w, to, events...) })
 }
 
 func (e *Engine) appendOrNote(w *port.Writer, to destination, events ...*timeline.Event) error {
 	if to.portID != "" {
 		return w.Append(to.portID, port.Addition{Events: events})
 	}
-	p, err := w.Active(e.worktree())
+	p, err := w.Active(e.Worktree())
 	if problem, damaged := errors.AsType[*port.Problem](err); damaged {
-		e.warn("%v; it is skipped and left untouched", problem)
+		e.Warn("%v; it is skipped and left untouched", problem)
 	} else if err != nil {
 		return err
 	}

@@ -30,14 +30,14 @@ func (e *Engine) Situation(ctx context.Context, at Place) (*Situation, error) {
 	go func() {
 		look, err := e.Code().Look(ctx)
 		if err != nil {
-			e.warn("the code could not be read, so checks are unknown: %v", err)
+			e.Warn("the code could not be read, so checks are unknown: %v", err)
 		}
 		looked <- look
 	}()
 	history, err := e.History()
 	var state *timeline.State
 	if err == nil {
-		history = e.withUnrecorded(ctx, history)
+		history = e.conversations.WithUnrecorded(ctx, history)
 		state, err = e.State(history, at)
 	}
 	look := <-looked
@@ -80,7 +80,7 @@ func (e *Engine) Capsule(ctx context.Context, req Request) (*Briefing, error) {
 	if p := situation.State.Port; p != nil {
 		frozen := e.store.Path(port.Rooms, p.ID, room.CapsuleName(strings.ToLower(cmp.Or(req.Target, capsule.Targets()[0]))))
 		if room.Edited(frozen) {
-			e.warn("%s was edited by hand, and this capsule does not hold those edits", frozen)
+			e.Warn("%s was edited by hand, and this capsule does not hold those edits", frozen)
 		}
 	}
 	return &Briefing{Capsule: rendered, Situation: situation}, nil

@@ -31,23 +31,18 @@ func (e *Engine) checkPaths(given []string) ([]string, error) {
 	return paths, err
 }
 
-// BeforeCheck takes the snapshot that a check of those paths will be recorded against.
-func (e *Engine) BeforeCheck(ctx context.Context, files []string) *timeline.Snapshot {
-	return e.snapshot(ctx, e.Code(), files...)
-}
-
 // RecordCheck records a run that Stateport saw, in the active port.
 func (e *Engine) RecordCheck(ctx context.Context, check Check) (*timeline.Event, error) {
 	to, err := e.destination()
 	if err != nil {
 		return nil, err
 	}
-	event := e.checkEvent(ctx, check)
+	event := e.CheckEvent(ctx, check)
 	return event, e.record(ctx, to, port.Addition{Events: []*timeline.Event{event}})
 }
 
-// checkEvent is called as soon as the command has ended, since it looks for the files that it made.
-func (e *Engine) checkEvent(ctx context.Context, check Check) *timeline.Event {
+// CheckEvent is called as soon as the command has ended, since it looks for the files that it made.
+func (e *Engine) CheckEvent(ctx context.Context, check Check) *timeline.Event {
 	command := &check.Command
 	event := &timeline.Event{
 		Text: command.Line, Claim: timeline.Confirmed, Files: check.Files,
@@ -61,14 +56,14 @@ func (e *Engine) checkEvent(ctx context.Context, check Check) *timeline.Event {
 	default:
 		event.Type, command.Check = timeline.Ran, true
 	}
-	command.Output = usefulTail(e.Redact(withoutColour(command.Output)))
+	command.Output = usefulTail(e.Redact(WithoutColour(command.Output)))
 	if before := check.Before; before != nil && before.Tree != "" {
 		if err := e.Code().Outputs(ctx, command, before.Tree, func() []string { return e.earlierOutputs(command) }); err != nil {
-			e.warn("the files that the command made were not noted: %v", err)
+			e.Warn("the files that the command made were not noted: %v", err)
 		}
 		for _, path := range check.Files {
 			if before.Blobs[path] == "" {
-				e.warn("%s does not exist or is ignored by git, so this check can never be fresh", path)
+				e.Warn("%s does not exist or is ignored by git, so this check can never be fresh", path)
 			}
 		}
 	}
@@ -103,8 +98,8 @@ func usefulTail(output string) string {
 	return strings.ToValidUTF8(tail[max(0, len(tail)-mostBytes):], "")
 }
 
-// withoutColour drops the escape sequences that set colours and move the cursor.
-func withoutColour(output string) string {
+// WithoutColour drops the escape sequences that set colours and move the cursor.
+func WithoutColour(output string) string {
 	parts := strings.Split(output, "\x1b[")
 	for i, part := range parts[1:] {
 		parts[i+1] = part[strings.IndexFunc(part, func(r rune) bool { return '@' <= r && r <= '~' })+1:]

@@ -37,7 +37,7 @@ func (e *Engine) Continue(ctx context.Context, req Request) (*Continuation, erro
 func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timeline.Port) (*Continuation, error) {
 	state, ended := briefing.State, ""
 	if active := e.ActivePort(briefing.History); active != nil {
-		last, err := e.endUnasked(ctx, briefing.History, active)
+		last, err := e.EndUnasked(ctx, briefing.History, active)
 		if err != nil {
 			return nil, err
 		}
@@ -47,9 +47,9 @@ func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timel
 		ended = active.ID
 	}
 	if then := lastSnapshot(state); then != nil && briefing.Tree != "" && cmp.Or(then.Snapshot.Tree, briefing.Tree) != briefing.Tree {
-		e.warn("the code here is not as it was at %s; to get that code: stateport continue %s --from %[1]s --worktree DIR", then.EventID, then.PortID)
+		e.Warn("the code here is not as it was at %s; to get that code: stateport continue %s --from %[1]s --worktree DIR", then.EventID, then.PortID)
 	}
-	return &Continuation{Briefing: briefing, Port: child, Dir: e.store.Root(), Ended: ended}, e.open(ctx, child, titleClaim(state.Port, e.claim()))
+	return &Continuation{Briefing: briefing, Port: child, Dir: e.store.Root(), Ended: ended}, e.OpenPort(ctx, child, titleClaim(state.Port, e.claim()))
 }
 
 // ContinueIn makes dir a new worktree with the code of the requested place, and
@@ -78,7 +78,7 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 		briefing, err = there.Capsule(ctx, req)
 	}
 	if err == nil {
-		err = there.open(ctx, child, titleClaim(state.Port, e.claim()))
+		err = there.OpenPort(ctx, child, titleClaim(state.Port, e.claim()))
 	}
 	if err != nil {
 		undo()
@@ -86,19 +86,19 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 	}
 	switch {
 	case then.Snapshot.Tree == "":
-		e.warn("%s has no snapshot, so the worktree holds its commit and nothing that was uncommitted", state.Last.EventID)
+		e.Warn("%s has no snapshot, so the worktree holds its commit and nothing that was uncommitted", state.Last.EventID)
 	case then != state.Last:
-		e.warn("%s has no snapshot, so the worktree holds the one before it, from %s", state.Last.EventID, then.EventID)
+		e.Warn("%s has no snapshot, so the worktree holds the one before it, from %s", state.Last.EventID, then.EventID)
 	}
 	if unstored := then.Snapshot.Unstored; unstored != nil {
-		e.warn("the snapshot holds only a fingerprint of %s, which the worktree lacks", prose.List(unstored, 10))
+		e.Warn("the snapshot holds only a fingerprint of %s, which the worktree lacks", prose.List(unstored, 10))
 	}
 	return &Continuation{Briefing: briefing, Port: child, Dir: there.store.Root()}, nil
 }
 
 // planChild renders the capsule first, so that a bad request changes nothing.
 func (e *Engine) planChild(ctx context.Context, req Request) (*Briefing, *timeline.Port, error) {
-	e.catchUp(ctx)
+	e.CatchUp(ctx)
 	briefing, err := e.Capsule(ctx, req)
 	if err != nil {
 		return nil, nil, err

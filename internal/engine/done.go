@@ -122,7 +122,7 @@ func (e *Engine) commitTask(ctx context.Context, id string, task *timeline.Field
 	commit := exec.CommandContext(ctx, "git", "commit", "--quiet", "--cleanup=whitespace", "--file=-")
 	commit.Dir, commit.Stdin = e.repo.Root, strings.NewReader(fmt.Sprintf("%s (%s)\n", prose.Clip(title, 100), id))
 	if output, err := commit.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("nothing was changed, because git commit failed (%w):\n%s", err, tidy(string(output)))
+		return "", fmt.Errorf("nothing was changed, because git commit failed (%w):\n%s", err, Tidy(string(output)))
 	}
 	if hash, err = e.repo.Output(ctx, "rev-parse", "HEAD"); err == nil && task.Evidence+task.NoEvidence == "" {
 		task.Evidence = commitEvidence(hash)

@@ -58,10 +58,10 @@ func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
 // End pauses the active port in one write, and returns its id. Answers that
 // repeat a mark are not recorded twice.
 func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err error) {
-	if answers.Done && tidy(answers.Next) != "" {
+	if answers.Done && Tidy(answers.Next) != "" {
 		return "", BadValuef("finished work has no next step; say that it is done or what comes next, not both")
 	}
-	e.catchUp(ctx)
+	e.CatchUp(ctx)
 	history, err := e.History()
 	if err != nil {
 		return "", err
@@ -73,7 +73,7 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 	state := history.Fold(timeline.View{Port: p})
 	var events []*timeline.Event
 	add := func(t timeline.Type, given string, standing ...*timeline.Event) {
-		given = tidy(given)
+		given = Tidy(given)
 		repeats := func(old *timeline.Event) bool { return old != nil && old.PortID == p.ID && old.Text == e.Redact(given) }
 		if given != "" && !slices.ContainsFunc(standing, repeats) {
 			events = append(events, &timeline.Event{Type: t, Text: given, Claim: e.claim()})
@@ -88,7 +88,7 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 	switch {
 	case answers.Done:
 		events = append(events, e.statusUpdate(p, timeline.Done))
-	case tidy(answers.Next) == "" && ownNext(state) == nil:
+	case Tidy(answers.Next) == "" && ownNext(state) == nil:
 		return "", ErrNoNextStep
 	default:
 		add(timeline.Next, answers.Next, state.Next)
@@ -100,16 +100,16 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 	return p.ID, nil
 }
 
-// endUnasked ends a port that nobody is there to ask about, and returns its last
+// EndUnasked ends a port that nobody is there to ask about, and returns its last
 // event.
-func (e *Engine) endUnasked(ctx context.Context, history *timeline.History, p *timeline.Port) (*timeline.Event, error) {
+func (e *Engine) EndUnasked(ctx context.Context, history *timeline.History, p *timeline.Port) (*timeline.Event, error) {
 	state := history.Fold(timeline.View{Port: p})
 	var events []*timeline.Event
 	if state.Next == nil {
 		events = append(events, &timeline.Event{Type: timeline.Next, Text: inferNext(state), Claim: timeline.Inferred})
 	}
 	code := e.codeOf(p)
-	if idle := e.Now().Sub(p.Last().CreatedAt); p.Branch != e.branch() || idle > time.Duration(e.Config().IdleHours)*time.Hour {
+	if idle := e.Now().Sub(p.Last().CreatedAt); p.Branch != e.Branch() || idle > time.Duration(e.Config().IdleHours)*time.Hour {
 		// The port did not leave the code as it is now, and a snapshot would hide what has changed since.
 		code = evidence.New(nil, e.store)
 	}

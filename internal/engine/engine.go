@@ -2,7 +2,7 @@
 // The command line, the hooks and the MCP server all call it.
 //
 // [Open] an Engine for each request. Every write does its slow work first, then
-// passes through [Engine.write], which redacts it and holds the store's lock.
+// passes through [Engine.Write], which redacts it and holds the store's lock.
 package engine
 
 import (
@@ -30,21 +30,26 @@ type Options struct {
 	Store, Port string
 	// Author names the agent that makes it; empty is the user.
 	Author string
-	Now    func() time.Time
+	// Conversation is the id that the agent's host has for the conversation, if it is known.
+	Conversation string
+	Now          func() time.Time
 	// Warn is told, once each, of what goes wrong without failing the request.
 	Warn func(message string)
 	// LockWait is how long a write waits for the lock; zero is ten seconds.
 	LockWait time.Duration
+	// KeepHistory reuses what was read until the next write. It suits a request that is over in a moment.
+	KeepHistory bool
+	// Conversations, if set, connects the engine to the agents' conversations.
+	Conversations func(*Engine) Conversations
 }
 
 // Engine serves one request in one worktree.
 type Engine struct {
-	opts  Options
-	store *port.Store
-	repo  *git.Repo // nil without git
-	// caller is the id of the conversation whose hook makes the request, if one does.
-	caller string
-	// lastRead is kept until the next write, and only for a hook, which is over in a moment.
+	opts          Options
+	store         *port.Store
+	repo          *git.Repo // nil without git
+	conversations Conversations
+	// lastRead is the history that Options.KeepHistory keeps.
 	lastRead *timeline.History
 
 	settings func() (settings, error)
@@ -74,7 +79,10 @@ func Open(opts Options) (*Engine, error) {
 	} else {
 		e.store, err = port.Find(opts.Dir)
 	}
-	e.settings = sync.OnceValues(e.loadSettings)
+	e.settings, e.conversations = sync.OnceValues(e.loadSettings), noConversations{}
+	if opts.Conversations != nil {
+		e.conversations = opts.Conversations(e)
+	}
 	return e, err
 }
 
@@ -94,7 +102,7 @@ func (e *Engine) loadSettings() (settings, error) {
 	if err == nil && content != nil {
 		var unknown []string
 		if s.Config, unknown, err = config.Parse(content); unknown != nil {
-			e.warn("%s: there is no setting named %s", path, strings.Join(unknown, " or "))
+			e.Warn("%s: there is no setting named %s", path, strings.Join(unknown, " or "))
 		}
 	}
 	if err == nil && s.Redact != nil {
@@ -113,7 +121,7 @@ func (e *Engine) loadSettings() (settings, error) {
 func (e *Engine) Config() config.Config {
 	s, err := e.settings()
 	if err != nil {
-		e.warn("%v", err)
+		e.Warn("%v", err)
 	}
 	return s.Config
 }
@@ -136,14 +144,22 @@ func (e *Engine) Code() *evidence.Code { return evidence.New(e.repo, e.store) }
 // Now returns the time of the request's clock.
 func (e *Engine) Now() time.Time { return e.opts.Now() }
 
-func (e *Engine) worktree() string {
+// Author returns the name of the agent that makes the request, or "" for the user.
+func (e *Engine) Author() string { return e.opts.Author }
+
+// Conversation returns Options.Conversation.
+func (e *Engine) Conversation() string { return e.opts.Conversation }
+
+// Worktree returns git's name for the linked worktree, and "" for the main one.
+func (e *Engine) Worktree() string {
 	if e.repo == nil {
 		return ""
 	}
 	return e.repo.Worktree()
 }
 
-func (e *Engine) branch() string {
+// Branch returns the branch that is checked out, and "" on a detached HEAD or without git.
+func (e *Engine) Branch() string {
 	if e.repo == nil {
 		return ""
 	}
@@ -158,7 +174,8 @@ func (e *Engine) claim() timeline.Claim {
 	return timeline.UserAuthored
 }
 
-func (e *Engine) warn(format string, args ...any) {
+// Warn tells the request's maker, once, of a problem that does not fail the request.
+func (e *Engine) Warn(format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	if _, said := e.warned.LoadOrStore(message, true); !said && e.opts.Warn != nil {
 		e.opts.Warn(message)

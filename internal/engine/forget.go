@@ -41,7 +41,7 @@ func (e *Engine) Forget(ctx context.Context, name string) (*Forgotten, error) {
 			}
 		}
 	}
-	err = e.write(ctx, nil, func(w *port.Writer) error {
+	err = e.Write(ctx, nil, func(w *port.Writer) error {
 		for _, portID := range slices.Sorted(maps.Keys(uids)) {
 			shared, err := w.Forget(portID, uids[portID])
 			if err != nil {
@@ -57,7 +57,7 @@ func (e *Engine) Forget(ctx context.Context, name string) (*Forgotten, error) {
 		return nil, err
 	}
 	if event.Type == timeline.Intent && event.Claim != timeline.Inferred {
-		e.warn("the port keeps its id, %s, which was made from that title", event.PortID)
+		e.Warn("the port keeps its id, %s, which was made from that title", event.PortID)
 	}
 	forgotten.Earliest = earliest.UID
 	return forgotten, nil

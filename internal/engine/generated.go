@@ -13,6 +13,3 @@ func (e *Engine) RoomFolder(name string) (string, error) {
 	}
 	return e.store.Folder(port.Rooms, name)
 }
-
-// Warn tells the front end of something that went wrong without stopping the work.
-func (e *Engine) Warn(format string, args ...any) { e.warn(format, args...) }

@@ -10,7 +10,7 @@ import (
 // arrive paused, and Added counts them.
 func (e *Engine) ImportPorts(ctx context.Context, dir string) (Imported, error) {
 	var result Imported
-	err := e.write(ctx, nil, func(w *port.Writer) error {
+	err := e.Write(ctx, nil, func(w *port.Writer) error {
 		adopted, problems, err := w.Adopt(dir)
 		result.PortIDs, result.Added = adopted, len(adopted)
 		for _, problem := range problems {

@@ -41,7 +41,7 @@ func (e *Engine) ImportRecords(ctx context.Context, from *importer.Store) (Impor
 	}
 	job.intent = &timeline.Event{Type: timeline.Intent, Text: "Imported from " + from.Tool, Claim: timeline.Confirmed}
 	job.closing = &timeline.Event{Type: timeline.Closed, Text: "Import finished.", Claim: timeline.Confirmed}
-	err := e.write(ctx, append([]*timeline.Event{job.intent, job.closing}, job.events...), func(w *port.Writer) error {
+	err := e.Write(ctx, append([]*timeline.Event{job.intent, job.closing}, job.events...), func(w *port.Writer) error {
 		// Reading under the lock keeps two imports at once from both adding everything.
 		history, err := e.History()
 		if err != nil {
@@ -64,7 +64,7 @@ func (e *Engine) placeOf(root string) (folder, scope string) {
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		root = resolved
 	}
-	if inside, ok := below(e.store.Root(), root); ok {
+	if inside, err := filepath.Rel(e.store.Root(), root); err == nil && filepath.IsLocal(inside) {
 		folder = filepath.ToSlash(inside)
 		root = folder
 	}

@@ -108,10 +108,10 @@ func (e *Engine) warnOfUnfinished(state *timeline.State, r *timeline.Record, wan
 		}
 	}
 	if before != nil && (wanted.Status == timeline.InProgress || wanted.Status == timeline.Done) {
-		e.warn("task %s comes after %s, which is not finished", r.Event.ID, prose.List(before, 5))
+		e.Warn("task %s comes after %s, which is not finished", r.Event.ID, prose.List(before, 5))
 	}
 	if under != nil && wanted.Status.Ended() {
-		e.warn("goal %s still has %s: %s", r.Event.ID, prose.Count(len(under), "open task"), prose.List(under, 5))
+		e.Warn("goal %s still has %s: %s", r.Event.ID, prose.Count(len(under), "open task"), prose.List(under, 5))
 	}
 }
 
@@ -122,6 +122,6 @@ func (e *Engine) warnOfMissing(paths []string) {
 		return err == nil
 	})
 	if len(missing) > 0 {
-		e.warn("there is no such file yet: %s", prose.List(missing, 5))
+		e.Warn("there is no such file yet: %s", prose.List(missing, 5))
 	}
 }

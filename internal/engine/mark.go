@@ -21,7 +21,7 @@ type Note struct {
 
 // Mark records a note, with a snapshot, in the active port.
 func (e *Engine) Mark(ctx context.Context, note Note) (*timeline.Event, error) {
-	event := &timeline.Event{Type: cmp.Or(note.Type, timeline.Mark), Why: tidy(note.Why), Claim: e.claim()}
+	event := &timeline.Event{Type: cmp.Or(note.Type, timeline.Mark), Why: Tidy(note.Why), Claim: e.claim()}
 	if !event.Type.IsMark() {
 		return nil, fmt.Errorf("%q is not a type of mark; choose from mark, decision, failed, verified and next", note.Type)
 	}

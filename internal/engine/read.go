@@ -25,11 +25,11 @@ func (e *Engine) History() (*timeline.History, error) {
 		return e.lastRead, nil
 	}
 	history, problems := e.store.Read()
-	if e.caller != "" {
+	if e.opts.KeepHistory {
 		e.lastRead = history
 	}
 	for _, problem := range problems {
-		e.warn("%v; it is skipped and left untouched", problem)
+		e.Warn("%v; it is skipped and left untouched", problem)
 	}
 	return history, nil
 }
@@ -40,7 +40,7 @@ func (e *Engine) Port(history *timeline.History, name string) (*timeline.Port, e
 	if name = cmp.Or(name, e.opts.Port); !isLatest(name) {
 		return history.FindPort(name)
 	}
-	if p := history.Latest(e.worktree(), e.branch()); p != nil {
+	if p := history.Latest(e.Worktree(), e.Branch()); p != nil {
 		return p, nil
 	}
 	return nil, ErrNoPort
@@ -50,7 +50,7 @@ func isLatest(name string) bool { return name == "" || strings.EqualFold(name, "
 
 // ActivePort returns this worktree's active port, or nil.
 func (e *Engine) ActivePort(history *timeline.History) *timeline.Port {
-	return history.Active(e.worktree())
+	return history.Active(e.Worktree())
 }
 
 // Event returns the event with that short id, or with that event id in the current port.
@@ -110,8 +110,8 @@ func portAt(history *timeline.History, event *timeline.Event, asked *timeline.Po
 
 // Paths turns paths as the user gives them into paths from the project's root.
 func (e *Engine) Paths(paths []string) ([]string, error) {
-	if len(paths) > maxFiles {
-		return nil, fmt.Errorf("%d paths are over the limit of %d; name their folder", len(paths), maxFiles)
+	if len(paths) > MaxFiles {
+		return nil, fmt.Errorf("%d paths are over the limit of %d; name their folder", len(paths), MaxFiles)
 	}
 	var relative []string
 	for _, given := range paths {

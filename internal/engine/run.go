@@ -51,7 +51,7 @@ func (e *Engine) runCheck(ctx context.Context, check Check, streams process.Stre
 			args[0] = "bash" // the agents' shell there, which Git for Windows brings
 		}
 	}
-	check.Before = e.BeforeCheck(ctx, check.Files)
+	check.Before = e.Snapshot(ctx, check.Files...)
 	started := time.Now()
 	result, err := process.Run(args, filepath.Join(e.store.Root(), command.Dir), streams)
 	if err != nil {

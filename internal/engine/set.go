@@ -59,7 +59,7 @@ func (e *Engine) revise(ctx context.Context, to destination, history *timeline.H
 	if _, err := e.settings(); err != nil {
 		return nil, err
 	}
-	if err := e.prepare(&timeline.Event{Fields: &wanted}); err != nil {
+	if err := e.Prepare(&timeline.Event{Fields: &wanted}); err != nil {
 		return nil, err
 	}
 	outcome := &Outcome{Subject: subject}
@@ -85,7 +85,7 @@ func (e *Engine) revise(ctx context.Context, to destination, history *timeline.H
 		e.warnOfMissing(wanted.Files)
 	}
 	event.Snapshot = e.snapshot(ctx, to.code, wanted.Files...)
-	err = e.write(ctx, []*timeline.Event{event}, func(w *port.Writer) error {
+	err = e.Write(ctx, []*timeline.Event{event}, func(w *port.Writer) error {
 		if v.Goal != nil || v.After != nil { // another writer may have made the other half of a cycle
 			_, now, err := e.Standing(Place{})
 			if err != nil {

@@ -42,9 +42,9 @@ func (e *Engine) setPort(ctx context.Context, history *timeline.History, p *time
 	}
 	switch {
 	case p.Status != timeline.Active:
-		err = e.write(ctx, updates, func(w *port.Writer) error { return e.appendToNotes(w, updates...) })
+		err = e.Write(ctx, updates, func(w *port.Writer) error { return e.appendToNotes(w, updates...) })
 	case outcome.Event.Fields.Status.Ended():
-		e.catchUp(ctx)
+		e.CatchUp(ctx)
 		_, err = e.finish(ctx, p, e.codeOf(p), updates)
 	default:
 		err = e.record(ctx, destination{portID: p.ID}, port.Addition{Events: updates})

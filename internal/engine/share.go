@@ -34,7 +34,7 @@ func (e *Engine) Share(ctx context.Context, names []string, all bool) (files []s
 		}
 	}
 	seal := &timeline.Event{Type: timeline.Closed, Text: "Sealed for sharing.", Claim: timeline.Confirmed}
-	err = e.write(ctx, []*timeline.Event{seal}, func(w *port.Writer) error {
+	err = e.Write(ctx, []*timeline.Event{seal}, func(w *port.Writer) error {
 		notes, err := w.Notes()
 		if err != nil {
 			return err
@@ -70,7 +70,7 @@ func (e *Engine) portsToShare(history *timeline.History, names []string, all boo
 			ids = append(ids, p.ID)
 		}
 	}
-	if names == nil && !all && (ids == nil || history.Latest(e.worktree(), e.branch()) != nil) {
+	if names == nil && !all && (ids == nil || history.Latest(e.Worktree(), e.Branch()) != nil) {
 		names = []string{""}
 	}
 	for _, name := range names {
@@ -100,7 +100,7 @@ func (e *Engine) warnOfPrivateAncestors(history *timeline.History, ids []string)
 		}
 	}
 	if private != nil {
-		e.warn("what this work inherits from %s stays private; to share that too: stateport share --all", prose.List(private, 3))
+		e.Warn("what this work inherits from %s stays private; to share that too: stateport share --all", prose.List(private, 3))
 	}
 }
 
@@ -117,7 +117,7 @@ func (e *Engine) warnOfUntitled(history *timeline.History, ids []string) {
 		return p.TitleClaim() != timeline.Inferred || e.isShared(p)
 	})
 	if len(untitled) > 0 {
-		e.warn(`%s will travel as "Untitled work", because a title drawn from a prompt stays private; to name it: stateport set %s --text "TITLE", and share again`,
+		e.Warn(`%s will travel as "Untitled work", because a title drawn from a prompt stays private; to name it: stateport set %s --text "TITLE", and share again`,
 			prose.List(untitled, 3), untitled[0])
 	}
 }

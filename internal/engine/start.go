@@ -26,9 +26,9 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 	}
 	p := &timeline.Port{Title: title}
 	if !e.store.Exists() && parent == "" {
-		return p, e.open(ctx, p, e.claim())
+		return p, e.OpenPort(ctx, p, e.claim())
 	}
-	e.catchUp(ctx)
+	e.CatchUp(ctx)
 	history, err := e.History()
 	if err != nil {
 		return nil, err
@@ -41,11 +41,11 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 	if active := e.ActivePort(history); active != nil && !active.Automatic {
 		return nil, &ActiveError{PortID: active.ID}
 	} else if active != nil {
-		if _, err := e.endUnasked(ctx, history, active); err != nil {
+		if _, err := e.EndUnasked(ctx, history, active); err != nil {
 			return nil, err
 		}
 	}
-	return p, e.open(ctx, p, e.claim())
+	return p, e.OpenPort(ctx, p, e.claim())
 }
 
 func (e *Engine) findParent(history *timeline.History, name string) (*timeline.Parent, error) {
@@ -63,20 +63,20 @@ func (e *Engine) findParent(history *timeline.History, name string) (*timeline.P
 	return &timeline.Parent{PortID: event.PortID, EventID: event.EventID}, nil
 }
 
-// open writes p as this worktree's active port: an intent with that claim, then
+// OpenPort writes p as this worktree's active port: an intent with that claim, then
 // any events that p has. If there is an active port the error is an *ActiveError.
-func (e *Engine) open(ctx context.Context, p *timeline.Port, claim timeline.Claim) error {
+func (e *Engine) OpenPort(ctx context.Context, p *timeline.Port, claim timeline.Claim) error {
 	if _, err := e.settings(); err != nil {
 		return err
 	}
 	intent := &timeline.Event{Type: timeline.Intent, Text: p.Title, Claim: claim}
-	if err := e.prepare(intent); err != nil { // before the snapshot creates a store
+	if err := e.Prepare(intent); err != nil { // before the snapshot creates a store
 		return err
 	}
 	intent.Snapshot = e.snapshot(ctx, e.Code())
-	p.Status, p.Branch, p.Worktree = timeline.Active, e.branch(), e.worktree()
+	p.Status, p.Branch, p.Worktree = timeline.Active, e.Branch(), e.Worktree()
 	p.Title, p.CreatedAt, p.Events = intent.Text, intent.CreatedAt, append([]*timeline.Event{intent}, p.Events...)
-	return e.write(ctx, p.Events, func(w *port.Writer) error {
+	return e.Write(ctx, p.Events, func(w *port.Writer) error {
 		active, err := w.Active(p.Worktree)
 		if _, damaged := errors.AsType[*port.Problem](err); err != nil && !damaged {
 			return err

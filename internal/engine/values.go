@@ -56,7 +56,7 @@ func BadValuef(format string, args ...any) error { return ValueError{fmt.Errorf(
 
 // ParseStatus reads a status in any letter case, with spaces or dashes for its underscore.
 func ParseStatus(given string) (timeline.Status, error) {
-	status := timeline.Status(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(tidy(given))))
+	status := timeline.Status(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(Tidy(given))))
 	if status != timeline.Open && !slices.Contains(statusesOf(timeline.Task), status) {
 		names := statusNames(statusesOf(timeline.Task))
 		return "", BadValuef("%.40q is not a status%s\nThe statuses are: %s", given, prose.Suggest(given, names), strings.Join(names, ", "))
@@ -117,7 +117,7 @@ func (e *Engine) fill(f *timeline.Fields, t timeline.Type, v Values) (err error)
 		&f.Blocker: v.Blocker, &f.WaitsOn: v.WaitsOn, &f.Until: v.Until, &f.Mitigation: v.Mitigation, &f.Answer: v.Answer,
 	} {
 		if given != nil {
-			*field = tidy(*given)
+			*field = Tidy(*given)
 		}
 	}
 	stopped := f.Status == timeline.Blocked || f.Status == timeline.Deferred
@@ -142,7 +142,7 @@ func (e *Engine) fill(f *timeline.Fields, t timeline.Type, v Values) (err error)
 		}
 	}
 	if v.Confidence != nil {
-		if f.Confidence, err = confidence(tidy(*v.Confidence)); err != nil {
+		if f.Confidence, err = confidence(Tidy(*v.Confidence)); err != nil {
 			return err
 		}
 	}
@@ -182,14 +182,14 @@ func valueOf(given *string) string {
 	if given == nil {
 		return ""
 	}
-	return tidy(*given)
+	return Tidy(*given)
 }
 
 // items reads a list whose entries may themselves be separated by commas, and drops repeats.
 func items(what string, given []string) ([]string, error) {
 	var list []string
 	for item := range strings.SplitSeq(strings.Join(given, ","), ",") {
-		if item = tidy(item); item == "" || slices.ContainsFunc(list, func(had string) bool { return strings.EqualFold(had, item) }) {
+		if item = Tidy(item); item == "" || slices.ContainsFunc(list, func(had string) bool { return strings.EqualFold(had, item) }) {
 			continue
 		}
 		if list = append(list, item); len(list) > maxListed {
@@ -204,7 +204,7 @@ func confidence(given string) (*float64, error) {
 		return nil, nil
 	}
 	number, percent := strings.CutSuffix(given, "%")
-	value, err := strconv.ParseFloat(strings.Replace(tidy(number), ",", ".", 1), 64)
+	value, err := strconv.ParseFloat(strings.Replace(Tidy(number), ",", ".", 1), 64)
 	if percent {
 		value /= 100
 	}

@@ -80,7 +80,7 @@ func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.St
 			return nil, 0, ErrNoPort
 		}
 		child := &timeline.Port{Title: state.Port.Title, Automatic: true, Parent: &timeline.Parent{PortID: state.Port.ID, EventID: state.Last.EventID}}
-		if err := here.open(ctx, child, titleClaim(state.Port, e.claim())); err != nil {
+		if err := here.OpenPort(ctx, child, titleClaim(state.Port, e.claim())); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -89,7 +89,7 @@ func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.St
 		old := due.Event.Command
 		ran, err := here.runCheck(ctx, Check{Command: timeline.Command{Line: old.Line, Args: old.Args, Dir: old.Dir}, Files: due.Event.Files}, streams)
 		if err != nil {
-			e.warn("%v", err)
+			e.Warn("%v", err)
 		}
 		if ran.Unrecorded != nil {
 			return nil, failed, ran.Unrecorded

@@ -18,20 +18,21 @@ import (
 
 const (
 	// MaxText is the most bytes that one text may have.
-	MaxText  = 64 << 10
-	maxFiles = 1000
+	MaxText = 64 << 10
+	// MaxFiles is the most paths that one event may name.
+	MaxFiles = 1000
 )
 
 // ErrNoActivePort is the cause of a failure to record when no port is active in the worktree.
 var ErrNoActivePort = errors.New(`no port is active here; open one with: stateport start "title", or go on from the last with: stateport continue --start`)
 
-// write makes the events fit to store and calls change with the store's lock held.
-func (e *Engine) write(ctx context.Context, events []*timeline.Event, change func(*port.Writer) error) error {
+// Write makes the events fit to store and calls change with the store's lock held.
+func (e *Engine) Write(ctx context.Context, events []*timeline.Event, change func(*port.Writer) error) error {
 	if _, err := e.settings(); err != nil {
 		return err
 	}
 	for _, event := range events {
-		if err := e.prepare(event); err != nil {
+		if err := e.Prepare(event); err != nil {
 			return err
 		}
 	}
@@ -49,8 +50,8 @@ func isReadOnly(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }
 
-// prepare dates an event, checks its size and redacts it.
-func (e *Engine) prepare(event *timeline.Event) error {
+// Prepare dates an event, checks its size and redacts it.
+func (e *Engine) Prepare(event *timeline.Event) error {
 	if event.CreatedAt.IsZero() {
 		event.CreatedAt = e.Now()
 	}
@@ -134,11 +135,11 @@ func (e *Engine) codeOf(p *timeline.Port) *evidence.Code {
 
 // record appends to the destination.
 func (e *Engine) record(ctx context.Context, to destination, add port.Addition) error {
-	return e.write(ctx, add.Events, func(w *port.Writer) error {
+	return e.Write(ctx, add.Events, func(w *port.Writer) error {
 		if to.portID != "" {
 			return w.Append(to.portID, add)
 		}
-		p, err := w.Active(e.worktree())
+		p, err := w.Active(e.Worktree())
 		if problem, ok := errors.AsType[*port.Problem](err); ok {
 			return fmt.Errorf(`%w; it is left untouched, and stateport start "title" opens a new port`, problem)
 		} else if err != nil || p == nil {
@@ -148,22 +149,28 @@ func (e *Engine) record(ctx context.Context, to destination, add port.Addition) 
 	})
 }
 
+// Snapshot stores this worktree's code as it is now, with the ids of the given paths.
+func (e *Engine) Snapshot(ctx context.Context, paths ...string) *timeline.Snapshot {
+	return e.snapshot(ctx, e.Code(), paths...)
+}
+
 // snapshot never fails a write: an event without the code is better than none.
 func (e *Engine) snapshot(ctx context.Context, code *evidence.Code, paths ...string) *timeline.Snapshot {
 	snapshot, err := code.Snapshot(ctx, paths...)
 	if err != nil && !isReadOnly(err) {
-		e.warn("no snapshot of the code was taken: %v", err)
+		e.Warn("no snapshot of the code was taken: %v", err)
 	}
 	return snapshot
 }
 
 // text refuses a blank text, and gives the rest one kind of line break and no space at the ends.
 func text(what, given string) (string, error) {
-	clean := tidy(given)
+	clean := Tidy(given)
 	if clean == "" {
 		return "", fmt.Errorf("%s is empty", what)
 	}
 	return clean, nil
 }
 
-func tidy(given string) string { return strings.TrimSpace(strings.ReplaceAll(given, "\r\n", "\n")) }
+// Tidy gives a text one kind of line break and no space at its ends.
+func Tidy(given string) string { return strings.TrimSpace(strings.ReplaceAll(given, "\r\n", "\n")) }

@@ -19,6 +19,7 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/heartbeat"
 	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/port"
@@ -47,7 +48,7 @@ type call struct {
 	host         agent.Host
 	event        agent.Event
 	e            *engine.Engine
-	conversation *engine.Conversation
+	conversation *capture.Conversation
 	memory       memory
 	// previous is when the conversation was last heard of.
 	previous time.Time
@@ -110,14 +111,15 @@ func (c *call) read() error {
 // the cost of an idle call, so a memory of the conversation stands for an earlier yes.
 func (c *call) open() bool {
 	var err error
-	c.e, err = engine.Open(engine.Options{
-		Dir: cmp.Or(c.event.Dir, "."), Author: c.host.Name(), Now: c.Now, LockWait: lockWait,
+	c.e, err = capture.Open(engine.Options{
+		Dir: cmp.Or(c.event.Dir, "."), Author: c.host.Name(), Conversation: c.event.Session,
+		Now: c.Now, LockWait: lockWait, KeepHistory: true,
 		Warn: func(message string) { c.fail(errors.New(message)) },
 	})
 	if err != nil || !c.e.Store().Exists() {
 		return false
 	}
-	c.conversation = c.e.Conversation(c.host, c.event)
+	c.conversation = capture.NewConversation(c.e, c.host, c.event)
 	return c.recall() || c.e.Store().Trusts(port.Cache)
 }
 

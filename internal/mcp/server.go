@@ -17,6 +17,7 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/agent/setup"
+	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/prose"
 )
@@ -74,7 +75,7 @@ func (s *server) open(ctx context.Context, client *sdk.Implementation, port stri
 		r.warnings = append(r.warnings, message)
 	}
 	var err error
-	r.Engine, err = engine.Open(opts)
+	r.Engine, err = capture.Open(opts)
 	return r, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
@@ -62,7 +63,7 @@ func Board(ctx context.Context, opts engine.Options, dirs []string) (*Overview, 
 func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	var warned sync.Once
 	fail := func(message string) { warned.Do(func() { r.Freshness, r.Error = "broken", message }) }
-	e, err := engine.Open(engine.Options{Dir: r.Path, Author: opts.Author, Now: opts.Now, Warn: fail})
+	e, err := capture.Open(engine.Options{Dir: r.Path, Author: opts.Author, Now: opts.Now, Warn: fail})
 	if err != nil {
 		fail(err.Error())
 		return

@@ -94,7 +94,7 @@ func (p *project) check(author, line, output string, files ...string) {
 		command.Outcome, command.ExitCode = timeline.OutcomeFailed, new(1)
 	}
 	e := p.as(author)
-	_, err := e.RecordCheck(p.t.Context(), engine.Check{Command: command, Files: files, Before: e.BeforeCheck(p.t.Context(), files)})
+	_, err := e.RecordCheck(p.t.Context(), engine.Check{Command: command, Files: files, Before: e.Snapshot(p.t.Context(), files...)})
 	must(p.t, err)
 }
 

@@ -1,4 +1,4 @@
-package engine
+package capture
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -34,7 +35,7 @@ func FuzzTranscript(f *testing.F) {
 {"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Write","input":{"file_path":"../\u0000"}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1"}]}}`))
 	dir := f.TempDir()
-	e, err := Open(Options{Dir: dir, Store: ".stateport", Now: time.Now})
+	e, err := Open(engine.Options{Dir: dir, Store: ".stateport", Now: time.Now})
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -45,18 +46,18 @@ func FuzzTranscript(f *testing.F) {
 			t.Fatal(err)
 		}
 		recorded := map[string]bool{}
-		reader := transcriptReader{Engine: e, recorded: func() map[string]bool { return recorded }}
+		reader := transcriptReader{recorder: &recorder{Engine: e}, recorded: func() map[string]bool { return recorded }}
 		read := func() (events []*timeline.Event) {
-			g := newGain(session)
+			g := newReading(session)
 			if err := reader.read(t.Context(), host, g, whole); err != nil {
 				t.Fatal(err)
 			}
-			events, session = g.against(nil)
+			events, session = g.reconcile(nil)
 			return events
 		}
 		for _, event := range read() {
 			recorded[event.Source], event.UID = true, uidAt(event.CreatedAt, event.Source)
-			if _, err := json.Marshal(event); err != nil || e.prepare(event) != nil || event.Text == "" {
+			if _, err := json.Marshal(event); err != nil || e.Prepare(event) != nil || event.Text == "" {
 				t.Fatalf("%+v cannot be stored", event)
 			}
 		}

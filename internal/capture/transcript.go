@@ -1,4 +1,4 @@
-package engine
+package capture
 
 import (
 	"cmp"
@@ -25,17 +25,17 @@ const (
 
 // transcriptReader reads what conversations have gained.
 type transcriptReader struct {
-	*Engine
+	*recorder
 	// recorded returns the Source of every event, for a transcript that is read from its start.
 	recorded func() map[string]bool
 	// progress, if set, is told how far into a file the reading is.
 	progress func(done, size int64)
 }
 
-func (e *Engine) transcriptReader() transcriptReader {
-	return transcriptReader{Engine: e, recorded: sync.OnceValue(func() map[string]bool {
+func (r *recorder) transcriptReader() transcriptReader {
+	return transcriptReader{recorder: r, recorded: sync.OnceValue(func() map[string]bool {
 		sources := map[string]bool{}
-		if history, err := e.History(); err == nil {
+		if history, err := r.History(); err == nil {
 			for _, event := range history.Events() {
 				sources[event.Source] = true
 			}
@@ -44,41 +44,41 @@ func (e *Engine) transcriptReader() transcriptReader {
 	})}
 }
 
-// read fills in a gain from its session's transcript and those of its subagents.
-func (r transcriptReader) read(ctx context.Context, host agent.Host, g *gain, how reach) error {
-	reading, err := r.readFile(ctx, host, g, g.from.Transcript, g.from.Offset)
+// read fills in a reading from its session's transcript and those of its subagents.
+func (r transcriptReader) read(ctx context.Context, host agent.Host, read *reading, how extent) error {
+	file, err := r.readFile(ctx, host, read, read.from.Transcript, read.from.Offset)
 	if err != nil {
 		return err
 	}
-	g.about, g.offset, g.subagents = reading.Cursor.Session, reading.Cursor.Offset, maps.Clone(g.from.Subagents)
-	g.rereads = reading.Restarted && g.offset == 0
-	scribe := r.scribe(host, g.about.Dir)
-	g.settled = r.unrecorded(scribe, reading.Facts, reading.Restarted)
-	g.tail = r.unrecorded(scribe, how.take(reading.Tail), reading.Restarted)
+	read.about, read.offset, read.subagents = file.Cursor.Session, file.Cursor.Offset, maps.Clone(read.from.Subagents)
+	read.rereads = file.Restarted && read.offset == 0
+	converter := r.converter(host, read.about.Dir)
+	read.settled = r.unrecorded(converter, file.Facts, file.Restarted)
+	read.tail = r.unrecorded(converter, how.take(file.Tail), file.Restarted)
 
-	own := len(g.settled)
-	for _, path := range host.Subagents(g.from.Transcript, g.about) {
+	own := len(read.settled)
+	for _, path := range host.Subagents(read.from.Transcript, read.about) {
 		name := filepath.Base(path)
-		if info, err := os.Stat(path); err != nil || info.Size() == g.subagents[name] {
+		if info, err := os.Stat(path); err != nil || info.Size() == read.subagents[name] {
 			continue
 		}
-		reading, err := r.readFile(ctx, host, g, path, g.subagents[name])
+		file, err := r.readFile(ctx, host, read, path, read.subagents[name])
 		if err != nil {
 			return err
 		}
-		if g.subagents == nil {
-			g.subagents = map[string]int64{}
+		if read.subagents == nil {
+			read.subagents = map[string]int64{}
 		}
-		g.subagents[name] = reading.Cursor.Offset
-		g.settled = append(g.settled, r.unrecorded(scribe, reading.Facts, reading.Restarted)...)
+		read.subagents[name] = file.Cursor.Offset
+		read.settled = append(read.settled, r.unrecorded(converter, file.Facts, file.Restarted)...)
 	}
-	if len(g.settled) > own {
-		slices.SortStableFunc(g.settled, func(a, b *timeline.Event) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	if len(read.settled) > own {
+		slices.SortStableFunc(read.settled, func(a, b *timeline.Event) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	}
 	return nil
 }
 
-func (r transcriptReader) unrecorded(s scribe, facts []agent.Fact, fromStart bool) (events []*timeline.Event) {
+func (r transcriptReader) unrecorded(s converter, facts []agent.Fact, fromStart bool) (events []*timeline.Event) {
 	for _, fact := range facts {
 		events = append(events, s.events(fact)...)
 	}
@@ -86,14 +86,14 @@ func (r transcriptReader) unrecorded(s scribe, facts []agent.Fact, fromStart boo
 }
 
 // readFile reads on from an offset in batches, so that memory does not grow with the file.
-func (r transcriptReader) readFile(ctx context.Context, host agent.Host, g *gain, path string, offset int64) (agent.Reading, error) {
-	from, err := r.cursorAt(ctx, host, g, path, offset)
+func (r transcriptReader) readFile(ctx context.Context, host agent.Host, read *reading, path string, offset int64) (agent.Reading, error) {
+	from, err := r.cursorAt(ctx, host, read, path, offset)
 	all := agent.Reading{Cursor: from}
 	for more := err == nil; more; {
 		start := all.Cursor.Offset
 		more = false
-		var batch agent.Reading
-		batch, err = agent.Read(host, path, all.Cursor, func(done, size int64) bool {
+		var part agent.Reading
+		part, err = agent.Read(host, path, all.Cursor, func(done, size int64) bool {
 			if r.progress != nil {
 				r.progress(done, size)
 			}
@@ -104,18 +104,18 @@ func (r transcriptReader) readFile(ctx context.Context, host agent.Host, g *gain
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			break
 		}
-		count := len(all.Facts) + len(batch.Facts)
-		all.Facts = withinBounds(append(all.Facts, batch.Facts...))
-		all.Tail, all.Cursor, all.Restarted = batch.Tail, batch.Cursor, all.Restarted || batch.Restarted
-		g.leftOut += count - len(all.Facts)
+		count := len(all.Facts) + len(part.Facts)
+		all.Facts = withinBounds(append(all.Facts, part.Facts...))
+		all.Tail, all.Cursor, all.Restarted = part.Tail, part.Cursor, all.Restarted || part.Restarted
+		read.leftOut += count - len(all.Facts)
 	}
-	if _, rebuilt := g.rebuilt[path]; all.Restarted {
-		all.Cursor = r.erasures(host).from(all.Cursor)
+	if _, rebuilt := read.rebuilt[path]; all.Restarted {
+		all.Cursor = r.forgotten(host).from(all.Cursor)
 	} else if rebuilt {
 		// A hook can record a reply before the transcript has it.
-		all.Cursor.Turn = r.erasures(host).fromTurn(all.Cursor.Turn)
+		all.Cursor.Turn = r.forgotten(host).fromTurn(all.Cursor.Turn)
 	}
-	g.cursors[path], g.facts = all.Cursor, g.facts+len(all.Facts)+len(all.Tail)
+	read.cursors[path], read.facts = all.Cursor, read.facts+len(all.Facts)+len(all.Tail)
 	return all, err
 }
 

@@ -1,4 +1,4 @@
-package engine
+package capture
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
@@ -13,27 +14,27 @@ import (
 // Conversation records what one run of a hook was told. Each write also takes in
 // what the conversation's transcript has gained, so events keep their order.
 type Conversation struct {
-	e      *Engine
-	host   agent.Host
-	event  agent.Event
-	scribe scribe
+	*recorder
+	host    agent.Host
+	event   agent.Event
+	convert converter
 	// Compactions is how many the transcript shows, once a write has read it.
 	Compactions *int
 }
 
-// Conversation returns the recorder for one run of a hook. From then on the engine takes that conversation for its caller.
-func (e *Engine) Conversation(host agent.Host, event agent.Event) *Conversation {
-	e.caller = event.Session
-	return &Conversation{e: e, host: host, event: event, scribe: e.scribe(host, event.Dir)}
+// NewConversation returns the recorder for one run of a hook.
+func NewConversation(e *engine.Engine, host agent.Host, event agent.Event) *Conversation {
+	r := &recorder{Engine: e}
+	return &Conversation{recorder: r, host: host, event: event, convert: r.converter(host, event.Dir)}
 }
 
 // Path returns a path from the project's root, and false for one outside it.
-func (c *Conversation) Path(path string) (string, bool) { return c.scribe.path(path) }
+func (c *Conversation) Path(path string) (string, bool) { return c.convert.path(path) }
 
 // Arrive puts the store in order for an agent that is about to be briefed: it
 // catches up on the transcripts, and ends a port that was abandoned.
 func (c *Conversation) Arrive(ctx context.Context) error {
-	history, err := c.e.History()
+	history, err := c.History()
 	if err != nil {
 		return err
 	}
@@ -44,17 +45,17 @@ func (c *Conversation) Arrive(ctx context.Context) error {
 	case c.event.Moment == agent.Resumed:
 		own = whole
 	}
-	all := c.e.gather(ctx, c.e.followed(history), c.reach(own, whole))
-	if err := c.e.recordGains(ctx, history, all); err != nil || c.e.abandoned(history) == nil {
+	all := c.gather(ctx, c.followed(history), c.extent(own, whole))
+	if err := c.recordBatch(ctx, history, all); err != nil || c.abandoned(history) == nil {
 		return err
 	}
-	return c.e.endAbandoned(ctx)
+	return c.endAbandoned(ctx)
 }
 
 // Prompt records the user's words, in a new port if none is active or it was abandoned.
 func (c *Conversation) Prompt(ctx context.Context, history *timeline.History) error {
 	c.noteClient()
-	if c.e.ActivePort(history) == nil || c.e.abandoned(history) != nil {
+	if c.ActivePort(history) == nil || c.abandoned(history) != nil {
 		if err := c.Arrive(ctx); err != nil {
 			return err
 		}
@@ -78,7 +79,7 @@ func (c *Conversation) EndTurn(ctx context.Context) error {
 
 // witness returns the events for what the hook itself saw, which come from no transcript.
 func (c *Conversation) witness(fact agent.Fact) []*timeline.Event {
-	events := c.scribe.events(fact)
+	events := c.convert.events(fact)
 	for _, event := range events {
 		event.Source = ""
 	}
@@ -88,31 +89,31 @@ func (c *Conversation) witness(fact agent.Fact) []*timeline.Event {
 // withSnapshot gives the last of the events the code as it is now.
 func (c *Conversation) withSnapshot(ctx context.Context, events []*timeline.Event) []*timeline.Event {
 	if len(events) > 0 {
-		events[len(events)-1].Snapshot = c.e.snapshot(ctx, c.e.Code())
+		events[len(events)-1].Snapshot = c.Snapshot(ctx)
 	}
 	return events
 }
 
 // record writes what the hook saw, with so much of this conversation's transcript and so much of the others.
-func (c *Conversation) record(ctx context.Context, own, others reach, witnessed []*timeline.Event) error {
+func (c *Conversation) record(ctx context.Context, own, others extent, witnessed []*timeline.Event) error {
 	sessions, err := c.sessions(ctx)
 	if err != nil {
 		return err
 	}
-	all := c.e.gather(ctx, sessions, c.reach(own, others))
-	at := slices.IndexFunc(all, func(g *gain) bool { return c.is(g.from) })
+	all := c.gather(ctx, sessions, c.extent(own, others))
+	at := slices.IndexFunc(all, func(read *reading) bool { return c.is(read.from) })
 	mine := all[at]
 	all = append(slices.Delete(all, at, at+1), mine)
 	mine.witnessed, c.Compactions = witnessed, &mine.about.Compactions
 	if c.event.Moment == agent.TurnEnded {
-		events, _ := mine.against(nil)
+		events, _ := mine.reconcile(nil)
 		c.withSnapshot(ctx, events)
 	}
 
-	if err = c.e.appendGains(ctx, all); !errors.Is(err, ErrNoActivePort) {
+	if err = c.appendBatch(ctx, all); !errors.Is(err, engine.ErrNoActivePort) {
 		return err
 	}
-	history, err := c.e.History()
+	history, err := c.History()
 	if err != nil {
 		return err
 	}
@@ -120,14 +121,14 @@ func (c *Conversation) record(ctx context.Context, own, others reach, witnessed 
 	if c.event.Moment == agent.Prompted && len(witnessed) > 0 {
 		prompt = witnessed[0].Text
 	}
-	return c.e.openFor(ctx, history, all, prompt)
+	return c.openFor(ctx, history, all, prompt)
 }
 
 // sessions returns those to follow, this conversation's among them. Once it has
 // written to the active port, that port's head names them all, and no events need be read.
 func (c *Conversation) sessions(ctx context.Context) (sessions []timeline.Session, err error) {
-	err = c.e.write(ctx, nil, func(w *port.Writer) error {
-		if p, _ := w.Active(c.e.worktree()); p != nil { // a damaged port is passed over
+	err = c.Write(ctx, nil, func(w *port.Writer) error {
+		if p, _ := w.Active(c.Worktree()); p != nil { // a damaged port is passed over
 			sessions = slices.Clone(p.Sessions[max(0, len(p.Sessions)-maxFollowed):])
 		}
 		return nil
@@ -136,13 +137,13 @@ func (c *Conversation) sessions(ctx context.Context) (sessions []timeline.Sessio
 		return nil, err
 	}
 	if !slices.ContainsFunc(sessions, c.is) || slices.ContainsFunc(sessions, c.readElsewhere) {
-		history, err := c.e.History()
+		history, err := c.History()
 		if err != nil {
 			return nil, err
 		}
 		own := holders(history)[sessionKey{c.host.Name(), c.event.Session}].session
 		own.Host, own.ID = c.host.Name(), c.event.Session
-		sessions = append(slices.DeleteFunc(c.e.followed(history), c.is), own)
+		sessions = append(slices.DeleteFunc(c.followed(history), c.is), own)
 	}
 	if c.event.Transcript != "" && !c.event.Subagent {
 		sessions[slices.IndexFunc(sessions, c.is)].Transcript = c.event.Transcript
@@ -152,7 +153,7 @@ func (c *Conversation) sessions(ctx context.Context) (sessions []timeline.Sessio
 
 // readElsewhere reports whether another port may hold more of a session, as when an agent changes worktree.
 func (c *Conversation) readElsewhere(session timeline.Session) bool {
-	cursor, _ := c.e.cursors().Load(session.Transcript)
+	cursor, _ := c.cursors().Load(session.Transcript)
 	return cursor.Offset > session.Offset || cursor.Offset != session.Offset && c.is(session)
 }
 
@@ -160,13 +161,13 @@ func (c *Conversation) is(session timeline.Session) bool {
 	return session.Host == c.host.Name() && session.ID == c.event.Session
 }
 
-// reach takes so much of this conversation's transcript and so much of the others, but cuts off none that still runs.
-func (c *Conversation) reach(own, others reach) func(timeline.Session) reach {
-	return func(session timeline.Session) reach {
+// extent takes so much of this conversation's transcript and so much of the others, but cuts off none that still runs.
+func (c *Conversation) extent(own, others extent) func(timeline.Session) extent {
+	return func(session timeline.Session) extent {
 		switch {
 		case c.is(session):
 			return own
-		case others == whole && c.e.stillRuns(session):
+		case others == whole && c.stillRuns(session):
 			return completed
 		}
 		return others

@@ -1,4 +1,4 @@
-package engine
+package capture
 
 import (
 	"context"
@@ -6,21 +6,22 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
 // abandoned returns the active port if a hook opened it and the work has moved on.
 // A detached HEAD, as in a rebase, is not another branch.
-func (e *Engine) abandoned(history *timeline.History) *timeline.Port {
-	p := e.ActivePort(history)
+func (r *recorder) abandoned(history *timeline.History) *timeline.Port {
+	p := r.ActivePort(history)
 	if p == nil || !p.Automatic {
 		return nil
 	}
-	if branch := e.branch(); branch != "" && branch != p.Branch {
+	if branch := r.Branch(); branch != "" && branch != p.Branch {
 		return p
 	}
-	lately := e.Now().Add(-time.Duration(e.Config().IdleHours) * time.Hour)
+	lately := r.Now().Add(-time.Duration(r.Config().IdleHours) * time.Hour)
 	if slices.ContainsFunc(p.Events, func(event *timeline.Event) bool { return event.CreatedAt.After(lately) }) {
 		return nil
 	}
@@ -28,13 +29,13 @@ func (e *Engine) abandoned(history *timeline.History) *timeline.Port {
 }
 
 // endAbandoned expects the transcripts to have been caught up on.
-func (e *Engine) endAbandoned(ctx context.Context) error {
-	history, err := e.History()
+func (r *recorder) endAbandoned(ctx context.Context) error {
+	history, err := r.History()
 	if err != nil {
 		return err
 	}
-	if p := e.abandoned(history); p != nil {
-		_, err = e.endUnasked(ctx, history, p)
+	if p := r.abandoned(history); p != nil {
+		_, err = r.EndUnasked(ctx, history, p)
 	}
 	if errors.Is(err, port.ErrPaused) {
 		return nil // another hook was quicker
@@ -42,8 +43,8 @@ func (e *Engine) endAbandoned(ctx context.Context) error {
 	return err
 }
 
-// openFor opens a port with the gains in it. prompt is what the user has just asked, if anything.
-func (e *Engine) openFor(ctx context.Context, history *timeline.History, all gains, prompt string) error {
+// openFor opens a port with the batch in it. prompt is what the user has just asked, if anything.
+func (r *recorder) openFor(ctx context.Context, history *timeline.History, all batch, prompt string) error {
 	add := all.addition(nil)
 	// What was said after the last port had ended is no part of this one.
 	first := slices.IndexFunc(add.Events, isWork)
@@ -51,27 +52,27 @@ func (e *Engine) openFor(ctx context.Context, history *timeline.History, all gai
 		return nil
 	}
 	p := &timeline.Port{Automatic: true, Events: add.Events[first:], Sessions: add.Sessions, Title: titleFrom(prompt)}
-	latest := history.Latest(e.worktree(), e.branch())
+	latest := history.Latest(r.Worktree(), r.Branch())
 	if latest == nil && prompt == "" {
 		p.Title = firstTitle(p.Events)
 	}
-	if latest != nil && p.Title != "" && latest.Branch != e.branch() {
+	if latest != nil && p.Title != "" && latest.Branch != r.Branch() {
 		latest = nil
 	}
-	err := e.open(ctx, p, descend(p, latest))
-	if _, opened := errors.AsType[*ActiveError](err); opened {
-		return e.appendGains(ctx, all)
+	err := r.OpenPort(ctx, p, descend(p, latest))
+	if _, opened := errors.AsType[*engine.ActiveError](err); opened {
+		return r.appendBatch(ctx, all)
 	}
-	e.keepCursors(all, err == nil)
+	r.keepCursors(all, err == nil)
 	return err
 }
 
 // writePaused makes a port of work that is over. With a parent it goes on with the parent's subject.
-func (e *Engine) writePaused(ctx context.Context, parent *timeline.Port, branch string, all gains) (*timeline.Port, error) {
+func (r *recorder) writePaused(ctx context.Context, parent *timeline.Port, branch string, all batch) (*timeline.Port, error) {
 	add := all.addition(nil)
 	p := &timeline.Port{
 		Status: timeline.Paused, Automatic: true, CreatedAt: add.Events[0].CreatedAt,
-		Branch: branch, Worktree: e.worktree(), Events: add.Events, Sessions: add.Sessions,
+		Branch: branch, Worktree: r.Worktree(), Events: add.Events, Sessions: add.Sessions,
 	}
 	if parent == nil {
 		p.Title = firstTitle(add.Events)
@@ -80,25 +81,25 @@ func (e *Engine) writePaused(ctx context.Context, parent *timeline.Port, branch 
 	// It takes its place among the ports by when the conversation was last at work.
 	intent.Text, intent.UID = p.Title, uidAt(add.Events[len(add.Events)-1].CreatedAt, "")
 	p.Events = append([]*timeline.Event{intent}, add.Events...)
-	err := e.write(ctx, p.Events[:1], func(w *port.Writer) error {
-		if e.readMeanwhile(all) {
+	err := r.Write(ctx, p.Events[:1], func(w *port.Writer) error {
+		if r.readMeanwhile(all) {
 			return errors.New("another process recorded the same conversation meanwhile; try again")
 		}
 		if err := w.Create(p); err != nil {
 			return err
 		}
-		e.keepCursors(all, true)
+		r.keepCursors(all, true)
 		return nil
 	})
 	return p, err
 }
 
-// readMeanwhile reports whether any of the sessions has been written since its gain was read.
-func (e *Engine) readMeanwhile(all gains) bool {
-	history, _ := e.store.Read() // its problems have been reported
+// readMeanwhile reports whether any of the sessions has been written since its reading was read.
+func (r *recorder) readMeanwhile(all batch) bool {
+	history, _ := r.Store().Read() // its problems have been reported
 	holders := holders(history)
-	return slices.ContainsFunc(all, func(g *gain) bool {
-		return holders[sessionKey{g.from.Host, g.from.ID}].session.Revision > g.from.Revision
+	return slices.ContainsFunc(all, func(read *reading) bool {
+		return holders[sessionKey{read.from.Host, read.from.ID}].session.Revision > read.from.Revision
 	})
 }
 

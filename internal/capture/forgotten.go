@@ -1,4 +1,4 @@
-package engine
+package capture
 
 import (
 	"slices"
@@ -9,19 +9,19 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// erasures says what the user has had forgotten of one host's conversations. A
+// forgotten says what the user has had forgotten of one host's conversations. A
 // cursor holds texts of the last turn, so one that is made from old lines would
 // bring them back. A forgotten event has only its type and time left to go by.
-type erasures struct {
-	forgotten []*timeline.Event
+type forgotten struct {
+	events []*timeline.Event
 	// plans is the text of the plans that remain, and redact what their items went through.
 	plans  string
 	redact func(string) string
 }
 
-func (e *Engine) erasures(host agent.Host) erasures {
-	all := erasures{redact: e.Redact}
-	history, err := e.History()
+func (r *recorder) forgotten(host agent.Host) forgotten {
+	all := forgotten{redact: r.Redact}
+	history, err := r.History()
 	if err != nil {
 		return all // without a store nothing has been forgotten
 	}
@@ -30,7 +30,7 @@ func (e *Engine) erasures(host agent.Host) erasures {
 		switch {
 		case event.Author != host.Name():
 		case event.Forgotten:
-			all.forgotten = append(all.forgotten, event)
+			all.events = append(all.events, event)
 		case event.Type == timeline.Plan:
 			plans.WriteString(event.Text + "\n")
 		}
@@ -40,7 +40,7 @@ func (e *Engine) erasures(host agent.Host) erasures {
 }
 
 // from returns the cursor without forgotten last words, unfinished commands and plan items.
-func (all erasures) from(cursor agent.Cursor) agent.Cursor {
+func (all forgotten) from(cursor agent.Cursor) agent.Cursor {
 	cursor.Turn = all.fromTurn(cursor.Turn)
 	cursor.Calls = slices.DeleteFunc(cursor.Calls, func(call agent.Call) bool {
 		return call.Fact.Kind == agent.Ran && all.since(call.Fact.At, timeline.Ran)
@@ -55,7 +55,7 @@ func (all erasures) from(cursor agent.Cursor) agent.Cursor {
 	return cursor
 }
 
-func (all erasures) fromTurn(turn agent.Turn) agent.Turn {
+func (all forgotten) fromTurn(turn agent.Turn) agent.Turn {
 	if all.since(turn.At, timeline.Reply) {
 		turn.Said = ""
 	}
@@ -63,8 +63,8 @@ func (all erasures) fromTurn(turn agent.Turn) agent.Turn {
 }
 
 // since reports whether an event of that type, from that time or later, was forgotten.
-func (all erasures) since(at time.Time, t timeline.Type) bool {
-	return slices.ContainsFunc(all.forgotten, func(event *timeline.Event) bool {
+func (all forgotten) since(at time.Time, t timeline.Type) bool {
+	return slices.ContainsFunc(all.events, func(event *timeline.Event) bool {
 		return event.Type == t && event.CreatedAt.UnixMilli() >= at.UnixMilli()
 	})
 }

@@ -1,4 +1,4 @@
-package engine
+package capture
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -15,17 +16,18 @@ import (
 // ErrEmptyTranscript is the cause of a failure to import a conversation in which nothing happened.
 var ErrEmptyTranscript = errors.New("it holds no prompt, reply, command or edit that Stateport can read")
 
-// ImportTranscript records what is new in a conversation: in the active port if
+// Import records what is new in a conversation: in the active port if
 // that follows it, and otherwise in a paused port of its own. progress may be nil.
-func (e *Engine) ImportTranscript(ctx context.Context, host agent.Host, path string, progress func(done, size int64)) (Imported, error) {
+func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string, progress func(done, size int64)) (engine.Imported, error) {
+	r := &recorder{Engine: e}
 	path, err := filepath.Abs(path)
 	if err != nil {
-		return Imported{}, err
+		return engine.Imported{}, err
 	}
 	history := timeline.NewHistory(nil)
-	if e.store.Exists() {
-		if history, err = e.History(); err != nil {
-			return Imported{}, err
+	if r.Store().Exists() {
+		if history, err = r.History(); err != nil {
+			return engine.Imported{}, err
 		}
 	}
 	id := agent.SessionID(host, path)
@@ -33,37 +35,37 @@ func (e *Engine) ImportTranscript(ctx context.Context, host agent.Host, path str
 	session := known.session
 	session.Host, session.ID, session.Transcript = host.Name(), id, path
 
-	g, reader := newGain(session), e.transcriptReader()
+	read, reader := newReading(session), r.transcriptReader()
 	reader.progress = progress
-	if err := reader.read(ctx, host, g, e.reachFromOutside([]timeline.Session{session}, completed)(session)); err != nil {
-		return Imported{}, err
+	if err := reader.read(ctx, host, read, r.extentFromOutside([]timeline.Session{session}, completed)(session)); err != nil {
+		return engine.Imported{}, err
 	}
-	events, _ := g.against(nil)
-	result := Imported{Added: len(events)}
+	events, _ := read.reconcile(nil)
+	result := engine.Imported{Added: len(events)}
 	if len(events) == 0 {
-		if g.facts == 0 && known.port == nil {
+		if read.facts == 0 && known.port == nil {
 			return result, fmt.Errorf("%s: %w", path, ErrEmptyTranscript)
 		}
 		return result, nil
 	}
-	if g.leftOut > 0 {
-		result.Unmapped = []string{prose.Count(g.leftOut, "step") + " from the middle, which stay in the transcript: one reading keeps the first and the newest"}
+	if read.leftOut > 0 {
+		result.Unmapped = []string{prose.Count(read.leftOut, "step") + " from the middle, which stay in the transcript: one reading keeps the first and the newest"}
 	}
 
-	p, branch := known.port, e.branch()
-	if p != nil && p == e.ActivePort(history) {
-		err = e.appendGains(ctx, gains{g})
+	p, branch := known.port, r.Branch()
+	if p != nil && p == r.ActivePort(history) {
+		err = r.appendBatch(ctx, batch{read})
 	} else {
-		if _, here := below(e.store.Root(), g.about.Dir); here && g.about.Branch != "HEAD" && e.repo != nil {
-			branch = cmp.Or(g.about.Branch, branch)
+		if _, here := below(r.Store().Root(), read.about.Dir); here && read.about.Branch != "HEAD" && r.Repo() != nil {
+			branch = cmp.Or(read.about.Branch, branch)
 		}
 		if p == nil && firstTitle(events) == "" {
 			p = portBefore(history, branch, events[0])
 		}
-		p, err = e.writePaused(ctx, p, branch, gains{g})
+		p, err = r.writePaused(ctx, p, branch, batch{read})
 	}
 	if err != nil {
-		return Imported{}, err
+		return engine.Imported{}, err
 	}
 	result.PortIDs = []string{p.ID}
 	return result, nil

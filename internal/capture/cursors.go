@@ -1,0 +1,52 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/memo"
+	"github.com/stateport/stateport/port"
+)
+
+// cursors holds where each transcript has been read to. The ports know the
+// offset, from which a lost cursor is made again.
+func (r *recorder) cursors() memo.Shelf[agent.Cursor] {
+	return memo.Shelf[agent.Cursor]{Store: r.Store(), Name: "transcripts"}
+}
+
+// cursorAt returns the zero cursor if no record of the file ends at the offset.
+func (r transcriptReader) cursorAt(ctx context.Context, host agent.Host, read *reading, path string, offset int64) (cursor agent.Cursor, err error) {
+	if offset == 0 {
+		return cursor, nil
+	}
+	if cached, _ := r.cursors().Load(path); cached.Offset == offset && r.Store().Trusts(port.Cache) {
+		return cached, nil
+	}
+	for previous := int64(-1); previous < cursor.Offset && cursor.Offset < offset; {
+		previous = cursor.Offset
+		file, err := agent.Read(host, path, cursor, func(done, _ int64) bool { return done < min(offset, previous+batchSize) })
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return cursor, err
+		}
+		cursor = file.Cursor
+	}
+	if cursor.Offset != offset {
+		return agent.Cursor{}, nil
+	}
+	read.rebuilt[path] = r.forgotten(host).from(cursor)
+	return read.rebuilt[path], nil
+}
+
+// keepCursors saves those for the offsets that the ports now hold.
+func (r *recorder) keepCursors(all batch, written bool) {
+	for _, read := range all {
+		cursors := read.rebuilt
+		if written && read.moved() {
+			cursors = read.cursors
+		}
+		for path, cursor := range cursors {
+			_ = r.cursors().Save(path, cursor.Redacted(r.Redact)) // it can be made again
+		}
+	}
+}
