@@ -1,0 +1,294 @@
+package port
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/stateport/stateport/timeline"
+)
+
+// ErrGap is the cause of a Problem with an [Excerpt] that continues from an event which the store lacks.
+var ErrGap = errors.New("its earlier events are missing here")
+
+// Delivery is excerpts from one of the user's other machines.
+type Delivery struct {
+	// Machine is the sender's name. New events that name no machine are given it.
+	Machine string
+	// Excerpts holds at most one for each port.
+	Excerpts []Excerpt
+	// Worktree says which worktree here a port belongs to, given its header there.
+	// here is nil for a port that is new. It is not asked if this store has gone on in the port.
+	Worktree func(there, here *timeline.Port) string
+}
+
+// Merged says what a [Delivery] changed.
+type Merged struct {
+	// Ports counts the ports that were written, and Events the events that they gained.
+	Ports, Events int
+	// Ended lists the ports that were active here, and had been ended there.
+	Ended []string
+	// Forgotten holds the events that one store has whole and the other has forgotten,
+	// with their content. Merge erases nothing: that is left to the caller.
+	Forgotten []*timeline.Event
+	// Problems are the ports that were left as they are.
+	Problems []*Problem
+}
+
+// Merge takes in a delivery, one atomic write for each port. Doing it again
+// changes nothing, and completes one that was interrupted. docs/format.md gives the rules.
+func (w *Writer) Merge(delivery Delivery) (*Merged, error) {
+	m := &merger{Writer: w, Delivery: delivery, interleaved: map[string]bool{}}
+	w.opened.doc = nil
+	w.sweep()
+	for _, excerpt := range delivery.Excerpts {
+		doc, err := m.combine(excerpt)
+		if err != nil {
+			m.result.Problems = append(m.result.Problems, asProblem(w.path(excerpt.PortID), err))
+		} else if doc != nil {
+			if err := w.save(excerpt.PortID, doc); err != nil {
+				return &m.result, err
+			}
+			m.result.Ports++
+		}
+	}
+	if m.result.Ports > 0 {
+		w.rememberAll(m.touched)
+	}
+	return &m.result, m.repointChildren()
+}
+
+type merger struct {
+	*Writer
+	Delivery
+	result Merged
+	// interleaved holds the ports whose events may be numbered differently in the two stores.
+	interleaved map[string]bool
+	pinned      bool
+	// touched holds the headers of ports that are active, or have just been ended.
+	touched []*timeline.Port
+}
+
+// storedEvent is an event and the line that holds it.
+type storedEvent struct {
+	*timeline.Event
+	line []byte
+}
+
+// combine returns the port's new content, or nil if it is to stay as it is.
+func (m *merger) combine(excerpt Excerpt) (*document, error) {
+	arrived := &document{}
+	if err := json.Unmarshal(excerpt.Header, &arrived.header); err != nil {
+		return nil, err
+	}
+	there, err := arrived.head(excerpt.PortID)
+	if err := cmp.Or(arrived.checkVersion(), err); err != nil {
+		return nil, err
+	}
+	theirs, err := readEvents(excerpt.Events)
+	if err != nil {
+		return nil, err
+	}
+	doc, here, err := m.open(there.ID)
+	m.opened.doc = nil // it is about to differ from the file
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && excerpt.Continues:
+		return nil, ErrGap
+	case errors.Is(err, fs.ErrNotExist):
+		return m.create(arrived, there, theirs)
+	case err != nil:
+		return nil, err
+	case here.Shared:
+		return nil, errors.New("git tracks it, so it is not written")
+	}
+
+	header := encode(doc.header)
+	gained, ahead, err := m.mergeEvents(doc, excerpt, theirs)
+	if err != nil {
+		return nil, err
+	}
+	if !ahead {
+		here.Worktree = m.Worktree(there, here)
+		setWorktree(&doc.header, here.Worktree)
+	}
+	mergeHeader(&doc.header, arrived.header, gained > 0 && !ahead)
+	wasActive := here.Status == timeline.Active
+	if wasActive && there.Status == timeline.Paused {
+		here.Status, m.result.Ended = timeline.Paused, append(m.result.Ended, here.ID)
+		doc.header.set("status", here.Status)
+	}
+	if gained == 0 && bytes.Equal(header, encode(doc.header)) {
+		return nil, nil
+	}
+	if m.result.Events += gained; wasActive {
+		m.touched = append(m.touched, here)
+	}
+	return doc, nil
+}
+
+func (m *merger) create(doc *document, head *timeline.Port, events []storedEvent) (*document, error) {
+	if err := m.appendEvents(doc, events, func(e storedEvent) bool { return true }); err != nil {
+		return nil, err
+	}
+	head.Worktree = m.Worktree(head, nil)
+	setWorktree(&doc.header, head.Worktree)
+	m.store.repoint(doc, head.Parent)
+	if m.result.Events += len(events); head.Status == timeline.Active {
+		m.touched = append(m.touched, head)
+	}
+	return doc, nil
+}
+
+// mergeEvents returns how many events the document gained, and whether it has some that theirs lacks.
+func (m *merger) mergeEvents(doc *document, excerpt Excerpt, theirs []storedEvent) (gained int, ahead bool, err error) {
+	last, err := doc.last()
+	if err != nil {
+		return 0, false, err
+	}
+	// The usual case needs no decoding: what is new follows the last event, which has the same number in both.
+	if at := slices.IndexFunc(theirs, func(e storedEvent) bool { return e.UID == last.UID }); excerpt.Continues && at >= 0 &&
+		theirs[at].EventID == last.EventID && last.Type != timeline.Handoff && !slices.ContainsFunc(theirs[:at+1], isForgotten) {
+		return len(theirs) - at - 1, false, m.appendEvents(doc, theirs[at+1:], func(storedEvent) bool { return true })
+	}
+
+	ours, err := readEvents(doc.lines())
+	if err != nil {
+		return 0, false, err
+	}
+	held := make(map[string]storedEvent, len(ours))
+	for _, e := range ours {
+		held[e.UID] = e
+	}
+	first, known := held[theirs[0].UID]
+	if excerpt.Continues && !known {
+		return 0, false, ErrGap
+	} else if !excerpt.Continues && ours[0].UID != theirs[0].UID {
+		return 0, false, errors.New("the other machine has a different port with the same id")
+	}
+	for _, e := range theirs {
+		if mine, known := held[e.UID]; known && mine.Forgotten != e.Forgotten {
+			whole := mine
+			if mine.Forgotten {
+				whole = e
+			}
+			whole.PortID = excerpt.PortID
+			m.result.Forgotten = append(m.result.Forgotten, whole.Event)
+		}
+	}
+	all := interleave(ours, theirs)
+	gained = len(all) - len(ours)
+	ahead = timeline.EventNumber(first.EventID) > timeline.EventNumber(theirs[0].EventID) ||
+		len(all) > timeline.EventNumber(theirs[len(theirs)-1].EventID)
+	if m.interleaved[excerpt.PortID] = true; gained == 0 {
+		return 0, ahead, nil
+	}
+	if err := m.pinChildren(); err != nil {
+		return 0, false, err
+	}
+	doc.events = nil
+	return gained, ahead, m.appendEvents(doc, all, func(e storedEvent) bool { return held[e.UID].Event == nil })
+}
+
+func isForgotten(e storedEvent) bool { return e.Forgotten }
+
+// appendEvents numbers the events on from the document's last, and names the sender in those that came from it.
+func (m *merger) appendEvents(doc *document, events []storedEvent, arrived func(storedEvent) bool) error {
+	number := 0
+	if len(doc.events) > 0 {
+		last, err := doc.last()
+		if err != nil {
+			return err
+		}
+		number = timeline.EventNumber(last.EventID)
+	}
+	for _, e := range events {
+		number++
+		if timeline.EventNumber(e.EventID) != number {
+			var members object
+			if err := json.Unmarshal(e.line, &members); err != nil {
+				return err
+			}
+			members.set("event_id", timeline.EventID(number))
+			e.line = encode(members)
+		}
+		if e.Machine == "" && !e.Forgotten && arrived(e) {
+			e.line = slices.Concat(e.line[:len(e.line)-1], []byte(`,"machine":`), encode(m.Machine), []byte("}"))
+		}
+		doc.append(e.line)
+	}
+	// The room that is held back for ending a port serves the two machines' work too.
+	if number >= maxEvents+endingEvents || len(doc.events) > maxPortSize-maxSmallFile {
+		return fmt.Errorf("with the other machine's events it would be over the limit of 100,000 events or %d MiB", maxPortSize>>20)
+	}
+	return nil
+}
+
+// readEvents decodes and validates lines, and puts each on one line.
+func readEvents[Line ~[]byte](lines []Line) ([]storedEvent, error) {
+	if len(lines) == 0 {
+		return nil, errors.New("its timeline is empty")
+	}
+	events, previous := make([]storedEvent, len(lines)), 0
+	for i, line := range lines {
+		var compact bytes.Buffer
+		e := &timeline.Event{}
+		if err := cmp.Or(json.Compact(&compact, line), json.Unmarshal(line, e), validateEvent(e, previous)); err != nil {
+			return nil, fmt.Errorf("event %d: %w", i+1, err)
+		}
+		events[i], previous = storedEvent{e, compact.Bytes()}, timeline.EventNumber(e.EventID)
+	}
+	return events, nil
+}
+
+// interleave joins two timelines of one port, keeping the order of each. Where
+// that leaves a choice the lower UID goes first, so both machines reach the
+// same result. A hand-off stays last, so that a child inherits all the work.
+func interleave(ours, theirs []storedEvent) []storedEvent {
+	inOurs, inTheirs := map[string]storedEvent{}, map[string]bool{}
+	for _, e := range ours {
+		inOurs[e.UID] = e
+	}
+	for _, e := range theirs {
+		inTheirs[e.UID] = true
+	}
+	var work, handoffs []storedEvent
+	placed := make(map[string]bool, len(ours))
+	for len(ours)+len(theirs) > 0 {
+		next := &ours
+		if len(ours) == 0 {
+			next = &theirs
+		} else if len(theirs) > 0 {
+			// An event that both have must wait for what precedes it on the other side.
+			oursWaits, theirsWaits := inTheirs[ours[0].UID], inOurs[theirs[0].UID].Event != nil
+			if placed[theirs[0].UID] || !placed[ours[0].UID] && (oursWaits && !theirsWaits || oursWaits == theirsWaits && theirs[0].UID < ours[0].UID) {
+				next = &theirs
+			}
+		}
+		e := (*next)[0]
+		*next = (*next)[1:]
+		if mine, known := inOurs[e.UID]; known {
+			e = mine
+		}
+		switch {
+		case placed[e.UID]:
+		case e.Type == timeline.Handoff:
+			handoffs = append(handoffs, e)
+		default:
+			work = append(work, e)
+		}
+		placed[e.UID] = true
+	}
+	slices.SortFunc(handoffs, func(a, b storedEvent) int { return cmp.Compare(a.UID, b.UID) })
+	return append(work, handoffs...)
+}
+
+func asProblem(path string, err error) *Problem {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem
+	}
+	return &Problem{Path: path, Err: err}
+}
