@@ -1,5 +1,5 @@
-// Package git finds repositories and runs the git program in them. Nothing here
-// takes a lock in the user's repository or reaches the network.
+// Package git finds repositories and runs the git program in them. No command
+// takes an optional lock, and none reaches the network unless [Repo.Online] allows it.
 package git
 
 import (
@@ -16,7 +16,8 @@ type Repo struct {
 	// GitDir belongs to this worktree, and CommonDir to all of them.
 	GitDir, CommonDir string
 
-	env []string
+	env    []string
+	online bool
 }
 
 // Discover returns the worktree that holds dir, an absolute path without

@@ -19,6 +19,13 @@ func (r *Repo) With(env ...string) *Repo {
 	return &with
 }
 
+// Online returns the same worktree, with commands that may reach a remote.
+func (r *Repo) Online() *Repo {
+	online := *r
+	online.online = true
+	return &online
+}
+
 // Output runs git in the worktree's root and returns what it printed, less a final line break.
 func (r *Repo) Output(ctx context.Context, args ...string) (string, error) {
 	return r.Feed(ctx, "", args...)
@@ -36,11 +43,11 @@ func (r *Repo) Feed(ctx context.Context, input string, args ...string) (string, 
 func (r *Repo) run(ctx context.Context, input string, stdout io.Writer, args []string) error {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.Root
-	cmd.Env = slices.Concat(
-		slices.DeleteFunc(os.Environ(), redirectsGit),
-		[]string{"GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"},
-		r.env,
-	)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1")
+	if !r.online {
+		cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	}
+	cmd.Env = append(cmd.Env, r.env...)
 	cmd.WaitDelay = time.Second // a filter may outlive git and keep its pipes open
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
