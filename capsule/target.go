@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/stateport/stateport/internal/roster"
 )
 
 // target is an agent that reads capsules.
@@ -15,11 +17,18 @@ type target struct {
 
 const recordAdvice = "Record as you go: `stateport mark -t decision|failed|next \"...\"`, `stateport run -- CMD`."
 
-var targets = []target{
-	{name: "generic", advice: recordAdvice},
-	{name: "codex", title: "Codex", advice: recordAdvice + " If the sandbox refuses, use mcp__stateport__mark."},
-	{name: "claude", title: "Claude Code", advice: recordAdvice + " Or use mcp__stateport__mark."},
-	{name: "gemini", title: "Gemini CLI", advice: recordAdvice + " Or use mcp_stateport_mark."},
+// longestAdvice is what every capsule leaves room for, so that all targets are told the
+// same facts and a new host changes no other's capsule. No host's advice may be longer.
+const longestAdvice = recordAdvice + " If the sandbox refuses, use mcp__stateport__mark."
+
+var targets = hostTargets()
+
+func hostTargets() []target {
+	all := []target{{name: "generic", advice: recordAdvice}}
+	for _, host := range roster.Hosts {
+		all = append(all, target{host.Name, host.Title, strings.TrimSpace(recordAdvice + " " + host.Advice)})
+	}
+	return all
 }
 
 // Targets returns the names of the agents that a capsule can be written for. The first suits any.

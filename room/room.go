@@ -22,6 +22,10 @@ type Input struct {
 	Redact func(string) string
 }
 
+// targets are those that a room holds a capsule for. The list is part of the room's format, and does not grow
+// with the hosts: the generic capsule has the same facts.
+var targets = []string{"generic", "codex", "claude", "gemini"}
+
 // CapsuleName returns the name of a target's capsule in a room.
 func CapsuleName(target string) string { return "capsule." + target + ".md" }
 
@@ -30,7 +34,7 @@ func Names() (names []string) {
 	for _, file := range plainFiles {
 		names = append(names, file.name)
 	}
-	for _, target := range capsule.Targets() {
+	for _, target := range targets {
 		names = append(names, CapsuleName(target))
 	}
 	return names
@@ -54,7 +58,7 @@ func Render(in Input) ([]File, error) {
 	for _, file := range plainFiles {
 		files = append(files, File{Name: file.name, Content: file.render(in)})
 	}
-	for _, target := range capsule.Targets() {
+	for _, target := range targets {
 		c, err := capsule.Render(in.State, in.Present, capsule.Options{Target: target, Budget: in.Budget})
 		if err != nil {
 			return nil, err

@@ -6,6 +6,8 @@
 //   - [Hooks] reads what the host tells "stateport hook", and answers.
 //   - [Transcripts] finds and reads its conversations.
 //   - [Installer] says what setup writes.
+//   - [Packager] gives the files of its plugin package.
+//   - [MCPClient] says how it uses the MCP server.
 //   - [Launcher] starts it with a prompt.
 //
 // Smaller interfaces stand beside each of these, for what only some hosts do.
@@ -21,7 +23,6 @@ type Host interface {
 	Program() string
 	// RunsShell reports whether an environment is that of the agent's shell tool.
 	RunsShell(getenv func(string) string) bool
-	Spawner
 }
 
 // MCPClient is a host that can use Stateport's MCP server.

@@ -45,6 +45,8 @@ func (p Place) Folder(name, variable string) string {
 // Registration connects one host to Stateport.
 type Registration struct {
 	Files []SettingsFile
+	// Folder is the host's own folder in a project. A .gitignore there hides the files below it that the local scope makes.
+	Folder string
 	// Steps are what the user must still do or know, as sentences.
 	Steps []string
 }
@@ -68,8 +70,8 @@ type Hook struct {
 	Tools string
 }
 
-// HookEntries registers hooks in the JSON form that the hosts share. The
-// timeout is in the host's own unit.
+// HookEntries registers hooks in the JSON form that the hosts share. host is the
+// host's name, and any flag after it. The timeout is in the host's own unit.
 func HookEntries(host string, timeout int, hooks ...Hook) settings.JSON {
 	type handler struct {
 		Type    string `json:"type"`
@@ -87,7 +89,7 @@ func HookEntries(host string, timeout int, hooks ...Hook) settings.JSON {
 	}
 	isOurs := func(item []byte) bool {
 		var h struct{ Command string }
-		return json.Unmarshal(item, &h) == nil && runsHook(h.Command, host)
+		return json.Unmarshal(item, &h) == nil && RunsHook(h.Command, host)
 	}
 	var entries settings.JSON
 	for _, hook := range hooks {
@@ -101,9 +103,9 @@ func HookEntries(host string, timeout int, hooks ...Hook) settings.JSON {
 	return entries
 }
 
-// runsHook reports whether command runs the hook and nothing else. The user
+// RunsHook reports whether command runs the hook and nothing else. The user
 // may have given the program a path.
-func runsHook(command, host string) bool {
+func RunsHook(command, host string) bool {
 	program, ok := strings.CutSuffix(strings.TrimSuffix(command, " || true"), " hook "+host)
 	program = strings.Trim(program, `"'`)
 	name := program[strings.LastIndexAny(program, `/\`)+1:]

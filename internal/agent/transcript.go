@@ -33,9 +33,8 @@ type Spawner interface {
 
 // Database is a host that keeps many conversations in one file.
 type Database interface {
-	// Conversations returns the transcripts that a path names: those in a
-	// database that the search asks for, or the path if it is one transcript
-	// there. ok is false for any other path.
+	// Conversations returns the transcripts in a database that the search asks
+	// for. ok is false if the file is no database of this host's.
 	Conversations(path string, search Search) (transcripts []string, ok bool)
 	// Written returns when a transcript last changed, or the zero time if it is in no database.
 	Written(transcript string) time.Time

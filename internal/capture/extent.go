@@ -1,12 +1,12 @@
 package capture
 
 import (
-	"os"
 	"slices"
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/client"
+	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/memo"
 	"github.com/stateport/stateport/timeline"
 )
@@ -72,8 +72,8 @@ func (r *recorder) callerAmong(sessions []timeline.Session) string {
 }
 
 func (r *recorder) wroteWithin(session timeline.Session, span time.Duration) bool {
-	info, err := os.Stat(session.Transcript)
-	return err == nil && r.Now().Sub(info.ModTime()) < span
+	host, _ := hosts.Named(session.Host)
+	return r.Now().Sub(agent.Written(host, session.Transcript)) < span
 }
 
 // stillRuns reports whether a conversation's client is known to be there to finish its turn.
@@ -86,7 +86,7 @@ func (r *recorder) stillRuns(session timeline.Session) bool {
 func (c *Conversation) noteClient() {
 	shelf, key := c.clients(), fingerprint(c.host.Name(), c.event.Session)
 	known, _ := shelf.Load(key)
-	if process := client.Calling(c.host.Name()); process != known {
+	if process := client.Calling(c.host.Program()); process != known {
 		shelf.Expire(c.Now().AddDate(0, 0, -7))
 		_ = shelf.Save(key, process) // without it, an open turn is taken for one that was cut off
 	}

@@ -3,6 +3,8 @@ package capture
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -57,13 +59,15 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 	read.tail = r.unrecorded(converter, how.take(file.Tail), file.Restarted)
 
 	own := len(read.settled)
-	for _, path := range host.Subagents(read.from.Transcript, read.about) {
+	for _, path := range agent.Subagents(host, read.from.Transcript, read.about) {
 		name := filepath.Base(path)
-		if info, err := os.Stat(path); err != nil || info.Size() == read.subagents[name] {
+		if info, err := os.Stat(path); err == nil && info.Size() == read.subagents[name] {
 			continue
 		}
 		file, err := r.readFile(ctx, host, read, path, read.subagents[name])
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
 			return err
 		}
 		if read.subagents == nil {

@@ -8,6 +8,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
@@ -96,7 +99,7 @@ func (s *session) values(line *commandLine, of *kong.Value, partial string) []of
 	case "PATH", "COMMAND":
 		return []offer{{value: wantFiles}}
 	case "AGENT":
-		return plainOffers([]string{"claude", "codex", "gemini", "agents-md"})
+		return plainOffers(append(hosts.Names[agent.Installer](), setup.AgentsFile{}.Name()))
 	case "TYPE":
 		if line.command.name == "list" {
 			return plainOffers(strings.Fields("ports goals tasks rules risks questions maps decisions failures notes checks"))

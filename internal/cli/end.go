@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/replay"
 	"github.com/stateport/stateport/internal/rooms"
@@ -47,7 +48,7 @@ func (c *endCommand) Run(s *session) error {
 		if answers.Done {
 			s.sayf("The work is finished. Later capsules keep its decisions and failures.")
 		} else {
-			s.sayf("Hand off with: stateport capsule --for codex|claude|gemini")
+			s.sayf("Hand off with: stateport capsule --for %s", strings.Join(capsule.Targets()[1:], "|"))
 		}
 	})
 }

@@ -33,11 +33,12 @@ type transcript struct {
 // importTranscripts imports files, or the files of folders. With no paths it finds this project's recent ones.
 func (s *session) importTranscripts(e *engine.Engine, paths []string) (all []imported, err error) {
 	var found []transcript
+	search := s.transcriptSearch(e)
 	if paths == nil {
-		found, err = s.discoverTranscripts(e)
+		found, err = s.discoverTranscripts(search)
 	}
 	for _, path := range paths {
-		some, failure := transcriptsAt(path)
+		some, failure := transcriptsAt(path, search)
 		found, err = append(found, some...), errors.Join(err, failure)
 	}
 	slices.SortStableFunc(found, func(a, b transcript) int { return a.written.Compare(b.written) })
@@ -65,16 +66,22 @@ func (s *session) importTranscripts(e *engine.Engine, paths []string) (all []imp
 	return all, err
 }
 
-func (s *session) discoverTranscripts(e *engine.Engine) (found []transcript, err error) {
-	search := agent.Search{User: agent.User{Getenv: s.Getenv}, Roots: []string{e.Store().Root()}, Since: s.Now().AddDate(0, 0, -recentDays)}
-	if search.Home, err = os.UserHomeDir(); err != nil {
-		return nil, fmt.Errorf("cannot look for transcripts: %w; name one: stateport import FILE", err)
-	}
+// transcriptSearch asks for this project's conversations of any age.
+func (s *session) transcriptSearch(e *engine.Engine) agent.Search {
+	search := agent.Search{User: agent.User{Getenv: s.Getenv}, Roots: []string{e.Store().Root()}}
 	// A host may know the project by a path through a symbolic link.
 	for dir, _ := filepath.Abs(s.Dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if resolved, _ := filepath.EvalSymlinks(dir); resolved == search.Roots[0] && resolved != dir {
 			search.Roots = append(search.Roots, dir)
 		}
+	}
+	return search
+}
+
+func (s *session) discoverTranscripts(search agent.Search) (found []transcript, err error) {
+	search.Since = s.Now().AddDate(0, 0, -recentDays)
+	if search.Home, err = os.UserHomeDir(); err != nil {
+		return nil, fmt.Errorf("cannot look for transcripts: %w; name one: stateport import FILE", err)
 	}
 	for _, host := range hosts.With[agent.Transcripts]() {
 		for _, path := range slices.Compact(slices.Sorted(slices.Values(host.Ability.Discover(search)))) {
@@ -84,23 +91,39 @@ func (s *session) discoverTranscripts(e *engine.Engine) (found []transcript, err
 	return found, nil
 }
 
-// transcriptsAt returns a file, or those JSON files directly in a folder that are transcripts.
-func transcriptsAt(path string) (found []transcript, err error) {
+// transcriptsAt returns those of a file, or of the JSON files directly in a folder.
+func transcriptsAt(path string, search agent.Search) (found []transcript, err error) {
 	entries, _ := os.ReadDir(path) // then it is a file
 	if entries == nil {
-		host, err := agent.Identify(hosts.All(), path)
-		if err != nil {
-			return nil, err
-		}
-		return []transcript{{host, path, agent.Written(host, path)}}, nil
+		return transcriptsIn(path, search)
 	}
 	for _, entry := range slices.DeleteFunc(entries, fs.DirEntry.IsDir) {
 		if strings.HasPrefix(strings.ToLower(filepath.Ext(entry.Name())), ".json") {
-			one, _ := transcriptsAt(filepath.Join(path, entry.Name())) // a folder holds other files too
+			one, _ := transcriptsIn(filepath.Join(path, entry.Name()), search) // a folder holds other files too
 			found = append(found, one...)
 		}
 	}
 	return found, nil
+}
+
+// transcriptsIn returns a file that is one transcript, or those in a database that the search asks for.
+func transcriptsIn(path string, search agent.Search) (found []transcript, err error) {
+	for _, host := range hosts.With[agent.Database]() {
+		names, ok := host.Ability.Conversations(path, search)
+		for _, name := range names {
+			found = append(found, transcript{host.Host, name, agent.Written(host.Host, name)})
+		}
+		if ok && found == nil {
+			return nil, fmt.Errorf("%s holds no conversation of this project; to import one of another, export it from %s", shown(path), host.Title())
+		} else if ok {
+			return found, nil
+		}
+	}
+	host, err := agent.Identify(hosts.All(), path)
+	if err != nil {
+		return nil, err
+	}
+	return []transcript{{host, path, agent.Written(host, path)}}, nil
 }
 
 // showProgress tells of a long file: in one line on a terminal, and otherwise in a line for each quarter.

@@ -90,7 +90,7 @@ func findCommand(name string) (*command, error) {
 func newParser(g *globals, c *command) *kong.Kong {
 	options := []kong.Option{
 		kong.Name("stateport"), kong.NoDefaultHelp(),
-		kong.Vars{"targets": strings.Join(capsule.Targets(), ",")},
+		kong.Vars{"targets": strings.Join(capsule.Targets(), ","), "hosts": hostList()},
 		kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)),
 	}
 	if c != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,16 +8,20 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/engine"
 )
 
 type setupCommand struct {
-	Agents []string `arg:"" optional:"" name:"agent" help:"claude, codex, gemini, or agents-md for any other. Without one, the agents on PATH."`
+	Agents []string `arg:"" optional:"" name:"agent" help:"${hosts}, or agents-md for any other. Without one, the agents on PATH."`
 	Scope  string   `enum:"local,project,user" default:"local" help:"local is for you in this project, project for files to commit, user for all your projects."`
 	Remove bool     `help:"Take out what setup added in that scope. Recorded work stays."`
 	DryRun bool     `help:"Show the changes as a diff, and write nothing."`
 }
+
+// hostList names the agents that can be set up.
+func hostList() string { return strings.Join(hosts.Names[agent.Installer](), ", ") }
 
 func (s *session) machine() setup.Machine {
 	home, _ := os.UserHomeDir() // only the user scope needs one, and it says so
@@ -65,13 +68,13 @@ func (c *setupCommand) targets(m setup.Machine) ([]setup.Target, error) {
 		if installed := m.Installed(); len(installed) > 0 {
 			return installed, nil
 		}
-		return nil, errors.New("found none of claude, codex and gemini on PATH; name the one to set up, or for any other agent run: stateport setup agents-md")
+		return nil, fmt.Errorf("found none of %s on PATH; name the one to set up, or for any other agent run: stateport setup agents-md", hostList())
 	}
 	var chosen []setup.Target
 	for _, name := range c.Agents {
 		i := slices.IndexFunc(all, func(t setup.Target) bool { return strings.EqualFold(t.Name(), name) })
 		if i < 0 {
-			return nil, usagef("there is no setup for %q; choose from claude, codex, gemini, or agents-md for any other agent", name)
+			return nil, usagef("there is no setup for %q; choose from %s, or agents-md for any other agent", name, hostList())
 		}
 		if !slices.Contains(chosen, all[i]) {
 			chosen = append(chosen, all[i])

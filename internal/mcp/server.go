@@ -85,8 +85,8 @@ func authorOf(client *sdk.Implementation) string {
 	if client != nil {
 		name = strings.ToLower(client.Name)
 	}
-	for _, host := range hosts.All() {
-		if strings.HasPrefix(name, host.Name()) {
+	for _, host := range hosts.With[agent.MCPClient]() {
+		if host.Ability.IsClient(name) {
 			return host.Name()
 		}
 	}

@@ -11,14 +11,14 @@ import (
 	"github.com/stateport/stateport/internal/settings"
 )
 
-// Registration implements agent.Installer.
-func (h Host) Registration(at agent.Place) agent.Registration {
+// hooks registers the hook, which is given those arguments.
+func hooks(arguments string) settings.JSON {
 	const (
 		shellTools = "Bash|PowerShell"
 		allTools   = shellTools + "|Read|Edit|MultiEdit|Write|NotebookEdit"
 		seconds    = 30
 	)
-	entries := agent.HookEntries(h.Name(), seconds,
+	return agent.HookEntries(arguments, seconds,
 		agent.Hook{Event: "SessionStart"},
 		agent.Hook{Event: "UserPromptSubmit"},
 		agent.Hook{Event: "PreToolUse", Tools: shellTools},
@@ -27,7 +27,11 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 		agent.Hook{Event: "Stop"},
 		agent.Hook{Event: "StopFailure"},
 	)
-	entries = append(entries, listed("mcp__"+agent.Program, "permissions", "allow"))
+}
+
+// Registration implements agent.Installer.
+func (h Host) Registration(at agent.Place) agent.Registration {
+	entries := append(hooks(h.Name()), listed("mcp__"+agent.Program, "permissions", "allow"))
 
 	name, servers := "settings.json", ".mcp.json"
 	var steps []string
@@ -44,10 +48,32 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 	case agent.UserScope:
 		servers = ".claude.json"
 	}
-	return agent.Registration{Steps: steps, Files: []agent.SettingsFile{
-		{Path: filepath.Join(at.Folder(".claude", "CLAUDE_CONFIG_DIR"), name), Holds: "hooks, permission for the MCP tools", Part: entries},
+	folder := at.Folder(".claude", "CLAUDE_CONFIG_DIR")
+	return agent.Registration{Steps: steps, Folder: folder, Files: []agent.SettingsFile{
+		{Path: filepath.Join(folder, name), Holds: "hooks, permission for the MCP tools", Part: entries},
 		{Path: filepath.Join(at.Folder(".", "CLAUDE_CONFIG_DIR"), servers), Holds: "MCP server", Part: settings.JSON{agent.ServerEntry()}},
 	}}
+}
+
+// Package implements agent.Packager. Copilot CLI can install the same one.
+func (h Host) Package() map[string]settings.JSON {
+	type named struct {
+		Name        string `json:"name"`
+		Source      string `json:"source,omitempty"`
+		Description string `json:"description,omitempty"`
+	}
+	maker := named{Name: "Stateport"}
+	return map[string]settings.JSON{
+		".claude-plugin/marketplace.json": {
+			agent.Member("name", agent.Program),
+			agent.Member("description", agent.PluginDescription),
+			agent.Member("owner", maker),
+			agent.Member("plugins", []named{{agent.Program, "./" + agent.PluginPath(h, ""), agent.PluginDescription}}),
+		},
+		agent.PluginPath(h, ".claude-plugin/plugin.json"): append(agent.Manifest(), agent.Member("author", maker)),
+		agent.PluginPath(h, "hooks/hooks.json"):           hooks(h.Name() + " " + agent.PluginFlag),
+		agent.PluginPath(h, ".mcp.json"):                  {agent.ServerEntry()},
+	}
 }
 
 // listed is a word in the list at path.

@@ -9,17 +9,21 @@ import (
 	"github.com/stateport/stateport/internal/settings"
 )
 
-// Registration implements agent.Installer.
-func (h Host) Registration(at agent.Place) agent.Registration {
+// hooks registers the hook, which is given those arguments.
+func hooks(arguments string) settings.JSON {
 	// Any change to a hook switches it off until the user reviews it again.
 	const seconds = 30
-	hooks := agent.HookEntries(h.Name(), seconds,
+	return agent.HookEntries(arguments, seconds,
 		agent.Hook{Event: "SessionStart"},
 		agent.Hook{Event: "UserPromptSubmit"},
 		agent.Hook{Event: "PreToolUse", Tools: "Bash"},
 		agent.Hook{Event: "PostToolUse"},
 		agent.Hook{Event: "Stop"},
 	)
+}
+
+// Registration implements agent.Installer.
+func (h Host) Registration(at agent.Place) agent.Registration {
 	server := settings.TOMLTable{
 		Parent: "mcp_servers",
 		Name:   agent.Program,
@@ -28,10 +32,36 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 	folder := at.Folder(".codex", "CODEX_HOME")
 	return agent.Registration{
 		Files: []agent.SettingsFile{
-			{Path: filepath.Join(folder, "hooks.json"), Holds: "hooks", Part: hooks},
+			{Path: filepath.Join(folder, "hooks.json"), Holds: "hooks", Part: hooks(h.Name())},
 			{Path: filepath.Join(folder, "config.toml"), Holds: "MCP server", Part: server},
 		},
-		Steps: []string{"Start `codex`, trust the folder and review the new hooks. Until then Codex skips them in silence."},
+		Folder: folder,
+		Steps:  []string{"Start `codex`, trust the folder and review the new hooks. Until then Codex skips them in silence."},
+	}
+}
+
+// Package implements agent.Packager.
+func (h Host) Package() map[string]settings.JSON {
+	type source struct {
+		Kind string `json:"source"`
+		Path string `json:"path"`
+	}
+	type policy struct {
+		Installation   string `json:"installation"`
+		Authentication string `json:"authentication"`
+	}
+	type plugin struct {
+		Name     string `json:"name"`
+		Source   source `json:"source"`
+		Policy   policy `json:"policy"`
+		Category string `json:"category"`
+	}
+	ours := plugin{agent.Program, source{"local", "./" + agent.PluginPath(h, "")}, policy{"AVAILABLE", "ON_INSTALL"}, "Productivity"}
+	return map[string]settings.JSON{
+		".agents/plugins/marketplace.json":               {agent.Member("name", agent.Program), agent.Member("plugins", []plugin{ours})},
+		agent.PluginPath(h, ".codex-plugin/plugin.json"): agent.Manifest(),
+		agent.PluginPath(h, "hooks/hooks.json"):          hooks(h.Name() + " " + agent.PluginFlag),
+		agent.PluginPath(h, ".mcp.json"):                 {agent.ServerEntry()},
 	}
 }
 

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/settings"
 )
 
-// Registration implements agent.Installer.
-func (h Host) Registration(at agent.Place) agent.Registration {
+// hooks registers the hook, which is given those arguments.
+func hooks(arguments string) settings.JSON {
 	const milliseconds = 30_000
-	entries := agent.HookEntries(h.Name(), milliseconds,
+	return agent.HookEntries(arguments, milliseconds,
 		agent.Hook{Event: "SessionStart"},
 		agent.Hook{Event: "BeforeAgent"},
 		agent.Hook{Event: "BeforeTool", Tools: "^run_shell_command$"},
@@ -18,15 +19,28 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 		agent.Hook{Event: "PreCompress"},
 		agent.Hook{Event: "AfterAgent"},
 	)
+}
+
+// Registration implements agent.Installer.
+func (h Host) Registration(at agent.Place) agent.Registration {
 	steps := []string{"Trust the folder when Gemini CLI asks."}
 	if at.Scope != agent.UserScope {
 		steps = append(steps, "Started in a sub-folder, Gemini CLI ignores a project's settings. `stateport setup gemini --scope user` covers that too.")
 	}
-	return agent.Registration{Steps: steps, Files: []agent.SettingsFile{{
-		Path:  filepath.Join(at.Folder(".", "GEMINI_CLI_HOME"), ".gemini", "settings.json"),
+	folder := filepath.Join(at.Folder(".", "GEMINI_CLI_HOME"), ".gemini")
+	return agent.Registration{Steps: steps, Folder: folder, Files: []agent.SettingsFile{{
+		Path:  filepath.Join(folder, "settings.json"),
 		Holds: "hooks, MCP server",
-		Part:  append(entries, agent.ServerEntry()),
+		Part:  append(hooks(h.Name()), agent.ServerEntry()),
 	}}}
+}
+
+// Package implements agent.Packager.
+func (h Host) Package() map[string]settings.JSON {
+	return map[string]settings.JSON{
+		agent.PluginPath(h, "gemini-extension.json"): append(agent.Manifest(), agent.ServerEntry()),
+		agent.PluginPath(h, "hooks/hooks.json"):      hooks(h.Name() + " " + agent.PluginFlag),
+	}
 }
 
 // LaunchArgs implements agent.Launcher.

@@ -10,7 +10,9 @@ import (
 	"github.com/stateport/stateport/internal/agent/gemini"
 )
 
-// All returns every supported host.
+//go:generate go run ../generate ../../..
+
+// All returns every supported host. Run "go generate ./..." after a change to it.
 func All() []agent.Host {
 	return []agent.Host{
 		claude.Host{},

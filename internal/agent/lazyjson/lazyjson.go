@@ -110,8 +110,14 @@ func (v Value) Int() *int {
 	return &n
 }
 
-// Time returns the RFC 3339 time that v holds.
+// Time returns the time that v holds, as in RFC 3339 or as milliseconds since 1970.
 func (v Value) Time() time.Time {
+	if !v.IsText() {
+		const year10000 = 253402300800000 // which JSON cannot hold as a time
+		if ms, err := strconv.ParseInt(string(v), 10, 64); err == nil && ms > 0 && ms < year10000 {
+			return time.UnixMilli(ms).UTC()
+		}
+	}
 	t, _ := time.Parse(time.RFC3339, v.Text())
 	return t
 }

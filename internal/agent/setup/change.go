@@ -26,6 +26,8 @@ type Change struct {
 	Problem error
 
 	remove bool
+	// dir is the worktree or the home folder that the file was planned for.
+	dir string
 }
 
 // Action names the effect of a Change.
@@ -115,7 +117,7 @@ func Apply(changes []Change) error {
 		case Create, Update:
 			c.Problem = write(c.Path, c.After)
 		case Delete:
-			c.Problem = deleteFile(c.Path)
+			c.Problem = deleteFile(c.Path, planned.dir)
 		}
 		if changes[i] = c; c.Problem != nil {
 			problems = append(problems, fmt.Errorf("%s was left alone: %w", c.Path, c.Problem))
@@ -139,12 +141,13 @@ func write(path string, content []byte) error {
 	return atomicfile.Write(path, info.Mode().Perm(), content)
 }
 
-// deleteFile also deletes a host's folder that held nothing else.
-func deleteFile(path string) error {
+// deleteFile also deletes a host's folders in dir that held nothing else.
+func deleteFile(path, dir string) error {
 	if err := os.Remove(path); err != nil {
 		return err
 	}
-	if folder := filepath.Dir(path); strings.HasPrefix(filepath.Base(folder), ".") && !isLink(folder) {
+	hidden := filepath.Clean(dir) + string(filepath.Separator) + "."
+	for folder := filepath.Dir(path); strings.HasPrefix(folder, hidden) && !isLink(folder); folder = filepath.Dir(folder) {
 		_ = os.Remove(folder) // fails unless it is empty
 	}
 	return nil

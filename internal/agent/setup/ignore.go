@@ -29,8 +29,8 @@ func ignoreFile(folder string, names ...string) agent.SettingsFile {
 func hide(changes []Change, folder string) []Change {
 	var names []string
 	for _, c := range changes {
-		if c.Action() == Create && filepath.Dir(c.Path) == folder {
-			names = append(names, filepath.Base(c.Path))
+		if name, err := filepath.Rel(folder, c.Path); err == nil && filepath.IsLocal(name) && c.Action() == Create {
+			names = append(names, filepath.ToSlash(name))
 		}
 	}
 	ignore := plan(changes[0].Target, ignoreFile(folder, append(names, ignoreName)...), false)

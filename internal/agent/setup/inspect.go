@@ -1,8 +1,6 @@
 package setup
 
 import (
-	"bytes"
-
 	"github.com/stateport/stateport/internal/agent"
 )
 
@@ -55,15 +53,4 @@ func missing(target Target, at agent.Place) []Change {
 		}
 	}
 	return changes
-}
-
-// filesWithTraces counts the files that hold some of a registration, or that
-// mention Stateport and cannot be parsed.
-func filesWithTraces(target Target, at agent.Place) (n int) {
-	for _, file := range target.Registration(at).Files {
-		if c := plan(target.Name(), file, true); c.Action() != Keep && bytes.Contains(c.Before, []byte(agent.Program)) {
-			n++
-		}
-	}
-	return n
 }

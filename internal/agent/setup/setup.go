@@ -91,7 +91,11 @@ func (m Machine) Plan(ctx context.Context, r Request) ([]Change, error) {
 			return nil, err
 		}
 		for _, dir := range dirs {
-			changes = append(changes, planAt(target, m.place(r.Scope, dir), r.Remove)...)
+			for _, change := range planAt(target, m.place(r.Scope, dir), r) {
+				if !slices.ContainsFunc(changes, func(c Change) bool { return c.Path == change.Path }) {
+					changes = append(changes, change)
+				}
+			}
 		}
 	}
 	return changes, nil
@@ -103,9 +107,9 @@ func (m Machine) Mirror(from, to string) error {
 	var changes []Change
 	for _, host := range installables() {
 		if len(missing(host, m.place(agent.LocalScope, from))) == 0 {
-			changes = append(changes, planAt(host, m.place(agent.LocalScope, to), false)...)
+			changes = append(changes, planAt(host, m.place(agent.LocalScope, to), Request{})...)
 		} else if len(missing(host, m.place(agent.ProjectScope, from))) == 0 {
-			changes = append(changes, planAt(host, m.place(agent.ProjectScope, to), false)...)
+			changes = append(changes, planAt(host, m.place(agent.ProjectScope, to), Request{})...)
 		}
 	}
 	return Apply(changes)
@@ -154,22 +158,24 @@ func worktrees(ctx context.Context, repo *git.Repo) ([]string, error) {
 	return roots, nil
 }
 
-func planAt(target Target, at agent.Place, remove bool) []Change {
+// planAt plans for one of a request's targets in one folder.
+func planAt(target Target, at agent.Place, r Request) []Change {
 	var changes []Change
-	for _, file := range target.Registration(at).Files {
-		changes = append(changes, plan(target.Name(), file, remove))
+	registration := target.Registration(at)
+	for _, file := range registration.Files {
+		if !r.Remove || !neededByOthers(at, file.Path, r.Targets...) {
+			changes = append(changes, plan(target.Name(), file, r.Remove))
+		}
 	}
-	if at.Scope == agent.UserScope {
-		return changes
+	switch {
+	case at.Scope == agent.UserScope || registration.Folder == "":
+	case at.Scope == agent.LocalScope && !r.Remove:
+		changes = hide(changes, registration.Folder)
+	default:
+		changes = reveal(changes, registration.Folder)
 	}
-	// A host has one folder of its own, and only that can hold a .gitignore of ours.
-	own := slices.IndexFunc(changes, func(c Change) bool { return filepath.Dir(c.Path) != at.Dir })
-	if own < 0 {
-		return changes
+	for i := range changes {
+		changes[i].dir = at.Dir
 	}
-	folder := filepath.Dir(changes[own].Path)
-	if at.Scope == agent.LocalScope && !remove {
-		return hide(changes, folder)
-	}
-	return reveal(changes, folder)
+	return changes
 }
