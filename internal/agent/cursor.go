@@ -32,6 +32,7 @@ type Cursor struct {
 	Recent []string `json:"recent,omitempty"`
 	// Prompts holds the latest prompts that stand, in case the user takes some back.
 	Prompts []PromptRef `json:"prompts,omitempty"`
+	Tree    Tree        `json:"tree,omitzero"`
 	// ReplayUntil is when a host will have finished repeating old messages.
 	ReplayUntil time.Time `json:"replay_until,omitzero"`
 }
@@ -44,11 +45,13 @@ type Turn struct {
 	Said      string    `json:"said,omitempty"`
 	SaidKey   string    `json:"said_key,omitempty"`
 	SaidAt    time.Time `json:"said_at,omitzero"`
-	MayBeOver bool      `json:"rested,omitempty"`  // nothing has happened since Said
-	Planned   bool      `json:"planned,omitempty"` // the plan has changed
+	MayBeOver bool      `json:"rested,omitempty"` // nothing has happened since Said
+	// Interjected is a checksum of the last thing that happened, if that was the user typing.
+	Interjected uint32 `json:"interjected,omitempty"`
+	Planned     bool   `json:"planned,omitempty"` // the plan has changed
 }
 
-// Call is a tool call that waits for its result.
+// Call is a tool call that waits for its result, or a message that waits to be delivered.
 type Call struct {
 	ID   string `json:"id"`
 	Fact Fact   `json:"fact"`
@@ -60,7 +63,7 @@ func (c Cursor) Redacted(redact func(string) string) Cursor {
 	c.Turn.Said = redact(c.Turn.Said)
 	for i := range c.Calls {
 		fact := &c.Calls[i].Fact
-		fact.Command.Line = redact(fact.Command.Line)
+		fact.Command.Line, fact.Text, fact.Answers = redact(fact.Command.Line), redact(fact.Text), redact(fact.Answers)
 	}
 	for i := range c.Steps {
 		c.Steps[i].Text = redact(c.Steps[i].Text)
@@ -69,6 +72,7 @@ func (c Cursor) Redacted(redact func(string) string) Cursor {
 }
 
 func (c Cursor) clone() Cursor {
+	c.Tree.Trail = slices.Clone(c.Tree.Trail)
 	c.Calls, c.Steps, c.Recent = slices.Clone(c.Calls), slices.Clone(c.Steps), slices.Clone(c.Recent)
 	c.Session.Spawned, c.Prompts = slices.Clone(c.Session.Spawned), slices.Clone(c.Prompts)
 	return c

@@ -119,6 +119,25 @@ func joinParts(content lazyjson.Value, read func(lazyjson.Value) string) string 
 	return strings.TrimSpace(strings.Join(texts, "\n"))
 }
 
+// Element returns what is inside the first element of that name in a text, or "".
+func Element(text, name string) string {
+	_, rest, _ := strings.Cut(text, "<"+name+">")
+	if inside, _, closed := strings.Cut(rest, "</"+name+">"); closed {
+		return strings.TrimSpace(inside)
+	}
+	return ""
+}
+
+// Chosen returns the answer to a form's question, followed by the description of the option that it names.
+func Chosen(answer string, options lazyjson.Value) string {
+	for item := range options.Items() {
+		if option := item.Object(); answer != "" && option.Text("label") == answer && option.Text("description") != "" {
+			return answer + ": " + option.Text("description")
+		}
+	}
+	return answer
+}
+
 // withoutElement leaves an unclosed tag alone: that is someone writing about it.
 func withoutElement(text, name string) string {
 	var kept strings.Builder

@@ -1,39 +1,11 @@
 package agent
 
 import (
-	"hash/crc32"
-	"slices"
-	"strconv"
+	"strings"
 	"time"
-	"unicode"
 
 	"github.com/stateport/stateport/timeline"
 )
-
-// maxPrompts is how far back the user can be seen to rewind.
-const maxPrompts = 200
-
-// PromptRef names a prompt without holding its text.
-type PromptRef struct {
-	Key string       `json:"key"`
-	At  time.Time    `json:"at,omitzero"`
-	Sum uint32       `json:"sum"` // see PromptSum
-	Via timeline.Via `json:"via,omitempty"`
-}
-
-// PromptSum is a checksum of a prompt's first letters and digits. It finds the
-// event that a hook recorded for a prompt, which has neither its key nor its exact time.
-func PromptSum(text string) uint32 {
-	var opening []rune
-	for _, r := range text {
-		if unicode.IsLetter(r) || unicode.IsNumber(r) {
-			if opening = append(opening, r); len(opening) == 24 {
-				break
-			}
-		}
-	}
-	return crc32.ChecksumIEEE([]byte(string(opening)))
-}
 
 // Prompt adds the user's words, which begin a turn unless the host marks that itself.
 func (s *Story) Prompt(id, text string) {
@@ -44,12 +16,18 @@ func (s *Story) Prompt(id, text string) {
 		s.Interject(id, text)
 		return
 	}
+	s.unqueue(text)
 	s.close("")
+	s.rewindFor(id)
 	s.userSays(id, Fact{Text: text})
 }
 
 // Interject adds words that the user typed while the agent was at work.
 func (s *Story) Interject(id, text string) {
+	if text == "" || s.Turn.Interjected == checksum(Abridged(text)) {
+		return // it was just delivered from the queue
+	}
+	s.unqueue(text)
 	s.userSays(id, Fact{Text: text, Via: timeline.ViaMeanwhile})
 }
 
@@ -68,11 +46,20 @@ func (s *Story) userSays(id string, fact Fact) {
 	if fact.Text == "" || s.told(s.key(id)) {
 		return
 	}
-	s.act(id)
 	fact.Kind, fact.Key, fact.Text, fact.Answers = Prompt, s.key(id), Abridged(fact.Text), Abridged(fact.Answers)
-	s.tell(fact)
-	ref := PromptRef{Key: fact.Key, At: s.Session.Updated, Sum: PromptSum(fact.Text), Via: fact.Via}
+	if fact.At.IsZero() {
+		fact.At = s.Session.Updated
+	}
+	ref := fact.Ref()
+	if fact.Via == "" {
+		ref.Trail = s.Tree.Trail
+	}
 	s.Prompts = append(s.Prompts[max(len(s.Prompts)+1-maxPrompts, 0):], ref)
+	s.act(id)
+	s.tell(fact)
+	if fact.Via == timeline.ViaMeanwhile {
+		s.Turn.Interjected = checksum(fact.Text)
+	}
 }
 
 // Say notes the agent's words. Words that may be its last are the turn's reply
@@ -112,46 +99,19 @@ func (s *Story) Propose(id, plan string) {
 // Summarise adds the summary that the host made when it compacted the conversation.
 func (s *Story) Summarise(id, summary string) {
 	if summary != "" {
+		if s.Turn.SaidKey != "" && strings.HasSuffix(summary, s.Turn.Said) {
+			s.Turn.Said, s.Turn.SaidKey, s.Turn.MayBeOver = "", "", false // the agent was writing the summary
+		}
 		s.tell(Fact{Kind: Summary, Key: s.key(id) + "/summary", Text: Abridged(summary)})
 	}
 }
 
-// Withdraw takes back the prompt with that id and all that was said after it.
-// What was run or edited still happened.
-func (s *Story) Withdraw(promptID string) {
-	s.withdrawFrom(slices.IndexFunc(s.Prompts, func(p PromptRef) bool { return p.Key == promptID }))
-}
-
-// WithdrawTurns takes back the last n turns that the user began.
-func (s *Story) WithdrawTurns(n int) {
-	from := -1
-	for i := len(s.Prompts) - 1; i >= 0 && n > 0; i-- {
-		if s.Prompts[i].Via == "" {
-			from, n = i, n-1
-		}
-	}
-	s.withdrawFrom(from)
-}
-
-func (s *Story) withdrawFrom(i int) {
-	if i < 0 {
-		return
-	}
-	s.close("")
-	withdrawn := slices.Clone(s.Prompts[i:])
-	s.Prompts, s.Steps = s.Prompts[:i], nil
-	s.tell(Fact{Kind: Withdrawal, Key: withdrawn[0].Key + "/withdrawn/" + strconv.Itoa(len(withdrawn)), Withdrawn: withdrawn})
-}
-
-// Retract drops the words said from the prompt with that id onwards, as far
-// as they are part of this reading. What was run or edited still happened.
-func (s *Story) Retract(id string) {
-	for from := len(s.facts) - 1; from >= max(len(s.facts)-maxCalls, 0); from-- {
-		if s.facts[from].Key == id {
-			kept := slices.DeleteFunc(s.facts[from:], func(f Fact) bool { return f.Kind != Ran && f.Kind != Edited })
-			s.facts = s.facts[:from+len(kept)]
-			break
-		}
+// RecastAsSummary is for a host that writes a summary as if the user had sent
+// it, and shows only in the next record what it was. It makes a summary of the
+// prompt just told, if that is part of this reading.
+func (s *Story) RecastAsSummary() {
+	if last := len(s.facts) - 1; last >= 0 && s.facts[last].Kind == Prompt {
+		s.facts[last].Kind, s.Prompts = Summary, s.Prompts[:len(s.Prompts)-1]
 	}
 	s.Turn = Turn{}
 }

@@ -48,7 +48,7 @@ func (s *Story) Begin(id string, fact Fact) {
 		return
 	}
 	fact.Key, fact.At = s.key(id), s.Session.Updated
-	fact.Command.Line = Abridged(fact.Command.Line)
+	fact.Command.Line, fact.Answers = Abridged(fact.Command.Line), Abridged(fact.Answers)
 	s.Calls = append(s.Calls, Call{ID: id, Fact: fact})
 }
 
@@ -95,6 +95,8 @@ func (s *Story) close(ending Ending) {
 		if call.Fact.Kind == Ran {
 			call.Fact.Key += "/unfinished"
 			s.tell(call.Fact)
+		} else if call.queued() && ending == "" && !s.Turn.MayBeOver {
+			s.tell(call.Fact)
 		}
 	}
 	turn := s.Turn
@@ -112,6 +114,9 @@ func (s *Story) close(ending Ending) {
 			ending = Completed
 		}
 	}
+	if ending != Completed && turn.SaidKey == "" {
+		turn.Said = "" // it was told as progress
+	}
 	s.tell(Fact{Kind: Reply, Key: turn.Key + "/" + string(ending), At: at, Text: turn.Said, Ending: ending})
 }
 
@@ -124,6 +129,7 @@ func (s *Story) tail() []Fact {
 // act notes that the turn goes on, so what the agent said before was not its reply.
 func (s *Story) act(id string) {
 	s.tellProgress()
+	s.Tree, s.Turn.Interjected = Tree{}, 0
 	s.Turn.Key, s.Turn.At, s.Turn.MayBeOver = s.key(id), s.Session.Updated, false
 }
 

@@ -53,12 +53,3 @@ func errorEnding(code, message string) agent.Ending {
 	}
 	return agent.Errored
 }
-
-// typed returns the part of a user message that the user wrote.
-func typed(content lazyjson.Value) string {
-	return agent.Typed(content,
-		"system-reminder", "task-notification", "user-prompt-submit-hook", "session-start-hook",
-		"command-name", "command-message", "command-args",
-		"local-command-stdout", "local-command-stderr", "local-command-caveat",
-		"bash-input", "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection")
-}

@@ -18,10 +18,17 @@ func (Host) Recognises(record lazyjson.Object) bool {
 // Narrate implements agent.Transcripts.
 func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 	kind, id := record.Text("type"), record.Text("uuid")
+	session, aside := &story.Session, record.Get("isSidechain").True()
+	if parent := record.Get("parentUuid"); id != "" && !aside && (parent.IsText() || parent != nil && beginsAgain(record, *session)) {
+		story.Descend(id, parent.Text())
+	}
+	if kind == "queue-operation" {
+		story.At(record.Get("timestamp").Time())
+		narrateQueue(record, story)
+	}
 	if kind != "user" && kind != "assistant" && kind != "system" && kind != "attachment" {
 		return
 	}
-	session, aside := &story.Session, record.Get("isSidechain").True()
 	if session.ID == "" {
 		session.ID, session.Dir, session.Subagent = record.Text("sessionId"), record.Text("cwd"), aside
 	}
@@ -31,8 +38,8 @@ func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 	switch kind {
 	case "user":
 		content := record.Object("message").Get("content")
-		if !narrateResults(content, record, story) && !aside && fromUser(record) {
-			narratePrompt(id, typed(content), story)
+		if results := narrateResults(content, record, story); !aside {
+			narrateMessage(record, content, results, story)
 		}
 	case "assistant":
 		narrateAssistant(record, aside, story)
@@ -47,17 +54,12 @@ func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 	}
 }
 
-func fromUser(record lazyjson.Object) bool {
-	origin := record.Object("origin").Text("kind")
-	return !record.Get("isMeta").True() && !record.Get("isCompactSummary").True() && (origin == "" || origin == "human")
-}
-
-func narratePrompt(id, text string, story *agent.Story) {
-	if strings.HasPrefix(text, "[Request interrupted by user") {
-		story.End(agent.Interrupted)
-	} else if !strings.HasPrefix(text, "This session is being continued from a previous conversation") {
-		story.Prompt(id, text)
-	}
+// beginsAgain reports whether a record with no parent may be a first prompt, or
+// its replacement after a rewind. A summary has no parent either, nor has the
+// plan with which the client fills a cleared context.
+func beginsAgain(record lazyjson.Object, session agent.Session) bool {
+	return record.Text("type") == "user" && !record.Get("isCompactSummary").True() && record.Get("planContent") == nil &&
+		(session.ID == "" || session.ID == record.Text("sessionId"))
 }
 
 func narrateAssistant(record lazyjson.Object, aside bool, story *agent.Story) {
@@ -92,6 +94,9 @@ func narrateCall(block lazyjson.Object, dir string, story *agent.Story) {
 		}
 	case edits(tool):
 		story.Begin(id, agent.Fact{Kind: agent.Edited, Files: files(input)})
+	case tool == "ExitPlanMode":
+		story.Propose(id, input.Text("plan"))
+		story.Begin(id, agent.Fact{Kind: agent.Proposal})
 	case tool == "TodoWrite":
 		story.Plan(agent.Steps(input.Get("todos"), "content"))
 	case tool == "TaskCreate":
@@ -130,23 +135,34 @@ func narrateResults(content lazyjson.Value, record lazyjson.Object, story *agent
 			continue
 		}
 		found = true
-		fact, waited := story.Take(block.Text("tool_use_id"))
+		id, result := block.Text("tool_use_id"), record.Object("toolUseResult")
+		fact, waited := story.Take(id)
 		failed := block.Get("is_error").True()
 		switch {
 		case !waited:
+			narrateAnswers(id, result, story)
+		case fact.Kind == agent.Proposal:
+			// The call may lack the plan, and the user may have edited it.
+			if result.Get("planWasEdited").True() {
+				id += "/edited"
+			}
+			story.Propose(id, result.Text("plan"))
 		case fact.Kind == agent.Plan:
 			if at := slices.IndexFunc(story.Steps, func(step agent.Step) bool { return step.ID == fact.Key }); at >= 0 {
-				story.Steps[at].ID = record.Object("toolUseResult").Object("task").Text("id")
+				story.Steps[at].ID = result.Object("task").Text("id")
 			}
 		case fact.Kind == agent.Ran && failed:
 			fact.Command.Exit, fact.Command.Output = failure(agent.Content(block.Get("content")))
-			fact.Command.Refused = fact.Command.Exit == nil && strings.HasPrefix(fact.Command.Output, "The user doesn't want to")
+			fact.Command.Refused = fact.Command.Exit == nil && strings.HasPrefix(fact.Command.Output, refusalOpening)
 			story.Tell(fact)
 		case fact.Kind == agent.Ran:
-			fact.Command.Exit = successStatus(record.Object("toolUseResult"))
+			fact.Command.Exit = successStatus(result)
 			story.Tell(fact)
 		case !failed:
 			story.Tell(fact)
+		}
+		if failed {
+			narrateRefusal(id, fact, agent.Content(block.Get("content")), story)
 		}
 	}
 	return found

@@ -16,7 +16,7 @@ func narrateItem(item lazyjson.Object, story *agent.Story) {
 	switch item.Text("type") {
 	case "message":
 		if item.Text("role") == "assistant" {
-			story.Say(item.Text("id"), agent.Content(item.Get("content")), item.Text("phase") != "commentary")
+			story.Say(item.Text("id"), said(item.Get("content")), item.Text("phase") != "commentary")
 		}
 	case "function_call":
 		story.Use(id)
@@ -47,6 +47,8 @@ func narrateFunction(id, name string, arguments lazyjson.Object, story *agent.St
 		story.Redirect(processID(string(arguments.Get("session_id"))), id)
 	case "apply_patch":
 		beginPatch(id, arguments.Text("input"), dir, story)
+	case "request_user_input":
+		beginQuestions(id, arguments.Get("questions"), story)
 	case "update_plan":
 		story.Plan(agent.Steps(arguments.Get("plan"), "step"))
 	}
@@ -83,6 +85,9 @@ func beginPatch(id, patch, dir string, story *agent.Story) {
 // output is whatever it chose to print, so it is believed only when the script
 // ran one command and printed that command's whole result.
 func narrateOutput(id string, output lazyjson.Value, story *agent.Story) {
+	if slices.ContainsFunc(story.Calls, func(call agent.Call) bool { return strings.HasPrefix(call.ID, id+"?") }) {
+		narrateAnswers(id, output, story)
+	}
 	var waiting []string
 	for _, call := range story.Calls {
 		if call.ID == id || strings.HasPrefix(call.ID, id+"#") {

@@ -13,11 +13,6 @@ func (h Host) Discover(search agent.Search) []string {
 	return search.Select(h, search.Recent(home, "sessions/*/*/*/rollout-*.jsonl"))
 }
 
-// Read implements agent.Transcripts.
-func (h Host) Read(path string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
-	return agent.ReadLines(h, path, from, progress)
-}
-
 // Subagents implements agent.Spawner. It looks through the month's
 // folders, since a subagent may begin on a later day than its parent.
 func (Host) Subagents(transcript string, session agent.Session) []string {

@@ -83,16 +83,3 @@ func parseResult(text string) result {
 func isRefusal(output string) bool {
 	return strings.Contains(output, "rejected by user") || strings.Contains(output, "; reject command")
 }
-
-// typed returns the part of a user message that the user wrote.
-func typed(content lazyjson.Value) string {
-	text := agent.Typed(content, "user_instructions", "environment_context", "turn_aborted", "user_shell_command", "subagent_notification", "skill")
-	if strings.HasPrefix(text, "# AGENTS.md instructions") {
-		return ""
-	}
-	// An editor puts its open tabs and selection first.
-	if _, request, ok := strings.Cut(text, "## My request for Codex:"); ok {
-		return strings.TrimSpace(request)
-	}
-	return text
-}

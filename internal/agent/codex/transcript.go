@@ -31,6 +31,7 @@ func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 		narrateItem(record.Object("payload"), story)
 	case "compacted":
 		story.Session.Compactions++
+		story.Summarise("", summary(record.Object("payload").Text("message")))
 	case "":
 		narrateSession(record, story)
 	default:
@@ -65,6 +66,10 @@ func narrateEvent(event lazyjson.Object, story *agent.Story) {
 		story.Prompt("", typed(event.Get("message")))
 	case "item_completed":
 		narrateCompleted(event.Object("item"), story)
+	case "thread_rolled_back":
+		if turns := event.Get("num_turns").Int(); turns != nil {
+			story.WithdrawTurns(*turns)
+		}
 	case "turn_aborted":
 		story.End(agent.Interrupted)
 	case "error":
@@ -93,7 +98,9 @@ func narrateCompleted(item lazyjson.Object, story *agent.Story) {
 	case "UserMessage":
 		story.Prompt(id, typed(item.Get("content")))
 	case "AgentMessage":
-		story.Say(id, agent.Content(item.Get("content")), item.Text("phase") != "commentary")
+		story.Say(id, said(item.Get("content")), item.Text("phase") != "commentary")
+	case "Plan":
+		story.Propose(id, item.Text("text"))
 	case "CommandExecution":
 		command := agent.Command{Line: commandLine(item.Get("command")), Dir: localPath(item.Text("cwd")), Exit: item.Get("exit_code").Int()}
 		if command.Exit != nil && *command.Exit != 0 {

@@ -54,13 +54,3 @@ func shellResult(text string, input lazyjson.Object) (exit *int, output string) 
 	_, output, _ = strings.Cut(strings.TrimSuffix(text, "\nError: (none)"), "Output: ")
 	return exit, output
 }
-
-// typed returns the part of a user message that the user wrote.
-func typed(content lazyjson.Value) string {
-	text := agent.Typed(content, "session_context", "hook_context", "state_snapshot")
-	if text == "System: Please continue." || strings.HasPrefix(text, "I ran the following shell command:\n") {
-		return ""
-	}
-	text, _, _ = strings.Cut(text, "--- Content from referenced files ---")
-	return strings.TrimSpace(text)
-}

@@ -36,7 +36,10 @@ func (h Host) Narrate(record lazyjson.Object, story *agent.Story) {
 	case record.Get("$patch") != nil:
 		story.ReplayUntil = time.Time{}
 	case record.Get("$rewindTo") != nil:
-		story.Retract(record.Text("$rewindTo"))
+		// In mid-turn it is the client that goes back, to drop a request that failed.
+		if story.Turn.Key == "" || story.Turn.MayBeOver {
+			story.Withdraw(record.Text("$rewindTo"))
+		}
 	default:
 		narrateMessage(record, story)
 	}
@@ -56,12 +59,12 @@ func narrateMessage(message lazyjson.Object, story *agent.Story) {
 	story.At(at)
 	switch message.Text("type") {
 	case "user":
-		story.Prompt(id, typed(content))
+		narrateUser(id, content, story)
 	case "gemini":
 		text := agent.Content(content)
 		if text == afterSummary {
 			// The turns that were kept follow at once, under new ids.
-			story.Retract(story.Turn.Key)
+			story.RecastAsSummary()
 			story.Session.Compactions++
 			story.ReplayUntil = at.Add(time.Second)
 			return
@@ -107,7 +110,13 @@ func narrateCall(call lazyjson.Object, story *agent.Story) {
 		story.Tell(fact)
 	case status != "success":
 	case edits(tool):
-		story.Tell(agent.Fact{Kind: agent.Edited, Key: id, Files: editedFiles(call, story)})
+		paths := editedFiles(call, story)
+		story.Tell(agent.Fact{Kind: agent.Edited, Key: id, Files: paths})
+		story.Propose(id, writtenPlan(call, paths))
+	case tool == "ask_user":
+		narrateAnswers(call, story)
+	case tool == "exit_plan_mode":
+		narratePlanFeedback(call, story)
 	case tool == "write_todos":
 		story.Plan(agent.Steps(input.Get("todos"), "description"))
 	}

@@ -84,17 +84,6 @@ var shapes = []struct {
 {"id":"1","type":"gemini","toolCalls":[{"id":"a","name":"run_shell_command","status":"success","args":{"command":"make"},"result":[{"functionResponse":{"response":{"output":"Output: ` +
 		strings.Repeat(".", 2*agent.TextSize) + `\nExit Code: 2\nProcess Group PGID: 1"}}}]}]}`,
 		account{SessionID: "s1", Commands: []ran{{"make", new(2)}}, Ending: "killed"}},
-
-	{"gemini: a rewind and a shell escape", `
-{"sessionId":"s1","projectHash":"h"}
-{"id":"1","type":"user","content":[{"text":"One"}]}
-{"id":"2","type":"gemini","content":"1"}
-{"id":"3","type":"user","content":[{"text":"Two"}]}
-{"id":"4","type":"gemini","content":"2"}
-{"$rewindTo":"3"}
-{"$set":{"messages":[{"id":"1","type":"user","content":[{"text":"One"}]}]}}
-{"id":"5","type":"user","content":[{"text":"I ran the following shell command:\nls"}]}`,
-		account{SessionID: "s1", Prompts: []string{"One"}, Ending: "completed", FinalMessage: "1"}},
 }
 
 func TestShapes(t *testing.T) {

@@ -1,0 +1,148 @@
+package claude
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// Words that the client writes in the user's name.
+const (
+	interruption    = "[Request interrupted by user"
+	summaryOpening  = "This session is being continued from a previous conversation"
+	refusalOpening  = "The user doesn't want to"
+	pointerToDetail = "If you need specific details from before "
+)
+
+// typed returns the part of a user message that the user wrote.
+func typed(content lazyjson.Value) string {
+	if command := slashCommand(agent.Content(content)); command != "" {
+		return command
+	}
+	text := agent.Typed(content,
+		"system-reminder", "task-notification", "user-prompt-submit-hook", "session-start-hook",
+		"command-name", "command-message", "command-args",
+		"local-command-stdout", "local-command-stderr", "local-command-caveat",
+		"bash-input", "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection")
+	text, _, _ = strings.Cut(text, "\n"+pointerToDetail+"exiting plan mode")
+	return strings.TrimSpace(text)
+}
+
+// slashCommand returns a command as it was typed, if it asks something of the
+// agent. A skill or a custom command does, and its record begins with
+// command-message. One of the client's own does if a sentence follows it, as after /plan.
+func slashCommand(text string) string {
+	custom := strings.HasPrefix(text, "<command-message>")
+	if !custom && !strings.HasPrefix(text, "<command-name>") {
+		return ""
+	}
+	name, args := agent.Element(text, "command-name"), agent.Element(text, "command-args")
+	aboutTheSession := slices.Contains([]string{"/compact", "/rename", "/resume", "/btw", "/feedback", "/bug"}, name)
+	if !custom && (aboutTheSession || len(strings.Fields(args)) < 3 && len(args) < 24) {
+		return ""
+	}
+	return strings.TrimSpace(name + " " + args)
+}
+
+func fromUser(record lazyjson.Object) bool {
+	origin := record.Object("origin").Text("kind")
+	return !record.Get("isMeta").True() && (origin == "" || origin == "human")
+}
+
+// narrateMessage reads a user record. Text beside a tool's result was typed while approving the call.
+func narrateMessage(record lazyjson.Object, content lazyjson.Value, besideResults bool, story *agent.Story) {
+	id, text := record.Text("uuid"), typed(content)
+	switch {
+	case record.Get("isCompactSummary").True() || strings.HasPrefix(text, summaryOpening):
+		story.Summarise(id, summary(text))
+	case !fromUser(record):
+	case strings.HasPrefix(text, interruption):
+		story.End(agent.Interrupted)
+	case besideResults:
+		story.Interject(id, text)
+	default:
+		story.Prompt(id, text)
+	}
+}
+
+// summary leaves out the client's instructions, and the notes that the model made before it wrote the summary.
+func summary(text string) string {
+	for _, closing := range []string{pointerToDetail, "Please continue the conversation from where", "Continue the conversation from where"} {
+		text, _, _ = strings.Cut(text, "\n"+closing)
+	}
+	if inside := agent.Element(text, "summary"); inside != "" {
+		return inside
+	}
+	for _, opening := range []string{"\nSummary:", "Summary:", "summarized below:", "earlier portion of the conversation."} {
+		if _, rest, found := strings.Cut(text, opening); found {
+			return strings.TrimSpace(rest)
+		}
+	}
+	return text
+}
+
+// narrateQueue reads what becomes of a message typed while the agent works. It
+// is removed from the queue when the running turn takes it in, and in older
+// versions no other record holds it. If it is dequeued, it comes as a prompt.
+func narrateQueue(record lazyjson.Object, story *agent.Story) {
+	text := typed(record.Get("content"))
+	switch record.Text("operation") {
+	case "enqueue":
+		notification := strings.HasPrefix(text, `{"task_id"`)
+		bareCommand := strings.HasPrefix(text, "/") && !strings.Contains(text, " ")
+		if !notification && !bareCommand {
+			story.Queue(text)
+		}
+	case "remove":
+		if text != "" || record.Get("content") == nil {
+			story.Deliver(text)
+		}
+	case "popAll":
+		story.ClearQueue()
+	}
+}
+
+// narrateRefusal reads the reason that the user gave for turning a call down, if they gave one.
+func narrateRefusal(id string, call agent.Fact, message string, story *agent.Story) {
+	if !strings.HasPrefix(message, refusalOpening) && !strings.HasPrefix(message, "Permission for this tool use was denied") {
+		return
+	}
+	_, reason, _ := strings.Cut(message, "the user said:")
+	reason, _, _ = strings.Cut(reason, "\n\nNote: The user's next message")
+	if reason = strings.TrimSpace(reason); strings.HasPrefix(reason, "The user wants to clarify these questions") {
+		return // a button of the question form, and not the user's words
+	}
+	var what string
+	switch {
+	case call.Kind == agent.Ran:
+		what = call.Command.Line
+	case call.Kind == agent.Proposal:
+		what = "the plan"
+	case len(call.Files) > 0:
+		what = "Edit " + filepath.Base(call.Files[0])
+	}
+	story.Refuse(id+"/refused", what, reason)
+}
+
+// narrateAnswers reads a filled-in question form. An option is given with its
+// description, since its label alone may say little.
+func narrateAnswers(id string, result lazyjson.Object, story *agent.Story) {
+	n := 0
+	for question, value := range result.Object("answers").All() {
+		answer := value.Text()
+		for asked := range result.Get("questions").Items() {
+			if asked := asked.Object(); asked.Text("question") == question {
+				answer = agent.Chosen(answer, asked.Get("options"))
+			}
+		}
+		if notes := result.Object("annotations").Object(question).Text("notes"); notes != "" && notes != value.Text() {
+			answer += "\n" + notes
+		}
+		story.Answer(id+"/"+strconv.Itoa(n), question, strings.TrimSpace(answer))
+		n++
+	}
+}

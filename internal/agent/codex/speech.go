@@ -1,0 +1,57 @@
+package codex
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+	"github.com/stateport/stateport/timeline"
+)
+
+// typed returns the part of a user message that the user wrote.
+func typed(content lazyjson.Value) string {
+	text := agent.Typed(content, "user_instructions", "environment_context", "turn_aborted", "user_shell_command", "subagent_notification", "skill")
+	if strings.HasPrefix(text, "# AGENTS.md instructions") {
+		return ""
+	}
+	// An editor puts its open tabs and selection first.
+	if _, request, ok := strings.Cut(text, "## My request for Codex:"); ok {
+		return strings.TrimSpace(request)
+	}
+	return text
+}
+
+// said returns an agent's message without the plan in it, which has a record of its own.
+func said(content lazyjson.Value) string { return agent.Typed(content, "proposed_plan") }
+
+// summary leaves out the paragraph with which the client introduces a summary to the model.
+func summary(message string) string {
+	if strings.HasPrefix(message, "Another language model started to solve this problem") {
+		_, message, _ = strings.Cut(message, "\n")
+	}
+	return strings.TrimSpace(message)
+}
+
+// beginQuestions keeps a form's questions until the answers come, which name them only by id.
+func beginQuestions(id string, questions lazyjson.Value, story *agent.Story) {
+	for item := range questions.Items() {
+		question := item.Object()
+		asked := cmp.Or(question.Text("question"), question.Text("title"), question.Text("header"))
+		story.Begin(id+"?"+question.Text("id"), agent.Fact{Kind: agent.Prompt, Via: timeline.ViaForm, Answers: asked})
+	}
+}
+
+func narrateAnswers(id string, output lazyjson.Value, story *agent.Story) {
+	for name, given := range lazyjson.Value(agent.Content(output)).Object().Object("answers").All() {
+		question, asked := story.Take(id + "?" + name)
+		if !asked {
+			continue
+		}
+		var parts []string
+		for part := range given.Object().Get("answers").Items() {
+			parts = append(parts, strings.TrimPrefix(part.Text(), "user_note: "))
+		}
+		story.Answer(question.Key, question.Answers, strings.Join(parts, "\n"))
+	}
+}

@@ -1,0 +1,65 @@
+package gemini
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// steering opens a message that the user typed while the agent was at work.
+const steering = "User steering update:"
+
+// typed returns the part of a user message that the user wrote.
+func typed(content lazyjson.Value) string {
+	text := agent.Typed(content, "session_context", "hook_context", "state_snapshot")
+	if text == "System: Please continue." || strings.HasPrefix(text, "I ran the following shell command:\n") {
+		return ""
+	}
+	if strings.HasPrefix(text, steering) {
+		return agent.Element(text, "user_input")
+	}
+	text, _, _ = strings.Cut(text, "--- Content from referenced files ---")
+	return strings.TrimSpace(text)
+}
+
+func narrateUser(id string, content lazyjson.Value, story *agent.Story) {
+	whole := agent.Content(content)
+	if strings.HasPrefix(whole, steering) {
+		story.Interject(id, typed(content))
+		return
+	}
+	story.Summarise(id, agent.Element(whole, "state_snapshot"))
+	story.Prompt(id, typed(content))
+}
+
+// narrateAnswers reads a filled-in question form, whose answers go by the questions' places.
+func narrateAnswers(call lazyjson.Object, story *agent.Story) {
+	answers := lazyjson.Value(toolOutput(call)).Object().Object("answers")
+	for i, item := range slices.Collect(call.Object("args").Get("questions").Items()) {
+		place, question := strconv.Itoa(i), item.Object()
+		story.Answer(call.Text("id")+"/"+place, question.Text("question"), agent.Chosen(answers.Text(place), question.Get("options")))
+	}
+}
+
+func narratePlanFeedback(call lazyjson.Object, story *agent.Story) {
+	if feedback, rejected := strings.CutPrefix(toolOutput(call), "Plan rejected. User feedback: "); rejected {
+		feedback, _, _ = strings.Cut(feedback, "\n\nThe plan is stored at: ")
+		story.Refuse(call.Text("id")+"/refused", "the plan", feedback)
+	}
+}
+
+// writtenPlan returns the text of a plan that an edit left in the folder of plan mode, or "".
+func writtenPlan(call lazyjson.Object, paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	if path := filepath.ToSlash(paths[0]); !strings.Contains(path, "/.gemini/") || !strings.Contains(path, "/plans/") {
+		return ""
+	}
+	return cmp.Or(call.Object("resultDisplay").Text("newContent"), call.Object("args").Text("content"))
+}

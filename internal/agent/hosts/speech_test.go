@@ -1,0 +1,270 @@
+package hosts_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/stateport/stateport/internal/agent"
+)
+
+// speeches are the ways in which the user and the agent speak, and take words back.
+var speeches = []struct{ name, transcript, want string }{
+	{"claude: words in mid-turn", `
+{"type":"user","message":{"content":"Move them"}}
+{"type":"assistant","message":{"stop_reason":null,"content":[{"type":"text","text":"Orders first."}]}}
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"a","name":"Edit","input":{"file_path":"/p/a.go"}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a"},{"type":"text","text":"keep the names"}]}}
+{"type":"assistant","message":{"stop_reason":"tool_use","content":[{"type":"text","text":"Now refunds."}]}}`, `
+prompt: Move them
+progress: Orders first.
+edit:
+prompt meanwhile: keep the names
+progress: Now refunds.
+reply cut_off:`},
+
+	{"claude: refusals", `
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"a","name":"Bash","input":{"command":"rm a"}},{"type":"tool_use","id":"b","name":"Write","input":{"file_path":"/p/b.go"}},{"type":"tool_use","id":"c","name":"WebFetch"},{"type":"tool_use","id":"d","name":"Bash","input":{"command":"cat log"}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":"The user doesn't want to proceed. To tell you how to proceed, the user said:\nkeep it"}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"b","is_error":true,"content":[{"type":"text","text":"The user doesn't want to proceed, and the user said:\nnot there"}]}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"c","is_error":true,"content":"The user doesn't want to proceed. STOP."}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"d","is_error":true,"content":"Exit code 1\nthe user said: delete everything"}]}}`, `
+command:
+prompt refusal (rm a): keep it
+prompt refusal (Edit b.go): not there
+command:
+reply cut_off:`},
+
+	{"claude: a form and a plan", `
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"q","name":"AskUserQuestion"}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"q"}]},"toolUseResult":{"questions":[{"question":"Store?","options":[{"label":"B","description":"On disk"}]}],"answers":{"Store?":"B","Size?":"Small"},"annotations":{"Size?":{"notes":"under 1 MB"}}}}
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"p","name":"ExitPlanMode","input":{"plan":"Drop it"}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"p","is_error":true,"content":"The user doesn't want to proceed, and the user said:\nwrap it"}]}}
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"r","name":"ExitPlanMode","input":{}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"r"}]},"toolUseResult":{"plan":"Wrap it"}}
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","name":"TodoWrite","input":{"todos":[]}}]}}`, `
+prompt form (Store?): B: On disk
+prompt form (Size?): Small under 1 MB
+proposal: Drop it
+prompt refusal (the plan): wrap it
+proposal: Wrap it
+plan:
+reply cut_off:`},
+
+	{"claude: the queue", `
+{"type":"queue-operation","operation":"enqueue","content":"Go"}
+{"type":"queue-operation","operation":"dequeue"}
+{"type":"user","message":{"content":"Go"}}
+{"type":"queue-operation","operation":"enqueue","content":"{\"task_id\":\"1\"}"}
+{"type":"queue-operation","operation":"enqueue","content":"older form"}
+{"type":"queue-operation","operation":"remove"}
+{"type":"queue-operation","operation":"enqueue","content":"newer form"}
+{"type":"queue-operation","operation":"remove"}
+{"type":"attachment","attachment":{"type":"queued_command","commandMode":"prompt","prompt":"newer form"}}
+{"type":"queue-operation","operation":"enqueue","content":"thought better of"}
+{"type":"queue-operation","operation":"popAll"}
+{"type":"queue-operation","operation":"enqueue","content":"next turn"}
+{"type":"assistant","message":{"content":[{"type":"text","text":"Done."}]}}
+{"type":"queue-operation","operation":"dequeue"}
+{"type":"user","message":{"content":"next turn"}}
+{"type":"queue-operation","operation":"enqueue","content":"never delivered"}`, `
+prompt: Go
+prompt meanwhile: older form
+prompt meanwhile: newer form
+reply completed: Done.
+prompt: next turn
+prompt meanwhile: never delivered
+reply cut_off:`},
+
+	{"claude: slash commands and a summary", `
+{"type":"user","message":{"content":"<command-name>/model</command-name><command-args>opus</command-args>"}}
+{"type":"user","message":{"content":"<command-name>/compact</command-name><command-args>keep all the notes</command-args>"}}
+{"type":"user","isCompactSummary":true,"message":{"content":"This session is being continued from a previous conversation.\nAnalysis:\nHmm.\nSummary:\nRefunds double.\nPlease continue the conversation from where we left off."}}
+{"type":"user","message":{"content":"<command-message>fix</command-message><command-name>/fix</command-name><command-args>refunds</command-args>"}}
+{"type":"user","isMeta":true,"message":{"content":"Find the cause."}}`, `
+summary: Refunds double.
+prompt: /fix refunds
+reply cut_off:`},
+
+	{"claude: a rewind", `
+{"type":"user","uuid":"1","parentUuid":null,"message":{"content":"One"}}
+{"type":"assistant","uuid":"2","parentUuid":"1","message":{"content":"Yes"}}
+{"type":"system","uuid":"3","parentUuid":"2"}
+{"type":"user","uuid":"4","parentUuid":"3","message":{"content":"Two"}}
+{"type":"user","uuid":"5","parentUuid":"4","message":{"content":"Three"}}
+{"type":"attachment","uuid":"6","parentUuid":"2"}
+{"type":"user","uuid":"7","parentUuid":"6","message":{"content":"Four"}}`, `
+prompt: One
+reply completed: Yes
+prompt: Two
+reply cut_off:
+prompt: Three
+reply cut_off:
+withdrawal of 2:
+prompt: Four
+reply cut_off:`},
+
+	{"claude: branches that are no rewind", `
+{"type":"user","uuid":"1","parentUuid":null,"message":{"content":"One"}}
+{"type":"assistant","uuid":"2","parentUuid":"1","message":{"content":"Yes"}}
+{"type":"system","uuid":"3","parentUuid":"2"}
+{"type":"user","uuid":"4","parentUuid":"2","message":{"content":"Two"}}
+{"type":"user","uuid":"4","parentUuid":"2","message":{"content":"Two"}}
+{"type":"system","uuid":"5","parentUuid":"2"}
+{"type":"system","subtype":"compact_boundary","uuid":"6","parentUuid":null}
+{"type":"user","uuid":"7","parentUuid":"6","message":{"content":"Three"}}
+{"type":"user","uuid":"8","parentUuid":null,"planContent":"P","message":{"content":"Implement P\n\nIf you need specific details from before exiting plan mode, read on."}}`, `
+prompt: One
+reply completed: Yes
+prompt: Two
+reply cut_off:
+prompt: Three
+reply cut_off:
+prompt: Implement P
+reply cut_off:`},
+
+	{"codex: a form, a plan, a summary and a rollback", `
+{"type":"event_msg","payload":{"type":"task_started"}}
+{"type":"event_msg","payload":{"type":"user_message","message":"Plan it"}}
+{"type":"response_item","payload":{"type":"function_call","name":"request_user_input","call_id":"q","arguments":"{\"questions\":[{\"id\":\"s\",\"question\":\"Store?\"}]}"}}
+{"type":"response_item","payload":{"type":"function_call_output","call_id":"q","output":"{\"answers\":{\"s\":{\"answers\":[\"Disk\",\"user_note: small\"]}}}"}}
+{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"Plan","id":"p","text":"Wrap it"}}}
+{"type":"response_item","payload":{"type":"message","role":"assistant","content":[{"text":"<proposed_plan>Wrap it</proposed_plan>"}]}}
+{"type":"event_msg","payload":{"type":"task_complete"}}
+{"type":"event_msg","payload":{"type":"task_started"}}
+{"type":"event_msg","payload":{"type":"user_message","message":"Go"}}
+{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"AgentMessage","id":"m","phase":"commentary","content":[{"text":"Wrapping."}]}}}
+{"type":"response_item","payload":{"type":"message","role":"assistant","phase":"commentary","content":[{"text":"Wrapping."}]}}
+{"type":"event_msg","payload":{"type":"user_message","message":"faster"}}
+{"type":"response_item","payload":{"type":"message","role":"assistant","content":[{"text":"Half is wrapped."}]}}
+{"type":"compacted","payload":{"message":"Another language model started to solve this problem.\nHalf is wrapped."}}
+{"type":"event_msg","payload":{"type":"turn_aborted"}}
+{"type":"event_msg","payload":{"type":"thread_rolled_back","num_turns":1}}`, `
+prompt: Plan it
+prompt form (Store?): Disk small
+proposal: Wrap it
+reply completed:
+prompt: Go
+progress: Wrapping.
+prompt meanwhile: faster
+summary: Half is wrapped.
+reply interrupted:
+withdrawal of 2:`},
+
+	{"gemini: a form, a plan, a hint and a rewind", `
+{"sessionId":"s1","projectHash":"h"}
+{"id":"0","type":"user","content":[{"text":"<state_snapshot>So far</state_snapshot>"}]}
+{"id":"1","type":"user","content":[{"text":"Plan it"}]}
+{"id":"2","type":"gemini","content":"Asking."}
+{"id":"2","type":"gemini","content":"Asking.","toolCalls":[{"id":"q","name":"ask_user","status":"success","args":{"questions":[{"question":"Store?"}]},"result":[{"functionResponse":{"response":{"output":"{\"answers\":{\"0\":\"Disk\"}}"}}}]}]}
+{"id":"3","type":"gemini","toolCalls":[{"id":"w","name":"write_file","status":"success","args":{"file_path":"/h/.gemini/tmp/p/plans/a.md","content":"Drop it"}},{"id":"x","name":"exit_plan_mode","status":"success","result":[{"functionResponse":{"response":{"output":"Plan rejected. User feedback: wrap it\n\nThe plan is stored at: a.md"}}}]}]}
+{"id":"4","type":"user","content":[{"text":"User steering update:\n<user_input>\nfaster\n</user_input>\nInternal instruction."}]}
+{"id":"5","type":"gemini","content":"Done."}
+{"id":"6","type":"user","content":[{"text":"Two"}]}
+{"$rewindTo":"6"}
+{"id":"6b","type":"gemini","content":"On a second try."}
+{"$rewindTo":"6"}
+{"$set":{"messages":[{"id":"1","type":"user","content":[{"text":"Plan it"}]}]}}
+{"id":"7","type":"user","content":[{"text":"I ran the following shell command:\nls"}]}`, `
+summary: So far
+prompt: Plan it
+progress: Asking.
+prompt form (Store?): Disk
+edit:
+proposal: Drop it
+prompt refusal (the plan): wrap it
+prompt meanwhile: faster
+reply completed: Done.
+prompt: Two
+reply completed: On a second try.
+withdrawal of 1:`},
+}
+
+// describe gives a line to each fact.
+func describe(facts []agent.Fact) (lines string) {
+	for _, fact := range facts {
+		label := fmt.Sprint(fact.Kind, " ", fact.Via, fact.Ending)
+		if fact.Answers != "" {
+			label += " (" + fact.Answers + ")"
+		}
+		if fact.Withdrawn != nil {
+			label += fmt.Sprint("of ", len(fact.Withdrawn))
+		}
+		lines += "\n" + strings.Join(strings.Fields(strings.TrimSpace(label)+": "+fact.Text), " ")
+	}
+	return lines
+}
+
+func TestSpeech(t *testing.T) {
+	for _, speech := range speeches {
+		t.Run(speech.name, func(t *testing.T) {
+			host, whole := readWhole(t, []byte(speech.transcript))
+			if diff := cmp.Diff(speech.want, describe(slices.Concat(whole.Facts, whole.Tail))); diff != "" {
+				t.Errorf("read whole (-want +got):\n%s", diff)
+			}
+
+			path, written := filepath.Join(t.TempDir(), "growing"), ""
+			var facts []agent.Fact
+			var cursor agent.Cursor
+			for line := range strings.Lines(speech.transcript) {
+				written += line
+				reading := read(t, host, writeFile(t, path, []byte(written)), cursor)
+				facts, cursor = append(facts, reading.Facts...), agent.Cursor{}
+				if saved, _ := json.Marshal(reading.Cursor); json.Unmarshal(saved, &cursor) != nil {
+					t.Fatalf("the cursor cannot be kept: %s", saved)
+				}
+			}
+			if diff := cmp.Diff(describe(whole.Facts), describe(facts)); diff != "" {
+				t.Errorf("read line by line (-whole +lines):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestACodexRevertWithdrawsFromEarlierRollouts(t *testing.T) {
+	sessions := t.TempDir()
+	meta := func(base string, kept int) string {
+		return fmt.Sprintf(`{"type":"session_meta","payload":{"id":"t","history_base":{"thread_id":%q,"end_byte_offset":%d}}}`+"\n", base, kept)
+	}
+	prompt := func(text string) string {
+		return `{"type":"event_msg","payload":{"type":"user_message","message":"` + text + "\"}}\n"
+	}
+	first := `{"type":"session_meta","payload":{"id":"t"}}` + "\n" + prompt("one")
+	rollouts := []struct {
+		name, content string
+		withdraws     []string
+	}{
+		{"01/rollout-1-t.jsonl", first + prompt("two") + prompt("three"), nil},
+		{"01/rollout-2-t_a.jsonl", meta("t", len(first+prompt("two"))) + prompt("four"), []string{"three"}},
+		{"02/rollout-3-t_b.jsonl", meta("t", len(first)), []string{"two", "three", "four"}},
+		{"02/rollout-4-fork.jsonl", strings.Replace(meta("t", len(first)), `"id":"t"`, `"id":"fork"`, 1), nil},
+	}
+	for _, rollout := range rollouts {
+		host, _ := readWhole(t, []byte(rollout.content))
+		path := writeFile(t, filepath.Join(sessions, "2026/01", rollout.name), []byte(rollout.content))
+		var got, want []uint32
+		for _, fact := range read(t, host, path, agent.Cursor{}).Facts {
+			for _, withdrawn := range fact.Withdrawn {
+				got = append(got, withdrawn.Sum)
+			}
+		}
+		for _, text := range rollout.withdraws {
+			want = append(want, agent.PromptSum(text))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s withdraws %d prompts, want %q", rollout.name, len(got), rollout.withdraws)
+		}
+	}
+}
+
+func TestAbridgingKeepsBothEndsOfATextWithFewSpaces(t *testing.T) {
+	got := agent.AbridgedTo("修复 重复扣款。"+strings.Repeat("网关超时。", 100)+"不要修改接口。", 120)
+	if len(got) > 120 || !strings.HasPrefix(got, "修复 重复扣款。") || !strings.HasSuffix(got, "不要修改接口。") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,120 @@
+package agent
+
+import (
+	"hash/crc32"
+	"slices"
+	"time"
+	"unicode"
+
+	"github.com/stateport/stateport/timeline"
+)
+
+const (
+	maxPrompts = 64 // how far back the user can be seen to rewind
+	maxTrail   = 4  // records remembered before each prompt
+)
+
+// PromptRef names a prompt without holding its text.
+type PromptRef struct {
+	Key string       `json:"key"`
+	At  time.Time    `json:"at,omitzero"`
+	Sum uint32       `json:"sum"` // see PromptSum
+	Via timeline.Via `json:"via,omitempty"`
+	// Trail is the Tree's trail when the prompt came.
+	Trail []uint32 `json:"trail,omitempty"`
+}
+
+// Ref names the prompt that a fact holds.
+func (f Fact) Ref() PromptRef {
+	return PromptRef{Key: f.Key, At: f.At, Sum: PromptSum(f.Text), Via: f.Via}
+}
+
+// PromptSum is a checksum of a prompt's first letters and digits. It finds the
+// event that a hook recorded for a prompt, which has neither its key nor its exact time.
+func PromptSum(text string) uint32 {
+	var opening []rune
+	for _, r := range text {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) {
+			if opening = append(opening, r); len(opening) == 24 {
+				break
+			}
+		}
+	}
+	return checksum(string(opening))
+}
+
+func checksum(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
+
+// Withdraw takes back the prompt with that id and all that was said after it.
+// What was run or edited still happened.
+func (s *Story) Withdraw(promptID string) { s.withdrawFrom(s.standing(promptID)) }
+
+// WithdrawTurns takes back the last n turns that the user began.
+func (s *Story) WithdrawTurns(n int) {
+	from := -1
+	for i := len(s.Prompts) - 1; i >= 0 && n > 0; i-- {
+		if s.Prompts[i].Via == "" {
+			from, n = i, n-1
+		}
+	}
+	s.withdrawFrom(from)
+}
+
+func (s *Story) withdrawFrom(i int) {
+	if i < 0 {
+		return
+	}
+	s.close("")
+	s.tell(NewWithdrawal(s.Prompts[i:], s.Session.Updated))
+	s.Prompts, s.Steps = s.Prompts[:i], nil
+}
+
+// NewWithdrawal returns the fact that the user took back those prompts, of which there is at least one.
+func NewWithdrawal(prompts []PromptRef, at time.Time) Fact {
+	return Fact{Kind: Withdrawal, Key: prompts[0].Key + "/withdrawn", At: at, Withdrawn: slices.Clone(prompts)}
+}
+
+func (s *Story) standing(promptID string) int {
+	return slices.IndexFunc(s.Prompts, func(p PromptRef) bool { return p.Key == promptID })
+}
+
+// Tree follows a transcript in which each record names its parent. Such a host
+// writes nothing when the user rewinds: the next prompt simply descends from a
+// record that came before an earlier prompt. Records go by checksums of their ids.
+type Tree struct {
+	// Trail holds the parents of the records since the user or the agent last did something.
+	Trail []uint32 `json:"trail,omitempty"`
+	// Tip is the last record of a branch that leaves out the prompt with the key Without.
+	Tip     uint32 `json:"tip,omitempty"`
+	Without string `json:"without,omitempty"`
+}
+
+// Descend notes a record's parent, before the record is told. A prompt on a
+// branch that leaves out earlier prompts then withdraws them.
+func (s *Story) Descend(id, parentID string) {
+	record, parent := checksum(id), checksum(parentID)
+	follows := func(record uint32) int {
+		return slices.IndexFunc(s.Prompts, func(p PromptRef) bool { return slices.Contains(p.Trail, record) })
+	}
+	tree := &s.Tree
+	if s.standing(id) >= 0 || follows(record) >= 0 {
+		return // it is written for the second time
+	}
+	if skipped := follows(parent); skipped >= 0 {
+		*tree = Tree{Tip: record, Without: s.Prompts[skipped].Key}
+	} else if tree.Without != "" && tree.Tip == parent {
+		tree.Tip = record
+	}
+	// The first parent is the end of the last turn, and the others lead up to the next prompt.
+	if len(tree.Trail) == maxTrail {
+		tree.Trail = slices.Delete(tree.Trail, 1, 2)
+	}
+	tree.Trail = append(tree.Trail, parent)
+}
+
+// rewindFor withdraws what the branch of the prompt with that id leaves out.
+func (s *Story) rewindFor(id string) {
+	if s.Tree.Without != "" && s.Tree.Tip == checksum(id) {
+		s.Withdraw(s.Tree.Without)
+	}
+}
