@@ -15,6 +15,9 @@ const (
 	ViaForm Via = "form"
 )
 
+// EmptyPlan is the text of a Plan event after the agent has removed every item.
+const EmptyPlan = "No items."
+
 // IsSpeech reports whether events of this type hold what the user or the agent
 // said, and not what was done. Only speech can be withdrawn.
 func (t Type) IsSpeech() bool {
@@ -47,7 +50,9 @@ func (c *Conversation) take(e *Event) {
 			c.Stopped = nil
 		}
 	case Plan:
-		c.Plan = e
+		if c.Plan = e; e.Text == EmptyPlan {
+			c.Plan = nil
+		}
 	case Stopped:
 		c.Stopped = e
 	case Edit:
@@ -68,9 +73,26 @@ func (h *History) noteWithdrawal(e *Event) {
 	if e.Type != Withdrawal || e.Shared {
 		return
 	}
-	for _, uid := range e.Withdraws {
-		if target := h.byUID[uid]; target != nil && (target.Type.IsSpeech() || target.Type == Stopped) {
-			h.withdrawals[uid] = e
+	withdraw := func(target *Event) {
+		if target.Type.IsSpeech() || target.Type == Stopped {
+			h.withdrawals[target.UID] = e
+		}
+	}
+	sources := map[string]bool{}
+	for _, name := range e.Withdraws {
+		if target := h.byUID[name]; target != nil {
+			withdraw(target)
+		} else if name != "" {
+			sources[name] = true
+		}
+	}
+	for _, earlier := range slices.Backward(h.byID[e.PortID].through(e.EventID)) {
+		if len(sources) == 0 {
+			break
+		}
+		if sources[earlier.Source] {
+			delete(sources, earlier.Source)
+			withdraw(earlier)
 		}
 	}
 }

@@ -56,7 +56,7 @@ func TestHookTellsARunningTurnFromAKilledOne(t *testing.T) {
 	says(t, w.chat("codex").start("startup"), "Add jitter", "!cut off")
 	w.stateport("import", c.transcript)
 	w.stateport("end", "--next", "Wait for it")
-	w.wantTypes("intent prompt next closed handoff")
+	w.wantTypes("intent prompt progress next closed handoff")
 
 	// A client may outlive its turn.
 	long := time.Now().Add(-2 * time.Hour)

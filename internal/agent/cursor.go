@@ -48,6 +48,7 @@ type Turn struct {
 	MayBeOver bool      `json:"rested,omitempty"` // nothing has happened since Said
 	// Interjected is a checksum of the last thing that happened, if that was the user typing.
 	Interjected uint32 `json:"interjected,omitempty"`
+	Failed      Ending `json:"failed,omitempty"`  // how the turn ends unless it goes on
 	Planned     bool   `json:"planned,omitempty"` // the plan has changed
 }
 

@@ -66,7 +66,7 @@ func (s *Story) userSays(id string, fact Fact) {
 // unless something follows them, and all others are progress.
 func (s *Story) Say(id, text string, mayBeLast bool) {
 	text = Abridged(text)
-	if text == "" || s.told(s.key(id)+"/said") {
+	if text == "" || s.told(saidKey(s.key(id))) {
 		return
 	}
 	if text != s.Turn.Said { // hosts write some messages twice
@@ -83,10 +83,14 @@ func (s *Story) Say(id, text string, mayBeLast bool) {
 
 func (s *Story) tellProgress() {
 	if s.Turn.SaidKey != "" {
-		s.tell(Fact{Kind: Progress, Key: s.Turn.SaidKey + "/said", At: s.Turn.SaidAt, Text: s.Turn.Said})
+		s.tell(Fact{Kind: Progress, Key: saidKey(s.Turn.SaidKey), At: s.Turn.SaidAt, Text: s.Turn.Said})
 		s.Turn.SaidKey, s.Turn.SaidAt = "", time.Time{}
 	}
 }
+
+// saidKey is the key that a message would have as the reply to a completed turn.
+// It may have been recorded as one before the turn was seen to go on.
+func saidKey(key string) string { return key + "/" + string(Completed) }
 
 // Propose adds a plan that the agent wrote for the user to approve, as in a host's plan mode.
 func (s *Story) Propose(id, plan string) {

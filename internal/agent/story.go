@@ -88,6 +88,13 @@ func (s *Story) Plan(steps []Step) {
 // End ends the turn, if one is open.
 func (s *Story) End(ending Ending) { s.close(ending) }
 
+// Fail notes an error that the host may retry. It is the turn's ending unless the turn goes on.
+func (s *Story) Fail(ending Ending) {
+	if s.Turn.Key != "" {
+		s.Turn.Failed, s.Turn.MayBeOver = ending, false
+	}
+}
+
 // close works out the ending when it is not given. A fact that a later record
 // could yet improve on gets a key of its own, so that both can be kept.
 func (s *Story) close(ending Ending) {
@@ -109,7 +116,7 @@ func (s *Story) close(ending Ending) {
 	}
 	at := s.Session.Updated
 	if ending == "" {
-		ending, at = CutOff, turn.At
+		ending, at = cmp.Or(turn.Failed, CutOff), turn.At
 		if turn.MayBeOver {
 			ending = Completed
 		}
@@ -129,7 +136,7 @@ func (s *Story) tail() []Fact {
 // act notes that the turn goes on, so what the agent said before was not its reply.
 func (s *Story) act(id string) {
 	s.tellProgress()
-	s.Tree, s.Turn.Interjected = Tree{}, 0
+	s.Tree, s.Turn.Interjected, s.Turn.Failed = Tree{}, 0, ""
 	s.Turn.Key, s.Turn.At, s.Turn.MayBeOver = s.key(id), s.Session.Updated, false
 }
 

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"path/filepath"
@@ -15,8 +16,8 @@ import (
 
 // The most bytes kept of each kind of text. The transcript has the rest.
 const (
-	promptSize  = 4 << 10
-	replySize   = 2 << 10
+	promptSize  = 8 << 10 // also a plan or a summary
+	replySize   = 4 << 10
 	commandSize = 1 << 10
 )
 
@@ -77,12 +78,24 @@ func (c converter) events(fact agent.Fact) []*timeline.Event {
 	switch fact.Kind {
 	case agent.Prompt:
 		events = c.said(timeline.Prompt, timeline.UserAuthored, userWords(fact.Text), promptSize)
+		for _, event := range events {
+			event.Via, event.Answers = fact.Via, c.trim(fact.Answers, commandSize)
+		}
+	case agent.Progress:
+		events = c.said(timeline.Progress, timeline.AgentAuthored, fact.Text, replySize)
+		identity = fact.Key // as for the reply that it may have been taken for
+	case agent.Proposal:
+		events = c.said(timeline.Proposal, timeline.AgentAuthored, fact.Text, promptSize)
+	case agent.Summary:
+		events = c.said(timeline.Summary, timeline.AgentAuthored, fact.Text, promptSize)
+	case agent.Withdrawal:
+		events = c.said(timeline.Withdrawal, timeline.Inferred, "The user took back "+prose.Count(len(fact.Withdrawn), "message")+".", replySize)
 	case agent.Reply:
 		events = append(c.said(timeline.Reply, timeline.AgentAuthored, fact.Text, replySize),
 			c.said(timeline.Stopped, timeline.Inferred, breakOff(fact.Ending), replySize)...)
 		identity = fact.Key // its time moves when the turn is closed
 	case agent.Plan:
-		events = c.said(timeline.Plan, timeline.AgentAuthored, checklist(fact.Steps), promptSize)
+		events = c.said(timeline.Plan, timeline.AgentAuthored, cmp.Or(checklist(fact.Steps), timeline.EmptyPlan), promptSize)
 	case agent.Edited:
 		events = c.edited(fact.Files)
 	case agent.Ran:
@@ -171,6 +184,9 @@ func userWords(prompt string) string {
 func contentKey(event *timeline.Event) string {
 	if event.IsCheck() {
 		return fingerprint("check", event.Command.Line)
+	}
+	if event.Type == timeline.Progress { // a hook may have taken it for the reply
+		return fingerprint(string(timeline.Reply), event.Text)
 	}
 	return fingerprint(string(event.Type), event.Text)
 }

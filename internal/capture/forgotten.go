@@ -43,7 +43,8 @@ func (r *recorder) forgotten(host agent.Host) forgotten {
 func (all forgotten) from(cursor agent.Cursor) agent.Cursor {
 	cursor.Turn = all.fromTurn(cursor.Turn)
 	cursor.Calls = slices.DeleteFunc(cursor.Calls, func(call agent.Call) bool {
-		return call.Fact.Kind == agent.Ran && all.since(call.Fact.At, timeline.Ran)
+		return call.Fact.Kind == agent.Ran && all.since(call.Fact.At, timeline.Ran) ||
+			call.Fact.Kind == agent.Prompt && all.since(call.Fact.At, timeline.Prompt)
 	})
 	if all.since(cursor.Session.Started, timeline.Plan) {
 		for i, step := range cursor.Steps {
@@ -56,8 +57,8 @@ func (all forgotten) from(cursor agent.Cursor) agent.Cursor {
 }
 
 func (all forgotten) fromTurn(turn agent.Turn) agent.Turn {
-	if all.since(turn.At, timeline.Reply) {
-		turn.Said = ""
+	if all.since(turn.At, timeline.Reply) || turn.SaidKey == "" && all.since(time.Time{}, timeline.Progress) {
+		turn.Said, turn.SaidKey = "", ""
 	}
 	return turn
 }

@@ -24,6 +24,7 @@ type reading struct {
 	// settled events come from lines that nothing later can change, tail from the
 	// turn that the transcript ends in, and witnessed from the hook itself.
 	settled, tail, witnessed []*timeline.Event
+	withdrawals              withdrawals
 	// facts counts all that was read, and leftOut what was past the bounds of a reading.
 	facts, leftOut int
 	// By path, cursors are at the new offsets, and rebuilt at the old ones, where the cache had lost them.
@@ -69,14 +70,15 @@ func (read *reading) reconcile(held []timeline.Session) (events []*timeline.Even
 	ahead = append(ahead, sources...)
 	for _, event := range read.witnessed {
 		if told := lastAccountOf(events, event); told >= 0 {
-			event.Source, events[told] = events[told].Source, event
+			event.Source, event.Via = events[told].Source, events[told].Via
+			events[told] = event
 		} else {
 			events, ahead = append(events, event), append(ahead, contentKey(event))
 		}
 	}
 	session.Transcript, session.Ahead = read.from.Transcript, ahead[max(0, len(ahead)-maxAhead):]
 	session.Revision++
-	return events, session
+	return read.withdrawals.resolve(events), session
 }
 
 // lastAccountOf finds a transcript's account of what a hook saw, or returns -1. No such account is Confirmed.

@@ -55,8 +55,8 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 	read.about, read.offset, read.subagents = file.Cursor.Session, file.Cursor.Offset, maps.Clone(read.from.Subagents)
 	read.rereads = file.Restarted && read.offset == 0
 	converter := r.converter(host, read.about.Dir)
-	read.settled = r.unrecorded(converter, file.Facts, file.Restarted)
-	read.tail = r.unrecorded(converter, how.take(file.Tail), file.Restarted)
+	read.settled = r.unrecorded(read, converter, file.Facts, file.Restarted)
+	read.tail = r.unrecorded(read, converter, how.take(file.Tail), file.Restarted)
 
 	own := len(read.settled)
 	for _, path := range agent.Subagents(host, read.from.Transcript, read.about) {
@@ -74,7 +74,7 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 			read.subagents = map[string]int64{}
 		}
 		read.subagents[name] = file.Cursor.Offset
-		read.settled = append(read.settled, r.unrecorded(converter, file.Facts, file.Restarted)...)
+		read.settled = append(read.settled, r.unrecorded(read, converter, file.Facts, file.Restarted)...)
 	}
 	if len(read.settled) > own {
 		slices.SortStableFunc(read.settled, func(a, b *timeline.Event) int { return a.CreatedAt.Compare(b.CreatedAt) })
@@ -82,9 +82,11 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 	return nil
 }
 
-func (r transcriptReader) unrecorded(s converter, facts []agent.Fact, fromStart bool) (events []*timeline.Event) {
+func (r transcriptReader) unrecorded(read *reading, c converter, facts []agent.Fact, fromStart bool) (events []*timeline.Event) {
 	for _, fact := range facts {
-		events = append(events, s.events(fact)...)
+		if events = append(events, c.events(fact)...); fact.Kind == agent.Withdrawal {
+			r.noteWithdrawal(read, events[len(events)-1], fact.Withdrawn)
+		}
 	}
 	return slices.DeleteFunc(events, func(event *timeline.Event) bool { return fromStart && r.recorded()[event.Source] })
 }

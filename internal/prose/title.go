@@ -1,0 +1,83 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// titleSize is the most bytes in a title.
+const titleSize = 80
+
+// Title returns a title for the work that a redacted prompt asks for, or ""
+// if the prompt only greets, agrees or says to go on.
+func Title(prompt string) string {
+	if command, request, _ := strings.Cut(prompt, " "); strings.LastIndex(command, "/") == 0 && len(request) > titleSize/4 {
+		prompt = request
+	}
+	if namesNoWork(prompt) {
+		return ""
+	}
+	// A pasted document has its own title, after at most a line that introduces it.
+	line, rest, _ := strings.Cut(prompt, "\n")
+	if introduces(line) && len(line) < titleSize/2 || namesNoWork(line) {
+		line, _, _ = strings.Cut(strings.TrimSpace(rest), "\n")
+	}
+	if heading := headingIn(line); strings.Contains(heading, " ") || len(heading) > titleSize/4 {
+		return Clip(heading, titleSize)
+	} else if _, body, _ := strings.Cut(prompt, line); heading != "" && FirstStatement(body) != "" {
+		return FirstStatement(body) // "Plan" or "Context" is no title
+	}
+	return Opening(prompt)
+}
+
+// namesNoWork is true, in any language, of a single short word. In English it is true of longer ways to say as little.
+func namesNoWork(prompt string) bool {
+	const filler = ` continue resume proceed carry go keep going pick on ahead up from where you we i it left off were was stopped
+		the this that with work working task last previous session conversation please pls thanks thank ok okay yes y yep sure
+		let s lets now and just again do finish hi hello hey there good morning implement plan `
+	words := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	if len(words) == 1 && len(words[0]) < 12 && !strings.HasPrefix(prompt, "/") {
+		return true
+	}
+	fillers := strings.Fields(filler)
+	return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(fillers, word) })
+}
+
+func introduces(line string) bool {
+	line = strings.TrimRight(line, " *\r")
+	return strings.HasSuffix(line, ":") || strings.HasSuffix(line, "：")
+}
+
+// headingIn returns the words of a line that is a Markdown heading or all in bold, or "".
+func headingIn(line string) string {
+	line = oneLine(line)
+	if marks, words, _ := strings.Cut(line, " "); marks != "" && strings.Trim(marks, "#") == "" {
+		return words
+	}
+	if words := strings.Trim(line, "*"); line == "**"+words+"**" && !strings.Contains(words, "**") {
+		return words
+	}
+	return ""
+}
+
+// FirstStatement returns a document's first line that is no heading, label or tag.
+func FirstStatement(text string) string {
+	for line := range strings.Lines(text) {
+		line = oneLine(line)
+		if len(line) > titleSize/4 && headingIn(line) == "" && !introduces(line) && !strings.HasSuffix(line, ">") {
+			return Clip(strings.TrimLeft(line, "-* "), titleSize)
+		}
+	}
+	return ""
+}
+
+// Opening returns a title made of the first line, unless it is as short as "Fix this:" and needs what follows.
+func Opening(prompt string) string {
+	if line, _, _ := strings.Cut(prompt, "\n"); len(line) > titleSize/4 && !introduces(line) {
+		prompt = line
+	}
+	return Clip(oneLine(prompt), titleSize)
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
