@@ -12,10 +12,11 @@ func (d *draft) changes() *group {
 	p := d.present
 	var items []line
 	if code := d.state.Code; code != nil && p.Git && code.Snapshot.Branch != p.Branch {
-		name := func(branch string) string {
-			return cmp.Or(prose.Clip(prose.Text(branch), titleClip), "a detached HEAD")
+		was := branchName(code.Snapshot.Branch)
+		if merge, merged := p.Merged[code.PortID]; merged && code.Snapshot.Branch != merge.Into {
+			was += ", which was merged into " + branchName(merge.Into)
 		}
-		items = append(items, plain(fmt.Sprintf("- Branch: now %s; the work was on %s.", name(p.Branch), name(code.Snapshot.Branch))))
+		items = append(items, plain(fmt.Sprintf("- Branch: now %s; the work was on %s.", branchName(p.Branch), was)))
 	}
 	if p.LostCommits > 0 {
 		items = append(items, plain("- HEAD lacks "+prose.Count(p.LostCommits, "commit")+" that the work stood on."))
@@ -25,22 +26,47 @@ func (d *draft) changes() *group {
 	if len(p.Commits) > 0 {
 		items = append(items, d.commits())
 	}
-	if len(p.Uncommitted) > 0 {
-		var files []string
-		for _, change := range p.Uncommitted {
-			if change.Kind != "" {
-				change.Path += " (" + change.Kind + ")"
-			}
-			files = append(files, change.Path)
-		}
-		items = append(items, line{clipped: "- Uncommitted: " + prose.List(files, 6), full: "- Uncommitted: " + prose.List(files, 20)})
-	}
+	items = append(items, d.uncommitted("- Uncommitted: ", false)...)
 	if len(p.Differing) > 0 {
 		items = append(items, plain("- No longer as the work left them: "+prose.List(p.Differing, 6)))
 	}
 	g := lines(changedSection, essential, items...)
 	g.least = len(items)
 	return g
+}
+
+// changesHeading says since when: the last time that the work's code was recorded.
+func (d *draft) changesHeading() string {
+	if d.state.Code == nil {
+		return "Changed since the last commit"
+	}
+	return "Changed since the work left off (" + d.when(d.state.Code.CreatedAt) + ")"
+}
+
+// leftUncommitted lists the uncommitted files that are as the work left them.
+func (d *draft) leftUncommitted() *group {
+	return lines(filesSection, essential, d.uncommitted("Left uncommitted: ", true)...)
+}
+
+// uncommitted returns a line for the files that are, or are not, as the work left them, if there are any.
+func (d *draft) uncommitted(label string, asLeft bool) []line {
+	var files []string
+	for _, change := range d.present.Uncommitted {
+		if change.Kind != "" {
+			change.Path += " (" + change.Kind + ")"
+		}
+		if change.AsLeft == asLeft {
+			files = append(files, change.Path)
+		}
+	}
+	if files == nil {
+		return nil
+	}
+	return []line{{clipped: label + prose.List(files, 6), full: label + prose.List(files, 20)}}
+}
+
+func branchName(branch string) string {
+	return cmp.Or(prose.Clip(prose.Text(branch), titleClip), "a detached HEAD")
 }
 
 func (d *draft) commits() line {

@@ -109,7 +109,7 @@ func (c *choice) take(g *group) bool {
 		c.next[g]++
 		cost := c.measure(p.text())
 		if !c.hasSection(g.section) {
-			cost = cost.plus(c.measure(g.section.opening()))
+			cost = cost.plus(c.measure(c.draft.heading(g.section)))
 		}
 		if cost.within(c.room) {
 			c.room, c.spent[g] = c.room.minus(cost), c.spent[g]+cost.tokens
@@ -188,7 +188,7 @@ func (c *choice) body() string {
 	var out strings.Builder
 	for _, s := range sections {
 		if c.hasSection(s) {
-			out.WriteString(s.opening())
+			out.WriteString(c.draft.heading(s))
 		}
 		for _, g := range c.draft.groups {
 			if g.section != s {

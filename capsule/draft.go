@@ -33,9 +33,12 @@ var sections = []section{
 	failedSection, askedSection, tasksSection, planSection, filesSection, replySection, notesSection,
 }
 
-func (s section) opening() string {
-	if s == preamble {
+func (d *draft) heading(s section) string {
+	switch s {
+	case preamble:
 		return ""
+	case changedSection:
+		return "\n## " + d.changesHeading() + "\n"
 	}
 	return "\n## " + string(s) + "\n"
 }
@@ -120,7 +123,7 @@ func compose(state *timeline.State, present Present) *draft {
 	doubtfulChecks, otherChecks := d.checks()
 	d.groups = slices.Concat(d.opening(), []*group{
 		d.rules(), d.changes(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(), d.prompts(),
-		d.goals(), d.tasks(), otherChecks, d.plan(), d.files(), d.reply(),
+		d.goals(), d.tasks(), otherChecks, d.plan(), d.files(), d.leftUncommitted(), d.reply(),
 		otherDecisions, otherFailures, d.notes(),
 	})
 	for _, g := range d.groups {

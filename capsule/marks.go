@@ -71,7 +71,12 @@ func (d *draft) origin(e *timeline.Event) (labels []string) {
 		labels = append(labels, "inferred")
 	}
 	if p := d.state.PortOf(e); p != d.state.Port && d.onOtherBranch(p) && !d.carriedOver(p) {
-		switch branch := prose.Clip(prose.Text(p.Branch), titleClip); {
+		merge, merged := d.present.Merged[p.ID]
+		switch branch := branchName(p.Branch); {
+		case merge.Here:
+			labels = append(labels, "merged branch "+branch)
+		case merged:
+			labels = append(labels, "branch "+branch+", merged into "+branchName(merge.Into)+" but not here")
 		case d.present.Unmerged[p.Branch]:
 			labels = append(labels, "unmerged branch "+branch)
 		case d.present.Deleted[p.Branch]:

@@ -56,6 +56,9 @@ func (d *draft) finishedNotice() string {
 	if by := d.state.Port.DoneBy(); by != nil && by.Fields.Status == timeline.Dropped {
 		return "This work was dropped: there is nothing to continue."
 	}
+	if merge, merged := d.present.Merged[d.state.Port.ID]; merged {
+		return "This work is finished, and was merged into " + branchName(merge.Into) + ": there is nothing to continue."
+	}
 	return "This work is finished: there is nothing to continue."
 }
 
@@ -80,7 +83,7 @@ func (d *draft) provenance() string {
 		parts = append(parts, "shared through git")
 	}
 	if d.onOtherBranch(s.Port) {
-		parts = append(parts, "from another branch ("+prose.Clip(prose.Text(s.Port.Branch), titleClip)+")")
+		parts = append(parts, "from another branch ("+branchName(s.Port.Branch)+")")
 	}
 	last := d.lastWork()
 	for _, e := range slices.Backward(s.Port.Events) {

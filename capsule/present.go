@@ -29,9 +29,17 @@ type Present struct {
 
 	// Moved is keyed by the UID of each decision, failure or rule whose files have changed.
 	Moved map[string]Move
-	// Unmerged holds the branches with commits that HEAD lacks. Deleted holds
-	// those that had some and are gone, whether squashed or thrown away.
+	// Merged is keyed by the id of each port whose branch was merged, squashed or rebased in.
+	Merged map[string]Merge
+	// Unmerged holds the branches with changes that HEAD lacks. Deleted holds
+	// those that had some and are gone.
 	Unmerged, Deleted map[string]bool
+}
+
+// Merge says which branch took a port's work, and whether HEAD has it too.
+type Merge struct {
+	Into string
+	Here bool
 }
 
 // CheckState says what a check shows about the present code.
@@ -70,6 +78,8 @@ type Commit struct {
 // FileChange is an uncommitted file. Kind is "new", "deleted" or empty for an edit.
 type FileChange struct {
 	Path, Kind string
+	// AsLeft says that the file is as the work left it, and so is no change since.
+	AsLeft bool
 }
 
 // Move is a change to a file that a note was about. Commit is empty if none is known to have made it.

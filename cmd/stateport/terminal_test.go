@@ -113,6 +113,13 @@ func TestEndAsksInATerminal(t *testing.T) {
 			t.Errorf("%d lines match %#q in\n%s", n, line, timeline)
 		}
 	}
+
+	w.stateport("continue", "--start")
+	tty.press("clear; stateport end --changed Jitter --decision None", "Enter")
+	tty.expect(`What should happen next\? .*"done".*\n>`)
+	tty.press("Done", "Enter")
+	tty.expect(`^The work is finished`)
+	says(t, w.stateport("capsule"), "# Finished", "!## Next")
 }
 
 func TestVerifyAsksInATerminal(t *testing.T) {

@@ -45,7 +45,7 @@ func (i interviewer) answer(question string, offered []string, needed bool) ([]s
 		case offered != nil || !needed:
 			return offered, nil
 		}
-		fmt.Fprintln(i.screen, "The next agent needs a next step. Type one, or \"done\" if the work is finished, or press Ctrl-C to leave the port active.")
+		fmt.Fprintln(i.screen, "The next agent needs a next step. Type one or \"done\", or press Ctrl-C to leave the port active.")
 	}
 }
 

@@ -78,7 +78,8 @@ func (e *Engine) State(history *timeline.History, at Place) (*timeline.State, er
 	if err != nil {
 		return nil, err
 	}
-	view := timeline.View{Port: p, KeepFailures: at.KeepFailures, Apart: e.Code().Apart(context.Background())}
+	branches := e.Code().Branches(context.Background())
+	view := timeline.View{Port: p, KeepFailures: at.KeepFailures, Apart: branches.Apart, Merged: branches.Merged}
 	if at.Since != "" {
 		if view.Since, err = history.FindEvent(at.Since, p); err != nil {
 			return nil, err

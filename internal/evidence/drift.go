@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/evidence/merge"
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/timeline"
@@ -15,7 +16,7 @@ import (
 const commitsTold = 30
 
 // drift fills in what has happened to the code since the work stopped.
-func (l *Look) drift(ctx context.Context, state *timeline.State, present *capsule.Present) {
+func (l *Look) drift(ctx context.Context, state *timeline.State, branches *Branches, present *capsule.Present) {
 	explained := map[string]bool{}
 	for _, change := range l.status.Changes {
 		file := capsule.FileChange{Path: change.Path}
@@ -30,6 +31,18 @@ func (l *Look) drift(ctx context.Context, state *timeline.State, present *capsul
 		return
 	}
 	then := state.Code.Snapshot
+	differences, comparable := l.Since(ctx, then.Tree) // an expired snapshot has nothing to add
+	switch p := state.Port; {
+	case p.Status == timeline.Active && !p.Automatic && state.From == nil && then.Branch == l.status.Branch && p.Worktree == l.trees.Git().Worktree():
+		markOwnEdits(state, nil, present.Uncommitted) // until it is ended, every edit here is this port's
+	case comparable:
+		markOwnEdits(state, snapshot.Paths(differences), present.Uncommitted)
+	}
+	// What came before the merge is no news to work that was merged, whatever became of its commits.
+	if m := branches.mergeOf(state.PortOf(state.Code)); branches.arrived(m) && state.From == nil && then.Branch != branches.here && !merge.Contains(ctx, branches.repo, then.Head, m.Commit) {
+		l.commitsSince(ctx, m.Commit, present)
+		return
+	}
 	if then.Head != l.status.Head && l.status.Head != "" {
 		l.commitsSince(ctx, then.Head, present)
 	}
@@ -41,8 +54,35 @@ func (l *Look) drift(ctx context.Context, state *timeline.State, present *capsul
 			explained[path] = true
 		}
 	}
-	differences, _ := l.Since(ctx, then.Tree) // an expired snapshot has nothing to add
+	for path := range editedAfter(state) {
+		explained[path] = true
+	}
 	present.Differing = slices.DeleteFunc(snapshot.Paths(differences), func(path string) bool { return explained[path] })
+}
+
+// markOwnEdits tells the uncommitted files that the work left so from those that have changed since.
+func markOwnEdits(state *timeline.State, differing []string, uncommitted []capsule.FileChange) {
+	changed, edited := map[string]bool{}, editedAfter(state)
+	for _, path := range differing {
+		changed[path] = !edited[path]
+	}
+	for i, file := range uncommitted {
+		uncommitted[i].AsLeft = !changed[strings.TrimSuffix(file.Path, "/")]
+	}
+}
+
+// editedAfter returns the files that the work edited after its last snapshot, as when it was cut off.
+func editedAfter(state *timeline.State) map[string]bool {
+	edited := map[string]bool{}
+	for _, e := range slices.Backward(state.Touches) {
+		if !e.After(state.Code) {
+			break
+		}
+		for _, path := range e.Files {
+			edited[path] = true
+		}
+	}
+	return edited
 }
 
 func (l *Look) commitsSince(ctx context.Context, head string, present *capsule.Present) {

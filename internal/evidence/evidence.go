@@ -11,10 +11,11 @@ import (
 // Code is one worktree with its snapshots.
 type Code struct {
 	*snapshot.Worktree
-	repo *git.Repo // nil without git
+	repo  *git.Repo // nil without git
+	store *port.Store
 }
 
 // New returns the code of a worktree. With a nil repo every check is unknown.
 func New(repo *git.Repo, store *port.Store) *Code {
-	return &Code{Worktree: snapshot.New(repo, store), repo: repo}
+	return &Code{Worktree: snapshot.New(repo, store), repo: repo, store: store}
 }

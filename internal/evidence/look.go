@@ -7,6 +7,7 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -19,6 +20,7 @@ type Look struct {
 	frozen bool
 
 	capture *snapshot.Capture
+	store   *port.Store
 	// What git has been asked already.
 	diffs map[string][]snapshot.Difference
 	email *string
@@ -27,7 +29,7 @@ type Look struct {
 // Look reads the working copy as it is now, and stores nothing. The Look is
 // usable even with an error, which says why its checks will be unknown.
 func (c *Code) Look(ctx context.Context) (*Look, error) {
-	look := &Look{diffs: map[string][]snapshot.Difference{}}
+	look := &Look{store: c.store, diffs: map[string][]snapshot.Difference{}}
 	seen, err := c.Peek(ctx)
 	if seen != nil {
 		look.capture, look.trees, look.tree, look.status = seen, seen.Trees, seen.Tree, seen.Status
@@ -60,8 +62,9 @@ func (l *Look) Present(ctx context.Context, state *timeline.State, now time.Time
 		return present
 	}
 	if !l.frozen {
-		l.otherBranches(ctx, state, &present)
-		l.drift(ctx, state, &present)
+		branches := newBranches(ctx, l.trees, l.store)
+		branches.describe(ctx, state, &present)
+		l.drift(ctx, state, branches, &present)
 	}
 	present.Moved = l.moved(ctx, state, present)
 	return present

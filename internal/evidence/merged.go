@@ -1,0 +1,194 @@
+package evidence
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/stateport/stateport/internal/evidence/merge"
+	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
+)
+
+// One request searches git for at most mostSearches ports, and after the first
+// few only while searchesTime lasts. Later requests take up the rest.
+const (
+	fewSearches   = 6
+	mostSearches  = 40
+	searchesTime  = 500 * time.Millisecond
+	searchTimeout = 3 * time.Second
+)
+
+// Branches says what has become of the branches that ports worked on. It asks
+// git only when it is asked, keeps its answers, and so serves one request.
+type Branches struct {
+	ctx   context.Context
+	repo  *git.Repo // it reads snapshots too
+	trees *snapshot.Trees
+	here  string
+
+	refs     func() refs
+	unmerged func() map[string]bool
+	cache    func() *mergeCache
+	merges   map[string]portMerge // by port id
+	found    map[[2]string]merge.Result
+	reflogs  map[string]merge.Reflog
+	// lacking is nil until it is needed, and after each new merge that is found.
+	lacking  map[string]bool
+	searches int
+	spent    time.Duration
+}
+
+// portMerge is the merge of a port's work. Commit is empty if there was none.
+type portMerge struct {
+	Commit string    `json:"commit,omitempty"`
+	Time   time.Time `json:"time,omitzero"`
+	// Into is the branch that took the work.
+	Into string `json:"into,omitempty"`
+	// Paths are the files of changes that were not found.
+	Paths []string `json:"paths,omitempty"`
+	// Asked is the work as it was when git was searched.
+	Asked string `json:"asked"`
+
+	// postponed says that this request had no time left to search.
+	postponed bool
+}
+
+// Branches returns nil without git. Apart and Merged then report false.
+func (c *Code) Branches(ctx context.Context) *Branches {
+	if c.repo == nil {
+		return nil
+	}
+	return newBranches(ctx, c.Trees(), c.store)
+}
+
+func newBranches(ctx context.Context, trees *snapshot.Trees, store *port.Store) *Branches {
+	b := &Branches{
+		ctx: ctx, repo: trees.Git(), trees: trees, here: trees.Git().Branch(),
+		merges: map[string]portMerge{}, found: map[[2]string]merge.Result{}, reflogs: map[string]merge.Reflog{},
+	}
+	b.refs = sync.OnceValue(func() refs { return readRefs(ctx, b.repo) })
+	b.unmerged = sync.OnceValue(func() map[string]bool { return readRefs(ctx, b.repo, "--no-merged=HEAD").names() })
+	b.cache = sync.OnceValue(func() *mergeCache { return loadMergeCache(ctx, b.repo, store, b.refs().targets(b.here)) })
+	return b
+}
+
+// Apart reports whether a port's work has yet to reach this worktree: it is on
+// another branch, and is still going on or has not been merged into this one.
+func (b *Branches) Apart(p *timeline.Port) bool {
+	// A shared port is in this worktree, so its branch has arrived.
+	if b == nil || p.Shared || p.Notes || p.Branch == "" || p.Branch == b.here {
+		return false
+	}
+	if p.Status == timeline.Active {
+		return !b.Merged(p) || !b.arrived(b.mergeOf(p))
+	}
+	return b.unmerged()[p.Branch] && !b.arrived(b.mergeOf(p))
+}
+
+// Merged reports whether all of a port's work has been merged, into a trunk or
+// into this worktree's branch, and has not gone on since.
+func (b *Branches) Merged(p *timeline.Port) bool {
+	if b == nil {
+		return false
+	}
+	m := b.mergeOf(p)
+	return m.Commit != "" && !wentOn(p, b.workOf(p).last, m.Time)
+}
+
+// wentOn reports whether a port has more to do after its branch was merged: a turn
+// is under way, or something was asked, changed or noted after the merge or after
+// leaving the branch. last is the port's last event with a snapshot of that branch.
+func wentOn(p *timeline.Port, last *timeline.Event, merged time.Time) bool {
+	merged = merged.Add(time.Second) // git keeps whole seconds
+	var pastLast, left, underWay bool
+	for _, e := range p.Events {
+		left = left || pastLast && e.Snapshot != nil && e.Snapshot.Branch != last.Snapshot.Branch
+		pastLast = pastLast || e == last
+		switch e.Type {
+		case timeline.Prompt:
+			underWay = true
+		case timeline.Reply, timeline.Stopped:
+			underWay = false
+		}
+		isWork := e.Type.IsMark() && e.Claim != timeline.Inferred && !e.IsCheck() ||
+			slices.Contains([]timeline.Type{timeline.Intent, timeline.Prompt, timeline.Edit, timeline.Stopped}, e.Type)
+		if isWork && (left || e.CreatedAt.After(merged)) {
+			return true
+		}
+	}
+	return underWay && p.Status == timeline.Active
+}
+
+// arrived reports whether HEAD has the merge.
+func (b *Branches) arrived(m portMerge) bool {
+	if m.Commit == "" {
+		return false
+	}
+	if b.lacking == nil {
+		b.lacking = lackedBy(b.ctx, b.repo, b.cache().commits(), "HEAD")
+	}
+	return !b.lacking[m.Commit]
+}
+
+// lackedBy returns those of the commits that none of the histories holds, among others.
+func lackedBy(ctx context.Context, repo *git.Repo, commits []string, histories ...string) map[string]bool {
+	lacked := map[string]bool{}
+	if len(commits) == 0 {
+		return lacked
+	}
+	input := strings.Join(commits, "\n") + "\n"
+	for _, history := range histories {
+		input += "^" + history + "\n"
+	}
+	listing, err := repo.Feed(ctx, input, "rev-list", "--ignore-missing", "--stdin")
+	if err == nil {
+		commits = strings.Fields(listing)
+	}
+	for _, commit := range commits {
+		lacked[commit] = true
+	}
+	return lacked
+}
+
+func (b *Branches) mergeOf(p *timeline.Port) portMerge {
+	m, known := b.merges[p.ID]
+	if known {
+		return m
+	}
+	if w := b.workOf(p); w.last != nil {
+		m = b.lookUp(w)
+		if m.Commit != "" && b.hasUncommittedNow(w) {
+			m = portMerge{}
+		}
+	}
+	b.merges[p.ID] = m
+	return m
+}
+
+// lookUp answers from the cache, or else searches git.
+func (b *Branches) lookUp(w work) portMerge {
+	at := w.last.Snapshot
+	asked := strings.Join([]string{at.Branch, b.refs().find(at.Branch).commit, at.Head, at.Tree}, " ")
+	cache := b.cache()
+	if m := cache.Ports[w.port.ID]; m.Asked == asked {
+		return m
+	}
+	if b.searches >= mostSearches || b.searches >= fewSearches && b.spent > searchesTime {
+		return portMerge{postponed: true}
+	}
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(b.ctx, searchTimeout)
+	defer cancel()
+	m := b.search(ctx, w)
+	m.Asked = asked
+	b.searches, b.spent, b.lacking = b.searches+1, b.spent+time.Since(began), nil
+	if b.ctx.Err() == nil { // a search that took too long is kept, so that it is not paid for at every request
+		cache.keep(w.port.ID, m)
+	}
+	return m
+}
