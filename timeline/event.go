@@ -100,9 +100,11 @@ type Event struct {
 	Claim     Claim     `json:"claim"`
 	CreatedAt time.Time `json:"created_at"`
 	// Author names the agent through which the event came; empty is the user.
-	Author string   `json:"author,omitempty"`
-	Why    string   `json:"why,omitempty"`
-	Files  []string `json:"files,omitempty"`
+	Author string `json:"author,omitempty"`
+	// Conversation is the id that this agent has for the conversation, if it is known.
+	Conversation string   `json:"conversation,omitempty"`
+	Why          string   `json:"why,omitempty"`
+	Files        []string `json:"files,omitempty"`
 	// Supersedes is the UID of the mark that this one replaces.
 	Supersedes string `json:"supersedes,omitempty"`
 	// Via says how a prompt came, and Answers holds the question or the refused call that it responds to.

@@ -22,6 +22,9 @@ func (h *History) Fold(v View) *State {
 	for _, e := range revisions {
 		s.revise(e)
 	}
+	if v.Port != nil {
+		s.Title = h.title(v)
+	}
 	s.chooseChecks()
 	s.sweep()
 
@@ -86,26 +89,16 @@ func (s *State) inherit(e *Event) {
 	}
 }
 
-// enter begins the next port of the lineage. A new title is a new subject.
+// enter begins the next port of the lineage. On a new subject the conversation
+// starts afresh, and if nobody chose the parent, so do the next step and the notes.
 func (s *State) enter(p *Port) {
-	s.Lineage, s.Stopped = append(s.Lineage, p), nil
-	if len(s.Lineage) == 1 {
-		return
+	if len(s.Lineage) > 0 && s.history.relationIn(s.View, p) == separate {
+		s.Subject, s.Conversation = nil, Conversation{}
+		if p.Automatic {
+			s.Next, s.Notes = nil, nil
+		}
 	}
-	parent := s.Lineage[len(s.Lineage)-2]
-	if parent.SameSubject(p) {
-		return
-	}
-	s.Conversation = Conversation{}
-	if !p.Automatic {
-		return
-	}
-	// Nobody chose this parent, so only what was left there on purpose carries over, and only once.
-	handedOver := func(e *Event) bool { return e.PortID == parent.ID && e.Claim != Inferred }
-	if s.Next != nil && !handedOver(s.Next) {
-		s.Next = nil
-	}
-	s.Notes = slices.DeleteFunc(s.Notes, func(e *Event) bool { return !handedOver(e) })
+	s.Lineage, s.Subject, s.Stopped = append(s.Lineage, p), append(s.Subject, p), nil
 }
 
 // premature reports whether a revision has to wait until its work is merged. Tasks

@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"slices"
+	"sync"
 )
 
 // History is every port of a project, with all their events in one order.
@@ -13,6 +14,10 @@ type History struct {
 	byUID  map[string]*Event
 	// withdrawals maps the UID of each event that was taken back to the event that says so.
 	withdrawals map[string]*Event
+	// children returns each port's children, newest first, by its id.
+	children func() map[string][]*Port
+	// relations remembers the relation found for each judgement.
+	relations sync.Map
 }
 
 // NewHistory orders the events of the ports, which it takes over. Of two ports
@@ -45,6 +50,7 @@ func NewHistory(ports []*Port) *History {
 	}
 	slices.SortFunc(h.ports, func(a, b *Port) int { return b.Events[0].rank - a.Events[0].rank })
 	h.applyPortUpdates()
+	h.children = sync.OnceValue(h.listChildren)
 	return h
 }
 
@@ -99,6 +105,16 @@ func (h *History) parent(p *Port) *Port {
 	return h.byID[p.Parent.PortID]
 }
 
+func (h *History) listChildren() map[string][]*Port {
+	children := map[string][]*Port{}
+	for _, p := range h.ports {
+		if p.Parent != nil {
+			children[p.Parent.PortID] = append(children[p.Parent.PortID], p)
+		}
+	}
+	return children
+}
+
 // Ports returns the ports, newest first. The caller must not change the slice.
 func (h *History) Ports() []*Port { return h.ports }
 
@@ -111,12 +127,23 @@ func (h *History) Port(id string) *Port { return h.byID[id] }
 // Event returns the event with exactly that UID, or nil.
 func (h *History) Event(uid string) *Event { return h.byUID[uid] }
 
-// Active returns the worktree's active port, or nil.
+// Active returns the port that someone started in the worktree and has not
+// ended, or else its active port with the newest event, or nil.
 func (h *History) Active(worktree string) *Port {
-	return h.newest(func(p *Port) bool { return p.Status == Active && p.Worktree == worktree })
+	var found *Port
+	for _, p := range h.ports {
+		switch {
+		case p.Notes || p.Status != Active || p.Worktree != worktree:
+		case !p.Automatic:
+			return p
+		case found == nil || p.Last().After(found.Last()):
+			found = p
+		}
+	}
+	return found
 }
 
-// Latest returns the port that "latest" names: the worktree's active port, else
+// Latest returns the worktree's active port, else
 // the branch's newest, else the project's newest. It returns nil if there is none.
 func (h *History) Latest(worktree, branch string) *Port {
 	return cmp.Or(

@@ -15,7 +15,7 @@ const (
 	Paused PortStatus = "paused"
 )
 
-// Port is one stretch of work.
+// Port is one stretch of a thread of work.
 type Port struct {
 	ID        string     `json:"port_id"`
 	Title     string     `json:"title"`
@@ -48,6 +48,9 @@ type Parent struct {
 	EventID string `json:"event_id"`
 	// KeepFailures carries over the failures that came after that event.
 	KeepFailures bool `json:"keep_failures,omitempty"`
+	// SameWork says that the port is known to go on with its parent's work, whatever
+	// their titles: someone chose the parent, or it is the same conversation or a fork of it.
+	SameWork bool `json:"same_work,omitempty"`
 }
 
 // Session is one conversation with an agent, and how much of it the port holds.
@@ -55,6 +58,8 @@ type Session struct {
 	Host       string `json:"host"`
 	ID         string `json:"session_id"`
 	Transcript string `json:"transcript,omitempty"`
+	// StartedBy is the id of the conversation whose agent started this one. Its prompts are not the user's.
+	StartedBy string `json:"started_by,omitempty"`
 	// Offset is the number of bytes of the transcript that have been read.
 	Offset int64 `json:"offset,omitempty"`
 	// Subagents gives the offsets in the transcripts of agents that it spawned, by file name.

@@ -8,6 +8,9 @@ type State struct {
 	View
 	// Lineage is the port's ancestors, oldest first, and then the port.
 	Lineage []*Port
+	// Title is what the work is called, and Subject the ports at the end of Lineage that are on it.
+	Title   string
+	Subject []*Port
 	// Last is the newest event of the lineage, and Code the newest that knew its commit or tree.
 	Last, Code *Event
 	Next       *Event
@@ -59,8 +62,8 @@ func (s *State) Record(uid string) *Record { return s.records[uid] }
 // PortOf returns the port that holds the event.
 func (s *State) PortOf(e *Event) *Port { return s.history.byID[e.PortID] }
 
-// Inherits reports whether the event belongs to the port or one of its ancestors.
-func (s *State) Inherits(e *Event) bool { return s.sight.lineage[e.PortID] != nil }
+// Inherits reports whether the event belongs to the port, or to an ancestor up to where the port took over.
+func (s *State) Inherits(e *Event) bool { return s.sight.inherits(e) }
 
 // RetiredBy returns the event that superseded or retired a mark or a check, or nil.
 func (s *State) RetiredBy(e *Event) *Event { return s.retired[e.UID] }

@@ -18,19 +18,25 @@ type View struct {
 	// Merged, if set, reports whether a port's work has been merged and has not
 	// gone on since. Such a port counts as finished.
 	Merged func(*Port) bool
+	// Own says that the view is for the port's own conversation, which is not told
+	// of an earlier thread that it only may have continued.
+	Own bool
 }
 
 // sight is what a View can see.
 type sight struct {
 	// lineage maps the port and each ancestor to the last event inherited from it.
 	lineage map[string]*Event
-	// abandoned holds the ports that descend from events past those.
+	// rewound holds the ancestors whose later events someone chose to leave behind.
+	// Those of the others are seen as any neighbour's are.
+	rewound map[string]bool
+	// abandoned holds the ports that descend from events that were left behind.
 	abandoned map[string]bool
 	from      *Event
 }
 
 func (h *History) sight(v View) sight {
-	s := sight{lineage: map[string]*Event{}, abandoned: map[string]bool{}, from: v.From}
+	s := sight{lineage: map[string]*Event{}, rewound: map[string]bool{}, abandoned: map[string]bool{}, from: v.From}
 	if v.Port == nil {
 		return s
 	}
@@ -41,17 +47,19 @@ func (h *History) sight(v View) sight {
 			break
 		}
 		inherited := parent.through(child.Parent.EventID)
-		if len(inherited) == 0 {
+		// A new subject on another branch has nothing of the thread that it was briefed on.
+		if len(inherited) == 0 || child.isJudged() && child.Branch != parent.Branch && h.relationIn(v, child) == separate {
 			break
 		}
-		s.lineage[parent.ID], child = inherited[len(inherited)-1], parent
+		s.lineage[parent.ID], s.rewound[parent.ID] = inherited[len(inherited)-1], !child.Automatic
+		child = parent
 	}
 	for _, p := range slices.Backward(h.ports) {
 		if p.Parent == nil || s.lineage[p.ID] != nil {
 			continue
 		}
-		if last := s.lineage[p.Parent.PortID]; last != nil {
-			s.abandoned[p.ID] = len(h.byID[last.PortID].through(p.Parent.EventID)) > len(h.byID[last.PortID].through(last.EventID))
+		if parent := h.parent(p); s.rewound[p.Parent.PortID] {
+			s.abandoned[p.ID] = len(parent.through(p.Parent.EventID)) > len(parent.through(s.lineage[parent.ID].EventID))
 		} else {
 			s.abandoned[p.ID] = s.abandoned[p.Parent.PortID]
 		}
@@ -63,10 +71,38 @@ func (s sight) sees(e *Event) bool {
 	if s.from != nil && e.After(s.from) {
 		return false
 	}
-	if last := s.lineage[e.PortID]; last != nil {
-		return !e.After(last)
+	if s.rewound[e.PortID] {
+		return s.inherits(e)
 	}
 	return !s.abandoned[e.PortID]
+}
+
+func (s sight) inherits(e *Event) bool {
+	last := s.lineage[e.PortID]
+	return last != nil && !e.After(last)
+}
+
+// Abandoned reports whether someone has rewound to before an event and gone on
+// from there without it. An event that the port inherits is not abandoned.
+func (s *State) Abandoned(e *Event) bool {
+	if s.Inherits(e) {
+		return false
+	}
+	h := s.history
+	p, eventID := s.PortOf(e), e.EventID
+	for range len(h.ports) { // parents may form a ring
+		for _, child := range h.children()[p.ID] {
+			rewinds := !child.Automatic && EventNumber(child.Parent.EventID) < EventNumber(eventID)
+			if opening := child.Events[0]; rewinds && opening.After(e) && s.sight.sees(opening) {
+				return true
+			}
+		}
+		if !h.Continues(p) {
+			break
+		}
+		p, eventID = h.parent(p), p.Parent.EventID
+	}
+	return false
 }
 
 // laterFailures returns the failures among the unseen events that still stood at

@@ -1,0 +1,118 @@
+package timeline
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// words is the set of a text's longer words, each cut to its stem. It needs no
+// list of any language's words: in most, the short ones are those that say least.
+type words map[string]bool
+
+const (
+	shortestWord = 4
+	stemLength   = 6
+	// maxCompared is how many bytes of a text are compared.
+	maxCompared = 4 << 10
+)
+
+// wordsOf leaves out file names, since edits are better evidence of those. A
+// script that is written without spaces gives each pair of neighbouring characters.
+func wordsOf(texts ...string) words {
+	set := words{}
+	for _, text := range texts {
+		for _, word := range splitWords(text) {
+			letters := []rune(word)
+			if !slices.ContainsFunc(letters, isUnspaced) {
+				if len(letters) >= shortestWord {
+					set[string(letters[:min(len(letters), stemLength)])] = true
+				}
+				continue
+			}
+			for i := 1; i < len(letters); i++ {
+				set[string(letters[i-1:i+1])] = true
+			}
+		}
+	}
+	return set
+}
+
+func splitWords(text string) (all []string) {
+	for field := range strings.FieldsSeq(strings.ToLower(text[:min(len(text), maxCompared)])) {
+		if isFileName := strings.ContainsAny(strings.TrimRight(field, ".,:;!?)\"'`"), "./") && !strings.ContainsFunc(field, isUnspaced); !isFileName {
+			all = append(all, strings.FieldsFunc(field, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })...)
+		}
+	}
+	return all
+}
+
+func isUnspaced(r rune) bool {
+	return r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
+
+// shared counts the words that the other set has too.
+func (w words) shared(other words) (n int) {
+	for word := range w {
+		if other[word] {
+			n++
+		}
+	}
+	return n
+}
+
+// mostlyIn reports whether the other set has more than half of these words, and at least so many.
+func (w words) mostlyIn(other words, least int) bool {
+	n := w.shared(other)
+	return n >= least && 2*n > len(w)
+}
+
+// statesSubject reports whether a prompt is long enough to say what it is about.
+// "weiter bitte" and "继续吧" are not.
+func statesSubject(prompt string) bool {
+	const leastWords, leastBytes = 3, 16
+	return len(strings.Fields(prompt)) >= leastWords || len(prompt) >= leastBytes
+}
+
+// names reports whether a text has the name among its words.
+func names(text, name string) bool {
+	for _, word := range splitWords(text) {
+		if slices.Contains(strings.FieldsFunc(word, isUnspaced), name) {
+			return true
+		}
+	}
+	return false
+}
+
+func editedFiles(events []*Event) (files []string) {
+	for _, e := range events {
+		if e.Type == Edit || e.Type == Closed {
+			files = append(files, e.Files...)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// compareFiles reports whether two lists share a file, or else whether there are
+// some of mine and none is near one of theirs: in its folder below the root, or its test.
+func compareFiles(mine, theirs []string) (shared, far bool) {
+	near := map[string]bool{}
+	for _, file := range theirs {
+		near[file], near[stemOf(file)+"*"], near[path.Dir(file)+"/"] = true, true, path.Dir(file) != "."
+	}
+	far = len(mine) > 0
+	for _, file := range mine {
+		shared = shared || near[file]
+		far = far && !near[stemOf(file)+"*"] && !near[path.Dir(file)+"/"]
+	}
+	return shared, far
+}
+
+// stemOf gives a file and its test the same name.
+func stemOf(file string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file), "."), ".")
+	return strings.TrimSuffix(strings.TrimPrefix(name, "test_"), "_test")
+}
