@@ -56,21 +56,26 @@ func (r *Redactor) Text(text string) string {
 type span struct{ start, end int }
 
 func (r *Redactor) find(text string) []span {
-	spans := privateKeys(text)
-	offset := 0
-	for line := range strings.Lines(text) {
-		lower := lowerASCII(line)
-		for _, rule := range rules {
-			spans = rule.appendSecrets(spans, line, lower, offset)
+	lower := lowerASCII(text)
+	spans := append(privateKeys(text), namedSecrets(text, lower)...)
+	for _, rule := range rules {
+		if !rule.mayMatch(lower) {
+			continue
 		}
-		offset += len(line)
+		offset := 0
+		for line := range strings.Lines(text) {
+			if rule.mayMatch(lower[offset : offset+len(line)]) {
+				spans = rule.appendSecrets(spans, line, offset)
+			}
+			offset += len(line)
+		}
 	}
 	if r == nil {
 		return spans
 	}
 	// The user's patterns see only what lies between masks, so that one such
 	// as "[a-z]{8}" does not eat the mask itself.
-	offset = 0
+	offset := 0
 	for part := range strings.SplitSeq(text, Mask) {
 		for _, re := range r.patterns {
 			for _, match := range re.FindAllStringIndex(part, -1) {

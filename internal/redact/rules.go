@@ -7,25 +7,17 @@ import (
 	"sync"
 )
 
-// A rule finds one kind of secret within a line. Its pattern is compiled the
-// first time a line holds one of its keywords, which most runs never see.
+// A rule finds one kind of secret within a line, by its shape or its place. Its
+// pattern is compiled the first time a line holds one of its keywords, which most runs never see.
 type rule struct {
-	keywords []string              // in lower case; after one that ends in $, no letter may follow
+	keywords []string              // in lower case
 	pattern  func() *regexp.Regexp // the secret is the last group that matched
-	// isSecret judges a value, given what the match holds before it and the
-	// rest of the line.
-	isSecret func(before, value, after string) bool
+	isSecret func(value string) bool
 }
 
 // value matches a quoted or bare value. Quotes may themselves be escaped, as
 // they are in JSON inside a shell command.
 const value = `(?:\\"([^"\\\n]+)\\"|"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|["']?([^\s"'\x60,;&\\=][^\s"'\x60,;&\\]*))`
-
-// secretName matches the end of a name that is given to secrets.
-const secretName = `(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd|auth|pat)|secret|token|credentials?|` +
-	`(?:api|access|secret|private|signing|encryption|master|account|license|app|auth)[_.-]?key(?:_base)?)`
-
-var secretWords = strings.Fields(`pass$ password$ passwd$ passphrase$ pwd$ auth$ _pat$ -pat$ .pat$ secret$ token$ credential$ credentials$ key$`)
 
 var rules = []rule{
 	token("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", `gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}`),
@@ -40,68 +32,81 @@ var rules = []rule{
 	token("_v1_ shpat_ shpss_ sbp_ lin_api_ dapi", `(?:do[opr]_v1_|shp(?:at|ss)_|sbp_|lin_api_)[A-Za-z0-9]{32,}|dapi[0-9a-f]{32}`),
 	token("hvs. tskey- glsa_ sntry atatt", `(?:hvs\.|tskey-|glsa_|sntry[su]_|ATATT3)[\w=-]{24,}`),
 	token("sg.", `SG\.[\w-]{20,}\.[\w-]{40,}`),
-	token("age-secret-key-", `AGE-SECRET-KEY-1[A-Z0-9]{50,}`),
+	token("age-secret-key-", `(?i:AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{50,})`),
 	token("eyj", `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`),
 	token(":aa", `(?:bot)?\d{8,10}:AA[\w-]{33}`),
+	token("nvapi- ntn_ pat- dp.st. dp.pt. pmak- figd_ sb_secret_ tvly- lsv2_ pcsk_ ops_ey sq0", `(?:nvapi-|ntn_|pat-(?:na|eu)1-|dp\.[sp]t\.|PMAK-|figd_|sb_secret_|tvly-|lsv2_|pcsk_|ops_ey|sq0(?:atp|csp)-)[\w.-]{24,}\w`),
 
 	// Addresses.
-	newRule([]string{"://"}, `://[^\s/:@"'\[]*:([^\s/"']+)@[\w\[]`, isLiteral),
-	newRule([]string{"@tcp("}, `\w:([^\s:"']+)@tcp\(`, isLiteral),
-	newRule([]string{"hooks.slack.com", "/api/webhooks/"}, `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`, isLiteral),
-	newRule([]string{"sig=", "signature=", "key="}, `(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|key)=([\w%+/=.-]{20,})`, isLiteral),
+	newRule("@", `://[^\s/:@"'\[]*:(?:([^\s/"']+)|([^\s"'@]+))@[\w\[]`, isAddressPassword),
+	newRule("@", `://([\w.~%+=-]{16,})(?::[\w-]*)?@[\w\[]`, looksRandom),
+	newRule("@tcp(", `\w:([^\s:"']+)@tcp\(`, isLiteral),
+	newRule("hooks.slack.com /api/webhooks/", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`, isLiteral),
+	newRule("sig= signature= key= code= appid=", `(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|key|code|appid)=([\w%+/=.-]{20,})`, looksRandom),
 
 	// Headers.
-	newRule([]string{"authorization"}, `(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token|bot|apikey) +)?([\w.~+/=:-]{8,})`, isCredential),
-	newRule([]string{"bearer "}, `(?i)\bbearer +([\w.~+/=-]{16,})`, isCredential),
-	newRule([]string{"cookie:"}, `(?i)\bcookie: *([\w.-]+=[^\r\n"']{8,})`, isLiteral),
+	newRule("authorization", `(?i)authorization\\?["']?\]?\s*[:=,]\s*\\?["']?(?:(?:bearer|token|bot|apikey|key) +)?([\w.~+/=:-]{8,})`, isCredential),
+	newRule("basic", `(?i:authorization)\W{1,6}(?i:basic) +([A-Za-z0-9+/]{8,}=*)`, isBase64),
+	newRule("bearer", `(?i)\bbearer +([\w.~+/=-]{16,})`, isCredential),
+	newRule("cookie:", `(?i)\bcookie: *([\w.-]+=[^\r\n"']{8,})`, isLiteral),
 
-	// Command lines.
-	newRule(secretWords, `(?i)(?:^|\s)-[\w-]*`+secretName+` +`+value, isFlagSecret),
-	newRule([]string{"curl"}, `\bcurl\b[^|;&]*? (?:-u|--user)[ =]?["']?[^\s:"']*:([^\s"']+)`, isLiteral),
-	newRule([]string{"mysql", "mariadb"}, `\b(?:mysql|mariadb)\w* (?:[^|;&]*? )?-p`+value, isAttachedPassword),
-	newRule([]string{"sshpass", " login ", "redis-cli"}, `\b(?:sshpass -p|(?:docker|podman) login (?:[^|;&]*? )?-p|redis-cli (?:[^|;&]*? )?-a) +`+value, isLiteral),
-
-	// Assignments, in code, settings and the environment, and in so many words.
-	newRule(secretWords, `(?i)[\w.-]*`+secretName+`(?:\\?["'])?\]?[ \t]*(?::=|=>|[:=])[ \t]*`+value, isAssignedSecret),
-	newRule([]string{"password", "passphrase"}, `(?i)\bpass(?:word|phrase) (?:is )?`+value, isSpokenSecret),
+	// Programs that take a password under a flag of one letter, or under none.
+	newRule("curl --auth", `\b(?:curl\b[^|;&]*? (?:-u|--user)|https? (?:[^|;&]*? )?--auth)[ =]?["']?(?:[^\s:"']*:([^\s"']+)|(\w{20,}):)`, isLiteral),
+	newRule("mysql mariadb 7z", `\b(?:mysql|mariadb|7z)\w* (?:[^|;&]*? )?-p`+value, isLiteral),
+	newRule("sshpass login mongo", `\b(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore)?) (?:[^|;&]*? )??-p +`+value, isArgument),
+	newRule("redis-cli ldap sqlcmd zip", `\b(?:redis-cli (?:[^|;&]*? )?-a|ldap\w+ (?:[^|;&]*? )?-w|(?:sqlcmd|zip|unzip) (?:[^|;&]*? )?-P) +`+value, isArgument),
+	newRule("smbclient", `\bsmbclient [^|;&]*?-U ?[^\s%]+%`+value, isLiteral),
+	newRule("login", `\bvault login (\S{16,})`, looksRandom),
+	newRule("auth=( basicauth(", `(?i)(?:auth=|basicauth)\(["'][^"'\n]*["'], *(?:"([^"\n]+)"|'([^'\n]+)')`, isLiteral),
+	newRule("htpasswd", `\bhtpasswd -[a-zA-Z]*b[a-zA-Z]* \S+ \S+ `+value, isArgument),
+	newRule("pass:", ` -pass(?:in|out|word)? pass:`+value, isLiteral),
+	newRule("-stdin --with-token sudo", `\b(?:echo|printf) (?:-n )?`+value+` *\|[^|;&]*(?:--password-stdin|--with-token|sudo -S)`, isArgument),
+	newRule("identified", `(?i)\bidentified (?:with \w+ )?by '([^'\n]+)'`, isLiteral),
 }
 
-func newRule(keywords []string, pattern string, isSecret func(before, value, after string) bool) rule {
+func newRule(keywords, pattern string, isSecret func(value string) bool) rule {
 	compile := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return rule{keywords, compile, isSecret}
+	return rule{strings.Fields(keywords), compile, isSecret}
 }
 
 // token is the rule for a format that its issuer made recognisable. It starts
 // a word, or follows an escape such as \n or %3D.
 func token(keywords, pattern string) rule {
-	return newRule(strings.Fields(keywords), `(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\[[\d;]*m)(`+pattern+`)`, isLiteral)
+	return newRule(keywords, `(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\[[\d;]*m)(`+pattern+`)`, isLiteral)
+}
+
+func (r rule) mayMatch(lower string) bool {
+	return slices.ContainsFunc(r.keywords, func(word string) bool { return strings.Contains(lower, word) })
 }
 
 // appendSecrets adds the secrets of a line that starts at offset.
-func (r rule) appendSecrets(spans []span, line, lower string, offset int) []span {
-	if !slices.ContainsFunc(r.keywords, func(word string) bool { return holds(lower, word) }) {
-		return spans
-	}
+func (r rule) appendSecrets(spans []span, line string, offset int) []span {
 	for _, match := range r.pattern().FindAllStringSubmatchIndex(line, -1) {
 		for match[len(match)-1] < 0 {
 			match = match[:len(match)-2]
 		}
 		start, end := match[len(match)-2], match[len(match)-1]
-		if r.isSecret(line[match[0]:start], line[start:end], line[end:]) {
+		if r.isSecret(line[start:end]) {
 			spans = append(spans, span{offset + start, offset + end})
 		}
 	}
 	return spans
 }
 
-// holds keeps words such as "authored" and "passed" from costing a slow pattern.
-func holds(lower, keyword string) bool {
-	keyword, endsWord := strings.CutSuffix(keyword, "$")
-	for {
-		_, after, found := strings.Cut(lower, keyword)
-		if !found || !endsWord || after == "" || after[0] < 'a' || after[0] > 'z' {
-			return found
-		}
-		lower = lower[len(lower)-len(after)-len(keyword)+1:]
-	}
+// isAddressPassword tells a password from the port and path in example.com:8080/a@b.
+func isAddressPassword(value string) bool {
+	port, _, hasPath := strings.Cut(value, "/")
+	return isLiteral(value) && value != "x-oauth-basic" && (!hasPath || !isNumber(port) && isLiteral(port))
 }
+
+// isCredential judges what follows an HTTP authentication scheme.
+func isCredential(value string) bool {
+	return isLiteral(value) && !isExpression(value) && (looksRandom(value) || looksChosen(value))
+}
+
+// isBase64 tells an encoded name and password from a word such as "Authentication".
+func isBase64(value string) bool {
+	return value[1:] != lowerASCII(value[1:]) && value != strings.ToUpper(value)
+}
+
+func isArgument(value string) bool { return isLiteral(value) && value[0] != '-' }

@@ -3,7 +3,6 @@ package redact
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -12,133 +11,204 @@ import (
 
 const digits = "0123456789"
 
-// isLiteral reports whether a value is spelled out, rather than a variable, a
-// placeholder or a mask.
-func isLiteral(_, value, _ string) bool {
-	if strings.HasPrefix(value, Mask) || strings.Trim(value, "*xX.…-") == "" {
+// isSecret weighs how a value looks against what its name promises and how firmly the two are linked.
+func (c candidate) isSecret() bool {
+	value := c.value
+	isFirm := c.link == tight || c.link == data
+	if !isLiteral(value) || isKeyword(value) || isPath(value) || !c.quoted && (value[0] == '-' && !isFirm && len(value) < 20 || isExpression(value)) {
+		return false
+	}
+	switch random := looksRandom(value); {
+	case c.promise == anyKey:
+		// A bare "key" is as often that of a map or a cache.
+		return random && len(value) >= 16 && (!isIdentifier(value) || len(c.name) > len("keys") && c.link != beside)
+	case random && c.link == beside:
+		// A commit may follow a word of prose, but hardly a name like add-authtoken.
+		return (!isIdentifier(value) || len(c.name) > len("password")) && (c.promise == password || len(value) >= 16)
+	case random:
+		return c.link != stated || c.promise == password || len(value) >= 16
+	case c.promise == password, isAmong(" pass pwd pw ", lowerASCII(c.name)) && (isFirm || c.link == assigned && (c.quoted || c.name == "pw")):
+		return c.isPassword()
+	case c.link == flag:
+		return c.quoted || looksChosen(value)
+	case c.promise == chosenSecret && (isFirm && c.isVariable() || c.link == data):
+		return len(value) >= 6
+	case c.promise == chosenSecret && c.link == assigned && (c.quoted || c.isVariable()):
+		return looksChosen(value) || c.isVariable() && len(value) >= 6 && !strings.Contains(value, " ") && !isConstant(value)
+	}
+	return (isFirm || c.link == assigned && strings.Contains(c.name, "_")) && c.isVariable() && len(value) >= 8 && looksChosen(value)
+}
+
+// isPassword judges a value that does not look random.
+func (c candidate) isPassword() bool {
+	value := c.value
+	endsLine := strings.TrimLeft(c.after[:min(len(c.after), 1)], "\r\n") == ""
+	isPhrase := strings.Contains(lowerASCII(c.name), "phrase")
+	switch {
+	case c.link == stated:
+		return looksChosen(value) || c.quoted && !strings.ContainsAny(value, " _") && !isDescription(value) || isNumber(value) && len(value) >= 6
+	case c.link == beside:
+		return looksChosen(value) && !strings.ContainsAny(value, "_/:=") || c.quoted && c.name == "PASSWORD" && c.after != "" && c.after[0] == '\''
+	case c.link == flag:
+		// A plain word is more often prose about the flag, and capitals are its help text.
+		return c.quoted || looksChosen(value) || endsLine && value != strings.ToUpper(value)
+	case c.link == data, c.link == tight && c.isVariable():
+		return len(value) >= 4
+	case c.quoted:
+		isLabel := strings.HasSuffix(value, " ") || strings.Count(value, " ") >= 2 || strings.Contains(lowerASCII(value), "password") && !looksChosen(value)
+		return isPhrase || len(value) >= 4 && !isLabel
+	case c.link == tight && (c.inList || strings.HasPrefix(c.after, ";") || strings.HasPrefix(c.after, "&")):
+		return true // in a connection string or a URL
+	}
+	return looksChosen(value) || endsLine && (c.isVariable() && !isConstant(value) && len(value) >= 4 || isNumber(value) && len(value) >= 6)
+}
+
+// isVariable reports whether the name is that of an environment variable or a flag.
+func (c candidate) isVariable() bool {
+	return isASCII(c.name) && (c.name == strings.ToUpper(c.name) || c.name[0] == '-')
+}
+
+// isLiteral reports whether a value is spelled out, rather than a variable, a placeholder or a mask.
+func isLiteral(value string) bool {
+	if strings.HasPrefix(value, Mask[:len(Mask)-1]) || strings.Trim(value, "*xX.…-") == "" || strings.HasSuffix(value, "...") {
 		return false
 	}
 	if name, ok := strings.CutPrefix(value, "$"); ok {
-		return strings.Contains(name, "$") && strings.ContainsAny(name[:1], digits) // a password hash
+		return strings.Contains(name, "$") && isDigit(name[0]) // a password hash
 	}
-	return !strings.ContainsAny(value[:1], "<{%[(")
-}
-
-// isCredential judges what follows an HTTP authentication scheme.
-func isCredential(before, value, after string) bool {
-	if !isLiteral(before, value, after) || strings.HasPrefix(after, "(") {
+	if strings.ContainsAny(value[:1], "<{%[(=") {
 		return false
 	}
-	return strings.ContainsAny(value, digits+"=") || strings.HasSuffix(strings.ToLower(before), "basic ") && value != strings.ToLower(value)
-}
-
-// isAttachedPassword judges the -pPASSWORD of a database client.
-func isAttachedPassword(before, value, after string) bool {
-	return isLiteral(before, value, after) && !strings.ContainsAny(value, " ")
-}
-
-// isFlagSecret judges "--token VALUE". A plain word there is more often prose
-// about the flag, and capitals are its help text.
-func isFlagSecret(before, value, after string) bool {
-	if !isLiteral(before, value, after) || value[0] == '-' || isPath(value) {
-		return false
-	}
-	if isQuoted(before) {
-		return true
-	}
-	return len(value) >= 6 && strings.ContainsAny(value, digits+"!@#+") ||
-		namesPassword(before) && strings.TrimSpace(after) == "" && value != strings.ToUpper(value) && !isKeyword(value)
-}
-
-// isAssignedSecret judges "NAME=VALUE", "name: value" and their like.
-func isAssignedSecret(before, value, after string) bool {
-	if !isLiteral(before, value, after) || isKeyword(value) || isPath(value) {
-		return false
-	}
-	name := before[:strings.IndexAny(before, "\\\"'] \t:=")]
-	isVariable := name == strings.ToUpper(name) || strings.HasPrefix(name, "-")
-	isTight := strings.TrimRight(before, `\"'`) == name+"="
-	switch {
-	case isVariable && isTight && !isExpression(value):
-		return namesPassword(name) || len(value) >= 6
-	case isQuoted(before) && namesPassword(name):
-		return !strings.EqualFold(value, name) && !strings.HasSuffix(value, " ") && strings.Count(value, " ") < 2 ||
-			strings.Contains(strings.ToLower(name), "phrase")
-	case isQuoted(before):
-		return looksRandom(value)
-	case isExpression(value):
-		return false
-	case namesPassword(name):
-		// In a connection string or on a line of its own, even a word is one.
-		isAlone := strings.HasSuffix(before, ": ") && isVariable && strings.TrimSpace(after) == ""
-		isInString := isTight && (strings.HasPrefix(after, ";") || strings.HasPrefix(after, "&"))
-		return isAlone || isInString || looksLikePassword(value)
-	}
-	return looksRandom(value)
-}
-
-// isSpokenSecret judges "the password is VALUE".
-func isSpokenSecret(before, value, after string) bool {
-	return isLiteral(before, value, after) && !isExpression(value) && !isPath(value) && !strings.Contains(value, " ") &&
-		looksLikePassword(value) && (isQuoted(before) || strings.HasSuffix(before, "is "))
-}
-
-func namesPassword(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "pass") || strings.Contains(name, "pwd")
-}
-
-func isQuoted(before string) bool {
-	return strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'")
+	const placeholders = " your here example placeholder dummy fake redacted todo changeme replace xxx xxxx xxxxxxxx "
+	lower := lowerASCII(value)
+	isPlaceholder := slices.ContainsFunc(pieces(value), func(piece string) bool { return isAmong(placeholders, lowerASCII(piece)) })
+	return !isAmong(" password pass passwd pwd token ", lower) && (!isPlaceholder || looksRandom(value))
 }
 
 func isKeyword(value string) bool {
-	return slices.Contains([]string{
-		"true", "false", "yes", "no", "on", "off", "nil", "null", "none", "undefined", "string", "required", "flag", "option",
-	}, strings.ToLower(value))
+	const keywords = " true false yes no on off nil null none undefined string str required optional flag option " +
+		"enabled disabled auto default always never unset empty hidden prompt "
+	return isAmong(keywords, lowerASCII(value))
 }
 
+// isPath also takes in URLs and references to a vault, whose own secrets other rules find.
 func isPath(value string) bool {
 	return strings.HasPrefix(value, "./") || strings.HasPrefix(value, "../") || strings.HasPrefix(value, "~/") ||
-		strings.HasPrefix(value, "/") && strings.Count(value, "/") > 1 && value == strings.ToLower(value)
+		strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") ||
+		strings.Contains(value, "/") && (value == lowerASCII(value) || !looksRandom(value)) && (value[0] == '/' || strings.Contains(value, "."))
 }
 
 // isExpression reports whether a bare value reads as code: a call, an index, a
 // type or a short chain of fields.
 func isExpression(value string) bool {
-	if i := strings.IndexAny(value, "([<{"); i > 0 && !strings.ContainsFunc(value[:i], isNotInName) {
+	value = strings.TrimLeft(value, "&*!")
+	isName := func(s string) bool {
+		return s != "" && !isDigit(s[0]) && skip(s, 0, func(c byte) bool { return isAlphanumeric(c) || anyOf("_.:?!")(c) }) == len(s)
+	}
+	if i := strings.IndexAny(value, "([<{"); i > 0 && isName(value[:i]) && !looksRandom(value) {
 		return true
 	}
-	fields := strings.Split(strings.TrimRight(value, ")}]"), ".")
-	return len(fields) > 1 && !slices.ContainsFunc(fields, func(field string) bool {
-		return field == "" || strings.ContainsFunc(field, isNotInName) || looksRandom(field)
-	})
+	fields := strings.Split(strings.ReplaceAll(value, "::", "."), ".")
+	return len(fields) > 1 && !slices.ContainsFunc(fields, func(field string) bool { return !isName(field) || looksRandom(field) })
 }
 
-func isNotInName(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.:*", r)
+// isConstant reports whether a value reads as the name of another variable.
+func isConstant(value string) bool {
+	return strings.Contains(value, "_") && value == strings.ToUpper(value)
 }
 
-// looksLikePassword reports whether a word holds digits or symbols, as a name
-// in code or a word of prose seldom does.
-func looksLikePassword(value string) bool {
-	value = strings.TrimRight(value, ".!?)")
-	return len(value) >= 6 && strings.ContainsAny(value, digits+"!@#^") && isASCII(value)
+func isNumber(value string) bool { return skip(value, 0, isDigit) == len(value) }
+
+// looksChosen reports whether a value looks like a password that someone made up:
+// one word with digits or symbols in it, as a name in code or a word of prose seldom has.
+func looksChosen(value string) bool {
+	value = strings.TrimLeft(strings.TrimRight(value, ".!?)"), "*&")
+	hasLetters := lowerASCII(value) != strings.ToUpper(value)
+	return len(value) >= 6 && hasLetters && strings.ContainsAny(value, digits+"!@#$^&*") && !strings.Contains(value, " ") && isASCII(value) && !isDescription(value)
 }
 
-// looksRandom reports whether a value is one word of letters mixed with
-// digits. Names with a digit or two in them, like sha256Token, are not.
-func looksRandom(value string) bool {
-	if len(value) < 8 || strings.Contains(value, " ") || !isASCII(value) {
-		return false
+// isDescription reports whether a value is made of plain words and technical
+// terms, as "base64-encoded", "sha256Hash" and "12-character" are.
+func isDescription(value string) bool {
+	const terms = " base sha md utf aes argon pbkdf oauth rot x int uint float rsa hs rs es v ipv http ed s ec k cl o p "
+	all, described := pieces(value), false
+	for i, piece := range all {
+		if !isDigit(piece[0]) {
+			described = described || isAmong(" bcrypt scrypt hashed ", lowerASCII(piece))
+			continue
+		}
+		isTerm := i > 0 && isAmong(terms, lowerASCII(all[i-1])) && (len(all[i-1]) > 1 || strings.ContainsAny(value, "-_"))
+		isCount := i == 0 && len(piece) <= 3 && len(all) > 1 && (anyOf("-+")(value[len(piece)]) || isAmong(" fa bit chars ", lowerASCII(all[1])))
+		if !isTerm && !isCount {
+			return false
+		}
+		described = true
 	}
-	changes := 0
-	for i := 1; i < len(value); i++ {
-		if unicode.IsDigit(rune(value[i])) != unicode.IsDigit(rune(value[i-1])) {
-			changes++
+	return described && !strings.ContainsAny(value, "!@#$^&*")
+}
+
+// looksRandom reports whether a machine made a value up: little of it can be read as words.
+func looksRandom(value string) bool {
+	longest := 0
+	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("-_.:/", r) }) {
+		if !isNumber(part) || len(part) >= 12 {
+			longest = max(longest, len(part))
 		}
 	}
-	return changes >= 3 || changes > 0 && (len(value) >= 24 || len(value)-len(strings.TrimRight(value, digits)) >= 4)
+	if longest < 8 && !isUUID(value) || strings.Contains(value, " ") || !isASCII(value) {
+		return false
+	}
+	all := pieces(value)
+	total, readable, numbers := 0, 0, 0
+	for _, piece := range all {
+		total += len(piece)
+		if isDigit(piece[0]) {
+			numbers++
+		} else if isWord(piece) {
+			readable += len(piece)
+		}
+	}
+	isOneRun := total == len(value) && value == lowerASCII(value)
+	if total >= 20 && (isOneRun && numbers >= 2 || len(all) == 1 && readable == 0 || numbers >= 3 && 4*readable < 3*total && longest >= 16) {
+		return true
+	}
+	return len(all) >= 4 && 2*readable < total && (numbers > 0 || total >= 16) || total >= 16 && len(all) > total/3 && 3*readable < 2*total
+}
+
+// isWord reports whether letters could be pronounced.
+func isWord(letters string) bool {
+	const longWord, mostConsonants = 18, 4
+	vowels, consonants := 0, 0
+	for _, c := range []byte(lowerASCII(letters)) {
+		if consonants++; anyOf("aeiouy")(c) {
+			vowels, consonants = vowels+1, 0
+		}
+		if consonants > mostConsonants {
+			return false
+		}
+	}
+	return len(letters) >= 3 && vowels > 0 && (len(letters) <= longWord || 3*vowels >= len(letters))
+}
+
+// isIdentifier reports whether a value has the shape of a commit, a digest, a UUID or a ULID.
+func isIdentifier(value string) bool {
+	isHex := skip(value, 0, anyOf(digits+"abcdef")) == len(value)
+	isULID := len(value) == 26 && value[0] == '0' && value == strings.ToUpper(value)
+	return isHex && (len(value) <= 12 || len(value) == 40 || len(value) == 64) || isULID || isUUID(value) ||
+		strings.HasPrefix(lowerASCII(value), "sha256:")
+}
+
+func isUUID(value string) bool {
+	return len(value) == 36 && strings.Count(value, "-") == 4 && skip(value, 0, anyOf(digits+"abcdefABCDEF-")) == len(value)
+}
+
+// isUnmistakable reports whether a value is long and random, in both letter cases,
+// and neither a path nor an id with its kind in front, such as req_4fJ9.
+func isUnmistakable(value string) bool {
+	kind := skip(value, 0, isLower)
+	return len(value) >= 20 && value != lowerASCII(value) && value != strings.ToUpper(value) && strings.ContainsAny(value, digits) &&
+		(kind < 2 || value[kind] != '_') && !strings.Contains(value, ".") && value[0] != '/' && strings.Count(value, "/") <= 2 &&
+		strings.Count(value, "-")+strings.Count(value, "_") <= 3 && looksRandom(value)
 }
 
 func isASCII(value string) bool { return utf8.RuneCountInString(value) == len(value) }

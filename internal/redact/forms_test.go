@@ -1,0 +1,77 @@
+package redact_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+)
+
+// readForms returns the lines of a file in testdata, where ⏎ stands for a line break.
+func readForms(t *testing.T, name string) (forms []string) {
+	data, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(data)) {
+		if line = strings.TrimRight(line, "\r\n"); line != "" && !strings.HasPrefix(line, "## ") {
+			forms = append(forms, strings.ReplaceAll(line, "⏎", "\n"))
+		}
+	}
+	return forms
+}
+
+// makeUp returns a value of the kind that a form's «mark» names, or the mark itself.
+func makeUp(random *rand.Rand, kind string) string {
+	const lower, digits = "abcdefghijklmnopqrstuvwxyz", "0123456789"
+	draw := func(alphabet string, length int) string {
+		value := make([]byte, length)
+		for i := range value {
+			value[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		return string(value)
+	}
+	switch letters := lower + strings.ToUpper(lower); kind {
+	case "key":
+		return draw(letters+digits, 32)
+	case "hex":
+		return draw(digits+"abcdef", 32)
+	case "base64":
+		return draw(letters+digits, 1) + draw(letters+digits+"+/", 39)
+	case "lower":
+		return draw(lower+digits, 24)
+	}
+	return kind
+}
+
+// TestEverydayForms gives the first of the two rates in docs/sharing.md.
+func TestEverydayForms(t *testing.T) {
+	const draws = 200
+	random := rand.New(rand.NewPCG(1, 2))
+	forms, missed := readForms(t, "secrets.txt"), 0
+	for _, form := range forms {
+		before, rest, _ := strings.Cut(form, "«")
+		kind, after, _ := strings.Cut(rest, "»")
+		misses, example := 0, ""
+		for range draws {
+			if got := builtIn.Text(before + makeUp(random, kind) + after); got != before+"[redacted]"+after {
+				misses, example = misses+1, got
+			}
+		}
+		// Now and then a random value reads like words, or has no digit.
+		if missed += misses; misses > draws/25 {
+			t.Errorf("%q: wrong %d times of %d, as in %q", form, misses, draws, example)
+		}
+	}
+	t.Logf("%d forms, %d of %d texts wrong", len(forms), missed, draws*len(forms))
+}
+
+func TestTrickyHarmlessLines(t *testing.T) {
+	lines := readForms(t, "harmless.txt")
+	for _, line := range lines {
+		if got := builtIn.Text(line); got != line {
+			t.Errorf("got  %q\nwant %q", got, line)
+		}
+	}
+	t.Logf("%d lines", len(lines))
+}
