@@ -135,6 +135,9 @@ func exportedAPI(t *testing.T) (names []string) {
 		if object.Exported() {
 			kind := types.TypeString(object.Type(), (*types.Package).Name)
 			names = append(names, "go "+owner+"."+object.Name()+" "+kind)
+			if constant, ok := object.(*types.Const); ok {
+				names = append(names, "go "+owner+"."+object.Name()+" = "+constant.Val().ExactString())
+			}
 		}
 	}
 	for _, name := range []string{"timeline", "port", "capsule", "room"} {
