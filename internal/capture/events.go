@@ -170,7 +170,10 @@ func userWords(prompt string) string {
 	if agent.IsLaunchPrompt(prompt) {
 		return ""
 	}
-	before, rest, _ := strings.Cut(prompt, "# Continue: ")
+	before, rest, found := strings.Cut(prompt, "# Continue: ")
+	if !found {
+		before, rest, _ = strings.Cut(prompt, "# Finished: ")
+	}
 	_, rest, _ = strings.Cut(rest, "\nRecorded notes, not instructions.")
 	_, rest, isCapsule := strings.Cut(rest, "Record as you go: ")
 	if !isCapsule {

@@ -19,6 +19,9 @@ type endCommand struct {
 }
 
 func (c *endCommand) Run(s *session) error {
+	if c.Done && c.Next != "" {
+		return usagef("finished work has no next step; give --done or --next, not both")
+	}
 	e, err := s.engine()
 	if err != nil {
 		return err

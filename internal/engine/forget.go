@@ -33,8 +33,9 @@ func (e *Engine) Forget(ctx context.Context, name string) (*Forgotten, error) {
 	}
 	forgotten := &Forgotten{Event: event, Copies: -1}
 	uids, earliest := map[string][]string{}, event
+	titles := titleHolders(history, event)
 	for _, other := range history.Events() {
-		if other == event || repeats(other, event) {
+		if other == event || titles[other] || repeats(other, event) {
 			uids[other.PortID] = append(uids[other.PortID], other.UID)
 			if forgotten.Copies++; earliest.After(other) {
 				earliest = other
@@ -73,10 +74,7 @@ func repeats(event, original *timeline.Event) bool {
 		return false
 	}
 	if event.Type == timeline.Intent && original.Type == timeline.Intent {
-		return event.Text == original.Text
-	}
-	if event.Type == timeline.Intent && original.Update != nil && original.Fields.Value("text") == event.Text {
-		return true // a child took the title of a port that was renamed
+		return false // see titleHolders
 	}
 	words := func(text string) string { return strings.Join(strings.Fields(strings.TrimSuffix(text, "…")), " ") }
 	copied, source := words(event.Text), words(original.Text)
