@@ -13,7 +13,7 @@ var layers = [][]string{
 	{"internal/cli", "internal/hook", "internal/mcp"},
 	{"internal/dashboard"},
 	{"internal/project"},
-	{"internal/rooms", "internal/capture"},
+	{"internal/rooms", "internal/capture", "internal/carry"},
 	{"internal/engine"},
 	{"internal/agent", "internal/importer", "internal/replay"},
 	{"internal/evidence", "room", "internal/config", "internal/page"},

@@ -96,7 +96,7 @@ func (s *session) values(line *commandLine, of *kong.Value, partial string) []of
 	switch kind {
 	case "DIR":
 		return []offer{{value: wantFolders}}
-	case "PATH", "COMMAND":
+	case "PATH", "COMMAND", "REMOTE|FILE":
 		return []offer{{value: wantFiles}}
 	case "AGENT":
 		return plainOffers(append(hosts.Names[agent.Installer](), setup.AgentsFile{}.Name()))

@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"cmp"
+
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/rooms"
 )
@@ -34,14 +37,19 @@ func (c *forgetCommand) Run(s *session) error {
 	if forgotten.Copies > 0 {
 		s.sayf("Also erased %s that repeated or revised it.", prose.Count(forgotten.Copies, "other event"))
 	}
+	return cmp.Or(err, s.sayUnreached(forgotten, result.Edited))
+}
+
+// sayUnreached names the places that may still hold forgotten text. Edited room files make the command fail.
+func (s *session) sayUnreached(forgotten *engine.Forgotten, edited []string) error {
 	for _, file := range forgotten.Shared {
 		s.sayf("Rewrote %s. If it was committed, git history still has the text.", shown(file))
 	}
-	for _, path := range result.Edited {
+	for _, path := range edited {
 		s.sayf("stateport: %s was edited by hand, so it was not rewritten and may still hold the text; mend or delete it", shown(path))
 	}
-	if err == nil && len(result.Edited) > 0 {
+	if len(edited) > 0 {
 		return exitStatus(exitRefused)
 	}
-	return err
+	return nil
 }

@@ -10,24 +10,32 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/git"
 )
 
 // withoutSetup drops the uncommitted files in which nothing has changed but what
 // setup wrote. They are no part of the work, and may stay uncommitted for good.
 func (e *Engine) withoutSetup(ctx context.Context, changes []capsule.FileChange) []capsule.FileChange {
-	for _, host := range hosts.With[agent.Installer]() {
-		for _, file := range host.Ability.Registration(agent.Place{Scope: agent.LocalScope, Getenv: os.Getenv}).Files {
-			changes = slices.DeleteFunc(changes, func(change capsule.FileChange) bool {
-				return change.Path == filepath.ToSlash(file.Path) && e.onlySetupChanged(ctx, file)
-			})
-		}
-	}
-	return changes
+	onlySetup := OnlySetupChanged(ctx, e.repo)
+	return slices.DeleteFunc(changes, func(change capsule.FileChange) bool { return onlySetup(change.Path) })
 }
 
-func (e *Engine) onlySetupChanged(ctx context.Context, file agent.SettingsFile) bool {
+// OnlySetupChanged returns a test of whether a worktree's file differs from its commit only by what setup wrote.
+func OnlySetupChanged(ctx context.Context, repo *git.Repo) func(path string) bool {
+	var files []agent.SettingsFile
+	for _, host := range hosts.With[agent.Installer]() {
+		files = append(files, host.Ability.Registration(agent.Place{Scope: agent.LocalScope, Getenv: os.Getenv}).Files...)
+	}
+	return func(path string) bool {
+		return slices.ContainsFunc(files, func(file agent.SettingsFile) bool {
+			return path == filepath.ToSlash(file.Path) && holdsOnlySetup(ctx, repo, file)
+		})
+	}
+}
+
+func holdsOnlySetup(ctx context.Context, repo *git.Repo, file agent.SettingsFile) bool {
 	const largest = 1 << 20
-	path := filepath.Join(e.repo.Root, file.Path)
+	path := filepath.Join(repo.Root, file.Path)
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
 		return false
 	}
@@ -36,6 +44,6 @@ func (e *Engine) onlySetupChanged(ctx context.Context, file agent.SettingsFile) 
 	if err != nil || len(rest) == len(content) {
 		return false
 	}
-	committed, _ := e.repo.Output(ctx, "cat-file", "blob", "HEAD:"+filepath.ToSlash(file.Path)) // it may be new
+	committed, _ := repo.Output(ctx, "cat-file", "blob", "HEAD:"+filepath.ToSlash(file.Path)) // it may be new
 	return strings.TrimSpace(string(rest)) == strings.TrimSpace(committed)
 }
