@@ -20,7 +20,7 @@ import (
 
 // recordings holds payloads and transcripts of the real clients, made in this folder.
 const (
-	recordings  = "../../internal/agent/hosts/testdata"
+	recordings  = "../../testdata/hosts"
 	recordedDir = "/home/dev/shop"
 )
 

@@ -17,7 +17,7 @@ import (
 // addRecordings seeds with a few lines at a time, since the fuzzer all but stops to shorten a long input.
 func addRecordings(f *testing.F) {
 	for i, host := range hosts.All() {
-		data, err := os.ReadFile(filepath.Join("..", "agent", "hosts", "testdata", host.Name(), "normal", "transcript.jsonl"))
+		data, err := os.ReadFile(filepath.Join("..", "..", "testdata", "hosts", host.Name(), "normal", "transcript.jsonl"))
 		if err != nil {
 			f.Fatal(err)
 		}

@@ -54,7 +54,7 @@ func (p sandbox) send(payload map[string]json.RawMessage) {
 
 func addRecordings(f *testing.F) {
 	for i, host := range hosts.All() {
-		paths, _ := filepath.Glob(filepath.Join("..", "agent", "hosts", "testdata", host.Name(), "hooks", "*.json"))
+		paths, _ := filepath.Glob(filepath.Join("..", "..", "testdata", "hosts", host.Name(), "hooks", "*.json"))
 		for _, path := range paths {
 			data, err := os.ReadFile(path)
 			if err != nil {

@@ -7,4 +7,8 @@ var Hosts = []Host{
 	{Name: "claude", Title: "Claude Code", Advice: "Or use mcp__stateport__mark."},
 	{Name: "codex", Title: "Codex", Advice: "If the sandbox refuses, use mcp__stateport__mark."},
 	{Name: "gemini", Title: "Gemini CLI", Advice: "Or use mcp_stateport_mark."},
+	{Name: "copilot", Title: "Copilot CLI", Advice: "Or use stateport-mark."},
+	{Name: "opencode", Title: "opencode", Advice: "Or use the stateport mark tool."},
+	{Name: "pi", Title: "Pi", Advice: "Or use mcp__stateport__mark."},
+	{Name: "qwen", Title: "Qwen Code", Advice: "Or use mcp__stateport__mark."},
 }

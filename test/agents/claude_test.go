@@ -12,7 +12,7 @@ import (
 
 var claude = &client{
 	name: "claude", npm: "@anthropic-ai/claude-code", version: "2.1.358", launcher: "cli-wrapper.cjs",
-	vendor: anthropic{}, headless: "-p", interactive: "--",
+	vendor: anthropic{}, headless: "-p", resume: "--continue -p", interactive: "--",
 	flags: "--allowedTools Bash --permission-mode acceptEdits",
 	configure: func(w *world, modelURL string) []string {
 		trusted := object{}
@@ -65,6 +65,8 @@ func (a anthropic) answer(w http.ResponseWriter, s step, id string) {
 		use("Edit", object{"file_path": s.path, "old_string": s.oldLine, "new_string": s.newLine})
 	case callTool:
 		use("mcp__stateport__"+s.name, s.args)
+	case useTool:
+		use(s.name, s.args)
 	case usageLimit:
 		w.Header().Set("X-Should-Retry", "false")
 		w.Header().Set("Anthropic-Ratelimit-Unified-Status", "rejected")

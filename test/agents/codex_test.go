@@ -9,21 +9,21 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
 var codex = &client{
 	name: "codex", npm: "@openai/codex", version: "0.177.3", launcher: "bin/codex.js",
-	vendor: openAI{}, headless: "exec", interactive: "--no-daemon",
+	vendor: openAI{}, headless: "exec", resume: "exec resume --last", interactive: "--no-daemon",
 	flags: "--dangerously-bypass-hook-trust",
 	configure: func(w *world, modelURL string) []string {
 		path := filepath.Join(w.home, ".codex", "config.toml")
 		old, _ := os.ReadFile(path) // missing before the first run, unless setup wrote it
-		config := fmt.Sprintf(codexConfig, modelURL, w.project)
-		if at := bytes.Index(old, []byte("# stateport:begin")); at >= 0 {
-			config += string(old[at:])
+		if !bytes.Contains(old, []byte("model_provider")) {
+			old = append(fmt.Appendf(nil, codexConfig, w.project), old...)
 		}
-		w.write(path, config)
+		w.write(path, regexp.MustCompile(`base_url = .*`).ReplaceAllLiteralString(string(old), `base_url = "`+modelURL+`/v1"`))
 		return []string{"SCRIPTED_API_KEY=" + dummyKey}
 	},
 }
@@ -39,7 +39,7 @@ features = { apps = false, plugins = false, remote_plugin = false, daemon_update
 
 [model_providers.scripted]
 name = "scripted"
-base_url = "%s/v1"
+base_url = ""
 env_key = "SCRIPTED_API_KEY"
 request_max_retries = 0
 stream_max_retries = 0

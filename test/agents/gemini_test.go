@@ -10,7 +10,7 @@ import (
 
 var gemini = &client{
 	name: "gemini", npm: "@google/gemini-cli", version: "0.72.0", launcher: "bundle/gemini.js",
-	vendor: google{}, headless: "-p", interactive: "-i",
+	vendor: google{}, headless: "-p", resume: "--resume latest -p", interactive: "-i",
 	flags: "--approval-mode yolo",
 	configure: func(w *world, modelURL string) []string {
 		trusted := object{}

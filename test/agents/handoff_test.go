@@ -54,38 +54,24 @@ func (w *world) wantUnfinishedWork(text string, first *client, ending step) {
 	w.wantIn(w.capsuleIn(text), request, "FAILING `"+check+"`", "## Files touched\nsrc/price.js", cause)
 }
 
+func (w *world) wantStillAtWork(c *client, dir string) {
+	w.Helper()
+	if capsule := w.run(dir, "stateport", "capsule"); strings.Contains(capsule, "cut off") {
+		w.Errorf("%s is still at work, but the capsule is:\n%s", c, capsule)
+	}
+}
+
 // handOff starts both clients in folder, below root.
 func (w *world) handOff(first, second *client, root, folder string, ending step) {
 	w.Helper()
 	dir := filepath.Join(root, folder)
-	w.beforeKill = func() {
-		if capsule := w.run(dir, "stateport", "capsule"); strings.Contains(capsule, "cut off") {
-			w.Errorf("%s is still at work, but the capsule is:\n%s", first.name, capsule)
-		}
-	}
+	w.beforeKill = func() { w.wantStillAtWork(first, dir) }
 	w.converse(first, dir, request, unfinished(root, ending)...)
 	w.wantUnfinishedWork(w.converse(second, dir, "continue", say("Done."))[0], first, ending)
 }
 
 // after returns the client n places after the i-th, going round.
 func after(i, n int) *client { return clients[(i+n)%len(clients)] }
-
-// Between them the two endings cover every ordered pair of clients.
-func TestHandOff(t *testing.T) {
-	t.Parallel()
-	for i, first := range clients {
-		t.Run(first.name+"_killed", func(t *testing.T) {
-			w := newWorld(t)
-			w.run(w.project, "stateport", "setup")
-			w.handOff(first, after(i, 1), w.project, ".", hang{})
-		})
-		t.Run(first.name+"_usage_limit", func(t *testing.T) {
-			w := newWorld(t)
-			w.run(w.project, "stateport", "setup")
-			w.handOff(first, after(i, 2), w.project, ".", usageLimit{})
-		})
-	}
-}
 
 // Gemini CLI's terminal interface does not wait for a start hook, as it does headless.
 func TestHandOffToATerminal(t *testing.T) {
@@ -130,8 +116,8 @@ func TestHandOffInALinkedWorktree(t *testing.T) {
 
 func TestEveryScopeAtOnceGivesOneCapsule(t *testing.T) {
 	t.Parallel()
-	for _, c := range clients {
-		t.Run(c.name, func(t *testing.T) {
+	for _, c := range allClients {
+		t.Run(c.String(), func(t *testing.T) {
 			w := newWorld(t)
 			for _, scope := range []string{"local", "project", "user"} {
 				w.run(w.project, "stateport", "setup", c.name, "--scope", scope)
@@ -149,16 +135,18 @@ func TestEveryScopeAtOnceGivesOneCapsule(t *testing.T) {
 	}
 }
 
-// Stateport is installed only after the limit was hit.
+// Stateport is installed only after the agent was cut off.
 func TestRescueByImport(t *testing.T) {
 	t.Parallel()
-	for i, first := range clients {
-		t.Run(first.name, func(t *testing.T) {
-			w := newWorld(t)
-			w.converse(first, w.project, request, unfinished(w.project, usageLimit{})...)
+	for _, c := range allClients {
+		t.Run(c.String(), func(t *testing.T) {
+			w, ending := newWorld(t), step(usageLimit{})
+			if c == copilot || c == opencode1 || c == qwen { // they retry for minutes
+				ending = hang{}
+			}
+			w.converse(c, w.project, request, unfinished(w.project, ending)...)
 			w.run(w.project, "stateport", "import")
-			w.run(w.project, "stateport", "setup")
-			w.wantUnfinishedWork(w.converse(after(i, 1), w.project, "continue", say("Done."))[0], first, usageLimit{})
+			w.wantUnfinishedWork(w.run(w.project, "stateport", "capsule"), c, ending)
 		})
 	}
 }

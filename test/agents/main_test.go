@@ -1,7 +1,7 @@
 //go:build agents
 
-// Package agents tests Stateport with the real Claude Code, Codex and Gemini
-// CLI clients. A scripted model answers them, so no account or key is needed:
+// Package agents tests Stateport with the real clients of every host.
+// A scripted model answers them, so no account or key is needed:
 //
 //	go test -tags agents -count=1 -timeout 30m ./test/agents
 //
@@ -70,48 +70,84 @@ func checkIsolated() error {
 // gatherPrograms puts everything that the tests run, beyond the system's own
 // programs, in one folder.
 func gatherPrograms(dir string) error {
-	for _, name := range []string{"node", "git", "tmux"} {
+	node, err := findNode()
+	if err != nil {
+		return err
+	}
+	for _, name := range []string{node, "git", "tmux"} {
 		path, err := exec.LookPath(name)
 		if err == nil {
-			err = os.Symlink(path, filepath.Join(dir, name))
+			err = os.Symlink(path, filepath.Join(dir, filepath.Base(name)))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	for _, c := range clients {
-		launcher, err := c.install()
+	for _, c := range allClients {
+		command, err := c.install()
 		if err != nil {
 			return fmt.Errorf("install %s: %w", c.npm, err)
 		}
-		script := fmt.Sprintf("#!/bin/sh\nexec node '%s' $%s \"$@\"\n", launcher, c.flagsEnv())
-		if err := os.WriteFile(filepath.Join(dir, c.name), []byte(script), 0o755); err != nil {
+		byVersion := fmt.Sprintf("#!/bin/sh\nexec %s $%s \"$@\"\n", command, c.flagsEnv())
+		byName := fmt.Sprintf("#!/bin/sh\nexec \"$0-${%s:-%s}\" \"$@\"\n", c.versionEnv(), c.version)
+		path := filepath.Join(dir, c.name)
+		if err := errors.Join(os.WriteFile(path, []byte(byName), 0o755), os.WriteFile(path+"-"+c.version, []byte(byVersion), 0o755)); err != nil {
 			return err
 		}
 	}
 	return loud("go", "build", "-o", dir, "github.com/stateport/stateport/cmd/stateport").Run()
 }
 
-// install returns the client's launcher, fetching the pinned version if the
-// user's cache folder lacks it.
+// findNode returns a Node that is new enough for Pi and Qwen Code: the one on PATH, or else conda-forge's.
+func findNode() (string, error) {
+	const newEnough = `const [major, minor] = process.versions.node.split("."); process.exit(major * 100 + +minor >= 2219 ? 0 : 1)`
+	if exec.Command("node", "-e", newEnough).Run() == nil {
+		return "node", nil
+	}
+	dir, err := cacheFolder("node-24")
+	node := filepath.Join(dir, "bin", "node")
+	if err != nil || exec.Command(node, "-e", newEnough).Run() == nil {
+		return node, err
+	}
+	if err := loud("micromamba", "create", "--yes", "--quiet", "--prefix", dir, "--channel", "conda-forge", "nodejs=24.16.0").Run(); err != nil {
+		return "", fmt.Errorf("put Node 22.19 or later on PATH, or micromamba to install it: %w", err)
+	}
+	return node, nil
+}
+
+// install returns the shell words that start the client, fetching the pinned
+// version if the user's cache folder lacks it.
 func (c *client) install() (string, error) {
-	cache, err := os.UserCacheDir()
+	dir, err := cacheFolder(c.name + "-" + c.version)
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(cache, "stateport-agents", c.name+"-"+c.version)
-	launcher := filepath.Join(dir, "node_modules", c.npm, c.launcher)
-	if _, err := os.Stat(launcher); err == nil {
-		return launcher, nil
+	command := fmt.Sprintf("node '%s'", filepath.Join(dir, "node_modules", c.npm, c.launcher))
+	if c.launcher == "" {
+		command = fmt.Sprintf("'%s'", filepath.Join(dir, "node_modules", c.program))
+	}
+	if exists(dir) {
+		return command, nil
 	}
 	partial := dir + ".partial"
 	if err := os.RemoveAll(partial); err != nil {
 		return "", err
 	}
-	if err := loud("npm", "install", "--prefix", partial, "--ignore-scripts", "--no-audit", "--no-fund", c.npm+"@"+c.version).Run(); err != nil {
+	err = loud("npm", "install", "--prefix", partial, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", c.npm+"@"+c.version).Run()
+	if err != nil {
 		return "", err
 	}
-	return launcher, os.Rename(partial, dir)
+	return command, os.Rename(partial, dir)
+}
+
+func cacheFolder(name string) (string, error) {
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "stateport-agents", name), err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func loud(name string, args ...string) *exec.Cmd {

@@ -30,6 +30,11 @@ type (
 		name string
 		args object
 	}
+	// useTool calls a tool by the name that one client gives it.
+	useTool struct {
+		name string
+		args object
+	}
 	usageLimit struct{} // refuse as the vendor does, retries included
 	hang       struct{} // never answer; the client is then killed
 )

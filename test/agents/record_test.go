@@ -21,6 +21,18 @@ func (w *world) timeline(dir string) []event {
 	return timeline.Events
 }
 
+// allEvents returns the events of every port.
+func (w *world) allEvents() []struct{ Type, Text, Author string } {
+	w.Helper()
+	out, err := w.command(w.project, "stateport", "timeline", "--all", "--json").Output()
+	w.check(err)
+	var timeline struct {
+		Events []struct{ Type, Text, Author string }
+	}
+	w.check(json.Unmarshal(out, &timeline))
+	return timeline.Events
+}
+
 func (w *world) wantEvent(dir string, want event, lastRequest string) {
 	w.Helper()
 	if events := w.timeline(dir); !slices.Contains(events, want) {
@@ -31,13 +43,14 @@ func (w *world) wantEvent(dir string, want event, lastRequest string) {
 // The clients run headless, so nobody is there to approve the call.
 func TestMCPCall(t *testing.T) {
 	t.Parallel()
-	for _, c := range clients {
-		t.Run(c.name, func(t *testing.T) {
+	for _, c := range allClients {
+		t.Run(c.String(), func(t *testing.T) {
 			w := newWorld(t)
 			linked := w.addWorktree()
 			w.run(linked, "stateport", "setup")
 			requests := w.converse(c, linked, request, callTool{"mark", object{"type": "decision", "text": "Keep prices in cents"}}, say("Noted."))
 			w.wantEvent(linked, event{"decision", "Keep prices in cents", "agent-authored"}, requests[1])
+			w.wantOnce(c, "Keep prices in cents")
 		})
 	}
 }
@@ -45,8 +58,8 @@ func TestMCPCall(t *testing.T) {
 // In a linked worktree the store is outside the agent's workspace.
 func TestLaunch(t *testing.T) {
 	t.Parallel()
-	for _, c := range clients {
-		t.Run(c.name, func(t *testing.T) {
+	for _, c := range allClients {
+		t.Run(c.String(), func(t *testing.T) {
 			w := newWorld(t)
 			linked := w.addWorktree()
 			w.run(linked, "stateport", "setup")
@@ -61,6 +74,7 @@ func TestLaunch(t *testing.T) {
 				t.Error("a recorded note made the client attach a file")
 			}
 			w.wantEvent(linked, event{"decision", "Keep prices in cents", "agent-authored"}, requests[1])
+			w.wantOnce(c, "Keep prices in cents")
 			if events := w.timeline(linked); slices.ContainsFunc(events, func(e event) bool { return e.Type == "prompt" }) {
 				t.Errorf("the capsule was taken for the user's prompt: %v", events)
 			}

@@ -109,16 +109,27 @@ func (w *world) serve(c *client, script []step) (*model, []string) {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	return m, append(append(c.configure(w, server.URL), c.flagsEnv()+"="+c.flags), w.env...)
+	return m, append(append(c.configure(w, server.URL), c.flagsEnv()+"="+c.flags, c.versionEnv()+"="+c.version), w.env...)
 }
 
 // converse runs a client headless through the whole script, and returns the
 // text of each request that the model got.
 func (w *world) converse(c *client, dir, prompt string, script ...step) []string {
 	w.Helper()
+	return w.headless(c, dir, append(strings.Fields(c.headless), prompt), script)
+}
+
+// resume is converse for the client's latest conversation.
+func (w *world) resume(c *client, dir, prompt string, script ...step) []string {
+	w.Helper()
+	return w.headless(c, dir, append(strings.Fields(c.resume), prompt), script)
+}
+
+func (w *world) headless(c *client, dir string, args []string, script []step) []string {
+	w.Helper()
 	m, env := w.serve(c, script)
 	var output bytes.Buffer
-	cmd := w.command(dir, c.name, c.headless, prompt)
+	cmd := w.command(dir, c.name, args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = env, &output, &output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.WaitDelay = time.Second

@@ -7,7 +7,11 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/claude"
 	"github.com/stateport/stateport/internal/agent/codex"
+	"github.com/stateport/stateport/internal/agent/copilot"
 	"github.com/stateport/stateport/internal/agent/gemini"
+	"github.com/stateport/stateport/internal/agent/opencode"
+	"github.com/stateport/stateport/internal/agent/pi"
+	"github.com/stateport/stateport/internal/agent/qwen"
 )
 
 //go:generate go run ../generate ../../..
@@ -18,6 +22,10 @@ func All() []agent.Host {
 		claude.Host{},
 		codex.Host{},
 		gemini.Host{},
+		copilot.Host{},
+		opencode.Host{},
+		pi.Host{},
+		qwen.Host{},
 	}
 }
 

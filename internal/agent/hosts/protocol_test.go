@@ -45,7 +45,7 @@ func TestPayloadsMeanTheSameOnEveryHost(t *testing.T) {
 		for payload := range strings.FieldsSeq(payloads) {
 			name, file, _ := strings.Cut(payload, "/")
 			host, _ := hosts.Named(name)
-			got, err := agent.Decode(host, readFile(t, filepath.Join("testdata", name, "hooks", file+".json")))
+			got, err := agent.Decode(host, readFile(t, filepath.Join(recordings, name, "hooks", file+".json")))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -60,7 +60,7 @@ func TestPayloadsMeanTheSameOnEveryHost(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	paths, _ := filepath.Glob("testdata/*/hooks/*.json")
+	paths, _ := filepath.Glob(recordings + "/*/hooks/*.json")
 	for _, path := range paths {
 		f.Add(readFile(f, path))
 	}

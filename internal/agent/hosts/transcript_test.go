@@ -19,6 +19,8 @@ import (
 	"github.com/stateport/stateport/internal/agent/hosts"
 )
 
+const recordings = "../../../testdata/hosts"
+
 // account is what happened in a conversation, in the words of expected.json.
 type account struct {
 	SessionID    string       `json:"session_id"`
@@ -49,7 +51,7 @@ type recording struct {
 func (r recording) transcript() string { return filepath.Join(r.dir, "transcript.jsonl") }
 
 func eachRecording(t *testing.T, test func(*testing.T, recording)) {
-	paths, _ := filepath.Glob("testdata/*/*/expected.json")
+	paths, _ := filepath.Glob(recordings + "/*/*/expected.json")
 	if len(paths) == 0 {
 		t.Fatal("no recordings")
 	}
@@ -180,19 +182,32 @@ func TestTranscriptsAreFoundWhereClientsKeepThem(t *testing.T) {
 		stored := func(name string) string {
 			return filepath.Join(home, strings.TrimPrefix(r.StoredAt[name], "/home/dev"))
 		}
+		main := stored("transcript.jsonl")
 		for name := range r.StoredAt {
-			writeFile(t, stored(name), readFile(t, filepath.Join(r.dir, name)))
+			if content := readFile(t, filepath.Join(r.dir, name)); name == databaseDump {
+				makeDatabase(t, stored(name), string(content))
+				main = stored(name) + "#" + r.SessionID
+			} else {
+				writeFile(t, stored(name), content)
+			}
 		}
 		writeFile(t, filepath.Join(home, ".gemini/tmp/shop/.project_root"), []byte("/home/dev/shop"))
-		discover := func(root string, age time.Duration) []string {
-			return r.host.(agent.Transcripts).Discover(agent.Search{User: agent.User{Home: home, Getenv: func(string) string { return "" }}, Roots: []string{root}, Since: time.Now().Add(-age)})
+		written := agent.Written(r.host, main)
+		discover := func(root string, later time.Duration) []string {
+			return r.host.(agent.Transcripts).Discover(agent.Search{User: agent.User{Home: home, Getenv: func(string) string { return "" }}, Roots: []string{root}, Since: written.Add(later)})
 		}
-		main := stored("transcript.jsonl")
-		if got := discover("/home/dev/shop", time.Hour); !slices.Equal(got, []string{main}) {
+		if got := discover("/home/dev/shop", -time.Hour); !slices.Equal(got, []string{main}) {
 			t.Errorf("found %q, want %q", got, main)
 		}
-		if got := slices.Concat(discover("/home/dev/sho", time.Hour), discover("/home/dev/shop", -time.Hour)); len(got) > 0 {
+		if got := slices.Concat(discover("/home/dev/sho", -time.Hour), discover("/home/dev/shop", time.Hour)); len(got) > 0 {
 			t.Errorf("found %q for another project or a later time", got)
+		}
+
+		if diff := cmp.Diff(r.account, accountOf(read(t, r.host, main, agent.Cursor{})), sameAccount); diff != "" && r.StoredAt[databaseDump] != "" {
+			t.Errorf("in the database (-want +got):\n%s", diff)
+		}
+		if id := agent.SessionID(r.host, main); id != r.SessionID {
+			t.Errorf("the session's id is %q, want %q", id, r.SessionID)
 		}
 
 		var got account
@@ -206,7 +221,7 @@ func TestTranscriptsAreFoundWhereClientsKeepThem(t *testing.T) {
 }
 
 func TestRecordsAfterAHugeLineAreRead(t *testing.T) {
-	first, rest, _ := bytes.Cut(readFile(t, "testdata/claude/normal/transcript.jsonl"), []byte("\n"))
+	first, rest, _ := bytes.Cut(readFile(t, recordings+"/claude/normal/transcript.jsonl"), []byte("\n"))
 	huge := `{"type":"user","message":{"content":"` + strings.Repeat("word ", 4<<20) + "\"}}\n"
 	_, reading := readWhole(t, slices.Concat(first, []byte("\n"+huge), rest))
 	if got := accountOf(reading); len(got.Prompts) != 2 || len(got.Prompts[0]) > agent.TextSize+8 || len(got.Commands) != 3 {
@@ -216,8 +231,8 @@ func TestRecordsAfterAHugeLineAreRead(t *testing.T) {
 
 func TestAFileWrittenAfreshIsReadFromTheStart(t *testing.T) {
 	host, _ := hosts.Named("codex")
-	cursor := read(t, host, "testdata/codex/killed/transcript.jsonl", agent.Cursor{}).Cursor
-	if reading := read(t, host, "testdata/codex/normal/transcript.jsonl", cursor); !reading.Restarted || len(accountOf(reading).Prompts) != 1 {
+	cursor := read(t, host, recordings+"/codex/killed/transcript.jsonl", agent.Cursor{}).Cursor
+	if reading := read(t, host, recordings+"/codex/normal/transcript.jsonl", cursor); !reading.Restarted || len(accountOf(reading).Prompts) != 1 {
 		t.Errorf("read on from another file's cursor: %+v", accountOf(reading))
 	}
 }
@@ -250,7 +265,7 @@ func FuzzRead(f *testing.F) {
 // BenchmarkRead reads 200 MB whole, and then only its last turn.
 func BenchmarkRead(b *testing.B) {
 	for _, host := range hosts.All() {
-		turn := readFile(b, "testdata/"+host.Name()+"/normal/transcript.jsonl")
+		turn := readFile(b, recordings+"/"+host.Name()+"/normal/transcript.jsonl")
 		var content []byte
 		for i := 0; len(content) < 200<<20; i++ {
 			content = append(content, renumbered(turn, i)...)

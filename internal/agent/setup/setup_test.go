@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -112,6 +113,8 @@ func TestTwiceIsOnceAndRemoveRestores(t *testing.T) {
 			"shop/.claude/settings.local.json": foreign, "shop/.claude/settings.json": foreign, "home/.claude/settings.json": foreign,
 			"shop/.codex/config.toml": "# why\r\nmodel = 'm'", "shop/.codex/.gitignore": "cache\n",
 			"shop/.gemini/settings.json": "\ufeff{\n\t// why\n\t\"hooks\": {\"enabled\": true},\n}\n", "shop/AGENTS.md": "# Shop\n",
+			"shop/.github/workflows/test.yml": "on: push\n", "shop/.pi/extensions/mine.js": "", "shop/.opencode/.gitignore": "node_modules\n",
+			"shop/opencode.json": "{\r\n  \"mcp\": {\"other\": {}} // why\r\n}", "shop/.qwen/settings.json": `{"$version": 4}`,
 		},
 	} {
 		for _, scope := range []agent.Scope{agent.LocalScope, agent.ProjectScope, agent.UserScope} {
@@ -174,19 +177,23 @@ func TestAFileThatCannotBeEditedStopsNoOther(t *testing.T) {
 
 func TestUserScopeFollowsAMovedHome(t *testing.T) {
 	f := newFixture(t, nil)
-	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
+	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "XDG_CONFIG_HOME", "PI_CODING_AGENT_DIR"} {
 		f.env[variable] = filepath.Join(f.base, "moved")
 	}
+	f.env["QWEN_HOME"] = filepath.Join(f.base, "moved", "qwen")
 	f.check(f.apply(agent.UserScope, false))
 	tree := f.tree()
-	for _, name := range []string{"settings.json", ".claude.json", "hooks.json", "config.toml", ".gemini/settings.json"} {
+	for _, name := range []string{
+		"settings.json", ".claude.json", "hooks.json", "config.toml", ".gemini/settings.json", "hooks/stateport.json", "mcp-config.json",
+		"opencode/plugins/stateport.js", "opencode/opencode.json", "extensions/stateport.js", "mcp.json", "qwen/settings.json",
+	} {
 		f.same(name, true, strings.Contains(tree["moved/"+name], "stateport"))
 	}
 }
 
 func TestInspect(t *testing.T) {
 	f := newFixture(t, nil)
-	f.same("before setup", []setup.Status{{Host: "claude"}, {Host: "codex", Installed: true}, {Host: "gemini"}}, f.Inspect(f.root))
+	f.same("before setup", []setup.Status{{Host: "claude"}, {Host: "codex", Installed: true}, {Host: "gemini"}}, f.Inspect(f.root)[:3])
 
 	f.check(f.apply(agent.ProjectScope, false))
 	f.write("shop/.claude/settings.json", `{"hooks": {"Stop": [{"hooks": [{"command": "\"/opt/my bin/stateport\" hook claude"}]}]}}`)
@@ -205,4 +212,27 @@ func TestMirror(t *testing.T) {
 	f.check(f.Mirror(f.root, other))
 	f.same("codex", f.tree()["shop/.codex/hooks.json"], f.tree()["other/.codex/hooks.json"])
 	f.same("hosts", f.Inspect(f.root), f.Inspect(other))
+}
+
+func TestAFileThatTwoHostsReadStaysForTheOther(t *testing.T) {
+	for _, pair := range [][2]string{{"claude", "copilot"}, {"copilot", "claude"}} {
+		f := newFixture(t, nil)
+		change := func(name string, remove bool) {
+			targets := slices.DeleteFunc(setup.Targets(), func(t setup.Target) bool { return t.Name() != name })
+			changes, err := f.Plan(t.Context(), setup.Request{Targets: targets, Scope: agent.LocalScope, Root: f.root, Remove: remove})
+			f.check(err)
+			f.check(setup.Apply(changes))
+		}
+		original := f.tree()
+		change(pair[0], false)
+		alone := f.tree()
+		for _, status := range f.Inspect(f.root) {
+			f.same(status.Host+" is set up, whole or in part", status.Host == pair[0], status.Scopes != nil || status.Partial != "")
+		}
+		change(pair[1], false)
+		change(pair[1], true)
+		f.same("after removing "+pair[1], alone, f.tree())
+		change(pair[0], true)
+		f.same("after removing both", original, f.tree())
+	}
 }

@@ -1,0 +1,103 @@
+package copilot
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// Copilot CLI spells a payload in two ways. Its own hooks get names in camel case and no
+// event's name. Claude Code's hooks, which it also runs, get something close to that host's.
+
+// Sent implements agent.Borrower.
+func (Host) Sent(name string, payload lazyjson.Object) bool {
+	return name == "claude" && payload.Get("timestamp").IsText() && !fromEditor(payload)
+}
+
+// fromEditor reports whether a payload has a sign of VS Code or Cursor, which read
+// the same files of hooks, or of Claude Code itself.
+func fromEditor(payload lazyjson.Object) bool {
+	for _, name := range []string{"cursor_version", "conversation_id", "hookEventName", "tool_use_id", "tool_response", "permission_mode"} {
+		if payload.Get(name) != nil {
+			return true
+		}
+	}
+	transcript := either(payload, "transcriptPath", "transcript_path").Text()
+	return transcript != "" && !strings.HasSuffix(transcript, transcriptName)
+}
+
+// Decode implements agent.Hooks.
+func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
+	if fromEditor(payload) {
+		return agent.Event{}, agent.ErrOtherClient
+	}
+	event := agent.Event{
+		Name:       cmp.Or(payload.Text("hook_event_name"), eventName(payload)),
+		Session:    either(payload, "sessionId", "session_id").Text(),
+		Transcript: either(payload, "transcriptPath", "transcript_path").Text(),
+		Dir:        payload.Text("cwd"),
+	}
+	if at := payload.Get("timestamp").Time(); !at.IsZero() {
+		event.Occasion = strconv.FormatInt(at.UnixMilli(), 10)
+	}
+	call := newCall(either(payload, "toolName", "tool_name").Text(), either(payload, "toolArgs", "tool_input"))
+	switch event.Name {
+	case "SessionStart":
+		event.Moment, event.Audible = agent.StartMoment(payload.Text("source")), true
+	case "UserPromptSubmit":
+		event.Moment, event.Audible, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
+	case "PreToolUse":
+		if call.runs() {
+			event.Moment, event.Command = agent.BeforeCommand, call.command()
+		}
+	case "PostToolUse":
+		afterTool(call, either(payload, "toolResult", "tool_result").Object(), &event)
+	case "PreCompact":
+		event.Moment = agent.LostContext // no event follows the compaction
+	case "Stop":
+		event.Moment = agent.TurnEnded // the transcript has the reply
+	}
+	return event, nil
+}
+
+// afterTool reads a command's status from its text, since a failed command is a success of the tool.
+func afterTool(call call, result lazyjson.Object, event *agent.Event) {
+	event.Audible = true
+	switch {
+	case call.runs():
+		event.Moment, event.Command = agent.AfterCommand, call.command()
+		event.Command.Exit, event.Command.Output = shellResult(either(result, "textResultForLlm", "text_result_for_llm").Text())
+	case either(result, "resultType", "result_type").Text() != "success":
+	case call.edited() != nil:
+		event.Moment, event.Files = agent.AfterEdit, call.edited()
+	case call.tool == "view" || call.tool == "read":
+		event.Moment, event.Files = agent.AfterRead, agent.File(call.input.Text("path"))
+	}
+}
+
+// eventName tells an event by a field that only it has, and names it as in the other spelling.
+func eventName(payload lazyjson.Object) string {
+	for _, sign := range []struct{ field, event string }{
+		{"error", "ErrorOccurred"}, {"toolResult", "PostToolUse"}, {"toolName", "PreToolUse"}, {"agentName", "Subagent"},
+		{"prompt", "UserPromptSubmit"}, {"source", "SessionStart"}, {"trigger", "PreCompact"}, {"stopReason", "Stop"},
+		{"sessionId", "Other"},
+	} {
+		if payload.Get(sign.field) != nil {
+			return sign.event
+		}
+	}
+	return ""
+}
+
+func either(object lazyjson.Object, name, other string) lazyjson.Value {
+	if value := object.Get(name); value != nil {
+		return value
+	}
+	return object.Get(other)
+}
+
+// Answer implements agent.Hooks.
+func (Host) Answer(_ agent.Event, text string) []byte { return agent.FlatAnswer(text) }

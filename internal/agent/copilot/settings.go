@@ -1,0 +1,56 @@
+package copilot
+
+import (
+	"encoding/json"
+	"path/filepath"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/settings"
+)
+
+// Registration implements agent.Installer.
+func (h Host) Registration(at agent.Place) agent.Registration {
+	hooks, servers := filepath.Join(at.Dir, ".github", "hooks"), filepath.Join(at.Dir, ".mcp.json")
+	steps := []string{
+		"Trust the folder when Copilot CLI asks. Until then it skips the hooks and the MCP server in silence.",
+		"Copilot CLI reads MCP servers from .mcp.json, which is not hidden from git. Commit it or ignore it.",
+	}
+	switch at.Scope {
+	case agent.ProjectScope:
+		steps = steps[:1]
+	case agent.UserScope:
+		home := at.Folder(".copilot", "COPILOT_HOME")
+		hooks, servers, steps = filepath.Join(home, "hooks"), filepath.Join(home, "mcp-config.json"), nil
+	}
+	return agent.Registration{Steps: steps, Folder: hooks, Files: []agent.SettingsFile{
+		{Path: filepath.Join(hooks, agent.Program+".json"), Holds: "hooks", Part: h.hookEntries()},
+		{Path: servers, Holds: "MCP server", Part: settings.JSON{agent.ServerEntry()}},
+	}}
+}
+
+func (h Host) hookEntries() settings.JSON {
+	type handler struct {
+		Type       string `json:"type"`
+		Bash       string `json:"bash"`
+		PowerShell string `json:"powershell"`
+		Seconds    int    `json:"timeoutSec"`
+	}
+	// A hook that fails before a tool denies the tool, so a missing program must not fail.
+	command := agent.Program + " hook " + h.Name()
+	ours := handler{"command", command + " || true", "try { " + command + " } catch {}", 30}
+	isOurs := func(item []byte) bool {
+		var other handler
+		return json.Unmarshal(item, &other) == nil && agent.RunsHook(other.Bash, h.Name())
+	}
+	entries := settings.JSON{{Path: []string{"version"}, Value: 1}}
+	for _, event := range []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "preCompact", "agentStop"} {
+		entries = append(entries, settings.Entry{Path: []string{"hooks", event}, Value: ours, Is: isOurs})
+	}
+	return entries
+}
+
+// LaunchArgs implements agent.Launcher.
+func (Host) LaunchArgs(prompt string) []string { return []string{"--interactive", prompt} }
+
+// WritableArgs implements agent.Confined.
+func (Host) WritableArgs(folder string) []string { return []string{"--add-dir", folder} }

@@ -1,0 +1,132 @@
+package copilot
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// Recognises implements agent.Narrator.
+func (Host) Recognises(record lazyjson.Object) bool {
+	kind := record.Text("type")
+	return (kind == "session.start" || kind == "user.message" || kind == "assistant.message") && record.Object("data") != nil
+}
+
+// Narrate implements agent.Narrator. A subagent's records stand among its parent's. The
+// client's own "turns" are requests to the model, and are passed over.
+func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
+	kind := record.Text("type")
+	if strings.HasPrefix(kind, "hook.") {
+		return
+	}
+	id, data := record.Text("id"), record.Object("data")
+	story.At(record.Get("timestamp").Time())
+	switch kind {
+	case "tool.execution_start":
+		narrateCall(data, story)
+	case "tool.execution_complete":
+		narrateResult(data, story)
+	}
+	if record.Text("agentId") != "" || data.Text("parentToolCallId") != "" {
+		return
+	}
+	switch kind {
+	case "session.start":
+		story.Session.ID = data.Text("sessionId")
+		narratePlace(data.Object("context"), story)
+	case "session.resume":
+		narratePlace(data.Object("context"), story)
+	case "session.context_changed":
+		narratePlace(data, story)
+	case "user.message":
+		narratePrompt(id, data, story)
+	case "assistant.message":
+		calls := false
+		for range data.Get("toolRequests").Items() {
+			calls = true
+		}
+		story.Say(id, agent.Content(data.Get("content")), !calls && data.Text("phase") != "commentary")
+	case "session.task_complete":
+		story.Say(id, data.Text("summary"), true)
+	case "session.compaction_complete":
+		if data.Get("success").True() {
+			story.Session.Compactions++
+			story.Summarise(id, data.Text("summaryContent"))
+		}
+	case "session.error":
+		story.Fail(agent.ErrorEnding(string(data.Get("statusCode")) + " " + data.Text("errorType") + " " + data.Text("message")))
+	case "abort":
+		story.End(agent.Interrupted)
+	}
+}
+
+func narratePlace(context lazyjson.Object, story *agent.Story) {
+	story.Session.Dir = cmp.Or(story.Session.Dir, context.Text("cwd"))
+	story.Session.Branch = cmp.Or(context.Text("branch"), story.Session.Branch)
+}
+
+// narratePrompt passes over what a skill, a schedule, another agent or autopilot sent in the user's place.
+func narratePrompt(id string, data lazyjson.Object, story *agent.Story) {
+	switch source := data.Text("source"); {
+	case source != "" && source != "user", data.Get("isAutopilotContinuation").True():
+	case data.Text("delivery") == "steering":
+		story.Interject(id, typed(data.Get("content")))
+	default:
+		story.Prompt(id, typed(data.Get("content")))
+	}
+}
+
+func narrateCall(data lazyjson.Object, story *agent.Story) {
+	id, call := data.Text("toolCallId"), newCall(data.Text("toolName"), data.Get("arguments"))
+	story.Use(id)
+	switch {
+	case call.runs():
+		story.Begin(id, agent.Fact{Kind: agent.Ran, Command: call.command()})
+	case call.edited() != nil:
+		story.Begin(id, agent.Fact{Kind: agent.Edited, Files: call.edited()})
+	case call.tool == "ask_user":
+		story.Begin(id, agent.Fact{Kind: agent.Prompt, Answers: cmp.Or(call.input.Text("question"), call.input.Text("message"))})
+	case call.tool == "exit_plan_mode":
+		story.Propose(id, call.input.Text("summary"))
+	case call.tool == "update_todo":
+		story.Plan(checklist(call.input.Text("todos")))
+	}
+}
+
+func narrateResult(data lazyjson.Object, story *agent.Story) {
+	id, result, failure := data.Text("toolCallId"), data.Object("result"), data.Object("error")
+	fact, waited := story.Take(id)
+	rejection, refused := strings.CutPrefix(failure.Text("message"), "The user rejected this tool call")
+	switch {
+	case !waited:
+	case fact.Kind == agent.Prompt:
+		if lead, answer, _ := strings.Cut(result.Text("content"), ":"); lead == "User selected" || lead == "User responded" {
+			story.Answer(id, fact.Answers, strings.TrimSpace(answer))
+		}
+	case fact.Kind == agent.Ran:
+		// The plain content ends with what hooks added.
+		fact.Command.Exit, fact.Command.Output = shellResult(cmp.Or(result.Text("detailedContent"), result.Text("content"), failure.Text("message")))
+		fact.Command.Exit = cmp.Or(data.Object("shellExecution").Get("exitCode").Int(), fact.Command.Exit)
+		fact.Command.Refused = refused || failure.Text("code") == "denied" || failure.Text("code") == "rejected"
+		story.Tell(fact)
+	case data.Get("success").True():
+		story.Tell(fact)
+	}
+	if _, reason, given := strings.Cut(rejection, "User feedback:"); refused && given {
+		story.Refuse(id+"/refusal", fact.Describe(), strings.TrimSpace(reason))
+	}
+}
+
+// checklist reads a plan that is a task list in Markdown.
+func checklist(markdown string) []agent.Step {
+	var steps []agent.Step
+	for line := range strings.Lines(markdown) {
+		box, text, _ := strings.Cut(strings.TrimLeft(line, " \t-*"), "] ")
+		if status, ok := map[string]string{"[ ": "pending", "[x": "completed"}[strings.ToLower(box)]; ok {
+			steps = append(steps, agent.Step{Text: agent.Abridged(strings.TrimSpace(text)), Status: status})
+		}
+	}
+	return steps
+}

@@ -1,0 +1,76 @@
+package opencode
+
+import (
+	"cmp"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stateport/stateport/internal/agent"
+)
+
+func databasePath(user agent.User) string {
+	folder := filepath.Join(user.Folder("XDG_DATA_HOME", ".local", "share"), "opencode")
+	return agent.Resolve(folder, cmp.Or(user.Getenv("OPENCODE_DB"), "opencode.db"))
+}
+
+// split parts a transcript's name. ok is false for the path of a file.
+func split(transcript string) (path, session string, ok bool) {
+	at := strings.LastIndex(transcript, "#ses_")
+	if at < 0 || strings.ContainsAny(transcript[at:], `./\`) {
+		return transcript, "", false
+	}
+	return transcript[:at], transcript[at+1:], true
+}
+
+// Locate implements agent.Locator.
+func (Host) Locate(user agent.User, session string) string { return databasePath(user) + "#" + session }
+
+// Discover implements agent.Transcripts.
+func (h Host) Discover(search agent.Search) []string {
+	transcripts, _ := h.Conversations(databasePath(search.User), search)
+	return transcripts
+}
+
+// Conversations implements agent.Database.
+func (Host) Conversations(path string, search agent.Search) (transcripts []string, ok bool) {
+	sessions, ok := sessionsIn(path, "parent_id IS NULL AND time_updated >= ?", strconv.FormatInt(search.Since.UnixMilli(), 10))
+	for _, session := range sessions {
+		if search.Covers(session.dir) {
+			transcripts = append(transcripts, path+"#"+session.id)
+		}
+	}
+	return transcripts, ok
+}
+
+// Subagents implements agent.Spawner.
+func (Host) Subagents(transcript string, _ agent.Session) (transcripts []string) {
+	if path, id, ok := split(transcript); ok {
+		children, _ := sessionsIn(path, "parent_id = ?", id)
+		for _, child := range children {
+			transcripts = append(transcripts, path+"#"+child.id)
+		}
+	}
+	return transcripts
+}
+
+// Written implements agent.Database.
+func (Host) Written(transcript string) time.Time {
+	path, id, _ := split(transcript)
+	if sessions, _ := sessionsIn(path, "id = ?", id); sessions != nil {
+		return sessions[0].updated
+	}
+	return time.Time{}
+}
+
+// sessionsIn returns the sessions that meet a condition. ok is false if the file is no database of opencode's.
+func sessionsIn(path, condition, arg string) (sessions []session, ok bool) {
+	db, err := openDatabase(path)
+	if err != nil {
+		return nil, false
+	}
+	defer db.close()
+	sessions, err = db.sessions(condition, arg)
+	return sessions, err == nil
+}

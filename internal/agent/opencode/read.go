@@ -1,0 +1,97 @@
+package opencode
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+
+	"github.com/stateport/stateport/internal/agent"
+)
+
+// Read implements agent.Transcripts. In the database, a cursor's offset counts the
+// messages that will not change again, and its head is the checksum of the last one's id.
+func (h Host) Read(transcript string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+	path, id, ok := split(transcript)
+	if !ok {
+		return agent.ReadLines(h, path, from, progress)
+	}
+	db, err := openDatabase(path)
+	if err != nil {
+		return agent.Reading{}, fmt.Errorf("read %s: %w", path, err)
+	}
+	defer db.close()
+	reading, err := db.read(id, from, progress)
+	if err != nil {
+		return agent.Reading{}, fmt.Errorf("read %s: %w", path, err)
+	}
+	return reading, nil
+}
+
+func (db *database) read(id string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+	session, err := db.session(id)
+	if err != nil {
+		return agent.Reading{}, err
+	}
+	entries, err := db.entries(session)
+	if err != nil {
+		return agent.Reading{}, err
+	}
+	restarted := from.Offset <= 0 || from.Session.ID != id
+	if restarted {
+		from = agent.Cursor{Session: agent.Session{ID: id, Dir: session.dir, Subagent: session.parent != ""}}
+	}
+	story := agent.Resume(from)
+	if from.Offset > int64(len(entries)) || from.Head != head(entries[:from.Offset]) {
+		followUndo(story, entries)
+	}
+
+	var open []message // from the first message that may yet change
+	settle := func() (more bool) {
+		open[0].narrate(story)
+		open, story.Offset = open[1:], story.Offset+1
+		story.Head = head(entries[:story.Offset])
+		return progress == nil || progress(story.Offset, int64(len(entries)))
+	}
+	for _, entry := range entries[story.Offset:] {
+		m, err := db.message(session, entry.id)
+		if err != nil {
+			return agent.Reading{}, err
+		}
+		// A killed client never finishes its message, but the next answer shows that it is over.
+		for open = append(open, m); len(open) > 0 && (open[0].finished() || len(open) > 1 && m.kind == "assistant"); {
+			if !settle() {
+				return story.Reading(restarted), nil
+			}
+		}
+	}
+
+	reading, rest := story.Reading(restarted), agent.Resume(story.Cursor)
+	for _, m := range open {
+		m.narrate(rest)
+	}
+	unsettled := rest.Reading(false)
+	reading.Tail = append(unsettled.Facts, unsettled.Tail...)
+	return reading, nil
+}
+
+// followUndo finds the story's place again after opencode deleted the messages that the user undid.
+func followUndo(story *agent.Story, entries []entry) {
+	for _, prompt := range story.Prompts {
+		if prompt.Via == "" && !slices.ContainsFunc(entries, func(e entry) bool { return e.id == prompt.Key }) {
+			story.Withdraw(prompt.Key)
+			break
+		}
+	}
+	read := slices.IndexFunc(entries, func(e entry) bool { return e.created.After(story.Session.Updated) })
+	if read < 0 {
+		read = len(entries)
+	}
+	story.Offset, story.Head = int64(read), head(entries[:read])
+}
+
+func head(read []entry) uint32 {
+	if len(read) == 0 {
+		return 0
+	}
+	return crc32.ChecksumIEEE([]byte(read[len(read)-1].id))
+}

@@ -1,0 +1,68 @@
+package opencode
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// What follows has the same shape in a hook's payload and in a transcript. Where
+// there are two names, the first is that of version 1.
+
+func runs(tool string) bool { return tool == "bash" || tool == "shell" }
+
+func edits(tool string) bool {
+	return tool == "edit" || tool == "multiedit" || tool == "write" || tool == "apply_patch" || tool == "patch"
+}
+
+func command(input lazyjson.Object) agent.Command {
+	return agent.Command{Line: input.Text("command"), Dir: input.Text("workdir")}
+}
+
+func files(input lazyjson.Object) []string {
+	if path := cmp.Or(input.Text("filePath"), input.Text("path")); path != "" {
+		return []string{path}
+	}
+	return agent.PatchedFiles(input.Text("patchText"))
+}
+
+// shellResult reads the state of a call. It leaves out what plugins added to the output, where it can.
+func shellResult(state lazyjson.Object) (exit *int, output string) {
+	metadata := state.Object("metadata")
+	output = cmp.Or(metadata.Text("output"), state.Text("output"))
+	if content := objects(state.Get("content")); len(content) > 0 {
+		output = content[0].Text("text")
+	}
+	return metadata.Get("exit").Int(), strings.TrimSpace(output)
+}
+
+// typed returns what the user wrote in the parts of a message.
+func typed(parts []lazyjson.Object) string {
+	var texts []string
+	for _, part := range parts {
+		if part.Text("type") == "text" && !part.Get("synthetic").True() && !part.Get("ignored").True() {
+			texts = append(texts, unquoted(strings.TrimSpace(part.Text("text"))))
+		}
+	}
+	return strings.TrimSpace(strings.Join(texts, "\n"))
+}
+
+// unquoted undoes the quoting that "opencode run" gives a prompt with a space in it.
+func unquoted(text string) string {
+	inside, opened := strings.CutPrefix(text, `"`)
+	inside, closed := strings.CutSuffix(inside, `"`)
+	if !opened || !closed || !strings.Contains(inside, " ") || strings.Count(inside, `"`) != strings.Count(inside, `\"`) {
+		return text
+	}
+	return strings.ReplaceAll(inside, `\"`, `"`)
+}
+
+func objects(list lazyjson.Value) []lazyjson.Object {
+	var all []lazyjson.Object
+	for item := range list.Items() {
+		all = append(all, item.Object())
+	}
+	return all
+}

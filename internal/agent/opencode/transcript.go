@@ -1,0 +1,160 @@
+package opencode
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// message is one message of either version, from the database or from an export.
+type message struct {
+	id string
+	// kind is "user" or "assistant", and in version 2 may also be "compaction", "idle" and others.
+	kind  string
+	info  lazyjson.Object
+	parts []lazyjson.Object
+}
+
+// newMessage takes the parts of a version 1 message. A version 2 message holds its own.
+func newMessage(id, kind string, info lazyjson.Object, parts []lazyjson.Object) message {
+	if info.Get("text") != nil {
+		parts = []lazyjson.Object{lazyjson.Value(`{"type":"text","text":` + string(info.Get("text")) + `}`).Object()}
+	}
+	return message{id, cmp.Or(kind, info.Text("role")), info, append(parts, objects(info.Get("content"))...)}
+}
+
+// finished reports whether opencode has stopped rewriting the message.
+func (m message) finished() bool {
+	switch m.kind {
+	case "user":
+		return len(m.parts) > 0
+	case "assistant":
+		return m.info.Object("time").Get("completed") != nil
+	}
+	return m.info.Text("status") != "running"
+}
+
+// Recognises implements agent.Narrator, for an exported session.
+func (Host) Recognises(record lazyjson.Object) bool {
+	return strings.HasPrefix(record.Object("info").Text("id"), "ses") && record.Get("messages") != nil
+}
+
+// Narrate implements agent.Narrator, for an exported session.
+func (h Host) Narrate(record lazyjson.Object, story *agent.Story) {
+	if !h.Recognises(record) {
+		return
+	}
+	session := record.Object("info")
+	story.Session.ID, story.Session.Subagent = session.Text("id"), session.Text("parentID") != ""
+	story.Session.Dir = cmp.Or(session.Text("directory"), session.Object("location").Text("directory"))
+	for item := range record.Get("messages").Items() {
+		exported := item.Object()
+		info := exported.Object("info")
+		if info == nil {
+			info = exported
+		}
+		newMessage(info.Text("id"), info.Text("type"), info, objects(exported.Get("parts"))).narrate(story)
+	}
+}
+
+func (m message) narrate(story *agent.Story) {
+	story.At(m.info.Object("time").Get("created").Time())
+	switch {
+	case m.kind == "user":
+		story.Prompt(m.id, typed(m.parts))
+	case m.kind == "compaction" && m.info.Text("status") == "completed":
+		story.Session.Compactions++
+		story.Summarise(m.id, m.info.Text("summary"))
+	case m.kind == "assistant" && m.info.Get("summary").True():
+		if m.finished() && m.info.Object("error") == nil {
+			story.Session.Compactions++
+			story.Summarise(m.id, typed(m.parts))
+		}
+	case m.kind == "assistant":
+		m.narrateParts(story)
+		if failure := m.info.Object("error"); failure != nil {
+			story.Fail(ending(failure))
+		} else if retry := m.info.Object("retry"); retry != nil && !m.finished() {
+			story.Fail(ending(retry.Object("error")))
+		}
+	case m.kind == "idle" && m.info.Text("outcome") == "interrupted":
+		story.End(agent.Interrupted)
+	case m.kind == "idle" && m.info.Object("error") != nil:
+		story.End(ending(m.info.Object("error")))
+	}
+}
+
+func (m message) narrateParts(story *agent.Story) {
+	last := m.finished() && m.info.Text("finish") != "tool-calls"
+	for i, part := range m.parts {
+		switch part.Text("type") {
+		case "text":
+			story.Say(m.id+"/"+strconv.Itoa(i), typed(m.parts[i:i+1]), last)
+		case "tool":
+			narrateCall(part, story)
+		}
+	}
+}
+
+func narrateCall(part lazyjson.Object, story *agent.Story) {
+	id, tool := cmp.Or(part.Text("callID"), part.Text("id")), cmp.Or(part.Text("tool"), part.Text("name"))
+	state := part.Object("state")
+	input, status := state.Object("input"), state.Text("status")
+	story.At(cmp.Or(state.Object("time").Get("end").Time(), part.Object("time").Get("completed").Time()))
+	story.Use(id)
+
+	rejection, refused := strings.CutPrefix(cmp.Or(state.Text("error"), state.Object("error").Text("message")), "The user rejected permission")
+	fact := agent.Fact{Key: id}
+	switch {
+	case runs(tool):
+		fact.Kind, fact.Command = agent.Ran, command(input)
+		if status != "completed" && status != "error" {
+			story.Begin(id, fact)
+			return
+		}
+		fact.Command.Exit, fact.Command.Output = shellResult(state)
+		fact.Command.Refused = refused || strings.HasPrefix(state.Object("error").Text("type"), "permission")
+		story.Tell(fact)
+	case edits(tool):
+		fact.Kind, fact.Files = agent.Edited, files(input)
+		if status == "completed" {
+			story.Tell(fact)
+		}
+	case status != "completed":
+	case tool == "todowrite":
+		story.Plan(agent.Steps(input.Get("todos"), "content"))
+	case tool == "question":
+		narrateAnswers(id, state, story)
+	}
+	if _, reason, given := strings.Cut(rejection, "with the following feedback:"); refused && given {
+		story.Refuse(id+"/refusal", cmp.Or(fact.Describe(), tool), strings.TrimSpace(reason))
+	} else if refused {
+		story.Fail(agent.Interrupted)
+	}
+}
+
+func narrateAnswers(id string, state lazyjson.Object, story *agent.Story) {
+	questions := objects(state.Object("input").Get("questions"))
+	answers := slices.Collect(state.Object("metadata").Get("answers").Items())
+	for i := range min(len(questions), len(answers)) {
+		var chosen []string
+		for choice := range answers[i].Items() {
+			chosen = append(chosen, choice.Text())
+		}
+		story.Answer(id+"/"+strconv.Itoa(i), questions[i].Text("question"), strings.Join(chosen, ", "))
+	}
+}
+
+// ending reads an error, whose details version 1 keeps under "data".
+func ending(failure lazyjson.Object) agent.Ending {
+	kind, details := cmp.Or(failure.Text("name"), failure.Text("type")), failure.Object("data")
+	if kind == "MessageAbortedError" || kind == "aborted" {
+		return agent.Interrupted
+	}
+	status := cmp.Or(string(details.Get("statusCode")), string(failure.Get("status")))
+	return agent.ErrorEnding(status + " " + kind + " " + cmp.Or(details.Text("message"), failure.Text("message")))
+}

@@ -1,0 +1,62 @@
+package pi
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// What follows has the same shape in a hook's payload and in a transcript.
+
+func runs(tool string) bool { return tool == "bash" || tool == "powershell" }
+
+func edits(tool string) bool { return tool == "edit" || tool == "write" }
+
+func command(input lazyjson.Object) agent.Command { return agent.Command{Line: input.Text("command")} }
+
+// files drops the "@" that models copy from a prompt, as Pi does.
+func files(input lazyjson.Object) []string {
+	return agent.File(strings.TrimPrefix(cmp.Or(input.Text("path"), input.Text("file_path")), "@"))
+}
+
+// succeeded is false for a result that does not say.
+func succeeded(result lazyjson.Object) bool { return string(result.Get("isError")) == "false" }
+
+// shellResult reads the first part of a result, since extensions add theirs after it.
+// A failure ends with its status, unless the command was stopped or never ran.
+func shellResult(result lazyjson.Object) (exit *int, output string) {
+	for part := range result.Get("content").Items() {
+		output = strings.TrimSpace(part.Object().Text("text"))
+		break
+	}
+	if succeeded(result) {
+		return new(0), output
+	}
+	last := strings.LastIndexByte(output, '\n') + 1
+	if exit = agent.NumberAfter(output[last:], "Command exited with code "); exit != nil {
+		output = strings.TrimSpace(output[:last])
+	}
+	return exit, output
+}
+
+// typed returns the part of a user message that the user wrote. Pi puts a skill's
+// text in place of its command, and attached files before the prompt.
+func typed(content lazyjson.Value) string {
+	text := agent.Content(content)
+	if rest, ok := strings.CutPrefix(text, `<skill name="`); ok {
+		name, _, _ := strings.Cut(rest, `"`)
+		if _, args, closed := strings.Cut(rest, "\n</skill>"); closed {
+			return strings.TrimSpace("/skill:" + name + " " + strings.TrimSpace(args))
+		}
+	}
+	for strings.HasPrefix(text, `<file name="`) {
+		_, rest, closed := strings.Cut(text, "</file>")
+		if !closed {
+			break
+		}
+		text = strings.TrimSpace(rest)
+	}
+	return text
+}

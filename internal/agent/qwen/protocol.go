@@ -1,0 +1,56 @@
+package qwen
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// Decode implements agent.Hooks.
+func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
+	event := agent.CommonFields(payload)
+	event.Key = payload.Text("tool_call_id")
+	event.Occasion = cmp.Or(event.Key, payload.Text("timestamp")) // a prompt's id is used again after a resume
+	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
+	switch event.Name {
+	case "SessionStart":
+		// Not audible: its text would be kept in no transcript, and so be lost at a resume.
+		event.Moment = agent.StartMoment(payload.Text("source"))
+	case "UserPromptSubmit":
+		// It also fires after every tool, with no prompt. One that the client has
+		// expanded, or that the user may not have typed, is left to the transcript.
+		if text := typed(payload.Get("prompt")); text != "" {
+			event.Moment, event.Audible = agent.Prompted, true
+			if text == strings.TrimSpace(payload.Text("submitted_prompt")) {
+				event.Text = text
+			}
+		}
+	case "PreToolUse":
+		if tool == shellTool {
+			event.Moment, event.Command = agent.BeforeCommand, command(input)
+		}
+	case "PostToolUse", "PostToolUseFailure":
+		event.Audible = true
+		switch response := payload.Object("tool_response"); {
+		case tool == shellTool:
+			event.Moment, event.Command = agent.AfterCommand, command(input)
+			event.Command.Exit, event.Command.Output = shellResult(cmp.Or(agent.Content(response.Get("llmContent")), payload.Text("error")))
+		case response == nil:
+		case tool == "read_file":
+			event.Moment, event.Files = agent.AfterRead, files(input)
+		case edits(tool):
+			event.Moment, event.Files = agent.AfterEdit, files(input)
+		}
+	case "Stop":
+		event.Moment, event.Ending = agent.TurnEnded, agent.Completed
+		event.Text = agent.Content(payload.Get("last_assistant_message"))
+	case "StopFailure":
+		event.Moment, event.Ending = agent.TurnEnded, agent.ErrorEnding(payload.Text("error")+" "+payload.Text("error_details"))
+	}
+	return event, nil
+}
+
+// Answer implements agent.Hooks.
+func (Host) Answer(event agent.Event, text string) []byte { return agent.NestedAnswer(event, text) }

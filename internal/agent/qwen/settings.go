@@ -1,0 +1,42 @@
+package qwen
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+)
+
+// Registration implements agent.Installer.
+func (h Host) Registration(at agent.Place) agent.Registration {
+	// Later versions count in seconds, but still read a number this large as earlier ones do.
+	const milliseconds = 30_000
+	entries := agent.HookEntries(h.Name(), milliseconds,
+		agent.Hook{Event: "SessionStart"},
+		agent.Hook{Event: "UserPromptSubmit"},
+		agent.Hook{Event: "PreToolUse", Tools: "^run_shell_command$"},
+		agent.Hook{Event: "PostToolUse", Tools: "^(run_shell_command|read_file|edit|write_file)$"},
+		agent.Hook{Event: "PostToolUseFailure", Tools: "^run_shell_command$"},
+		agent.Hook{Event: "Stop"},
+		agent.Hook{Event: "StopFailure"},
+	)
+	var steps []string
+	if at.Scope != agent.UserScope {
+		steps = []string{"Started in a sub-folder, Qwen Code ignores a project's settings. `stateport setup qwen --scope user` covers that too."}
+	}
+	folder := at.Folder(".qwen", "QWEN_HOME")
+	return agent.Registration{Steps: steps, Folder: folder, Files: []agent.SettingsFile{{
+		Path:  filepath.Join(folder, "settings.json"),
+		Holds: "hooks, MCP server",
+		Part:  append(entries, agent.ServerEntry()),
+	}}}
+}
+
+// LaunchArgs implements agent.Launcher.
+func (Host) LaunchArgs(prompt string) []string {
+	// Qwen Code would attach the file that "@path" names, even inside a word.
+	return []string{"--prompt-interactive", strings.ReplaceAll(prompt, "@", `\@`)}
+}
+
+// WritableArgs implements agent.Confined.
+func (Host) WritableArgs(folder string) []string { return []string{"--include-directories", folder} }

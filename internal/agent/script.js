@@ -1,0 +1,34 @@
+// Written by `stateport setup`, which also refreshes and removes it.
+// It passes the agent's events to `stateport hook`, and that command's text back.
+import { spawn } from "node:child_process";
+
+const timeoutMs = 30_000;
+let lastCall = Promise.resolve("");
+
+// callHook gives the text for the model, or "". It never fails, even if Stateport
+// is missing or hangs. Calls run one after another, so events keep their order.
+function callHook(host, payload) {
+  const run = () =>
+    new Promise((resolve) => {
+      const input = JSON.stringify(payload);
+      const child = spawn("stateport", ["hook", host], { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+      const timer = setTimeout(() => {
+        child.kill("SIGKILL");
+        child.stdout.destroy();
+        finish();
+      }, timeoutMs);
+      let output = "";
+      const finish = () => {
+        clearTimeout(timer);
+        resolve(output);
+      };
+      child.on("error", finish).on("close", finish);
+      child.stdout.setEncoding("utf8").on("data", (text) => (output += text));
+      child.stdin.on("error", () => {}).end(input);
+    });
+  lastCall = lastCall
+    .then(run)
+    .then((output) => JSON.parse(output).additionalContext ?? "")
+    .catch(() => "");
+  return lastCall;
+}

@@ -1,0 +1,48 @@
+package agent
+
+import "strings"
+
+// What follows is the same on several hosts, because it comes from a model or its vendor.
+
+// ErrorEnding tells a usage limit from other errors, by the code and the message that a model's vendor gave.
+func ErrorEnding(message string) Ending {
+	message = strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(message))
+	for _, sign := range []string{"quota", "usage limit", "usagelimit", "rate limit", "resource exhausted", "exhausted your", "too many requests"} {
+		if strings.Contains(message, sign) {
+			return UsageLimit
+		}
+	}
+	if strings.HasPrefix(message, "429") {
+		return UsageLimit
+	}
+	return Errored
+}
+
+// PatchedFiles returns the files that a patch in the form of OpenAI's apply_patch tool names.
+func PatchedFiles(patch string) []string {
+	var files []string
+	for line := range strings.Lines(patch) {
+		for _, label := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
+			if file, ok := strings.CutPrefix(line, label); ok {
+				files = append(files, strings.TrimSpace(file))
+			}
+		}
+	}
+	return files
+}
+
+// File returns the list of that one file, which is empty if the path is.
+func File(path string) []string {
+	if path == "" {
+		return nil
+	}
+	return []string{path}
+}
+
+// Describe names a tool call in a few words: by its command line, or by the tool and its files.
+func (f Fact) Describe() string {
+	if f.Kind == Edited {
+		return "Edit " + strings.Join(f.Files, ", ")
+	}
+	return f.Command.Line
+}

@@ -1,0 +1,69 @@
+//go:build agents
+
+package agents
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// The client compacts by itself, since the model reports a full context.
+func TestCapsuleAfterACompaction(t *testing.T) {
+	t.Parallel()
+	for _, c := range moreClients {
+		t.Run(c.String(), func(t *testing.T) {
+			w := newWorld(t)
+			w.run(w.project, "stateport", "setup", c.name)
+			w.run(w.project, "stateport", "start", "Fix the total")
+			requests := w.converse(c, w.project, request,
+				shell("stateport mark -t decision Keep prices in cents"), shell("cat src/price.js"), fillContext{},
+				shell("cat src/total.test.js"), shell("ls"), say("Done."))
+			last := requests[len(requests)-1]
+			w.wantIn(last, "An aside.")
+			w.wantIn(w.capsuleIn(last), "Keep prices in cents")
+		})
+	}
+}
+
+// What a subagent is told is not the user's word, and what it does is part of the work.
+func TestSubagent(t *testing.T) {
+	t.Parallel()
+	const errand = "Run the tests and report"
+	for c, spawn := range map[*client]useTool{
+		copilot:   {"task", object{"agent_type": "task", "name": "tests", "description": "Test", "prompt": errand, "mode": "sync"}},
+		opencode1: {"task", object{"subagent_type": "general", "description": "Test", "prompt": errand}},
+		opencode2: {"subagent", object{"agent": "general", "description": "Test", "prompt": errand}},
+		qwen:      {"agent", object{"subagent_type": "general-purpose", "description": "Test", "prompt": errand, "run_in_background": false}},
+	} {
+		t.Run(c.String(), func(t *testing.T) {
+			w := newWorld(t)
+			w.run(w.project, "stateport", "setup", c.name)
+			w.converse(c, w.project, request, spawn, shell(check), say("The errand is done."), say("It fails."))
+			w.wantOnce(c, request, check, "It fails.")
+			for _, e := range w.allEvents() {
+				if strings.Contains(e.Text, errand) || strings.Contains(e.Text, "errand is done") {
+					t.Errorf("the subagent's conversation was recorded: %v", e)
+				}
+			}
+		})
+	}
+}
+
+// A file that setup wrote may be committed, and meet a machine without Stateport.
+func TestAgentsCarryOnWithoutStateport(t *testing.T) {
+	t.Parallel()
+	for _, c := range []*client{copilot, pi, opencode2} {
+		t.Run(c.String(), func(t *testing.T) {
+			w := newWorld(t)
+			w.run(w.project, "stateport", "setup", c.name)
+			bare := filepath.Join(w.tmp, "bare")
+			w.check(os.Mkdir(bare, 0o755))
+			w.check(os.Symlink(filepath.Join(os.Getenv(programsEnv), "node"), filepath.Join(bare, "node")))
+			w.write(filepath.Join(w.home, ".profile"), "")
+			w.env = append(w.env, "PATH="+bare+":/usr/bin:/bin")
+			w.wantIn(w.converse(c, w.project, request, shell("command -v stateport || echo $((6*7)) missing"), say("Done."))[1], "42 missing")
+		})
+	}
+}
