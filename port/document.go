@@ -166,8 +166,10 @@ func (d *document) last() (*timeline.Event, error) {
 	return &e, json.Unmarshal(d.events[bytes.LastIndexByte(d.events, '\n')+1:], &e)
 }
 
-// decode returns the whole port, checked. Its first events may be known already.
-func (d *document) decode(id string, first []*timeline.Event) (*timeline.Port, error) {
+// decode returns the whole port, checked.
+func (d *document) decode(id string) (*timeline.Port, error) { return d.decodeWith(id, json.Unmarshal) }
+
+func (d *document) decodeWith(id string, unmarshal func([]byte, any) error) (*timeline.Port, error) {
 	p, err := d.head(id)
 	if err != nil {
 		return nil, err
@@ -179,13 +181,13 @@ func (d *document) decode(id string, first []*timeline.Event) (*timeline.Port, e
 	if len(lines) == 0 {
 		return nil, errors.New("its timeline is empty")
 	}
-	p.Events = first
-	for _, line := range lines[len(first):] {
+	p.Events = make([]*timeline.Event, 0, len(lines))
+	for _, line := range lines {
 		e, previous := &timeline.Event{}, 0
 		if len(p.Events) > 0 {
 			previous = timeline.EventNumber(p.Last().EventID)
 		}
-		if err := cmp.Or(json.Unmarshal(line, e), validateEvent(e, previous)); err != nil {
+		if err := cmp.Or(unmarshal(line, e), validateEvent(e, previous)); err != nil {
 			return nil, fmt.Errorf("event %d: %w", len(p.Events)+1, err)
 		}
 		p.Events = append(p.Events, e)

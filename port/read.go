@@ -3,12 +3,11 @@ package port
 import (
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -25,95 +24,40 @@ func (p *Problem) Unwrap() error { return p.Err }
 // Read returns the store's own ports and this worktree's shared ones, and the
 // files that it had to pass over. It takes no lock and changes no data.
 func (s *Store) Read() (*timeline.History, []*Problem) {
-	go s.Owned() // asks git what it tracks, while the files are read
-	own, problems := s.readFolder(s.path(portsDir), maxPortSize)
-	for _, p := range own {
-		if s.cameThroughGit(portsDir, fileName(p.ID)) {
-			markShared(p)
+	files, problems := s.Files()
+	ports, unreadable := make([]*timeline.Port, len(files)), make([]*Problem, len(files))
+	parallel.Each(len(files), func(i int) {
+		var err error
+		if ports[i], _, err = files[i].Read(); err != nil {
+			unreadable[i] = &Problem{Path: files[i].Path, Err: err}
 		}
+	})
+	return timeline.NewHistory(withoutNil(ports)), append(problems, withoutNil(unreadable)...)
+}
+
+// Long reports whether the store holds enough history that reading all of it takes noticeable time. It reads no port.
+func (s *Store) Long() bool {
+	const long = 64 << 10
+	files, _ := s.Files() // Read reports what cannot be listed
+	var size int64
+	for _, f := range files {
+		size += f.Size
 	}
-	shared, sharedProblems := s.readFolder(filepath.Join(s.checkout, sharedDir), maxSharedSize)
-	for _, p := range shared {
-		markShared(p)
-	}
-	return timeline.NewHistory(append(own, shared...)), append(problems, sharedProblems...)
+	return size >= long
 }
 
 // markShared takes from a port what only the user's own may have.
 func markShared(p *timeline.Port) {
 	p.Shared, p.Status, p.Worktree, p.Sessions = true, timeline.Paused, "", nil
 	for _, e := range p.Events {
-		if e.Claim == timeline.Confirmed {
-			e.Claim = timeline.UnknownClaim
-		}
+		distrust(e)
 	}
 }
 
-func (s *Store) readFolder(dir string, limit int64) (ports []*timeline.Port, problems []*Problem) {
-	ids, err := listPorts(dir)
-	if err != nil {
-		return nil, []*Problem{{Path: dir, Err: err}}
+func distrust(e *timeline.Event) {
+	if e.Claim == timeline.Confirmed {
+		e.Claim = timeline.UnknownClaim
 	}
-	r := folderReader{limit: limit, cached: s.loadCache(dir)}
-	var all []decoded
-	for _, id := range ids {
-		path := filepath.Join(dir, fileName(id))
-		d, err := r.read(path, id)
-		if err != nil {
-			problems = append(problems, &Problem{Path: path, Err: err})
-			continue
-		}
-		ports, all = append(ports, d.Port), append(all, d)
-	}
-	// What is left in the cache is no longer in any port, and may be text that was forgotten.
-	if r.work >= worthCaching || len(r.cached) > 0 {
-		s.saveCache(dir, all)
-	}
-	return ports, problems
-}
-
-// folderReader decodes what the cache lacks, and takes from the cache what it uses.
-type folderReader struct {
-	limit  int64
-	cached map[string]decoded
-	work   int
-}
-
-func (r *folderReader) read(path, id string) (d decoded, err error) {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return d, err
-	}
-	known, isCached := r.cached[id]
-	if isCached && known.matches(info) {
-		delete(r.cached, id)
-		return known, nil
-	}
-	d.stamp(info)
-	data, err := readFile(path, r.limit)
-	if err != nil {
-		return d, err
-	}
-	doc, intact, err := parseDocument(data)
-	if err != nil {
-		return d, err
-	}
-	if r.limit == maxSharedSize {
-		doc.header.remove("agent_sessions") // never used, and costly to decode if there are millions
-	}
-	var first []*timeline.Event
-	if isCached && known.begins(doc) {
-		delete(r.cached, id)
-		first = known.Port.Events
-	}
-	if d.Port, err = doc.decode(id, first); err != nil {
-		return d, err
-	}
-	if r.work += openingCost + len(d.Port.Events); intact {
-		r.work -= len(first)
-	}
-	d.Length, d.Sum = len(doc.events), int64(crc32.ChecksumIEEE(doc.events))
-	return d, nil
 }
 
 // openPort reads one of the store's own ports for changing it. Its events are
@@ -135,7 +79,7 @@ func openPort(path, id string) (doc *document, head *timeline.Port, err error) {
 	if intact {
 		head, err = doc.head(id)
 	} else {
-		head, err = doc.decode(id, nil)
+		head, err = doc.decode(id)
 	}
 	return doc, head, err
 }

@@ -1,6 +1,7 @@
 package port
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -44,43 +45,6 @@ func storeWith(t testing.TB, events int) (*Store, *timeline.Port) {
 	return s, p
 }
 
-func TestTheCacheChangesNothing(t *testing.T) {
-	s, p := storeWith(t, worthCaching)
-	path, cache := s.path(portsDir, fileName(p.ID)), s.cachePath(s.path(portsDir))
-	editFile := func(path, old, replacement string) {
-		data, err := os.ReadFile(path)
-		must(t, err)
-		must(t, os.WriteFile(path, []byte(strings.Replace(string(data), old, replacement, 1)), 0o600))
-	}
-	age := func() { must(t, os.Chtimes(path, noon, noon)) }
-	for _, step := range []struct {
-		name string
-		do   func()
-	}{
-		{"a new port", func() {}},
-		{"an append", func() {
-			must(t, s.Write(t.Context(), func(w *Writer) error { return w.Append(p.ID, Addition{Events: marks(1), End: true}) }))
-		}},
-		{"an edit of the same size in the same instant", func() { editFile(path, "note 1", "NOTE 1") }},
-		{"time passing", age},
-		{"a later edit of the same size", func() { editFile(path, "note 2", "NOTE 2") }},
-		{"damage to the cache", func() { age(); s.Read(); editFile(cache, "note 3", "wrong!") }},
-		{"damage to the port", func() { editFile(path, "{", "") }},
-	} {
-		s.Read()
-		if _, err := os.Stat(cache); err != nil {
-			t.Fatalf("before %s: %v", step.name, err)
-		}
-		step.do()
-		warm, warmProblems := s.Read()
-		must(t, os.RemoveAll(s.Path(Cache)))
-		cold, coldProblems := s.Read()
-		if diff := cmp.Diff(cold.Ports(), warm.Ports(), sameEvents); diff != "" || len(warmProblems) != len(coldProblems) {
-			t.Errorf("after %s the cache gives %v and\n%s", step.name, warmProblems, diff)
-		}
-	}
-}
-
 // populate sets every exported field, and makes each pointer point to the value.
 func populate(v reflect.Value, zeroNumbers bool) {
 	switch v.Kind() {
@@ -106,7 +70,7 @@ func populate(v reflect.Value, zeroNumbers bool) {
 		populate(value, zeroNumbers)
 		v.SetMapIndex(reflect.ValueOf("set"), value)
 	default:
-		if v.Type() == timeType {
+		if v.Type() == reflect.TypeFor[time.Time]() {
 			v.Set(reflect.ValueOf(noon))
 			return
 		}
@@ -118,14 +82,17 @@ func populate(v reflect.Value, zeroNumbers bool) {
 	}
 }
 
-func TestPackKeepsEveryField(t *testing.T) {
+func TestBothDecodersKeepEveryField(t *testing.T) {
 	for _, zeroNumbers := range []bool{false, true} {
-		var in, out decoded
+		var in timeline.Event
 		populate(reflect.ValueOf(&in).Elem(), zeroNumbers)
-		u := unpacker{string(pack(nil, reflect.ValueOf(&in).Elem()))}
-		u.unpack(reflect.ValueOf(&out).Elem())
-		if diff := cmp.Diff(in, out, sameEvents); diff != "" || u.rest != "" {
-			t.Errorf("%d bytes are left, and\n%s", len(u.rest), diff)
+		in.Text = "\"quoted\" \\ <b> \n\t\x00 \u2028 é 中 😀"
+		for _, unmarshal := range []func([]byte, any) error{json.Unmarshal, unmarshalOwn} {
+			var out timeline.Event
+			must(t, unmarshal(encode(in), &out))
+			if diff := cmp.Diff(in, out, sameEvents); diff != "" {
+				t.Error(diff)
+			}
 		}
 	}
 }
@@ -154,7 +121,7 @@ func FuzzDocument(f *testing.F) {
 		}
 		var id string
 		doc.header.get("port_id", &id)
-		before, err := doc.decode(id, nil)
+		before, err := doc.decode(id)
 		if err != nil {
 			return
 		}
@@ -170,7 +137,7 @@ func FuzzDocument(f *testing.F) {
 		}
 		doc, intact, err := parseDocument(written)
 		must(t, err)
-		after, err := doc.decode(id, nil)
+		after, err := doc.decode(id)
 		must(t, err)
 		timeline.NewHistory([]*timeline.Port{after})
 		if diff := cmp.Diff(before.Events, after.Events[:len(after.Events)-1], sameEvents); diff != "" || !intact {

@@ -35,6 +35,9 @@ type Port struct {
 	// Done says that someone declared the work finished or dropped. [NewHistory]
 	// sets it, and gives a port that was renamed its new Title. It is never stored.
 	Done bool `json:"done,omitempty"`
+	// Partial says that only some of its events were read. Stubs stand for its
+	// first and last if those were not. Such a port's links are not judged.
+	Partial bool `json:"-"`
 
 	// Events is never empty, and rises by event id. A shared copy has gaps.
 	Events []*Event `json:"-"`

@@ -82,14 +82,15 @@ func (h *History) relationIn(v View, p *Port) relation {
 // conversation, which knows its task and must not be given a neighbour's on weak evidence.
 func (h *History) relation(p *Port, own bool) relation {
 	parent := h.parent(p)
+	judged := parent != nil && p.isJudged() && !p.Partial && !parent.Partial
 	switch {
 	case parent == nil:
 		return separate
 	case p.Parent.SameWork:
 		return sameWork
-	case !p.isJudged() && parent.SameSubject(p):
+	case !judged && parent.SameSubject(p):
 		return sameWork
-	case !p.isJudged() || parent.Done || !p.Events[0].After(parent.Events[0]): // the last ends a ring of parents
+	case !judged || parent.Done || !p.Events[0].After(parent.Events[0]): // the last ends a ring of parents
 		return separate
 	}
 	if known, ok := h.relations.Load(judgement{p, own}); ok {

@@ -41,6 +41,7 @@ func (h *History) sight(v View) sight {
 		return s
 	}
 	s.lineage[v.Port.ID] = v.Port.Last()
+	forks := map[string]int{} // where each rewound ancestor was left; a shared copy may lack that event
 	for child := v.Port; ; {
 		parent := h.parent(child)
 		if parent == nil || s.lineage[parent.ID] != nil {
@@ -52,14 +53,17 @@ func (h *History) sight(v View) sight {
 			break
 		}
 		s.lineage[parent.ID], s.rewound[parent.ID] = inherited[len(inherited)-1], !child.Automatic
+		if !child.Automatic {
+			forks[parent.ID] = EventNumber(child.Parent.EventID)
+		}
 		child = parent
 	}
 	for _, p := range slices.Backward(h.ports) {
 		if p.Parent == nil || s.lineage[p.ID] != nil {
 			continue
 		}
-		if parent := h.parent(p); s.rewound[p.Parent.PortID] {
-			s.abandoned[p.ID] = len(parent.through(p.Parent.EventID)) > len(parent.through(s.lineage[parent.ID].EventID))
+		if s.rewound[p.Parent.PortID] {
+			s.abandoned[p.ID] = EventNumber(p.Parent.EventID) > forks[p.Parent.PortID]
 		} else {
 			s.abandoned[p.ID] = s.abandoned[p.Parent.PortID]
 		}

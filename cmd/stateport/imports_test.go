@@ -18,11 +18,11 @@ var layers = [][]string{
 	{"internal/agent", "internal/importer", "internal/replay"},
 	{"internal/evidence", "room", "internal/config", "internal/page"},
 	{"internal/snapshot"},
-	{"internal/memo"},
+	{"internal/index", "internal/memo"},
 	{"capsule", "port"},
 	{"timeline"},
 	{"internal/prose", "internal/process", "internal/settings"},
-	{"internal/atomicfile", "internal/calendar", "internal/git", "internal/o200k", "internal/redact", "internal/roster", "internal/term", "internal/textdiff"},
+	{"internal/atomicfile", "internal/calendar", "internal/git", "internal/o200k", "internal/parallel", "internal/redact", "internal/roster", "internal/term", "internal/textdiff"},
 }
 
 // place returns a package's layer, or -1, and the entry that it falls under.

@@ -17,6 +17,7 @@ import (
 	"github.com/stateport/stateport/internal/config"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/redact"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
@@ -37,6 +38,8 @@ type Options struct {
 	Warn func(message string)
 	// LockWait is how long a write waits for the lock; zero is ten seconds.
 	LockWait time.Duration
+	// IndexBy, if set, is when the building of a missing index stops, to go on in a later request.
+	IndexBy time.Time
 	// KeepHistory reuses what was read until the next write. It suits a request that is over in a moment.
 	KeepHistory bool
 	// Conversations, if set, connects the engine to the agents' conversations.
@@ -51,6 +54,9 @@ type Engine struct {
 	conversations Conversations
 	// lastRead is the history that Options.KeepHistory keeps.
 	lastRead *timeline.History
+	// index is the last that was opened, and indexKept says that Options.KeepHistory keeps it.
+	index     *index.Index
+	indexKept bool
 
 	settings func() (settings, error)
 	warned   sync.Map

@@ -39,7 +39,7 @@ func (e *Engine) Write(ctx context.Context, events []*timeline.Event, change fun
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(e.opts.LockWait, 10*time.Second))
 	defer cancel()
 	err := e.store.Write(ctx, change)
-	e.lastRead = nil
+	e.lastRead, e.indexKept = nil, false
 	if e.opts.Author != "" && isReadOnly(err) {
 		return fmt.Errorf("%w; if a sandbox keeps you from writing, use the stateport MCP server's tool of the same name, such as mcp__stateport__mark", err)
 	}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/stateport/stateport/internal/index"
+	"github.com/stateport/stateport/timeline"
+)
+
+// These are the narrow questions, whose cost hardly grows with the store. Each
+// History that they return has its own ports and events, so compare those by id.
+
+// Index returns the index of the store as it is now, and warns of each port that it has to pass over.
+func (e *Engine) Index() (*index.Index, error) {
+	if !e.store.Exists() {
+		return nil, ErrNoStore
+	}
+	if e.indexKept {
+		return e.index, nil
+	}
+	ctx := context.Background()
+	if !e.opts.IndexBy.IsZero() {
+		var cancel func()
+		ctx, cancel = context.WithDeadline(ctx, e.opts.IndexBy)
+		defer cancel()
+	}
+	e.index, e.indexKept = index.Open(ctx, e.store, e.index), e.opts.KeepHistory
+	for _, problem := range e.index.Problems {
+		e.Warn("%v; it is skipped and left untouched", problem)
+	}
+	return e.index, nil
+}
+
+// Heads returns every port, with stubs of its first and last events in place of them all.
+func (e *Engine) Heads() (*timeline.History, error) {
+	x, err := e.Index()
+	if err != nil {
+		return nil, err
+	}
+	return x.Heads(), nil
+}
+
+// WholePort returns the port with exactly that id, and all its events.
+func (e *Engine) WholePort(id string) (*timeline.Port, error) {
+	x, err := e.Index()
+	if err != nil {
+		return nil, err
+	}
+	return x.Port(id)
+}
+
+// WholeThreads returns the heads, but with all the events of those ports and of the
+// others that their threads may run through. The rest are [timeline.Port.Partial].
+func (e *Engine) WholeThreads(ids ...string) (*timeline.History, error) {
+	x, err := e.Index()
+	if err != nil {
+		return nil, err
+	}
+	return x.Threads(ids...)
+}

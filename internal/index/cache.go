@@ -1,0 +1,143 @@
+package index
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/stateport/stateport/internal/atomicfile"
+	"github.com/stateport/stateport/internal/parallel"
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
+)
+
+// Folder is the folder of the store's cache that holds every index. They repeat recorded text.
+const Folder = "index"
+
+// version must rise whenever a summary of the same port would differ.
+const version = 1
+
+// folder is the index of one folder of ports. The cache has two files for it,
+// "heads" and "details". Each names the stamp of every port that it describes, so
+// neither depends on the other.
+type folder struct {
+	store   *port.Store
+	dir     string
+	entries map[string]*entry
+	// obsolete says that the cache holds something that no port holds any longer.
+	obsolete bool
+}
+
+func loadFolder(store *port.Store, dir string) *folder {
+	f := &folder{store: store, dir: dir, entries: map[string]*entry{}}
+	for rest := f.load("heads"); rest != ""; {
+		id, stamp := rest.text(), rest.stamp()
+		f.entries[id] = &entry{saved: true, summary: summary{
+			stamp: stamp, active: rest.flag(), headerJSON: rest.text(), ends: fields(rest.text()), copies: fields(rest.text()),
+		}}
+	}
+	return f
+}
+
+// loadDetails gives every entry its details, and reports whether any had to be read from the port itself.
+func (f *folder) loadDetails() (reread bool) {
+	lacking := func() []*entry {
+		return slices.DeleteFunc(slices.Collect(maps.Values(f.entries)), func(e *entry) bool { return e.details != "" })
+	}
+	if len(lacking()) == 0 {
+		return false
+	}
+	for rest := f.load("details"); rest != ""; {
+		id, stamp, text := rest.text(), rest.stamp(), rest.text()
+		if e := f.entries[id]; e != nil && e.stamp == stamp {
+			e.details = details(text)
+		}
+	}
+	missing := lacking()
+	parallel.Each(len(missing), func(i int) {
+		if fresh, err := summarise(missing[i].file); err == nil {
+			missing[i].details = fresh.details
+		} else {
+			missing[i].details = detailsOf(nil, nil, nil) // the next Open reports it
+		}
+	})
+	return len(missing) > 0
+}
+
+// worthSaving weighs the cost of rewriting the cache against that of reading, on
+// every request, the ports that it lacks.
+func (f *folder) worthSaving() bool {
+	const worthBytes, openingBytes, stillWritten = 64 << 10, 4 << 10, 10 * time.Minute
+	var unsaved int64
+	for _, e := range f.entries {
+		if !e.saved && e.stamp != (Stamp{}) && (!e.active || time.Since(e.file.Modified) > stillWritten) {
+			unsaved += openingBytes + e.file.Size
+		}
+	}
+	return f.obsolete || unsaved >= worthBytes
+}
+
+// save only saves time, so it neither waits for the disk nor reports a failure.
+func (f *folder) save() {
+	if !f.store.Trusts(port.Cache) {
+		return
+	}
+	f.loadDetails()
+	var heads, details []byte
+	for id, e := range f.entries {
+		if e.stamp == (Stamp{}) {
+			continue
+		}
+		heads = appendFlag(appendStamp(appendText(heads, id), e.stamp), e.active)
+		heads = appendText(appendText(appendText(heads, e.headerJSON), e.ends), e.copies)
+		details = appendText(appendStamp(appendText(details, id), e.stamp), e.details)
+		e.saved = true
+	}
+	f.write("details", details)
+	f.write("heads", heads)
+	f.obsolete = false
+}
+
+func appendStamp(to []byte, s Stamp) []byte {
+	return appendFlag(appendNumber(appendNumber(to, s.Size), s.Modified), s.Shared)
+}
+
+func (f *fields) stamp() Stamp {
+	return Stamp{Size: f.number(), Modified: f.number(), Shared: f.flag()}
+}
+
+// path names a file of the cache after the folder, since each worktree has its own shared ports.
+func (f *folder) path(name string) string {
+	return f.store.Path(port.Cache, Folder, fmt.Sprintf("%s-%08x-%s", filepath.Base(f.dir), hash(f.dir), name))
+}
+
+// load returns the content of a file of the cache, or nothing if it is missing, damaged or not to be trusted.
+func (f *folder) load(name string) fields {
+	if info, err := os.Lstat(f.path(name)); err != nil || !info.Mode().IsRegular() || !f.store.Trusts(port.Cache) {
+		return ""
+	}
+	data, err := os.ReadFile(f.path(name))
+	end := len(data) - crc32.Size
+	if err != nil || end <= 0 || binary.BigEndian.Uint32(data[end:]) != checksum(data[:end]) {
+		return ""
+	}
+	return fields(unsafe.String(&data[0], end)) // nothing else has the bytes
+}
+
+func (f *folder) write(name string, content []byte) {
+	if dir, err := f.store.Folder(port.Cache, Folder); err == nil {
+		_ = atomicfile.WriteUnsynced(f.path(name), dir, binary.BigEndian.AppendUint32(content, checksum(content)))
+	}
+}
+
+// checksum also fails a file from another version, or from a build whose ports have other fields.
+func checksum(content []byte) uint32 {
+	build := fmt.Sprintf("%d %+v %+v %+v", version, timeline.Port{}, timeline.Parent{}, timeline.Session{})
+	return crc32.Update(hash(build), crc32.IEEETable, content)
+}

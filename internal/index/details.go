@@ -1,0 +1,206 @@
+package index
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"iter"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
+)
+
+// kind sorts the events that a fold may need from a port that it does not otherwise read.
+type kind int
+
+const (
+	decisions kind = iota
+	failures
+	notes
+	nextSteps
+	checks
+	// code is the port's last event with a tree.
+	code
+	// markFiles has a row for each file that a decision or a failure names.
+	markFiles
+	kinds
+)
+
+// row says where an event lies in its port's file, and enough about it to tell whether it is needed.
+type row struct {
+	floor                  int64
+	number, offset, length uint32
+	// uid is the hash of the event's UID.
+	uid uint32
+	// key is the hash of a check's command line, or of the file in markFiles.
+	key uint32
+	// A check also has a variant, which tells apart those with one command line,
+	// an outcome, and the time at which it ran, in milliseconds.
+	variant uint16
+	outcome outcome
+	ran     int64
+}
+
+type outcome uint8
+
+const (
+	undecided outcome = iota
+	passed
+	failed
+)
+
+// rowSizes says how much of a row each kind keeps.
+var rowSizes = [kinds]int{decisions: 24, failures: 24, notes: 24, nextSteps: 24, code: 24, markFiles: 28, checks: 40}
+
+func (r row) append(to []byte, k kind) []byte {
+	end := len(to) + rowSizes[k]
+	to = binary.LittleEndian.AppendUint64(to, uint64(r.floor))
+	for _, n := range []uint32{r.number, r.offset, r.length, r.uid, r.key, uint32(r.variant)<<8 | uint32(r.outcome)} {
+		to = binary.LittleEndian.AppendUint32(to, n)
+	}
+	return binary.LittleEndian.AppendUint64(to, uint64(r.ran))[:end]
+}
+
+func parseRow(text string) row {
+	var data [40]byte
+	copy(data[:], text)
+	word := func(i int) uint32 { return binary.LittleEndian.Uint32(data[8+4*i:]) }
+	return row{
+		floor: int64(binary.LittleEndian.Uint64(data[:])), number: word(0), offset: word(1), length: word(2), uid: word(3),
+		key: word(4), variant: uint16(word(5) >> 8), outcome: outcome(word(5)), ran: int64(binary.LittleEndian.Uint64(data[32:])),
+	}
+}
+
+func hash(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
+
+// details holds a text of rows for each kind, and then the names of the files in markFiles.
+type details fields
+
+func detailsOf(events []*timeline.Event, lines []port.Line, floors []int64) details {
+	var rows [kinds][]byte
+	files, last := map[string]bool{}, lastCode(events)
+	for i, e := range events {
+		k, lasts := kindOf(e)
+		if !lasts && i != last {
+			continue
+		}
+		r := row{
+			floor: floors[i], number: uint32(timeline.EventNumber(e.EventID)), uid: hash(e.UID),
+			offset: uint32(lines[i].Offset), length: uint32(len(lines[i].Text)),
+		}
+		if i == last {
+			rows[code] = r.append(rows[code], code)
+		}
+		if !lasts {
+			continue
+		}
+		if k == checks {
+			r.describeCheck(e)
+		}
+		rows[k] = r.append(rows[k], k)
+		if k != decisions && k != failures {
+			continue
+		}
+		for _, path := range e.Files {
+			r.key, files[path] = hash(path), true
+			rows[markFiles] = r.append(rows[markFiles], markFiles)
+		}
+	}
+	var all []byte
+	for _, text := range rows {
+		all = appendText(all, text)
+	}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		all = appendText(all, path)
+	}
+	return details(all)
+}
+
+func kindOf(e *timeline.Event) (k kind, lasts bool) {
+	switch {
+	case e.Type == timeline.Next: // even a forgotten one hides the one before
+		return nextSteps, true
+	case e.Forgotten:
+		return 0, false
+	case e.IsCheck():
+		return checks, true
+	case e.Type == timeline.Decision:
+		return decisions, true
+	case e.Type == timeline.Failed:
+		return failures, true
+	}
+	return notes, e.Type == timeline.Mark || e.Type == timeline.Change
+}
+
+// rows yields the port's rows of one kind, newest first.
+func (d details) rows(k kind) iter.Seq[row] {
+	return func(yield func(row) bool) {
+		text, size := d.section(k), rowSizes[k]
+		for end := len(text); end > 0; end -= size {
+			if !yield(parseRow(text[end-size : end])) {
+				return
+			}
+		}
+	}
+}
+
+func (d details) section(k kind) string {
+	f := fields(d)
+	for range k {
+		f.text()
+	}
+	return f.text()
+}
+
+func (d details) markedFiles() (paths []string) {
+	f := fields(d)
+	for range kinds {
+		f.text()
+	}
+	for f != "" {
+		paths = append(paths, f.text())
+	}
+	return paths
+}
+
+// read returns the events of those rows. It reads the whole port only if the
+// file is not as Stateport writes it, or has changed since it was summarised.
+func (e *entry) read(rows []row) ([]placed, error) {
+	file, err := os.Open(e.file.Path)
+	if err != nil {
+		return nil, &port.Problem{Path: e.file.Path, Err: err}
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || rows[0].offset == 0 || info.Size() != e.stamp.Size || info.ModTime().UnixNano() != e.stamp.Modified {
+		return e.pick(rows)
+	}
+	events := make([]placed, len(rows))
+	for i, r := range rows {
+		line := make([]byte, r.length)
+		if _, err = file.ReadAt(line, int64(r.offset)); err == nil {
+			events[i].Event, err = e.file.Decode(line)
+		}
+		if err != nil {
+			return nil, &port.Problem{Path: e.file.Path, Err: fmt.Errorf("event %d: %w", r.number, err)}
+		}
+		events[i].floor = r.floor
+	}
+	return events, nil
+}
+
+func (e *entry) pick(rows []row) (picked []placed, err error) {
+	wanted := map[uint32]bool{}
+	for _, r := range rows {
+		wanted[r.uid] = true
+	}
+	events, err := e.all()
+	for i, floor := range floorsOf(events) {
+		if wanted[hash(events[i].UID)] {
+			picked = append(picked, placed{events[i], floor})
+		}
+	}
+	return picked, err
+}

@@ -1,0 +1,36 @@
+package index
+
+import "encoding/binary"
+
+// fields is a run of numbers and texts, read in the order in which they were
+// appended. Reading copies nothing. It expects only what the functions here
+// wrote, which a checksum has shown.
+type fields string
+
+func appendNumber[N int | int64](to []byte, n N) []byte { return binary.AppendUvarint(to, uint64(n)) }
+
+func appendText[T ~string | ~[]byte](to []byte, text T) []byte {
+	return append(appendNumber(to, len(text)), text...)
+}
+
+func appendFlag(to []byte, set bool) []byte {
+	if set {
+		return appendNumber(to, 1)
+	}
+	return appendNumber(to, 0)
+}
+
+func (f *fields) number() int64 {
+	n, size := binary.Uvarint([]byte((*f)[:min(len(*f), binary.MaxVarintLen64)]))
+	*f = (*f)[size:]
+	return int64(n)
+}
+
+func (f *fields) text() string {
+	length := f.number()
+	text := (*f)[:length]
+	*f = (*f)[length:]
+	return string(text)
+}
+
+func (f *fields) flag() bool { return f.number() != 0 }

@@ -1,0 +1,157 @@
+// Package index answers narrow questions about a store without reading all of it.
+//
+// [Open] lists the ports' files, and reads only those that have changed since
+// they were last summarised in the store's cache. Each answer is a
+// [timeline.History] of every port that holds only some of the events, to be
+// folded like any other. It is the same with or without the cache.
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/stateport/stateport/internal/parallel"
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
+)
+
+// ErrUnfinished is the cause of a Problem with ports that there was no time to read.
+var ErrUnfinished = errors.New("the index of the store is still being built")
+
+// Index is a store at one moment. It is not safe for use by several goroutines.
+type Index struct {
+	store   *port.Store
+	folders []*folder
+	// entries has one for each port that can be read, by id, and ordered has the same in a list.
+	entries map[string]*entry
+	ordered []*entry
+	// Problems are the files that had to be passed over.
+	Problems []*port.Problem
+
+	heads, lastThreads *timeline.History
+	// small is the size in bytes up to which reading every port is as quick as
+	// choosing among them. It and judgedLinks are changed only by tests.
+	small       int64
+	judgedLinks int
+}
+
+// Open brings the index up to date. An earlier Index of the same store, which may
+// be nil, saves reading the cache again. When ctx is done, the ports not yet read
+// are passed over, oldest first, and a later call goes on with them.
+func Open(ctx context.Context, store *port.Store, earlier *Index) *Index {
+	files, problems := store.Files()
+	x := &Index{store: store, entries: make(map[string]*entry, len(files)), small: 128 << 10, judgedLinks: maxJudgedLinks, Problems: problems}
+	for len(files) > 0 {
+		dir := filepath.Dir(files[0].Path)
+		n := len(files)
+		if filepath.Dir(files[n-1].Path) != dir { // there are at most two folders
+			n = slices.IndexFunc(files, func(f port.File) bool { return filepath.Dir(f.Path) != dir })
+		}
+		x.addFolder(ctx, earlier.folder(store, dir), files[:n])
+		files = files[n:]
+	}
+	return x
+}
+
+// folder returns what is known of a folder of ports, from x if it is not nil.
+func (x *Index) folder(store *port.Store, dir string) *folder {
+	if x != nil {
+		if at := slices.IndexFunc(x.folders, func(f *folder) bool { return f.dir == dir }); at >= 0 {
+			return x.folders[at]
+		}
+	}
+	return loadFolder(store, dir)
+}
+
+func (x *Index) addFolder(ctx context.Context, known *folder, files []port.File) {
+	f := &folder{store: x.store, dir: known.dir, entries: make(map[string]*entry, len(files)), obsolete: known.obsolete}
+	entries, errs := make([]*entry, len(files)), make([]error, len(files))
+	slices.Reverse(files) // an id begins with its date, so the newest are read first
+	parallel.Each(len(files), func(i int) {
+		file := files[i]
+		if e := known.entries[file.ID]; e != nil && e.adopt(file) {
+			entries[i] = e
+		} else if errs[i] = ctx.Err(); errs[i] == nil {
+			entries[i], errs[i] = summarise(file)
+		}
+	})
+	unread := 0
+	for i, e := range slices.Backward(entries) {
+		switch {
+		case e != nil:
+			f.entries[e.file.ID] = e
+			if x.entries[e.file.ID] == nil { // the user's own port hides its shared copy
+				x.entries[e.file.ID], x.ordered = e, append(x.ordered, e)
+			}
+		case errors.Is(errs[i], ctx.Err()):
+			unread++
+		default:
+			x.Problems = append(x.Problems, &port.Problem{Path: files[i].Path, Err: errs[i]})
+		}
+	}
+	if unread > 0 {
+		x.Problems = append(x.Problems, &port.Problem{Path: fmt.Sprintf("the %d oldest ports of %s", unread, f.dir), Err: ErrUnfinished})
+	}
+	for id, old := range known.entries {
+		// An active port changes all the time. What any other has lost may be text that was to be forgotten.
+		if now := f.entries[id]; old.saved && now != old && (now == nil || !old.active) {
+			f.obsolete = true
+		}
+	}
+	if unread > 0 || f.worthSaving() {
+		f.save()
+	}
+	x.folders = append(x.folders, f)
+}
+
+// Heads returns every port, but of their events only the updates that rename or
+// finish one, and stubs of each port's first and last. See [Omitted].
+func (x *Index) Heads() *timeline.History {
+	if x.heads == nil {
+		x.heads = x.history(nil, x.portUpdates())
+	}
+	return x.heads
+}
+
+// entry is one port's file and what the index knows of it.
+type entry struct {
+	file port.File
+	summary
+	// header is the port without its events, once the summary has been matched with a file.
+	header *timeline.Port
+	// saved says that the cache has this summary.
+	saved bool
+	// events are kept once they have been asked for, or read of an active port, which soon will be.
+	events []*timeline.Event
+}
+
+// adopt reports whether the summary is of the file as it is now, and if so takes the file for its own.
+func (e *entry) adopt(file port.File) bool {
+	if !e.stamp.Matches(file) {
+		return false
+	}
+	e.file = file
+	if e.header == nil {
+		e.header = e.decodeHeader()
+	}
+	return e.header != nil
+}
+
+// all returns the port's events, which are the caller's to keep.
+func (e *entry) all() ([]*timeline.Event, error) {
+	if e.events == nil {
+		p, _, err := e.file.Read()
+		if err != nil {
+			return nil, &port.Problem{Path: e.file.Path, Err: err}
+		}
+		e.events = p.Events
+	}
+	events, copies := make([]*timeline.Event, len(e.events)), make([]timeline.Event, len(e.events))
+	for i, event := range e.events {
+		copies[i], events[i] = *event, &copies[i] // a History writes to its events
+	}
+	return events, nil
+}

@@ -1,0 +1,210 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
+)
+
+func ids(events ...*timeline.Event) (all []string) {
+	for _, e := range events {
+		if e != nil {
+			all = append(all, fmt.Sprint(e.PortID, " ", e.EventID, " ", e.Type, " ", e.Claim, " ", e.Text))
+		}
+	}
+	return all
+}
+
+// facts lists what a fold says, but for its marks.
+func facts(s *timeline.State) map[string][]string {
+	all := map[string][]string{"next": ids(s.Next), "code": ids(s.Code), "checks": ids(s.Checks...), "dialogue": ids(s.Dialogue...), "title": {s.Title}, "later": ids(s.LaterFailures...), "touches": ids(s.Touches...)}
+	for _, p := range s.Lineage {
+		all["lineage"] = append(all["lineage"], fmt.Sprint(p.ID, p.Title, p.Done))
+	}
+	for _, r := range s.Records {
+		all["records"] = append(all["records"], fmt.Sprint(r.Event.UID, r.Status, ids(s.Check(r.Check))))
+	}
+	for _, c := range s.Conflicts {
+		all["conflicts"] = append(all["conflicts"], ids(c.Subject, c.Winner, c.Loser)...)
+	}
+	return all
+}
+
+// newest lists the marks that a scope promises, each with the code that it is judged by.
+func newest(s *timeline.State, scope Scope) (all [][]string) {
+	only := func(events []*timeline.Event, such func(*timeline.Event) bool) []*timeline.Event {
+		return slices.DeleteFunc(slices.Clone(events), func(e *timeline.Event) bool { return !such(e) })
+	}
+	add := func(events []*timeline.Event, most int) {
+		events = events[max(0, len(events)-most):]
+		all = append(all, ids(events...))
+		for _, e := range events {
+			if code := s.LastCode(e); code != nil && !s.Inherits(e) {
+				all = append(all, []string{code.EventID, code.Snapshot.Tree})
+			}
+		}
+	}
+	for _, marks := range [][]*timeline.Event{s.Decisions, s.Failures} {
+		add(only(marks, s.Inherits), scope.Marks)
+		add(only(marks, func(e *timeline.Event) bool { return !s.Inherits(e) }), scope.Marks)
+		add(only(marks, func(e *timeline.Event) bool { return slices.Contains(e.Files, scope.Files[0]) }), len(marks))
+	}
+	add(s.Notes, scope.Marks)
+	return all
+}
+
+func countMarks(s *timeline.State) int { return len(s.Decisions) + len(s.Failures) + len(s.Notes) }
+
+// agreesWithThePlainRead compares the heads, and the fold at every port.
+func agreesWithThePlainRead(t *testing.T, store *port.Store) {
+	t.Helper()
+	plain, problems := store.Read()
+	x := Open(t.Context(), store, nil)
+	x.small, x.judgedLinks = 0, 0
+	heads := func(h *timeline.History) (all []string) {
+		for _, p := range h.Ports() {
+			all = append(all, fmt.Sprint(p.ID, p.Title, p.Status, p.Done, p.Shared, p.Sessions, p.TitleClaim(), p.Last().UID, p.Last().CreatedAt))
+		}
+		return all
+	}
+	if diff := cmp.Diff(heads(plain), heads(x.Heads())); diff != "" || len(problems) != len(x.Problems) {
+		t.Fatalf("the index has the problems %v and the heads\n%s", x.Problems, diff)
+	}
+	for _, p := range append([]*timeline.Port{{}}, plain.Ports()...) {
+		scope := Scope{Port: p.ID, Marks: 2, Files: []string{"file1"}}
+		x.lastThreads = nil
+		around, unread, err := x.Around(scope)
+		must(t, err)
+		want, got := plain.Fold(timeline.View{Port: plain.Port(p.ID)}), around.Fold(timeline.View{Port: around.Port(p.ID)})
+		if diff := cmp.Diff(facts(want), facts(got)) + cmp.Diff(newest(want, scope), newest(got, scope)); diff != "" {
+			t.Fatalf("at port %q:\n%s", p.ID, diff)
+		}
+		if countMarks(got)+unread != countMarks(want) {
+			t.Fatalf("at port %q it has %d marks and counts %d more, of %d", p.ID, countMarks(got), unread, countMarks(want))
+		}
+		if whole, err := x.Port(p.ID); p.ID != "" && (err != nil || whole.Title != p.Title || !slices.Equal(ids(whole.Events...), ids(p.Events...))) {
+			t.Fatalf("port %s is %+v (%v)", p.ID, whole, err)
+		}
+	}
+}
+
+func TestTheFoldIsThatOfTheWholeStore(t *testing.T) {
+	for seed := range uint64(*seeds) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			agreesWithThePlainRead(t, randomStore(t, rand.New(rand.NewPCG(seed, 1)), 14))
+		})
+	}
+}
+
+// Links between conversations are judged from what was said, as far back as the index reads.
+func TestThreadsAreJudgedAsInTheWholeStore(t *testing.T) {
+	for seed := range uint64(*seeds / 4) {
+		store := randomStore(t, rand.New(rand.NewPCG(seed, 2)), 10, "one", "two", "three")
+		plain, _ := store.Read()
+		x := Open(t.Context(), store, nil)
+		x.small, x.judgedLinks = 0, 10
+		for _, p := range plain.Ports() {
+			x.lastThreads = nil
+			around, _, err := x.Around(Scope{Port: p.ID})
+			must(t, err)
+			want, got := plain.Fold(timeline.View{Port: p}), around.Fold(timeline.View{Port: around.Port(p.ID)})
+			if diff := cmp.Diff(ids(want.Dialogue...), ids(got.Dialogue...)) + cmp.Diff(want.Title, got.Title); diff != "" {
+				t.Fatalf("seed %d, at port %q:\n%s", seed, p.ID, diff)
+			}
+		}
+	}
+}
+
+func TestTheCacheChangesNothing(t *testing.T) {
+	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
+	files, _ := store.Files()
+	cached := func(name string) string {
+		paths, _ := filepath.Glob(store.Path(port.Cache, Folder, "ports-*-"+name))
+		if len(paths) != 1 {
+			t.Fatalf("the cache has %q for its %s", paths, name)
+		}
+		return paths[0]
+	}
+	edit := func(path, old, replacement string) {
+		data, err := os.ReadFile(path)
+		must(t, err)
+		if !strings.Contains(string(data), old) {
+			t.Fatalf("%s lacks %q", path, old)
+		}
+		must(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(data), old, replacement)), 0o600))
+	}
+	for _, step := range []struct {
+		name string
+		do   func()
+	}{
+		{"nothing", func() {}},
+		{"an edit of the same size", func() { edit(files[0].Path, "subject", "SUBJECT") }},
+		{"another in the same instant", func() { edit(files[0].Path, "SUBJECT", "Subject") }},
+		{"line ends converted", func() { edit(files[1].Path, "\n", "\r\n"); age(t, store, time.Minute) }},
+		{"a port removed", func() { must(t, os.Remove(files[2].Path)) }},
+		{"a port damaged", func() { edit(files[3].Path, "{", "") }},
+		{"the heads damaged", func() { edit(cached("heads"), "subject", "damaged") }},
+		{"the details cut short", func() { must(t, os.Truncate(cached("details"), 100)) }},
+		{"the cache deleted", func() { must(t, os.RemoveAll(store.Path(port.Cache))) }},
+	} {
+		Open(t.Context(), store, nil)
+		cached("heads")
+		t.Log("after", step.name)
+		step.do()
+		agreesWithThePlainRead(t, store)
+	}
+	if heads, _ := os.ReadFile(cached("heads")); strings.Contains(string(heads), `"port_id":"`+files[2].ID+`","title"`) {
+		t.Error("the cache still holds the port that was removed")
+	}
+}
+
+func TestAnUnchangedPortIsNotReadAgain(t *testing.T) {
+	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
+	must(t, os.RemoveAll(filepath.Dir(store.SharedPath("any")))) // too few to be worth an index
+	want := len(Open(t.Context(), store, nil).Heads().Ports())
+	over, cancel := context.WithCancel(t.Context())
+	cancel()
+	if x := Open(over, store, nil); len(x.Heads().Ports()) != want {
+		t.Errorf("with no time to read any, it has %d ports of %d: %v", len(x.Heads().Ports()), want, x.Problems)
+	}
+}
+
+// countdown is a context that is done once it has been asked a number of times.
+type countdown struct {
+	context.Context
+	left chan struct{}
+}
+
+func (c countdown) Err() error {
+	select {
+	case c.left <- struct{}{}:
+		return nil
+	default:
+		return context.DeadlineExceeded
+	}
+}
+
+func TestABuildThatRunsOutOfTimeIsTakenUpAgain(t *testing.T) {
+	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
+	must(t, os.RemoveAll(filepath.Dir(store.SharedPath("any"))))
+	files, _ := store.Files()
+	for want := 6; want < len(files); want += 6 {
+		x := Open(countdown{t.Context(), make(chan struct{}, 6)}, store, nil)
+		if len(x.Heads().Ports()) != want || len(x.Problems) != 1 || !errors.Is(x.Problems[0], ErrUnfinished) {
+			t.Fatalf("it has %d ports and not %d, and the problems %v", len(x.Heads().Ports()), want, x.Problems)
+		}
+	}
+	agreesWithThePlainRead(t, store)
+}

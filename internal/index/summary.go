@@ -1,0 +1,192 @@
+package index
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+	quickjson "github.com/segmentio/encoding/json"
+
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
+)
+
+// summary is what the cache keeps of one port. It depends on that port alone.
+type summary struct {
+	stamp  Stamp
+	active bool
+	// headerJSON is the port without its events.
+	headerJSON string
+	// ends holds the stubs of its first and last events.
+	ends fields
+	// copies holds the lines of the events that every fold needs: records, and whatever revises another event.
+	copies fields
+	// details is empty until it is asked for, since the heads do without it.
+	details details
+}
+
+func summarise(file port.File) (*entry, error) {
+	e := &entry{file: file, summary: summary{stamp: StampOf(file)}}
+	p, lines, err := file.Read()
+	if err != nil {
+		return nil, err
+	}
+	events, floors := p.Events, floorsOf(p.Events)
+	p.Events, e.header, e.active = nil, p, p.Status == timeline.Active
+	header, err := json.Marshal(p)
+	if err != nil {
+		return nil, err
+	}
+	e.headerJSON = string(header)
+	ends := appendStub(nil, events[0], floors[0])
+	if last := len(events) - 1; last > 0 {
+		ends = appendStub(ends, events[last], floors[last])
+	}
+	e.ends, e.copies, e.details = fields(ends), copiesOf(events, lines, floors), detailsOf(events, lines, floors)
+	if e.active {
+		e.events = events
+	} else {
+		e.header = e.decodeHeader() // which, unlike p, does not keep the file's content in memory
+	}
+	return e, nil
+}
+
+func (s *summary) decodeHeader() *timeline.Port {
+	p := &timeline.Port{}
+	if _, err := quickjson.Parse([]byte(s.headerJSON), p, quickjson.ZeroCopy); err != nil {
+		return nil
+	}
+	return p
+}
+
+// floorsOf returns each event's floor: the latest time in its UID and those before
+// it, in milliseconds. A History orders events by that, so an event that is read
+// without those before it must bring its floor along.
+func floorsOf(events []*timeline.Event) []int64 {
+	floors, floor := make([]int64, len(events)), int64(0)
+	for i, e := range events {
+		floor = max(floor, timeOf(e.UID))
+		floors[i] = floor
+	}
+	return floors
+}
+
+func timeOf(uid string) int64 {
+	id, _ := ulid.Parse(uid) // reading the port has checked it
+	return int64(id.Time())
+}
+
+// Omitted is the type of a stub that stands for events which were not read. A
+// stub has ids, a claim, an author, a conversation, a time and perhaps a snapshot. That of a port's
+// opening or ending keeps its own type, and an intent's has the title for its text.
+const Omitted timeline.Type = "omitted"
+
+func opensOrEnds(e *timeline.Event) bool {
+	return e.Type == timeline.Intent || e.Type == timeline.Closed || e.Type == timeline.Handoff
+}
+
+// codeOf returns what is needed of an event that is read only for its snapshot.
+func codeOf(e *timeline.Event) *timeline.Event {
+	if opensOrEnds(e) {
+		return e
+	}
+	return &timeline.Event{
+		EventID: e.EventID, UID: e.UID, Type: Omitted, Claim: e.Claim, Author: e.Author,
+		Conversation: e.Conversation, CreatedAt: e.CreatedAt, Snapshot: e.Snapshot,
+	}
+}
+
+// stubTexts is the number of texts that a stub begins with.
+const stubTexts = 6
+
+func appendStub(to []byte, e *timeline.Event, floor int64) []byte {
+	kind := Omitted
+	if opensOrEnds(e) {
+		kind = e.Type
+	}
+	for _, text := range [stubTexts]string{e.EventID, e.UID, string(kind), string(e.Claim), e.Author, e.Conversation} {
+		to = appendText(to, text)
+	}
+	return appendNumber(appendNumber(appendNumber(to, e.CreatedAt.Unix()), e.CreatedAt.Nanosecond()), floor)
+}
+
+// stubs returns new stubs of the port's first and last events.
+func (e *entry) stubs() []placed {
+	stubs := make([]placed, 0, 2)
+	for f := e.ends; f != ""; {
+		event := &timeline.Event{EventID: f.text(), UID: f.text(), Type: timeline.Type(f.text()), Claim: timeline.Claim(f.text()), Author: f.text(), Conversation: f.text()}
+		event.CreatedAt = time.Unix(f.number(), f.number()).UTC()
+		if event.Type == timeline.Intent {
+			event.Text = e.header.Title
+		}
+		stubs = append(stubs, placed{event, f.number()})
+	}
+	return stubs
+}
+
+func isRevision(e *timeline.Event) bool { return e.Update != nil || e.Supersedes != "" }
+
+// copiesOf also takes the port's last code if it has a record, which is judged by that.
+func copiesOf(events []*timeline.Event, lines []port.Line, floors []int64) fields {
+	code := -1
+	if slices.ContainsFunc(events, func(e *timeline.Event) bool { return e.Type.IsRecord() || e.Update != nil }) {
+		code = lastCode(events)
+	}
+	var copies []byte
+	for i, e := range events {
+		target, line := "", lines[i].Text
+		switch {
+		case e.Update != nil:
+			target = e.Update.Target
+		case e.Type.IsRecord(), isRevision(e):
+		case i == code:
+			line, _ = json.Marshal(codeOf(e)) // it came from JSON
+		default:
+			continue
+		}
+		copies = appendText(appendNumber(appendText(copies, target), floors[i]), line)
+	}
+	return fields(copies)
+}
+
+// copied decodes the copies that are wanted. target is that of an update, and otherwise empty.
+func (e *entry) copied(wanted func(target string) bool) (events []placed) {
+	for f := e.copies; f != ""; {
+		target, floor, line := f.text(), f.number(), f.text()
+		if !wanted(target) {
+			continue
+		}
+		if event, err := e.file.Decode([]byte(line)); err == nil { // as it did when it was copied
+			events = append(events, placed{event, floor})
+		}
+	}
+	return events
+}
+
+// lastCode returns the place of the last event that has a tree, or -1.
+func lastCode(events []*timeline.Event) int {
+	for i, e := range slices.Backward(events) {
+		if e.Snapshot != nil && e.Snapshot.Tree != "" {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *summary) firstUID() string {
+	f := s.ends
+	f.text()
+	return f.text()
+}
+
+func (s *summary) lastFloor() (floor int64) {
+	for f := s.ends; f != ""; floor = f.number() {
+		for range stubTexts {
+			f.text()
+		}
+		f.number()
+		f.number()
+	}
+	return floor
+}

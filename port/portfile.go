@@ -1,0 +1,128 @@
+package port
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	quickjson "github.com/segmentio/encoding/json"
+
+	"github.com/stateport/stateport/internal/parallel"
+	"github.com/stateport/stateport/timeline"
+)
+
+// File is the file of a port, not yet read. It is for callers who keep their own
+// account of a store, and read only what has changed.
+type File struct {
+	ID, Path string
+	// Shared says that it came through git.
+	Shared   bool
+	Size     int64
+	Modified time.Time
+
+	limit int64
+}
+
+// Files lists the store's own ports and then this worktree's shared ones, each
+// in order of id, and what it had to pass over.
+func (s *Store) Files() ([]File, []*Problem) {
+	go s.Owned() // asks git what it tracks, while the folders are listed
+	own, problems := listFiles(s.path(portsDir), maxPortSize)
+	shared, sharedProblems := listFiles(filepath.Join(s.checkout, sharedDir), maxSharedSize)
+	if s.cameThroughGit(portsDir) {
+		for i := range own {
+			own[i].Shared = s.cameThroughGit(portsDir, fileName(own[i].ID))
+		}
+	}
+	for i := range shared {
+		shared[i].Shared = true
+	}
+	return append(own, shared...), append(problems, sharedProblems...)
+}
+
+func listFiles(dir string, limit int64) (files []File, problems []*Problem) {
+	ids, err := listPorts(dir)
+	if err != nil {
+		return nil, []*Problem{{Path: dir, Err: err}}
+	}
+	files, problems = make([]File, len(ids)), make([]*Problem, len(ids))
+	parallel.Each(len(ids), func(i int) {
+		path := dir + string(filepath.Separator) + fileName(ids[i])
+		if info, err := os.Lstat(path); err != nil {
+			problems[i] = &Problem{Path: path, Err: err}
+		} else {
+			files[i] = File{ID: ids[i], Path: path, Size: info.Size(), Modified: info.ModTime(), limit: limit}
+		}
+	})
+	return slices.DeleteFunc(files, func(f File) bool { return f.Path == "" }), withoutNil(problems)
+}
+
+func withoutNil[T any](items []*T) []*T {
+	return slices.DeleteFunc(items, func(item *T) bool { return item == nil })
+}
+
+// Line is one event as its file holds it.
+type Line struct {
+	Text []byte
+	// Offset is where Text lies in the file. It is zero if the file is not as
+	// Stateport writes it now, and Text is then the line that it would write.
+	Offset int64
+}
+
+// Read returns the port, checked, and the line of each of its events.
+func (f File) Read() (*timeline.Port, []Line, error) {
+	data, err := readFile(f.Path, f.limit)
+	if err != nil {
+		return nil, nil, err
+	}
+	doc, intact, err := parseDocument(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	if f.Shared {
+		doc.header.remove("agent_sessions") // never used, and costly to decode if there are millions
+	}
+	unmarshal := json.Unmarshal
+	if intact && !f.Shared {
+		unmarshal = unmarshalOwn
+	}
+	p, err := doc.decodeWith(f.ID, unmarshal)
+	if err != nil {
+		return nil, nil, err
+	}
+	if f.Shared {
+		markShared(p)
+	}
+	lines, offset := make([]Line, len(p.Events)), len(data)-trailerLength-len(timelineClosing)-len(doc.events)
+	for i, text := range doc.lines() {
+		if lines[i].Text = text; intact {
+			lines[i].Offset = int64(offset)
+		}
+		offset += len(text) + len(eventSeparator)
+	}
+	return p, lines, nil
+}
+
+// Decode returns the event of a line that Read gave. The event may share memory with the line.
+func (f File) Decode(line []byte) (*timeline.Event, error) {
+	e, unmarshal := &timeline.Event{}, unmarshalOwn
+	if f.Shared {
+		unmarshal = json.Unmarshal
+	}
+	if err := unmarshal(line, e); err != nil {
+		return nil, err
+	}
+	if f.Shared {
+		distrust(e)
+	}
+	return e, validateEvent(e, 0)
+}
+
+// unmarshalOwn is several times quicker than encoding/json, and copies no string.
+// It sets no limit on nesting, so it is only for what Stateport wrote on this machine.
+func unmarshalOwn(data []byte, value any) error {
+	_, err := quickjson.Parse(data, value, quickjson.ZeroCopy)
+	return err
+}
