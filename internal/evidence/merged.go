@@ -29,6 +29,7 @@ type Branches struct {
 	ctx   context.Context
 	repo  *git.Repo // it reads snapshots too
 	trees *snapshot.Trees
+	store *port.Store
 	here  string
 
 	refs     func() refs
@@ -68,7 +69,7 @@ func (c *Code) Branches(ctx context.Context) *Branches {
 
 func newBranches(ctx context.Context, trees *snapshot.Trees, store *port.Store) *Branches {
 	b := &Branches{
-		ctx: ctx, repo: trees.Git(), trees: trees, here: trees.Git().Branch(),
+		ctx: ctx, repo: trees.Git(), trees: trees, store: store, here: trees.Git().Branch(),
 		merges: map[string]portMerge{}, found: map[[2]string]merge.Result{}, reflogs: map[string]merge.Reflog{},
 	}
 	b.refs = sync.OnceValue(func() refs { return readRefs(ctx, b.repo) })

@@ -59,6 +59,10 @@ func (b *Branches) search(ctx context.Context, w work) (none portMerge) {
 		}
 		searched[target.commit] = true
 		found := b.find(ctx, tip, target.commit)
+		if w.port.Shared && found.Kind == merge.NotMerged && found.Paths == nil {
+			// This clone never had the branch. A squash of it brought the port along with the files that it changed.
+			found = merge.FindAddedWith(ctx, b.repo, b.store.SharedPath(w.port.ID), editedFiles(w.port), target.commit)
+		}
 		counts := b.counts(ctx, w, log, found, target)
 		if len(uncommitted) > 0 && found.Kind != merge.NotMerged && (counts || b.refs().isTrunk(target.branch)) {
 			// What the port left uncommitted may have been committed later, where nothing recorded it.

@@ -70,6 +70,19 @@ func FindUncommitted(ctx context.Context, repo *git.Repo, head, tree string, pat
 	return findCopy(ctx, repo, net, paths, head+".."+target, mostCommits)
 }
 
+// FindAddedWith looks in the history of target for a commit that added a file and changed all those paths too.
+func FindAddedWith(ctx context.Context, repo *git.Repo, file string, paths []string, target string) Result {
+	added, _ := repo.Output(ctx, "log", "-1", "--diff-filter=A", "--no-renames", "--no-show-signature", "--format=%H", target, "--", file) // then there is none
+	if added == "" || len(paths) == 0 {
+		return Result{}
+	}
+	commits, _ := repo.Log(ctx, added, 1)
+	if len(commits) == 0 || slices.ContainsFunc(paths, func(path string) bool { return !slices.Contains(commits[0].Files, path) }) {
+		return Result{}
+	}
+	return Result{Kind: Copied, Commit: added, Time: commits[0].Time}
+}
+
 // Contains reports whether a commit is in the history of another.
 func Contains(ctx context.Context, repo *git.Repo, history, commit string) bool {
 	_, err := repo.Output(ctx, "merge-base", "--is-ancestor", commit, history)
