@@ -22,6 +22,9 @@ type grammar struct {
 	Verify   verifyCommand   `group:"Hand off" help:"Run again the checks that are not fresh." example:"stateport verify --yes"`
 	Room     roomCommand     `group:"Hand off" help:"Render a port's Replay Room." example:"stateport room --open"`
 	Share    shareCommand    `group:"Hand off" help:"Copy paused ports to where git carries them." example:"stateport share --all"`
+	Push     pushCommand     `group:"Hand off" help:"Send the record and this worktree's code, encrypted, to your other machine." example:"stateport push"`
+	Pull     pullCommand     `group:"Hand off" help:"Take in what your other machine pushed." example:"stateport pull --worktree ../from-laptop"`
+	Key      keyCommand      `group:"Hand off" help:"Print the key that push and pull use, or store one." example:"stateport key | ssh desktop stateport key --set"`
 
 	Status    statusCommand    `group:"Project" help:"Say where the project stands." example:"stateport status"`
 	Next      nextCommand      `group:"Project" help:"Name the best task to take, and why." example:"stateport next"`

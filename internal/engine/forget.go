@@ -31,18 +31,54 @@ func (e *Engine) Forget(ctx context.Context, name string) (*Forgotten, error) {
 	if err != nil {
 		return nil, err
 	}
-	forgotten := &Forgotten{Event: event, Copies: -1}
-	uids, earliest := map[string][]string{}, event
-	titles := titleHolders(history, event)
-	for _, other := range history.Events() {
-		if other == event || titles[other] || repeats(other, event) {
-			uids[other.PortID] = append(uids[other.PortID], other.UID)
-			if forgotten.Copies++; earliest.After(other) {
-				earliest = other
+	forgotten, err := e.erase(ctx, event, holdersOfText(history, event))
+	if err == nil && event.Type == timeline.Intent && event.Claim != timeline.Inferred {
+		e.Warn("the port keeps its id, %s, which was made from that title", event.PortID)
+	}
+	return forgotten, err
+}
+
+// ForgetToo erases what is left here of events that were forgotten on one of the
+// user's machines, given as they were before. It returns nil if nothing is left.
+func (e *Engine) ForgetToo(ctx context.Context, originals []*timeline.Event) (*Forgotten, error) {
+	if len(originals) == 0 {
+		return nil, nil
+	}
+	history, err := e.History()
+	if err != nil {
+		return nil, err
+	}
+	erased := slices.DeleteFunc(holdersOfText(history, originals...), func(event *timeline.Event) bool { return event.Forgotten })
+	if len(erased) == 0 {
+		return nil, nil
+	}
+	return e.erase(ctx, erased[0], erased)
+}
+
+// holdersOfText returns the events and all that repeat them, oldest first.
+func holdersOfText(history *timeline.History, originals ...*timeline.Event) []*timeline.Event {
+	holders := map[*timeline.Event]bool{}
+	for _, original := range originals {
+		if held := history.Event(original.UID); held != nil {
+			maps.Copy(holders, titleHolders(history, held))
+		}
+		for _, event := range history.Events() {
+			if event.UID == original.UID && event.PortID == original.PortID || repeats(event, original) {
+				holders[event] = true
 			}
 		}
 	}
-	err = e.Write(ctx, nil, func(w *port.Writer) error {
+	return slices.DeleteFunc(slices.Clone(history.Events()), func(event *timeline.Event) bool { return !holders[event] })
+}
+
+// erase takes the events oldest first. One of them is the event that was asked for.
+func (e *Engine) erase(ctx context.Context, event *timeline.Event, events []*timeline.Event) (*Forgotten, error) {
+	forgotten := &Forgotten{Event: event, Copies: len(events) - 1, Earliest: events[0].UID}
+	uids := map[string][]string{}
+	for _, erased := range events {
+		uids[erased.PortID] = append(uids[erased.PortID], erased.UID)
+	}
+	err := e.Write(ctx, nil, func(w *port.Writer) error {
 		for _, portID := range slices.Sorted(maps.Keys(uids)) {
 			shared, err := w.Forget(portID, uids[portID])
 			if err != nil {
@@ -57,10 +93,6 @@ func (e *Engine) Forget(ctx context.Context, name string) (*Forgotten, error) {
 	if err != nil {
 		return nil, err
 	}
-	if event.Type == timeline.Intent && event.Claim != timeline.Inferred {
-		e.Warn("the port keeps its id, %s, which was made from that title", event.PortID)
-	}
-	forgotten.Earliest = earliest.UID
 	return forgotten, nil
 }
 

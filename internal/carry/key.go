@@ -1,0 +1,163 @@
+package carry
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"filippo.io/age"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/stateport/stateport/internal/atomicfile"
+)
+
+// KeyVariable is the environment variable that holds a key in place of the key file.
+const KeyVariable = "STATEPORT_KEY"
+
+// ErrNoKey means that neither the variable nor the key file holds a key.
+var ErrNoKey = errors.New("there is no key on this machine")
+
+// Key encrypts and decrypts all that one user carries. Its public half is never
+// shown, so what it decrypts was written by someone who holds it.
+type Key struct{ identity *age.X25519Identity }
+
+// Secret returns the key in age's notation.
+func (k Key) Secret() string { return k.identity.String() }
+
+// refPrefix is where this key's refs lie on a remote. Neither half of the key can be derived from it.
+func (k Key) refPrefix() string {
+	mac := hmac.New(sha256.New, []byte(k.Secret()))
+	mac.Write([]byte("stateport refs"))
+	return refRoot + hex.EncodeToString(mac.Sum(nil)[:8]) + "/"
+}
+
+// ReadKey finds the one key in a text, whatever surrounds it. Its errors quote nothing of the text.
+func ReadKey(r io.Reader) (Key, error) {
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(r, 64<<10), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return Key{}, err
+	}
+	found := regexp.MustCompile(`AGE-SECRET-KEY-1[0-9A-Z]*`).FindAllString(strings.ToUpper(string(text)), -1)
+	if len(found) == 0 {
+		return Key{}, errors.New("it holds no key; a key begins with AGE-SECRET-KEY-1")
+	}
+	for _, other := range found {
+		if other != found[0] {
+			return Key{}, errors.New("it holds more than one key")
+		}
+	}
+	identity, err := age.ParseX25519Identity(found[0])
+	if err != nil {
+		return Key{}, errors.New("the key is cut short or mistyped")
+	}
+	return Key{identity}, nil
+}
+
+// LoadKey returns the key in the environment, or else the one in the key file.
+func LoadKey(getenv func(string) string) (Key, error) {
+	if text := getenv(KeyVariable); strings.TrimSpace(text) != "" {
+		key, err := ReadKey(strings.NewReader(text))
+		if err != nil {
+			return key, fmt.Errorf("cannot use %s: %w", KeyVariable, err)
+		}
+		return key, nil
+	}
+	path, err := KeyPath()
+	if err != nil {
+		return Key{}, ErrNoKey
+	}
+	return readKeyFile(path)
+}
+
+func readKeyFile(path string) (Key, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Key{}, ErrNoKey
+	} else if err != nil {
+		return Key{}, fmt.Errorf("cannot read the key: %w", err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Mode().Perm()&0o077 != 0 {
+		_ = file.Chmod(0o600) // a copied file may be open to others; a mounted secret cannot be changed
+	}
+	key, err := ReadKey(file)
+	if err != nil {
+		return key, fmt.Errorf("cannot use %s: %w", path, err)
+	}
+	return key, nil
+}
+
+// KeyPath returns the path of the key file, which may not exist.
+func KeyPath() (string, error) {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no folder to keep the key in: %w", err)
+	}
+	return filepath.Join(dir, "stateport", "key"), nil
+}
+
+// EnsureKey is LoadKey, but makes a key if there is none, and says so.
+func EnsureKey(getenv func(string) string) (key Key, made bool, err error) {
+	if key, err = LoadKey(getenv); !errors.Is(err, ErrNoKey) {
+		return key, false, err
+	}
+	if key.identity, err = age.GenerateX25519Identity(); err != nil {
+		return key, false, err
+	}
+	err = changeKeyFile(func(path string) error {
+		if other, err := readKeyFile(path); !errors.Is(err, ErrNoKey) {
+			key = other // another process was quicker
+			return err
+		}
+		made = true
+		return atomicfile.Write(path, 0o600, []byte(key.Secret()+"\n"))
+	})
+	return key, made, err
+}
+
+// StoreKey writes the key file. If that held anything else, a copy is kept and its path returned.
+func StoreKey(key Key) (former string, err error) {
+	err = changeKeyFile(func(path string) error {
+		if old, err := readKeyFile(path); err == nil && old.Secret() == key.Secret() {
+			return nil
+		}
+		if content, err := os.ReadFile(path); err == nil {
+			former = path + ".old-" + randomName(4)
+			if err := atomicfile.Write(former, 0o600, content); err != nil {
+				return err
+			}
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return atomicfile.Write(path, 0o600, []byte(key.Secret()+"\n"))
+	})
+	return former, err
+}
+
+func changeKeyFile(change func(path string) error) error {
+	path, err := KeyPath()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fmt.Errorf("cannot keep the key: %w", err)
+	}
+	unlock, err := lock(path + ".lock")
+	if err != nil {
+		return fmt.Errorf("cannot keep the key: %w", err)
+	}
+	defer unlock()
+	return change(path)
+}
+
+func randomName(length int) string { return strings.ToLower(rand.Text()[:length]) }

@@ -1,0 +1,210 @@
+package carry
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"filippo.io/age"
+
+	"github.com/stateport/stateport/internal/carry/workcopy"
+)
+
+const (
+	payloadVersion = 1
+	// maxPayload bounds all the parts of one machine, before compression.
+	maxPayload  = 1 << 30
+	maxManifest = 64 << 20
+)
+
+// manifest says what a machine has pushed. A payload is a manifest and its parts.
+type manifest struct {
+	Version int `json:"version"`
+	// ID is new for each push.
+	ID       string    `json:"id"`
+	Machine  string    `json:"machine"`
+	PushedAt time.Time `json:"pushed_at"`
+	Project  project   `json:"project"`
+	// Parts is oldest first. A later push lists the parts of earlier ones again.
+	Parts []part `json:"parts"`
+
+	// Worktree is git's name for the one that was pushed from. Work is nil without git.
+	Worktree string   `json:"worktree,omitempty"`
+	Work     *version `json:"work,omitempty"`
+	// Commits counts the unpushed commits, and Bases are the pushed ones that they rest on.
+	Commits int      `json:"commits,omitempty"`
+	Bases   []string `json:"bases,omitempty"`
+	// Contents says where the uncommitted files' content is, by its sum.
+	Contents map[string]location `json:"contents,omitempty"`
+}
+
+// version is one state of a worktree's code, and the states that it was made from.
+type version struct {
+	ID    string         `json:"id"`
+	After []string       `json:"after,omitempty"`
+	Code  *workcopy.Code `json:"code"`
+}
+
+// includes reports whether v is the other version, or was made from it. Either may be nil.
+func (v *version) includes(other *version) bool {
+	return v != nil && other != nil && (v.ID == other.ID || slices.Contains(v.After, other.ID))
+}
+
+type partKind string
+
+const (
+	recordPart    partKind = "record"    // port excerpts, one line of JSON each
+	snapshotsPart partKind = "snapshots" // a git pack
+	commitsPart   partKind = "commits"   // a git pack
+	filesPart     partKind = "files"     // contents, end to end
+)
+
+type part struct {
+	Name string   `json:"name"`
+	Kind partKind `json:"kind"`
+	Size int      `json:"size"`
+	Sum  string   `json:"sum"`
+	// Blobs is how many git objects hold it on a remote.
+	Blobs int `json:"blobs,omitempty"`
+}
+
+type location struct {
+	Part   string `json:"part"`
+	Offset int    `json:"offset"`
+	Size   int    `json:"size"`
+}
+
+func (m *manifest) size() (total int) {
+	for _, p := range m.Parts {
+		total += p.Size
+	}
+	return total
+}
+
+func (m *manifest) partsOf(kind partKind) []part {
+	return slices.DeleteFunc(slices.Clone(m.Parts), func(p part) bool { return p.Kind != kind })
+}
+
+func parseManifest(data []byte) (*manifest, error) {
+	var head struct{ Version int }
+	if json.Unmarshal(data, &head) == nil && head.Version > payloadVersion {
+		return nil, errors.New("a newer Stateport wrote it; upgrade Stateport to use it")
+	}
+	m := &manifest{}
+	if json.Unmarshal(data, m) != nil || m.Version != payloadVersion || m.Work != nil && m.Work.Code == nil {
+		return nil, ErrDamaged
+	}
+	for _, p := range m.Parts {
+		if p.Size < 0 || p.Size > maxPayload || p.Blobs < 0 || p.Blobs > maxPayload/maxBlob+1 {
+			return nil, ErrDamaged
+		}
+	}
+	if slices.ContainsFunc(slices.Concat(m.Bases, m.Project.Roots), func(id string) bool { return !workcopy.IsObjectID(id) }) || m.size() > maxPayload {
+		return nil, ErrDamaged
+	}
+	if m.Work != nil {
+		return m, m.Work.Code.Validate()
+	}
+	return m, nil
+}
+
+// payload is a manifest, and the means to read its parts.
+type payload struct {
+	*manifest
+	// held has the content of parts by name. read, if set, gets those that it lacks.
+	held map[string][]byte
+	read func([]part) ([][]byte, error)
+}
+
+// add appends a part, unless the content is empty, and returns its name.
+func (p *payload) add(kind partKind, content []byte) string {
+	name := randomName(16)
+	if content != nil {
+		p.Parts = append(p.Parts, part{Name: name, Kind: kind, Size: len(content), Sum: workcopy.Sum(content)})
+		p.held[name] = content
+	}
+	return name
+}
+
+// load puts the parts in held, once each is seen to be what the manifest says.
+func (p *payload) load(lists ...[]part) error {
+	parts := slices.DeleteFunc(slices.Concat(lists...), func(one part) bool { return p.held[one.Name] != nil })
+	if len(parts) == 0 {
+		return nil
+	}
+	contents, err := p.read(parts)
+	if err != nil {
+		return err
+	}
+	for i, one := range parts {
+		if workcopy.Sum(contents[i]) != one.Sum {
+			return ErrDamaged
+		}
+		p.held[one.Name] = contents[i]
+	}
+	return nil
+}
+
+// content returns an uncommitted file's content.
+func (p *payload) content(sum string) ([]byte, error) {
+	at := p.Contents[sum]
+	if err := p.load(slices.DeleteFunc(p.partsOf(filesPart), func(one part) bool { return one.Name != at.Part })); err != nil {
+		return nil, err
+	}
+	all := p.held[at.Part]
+	if at.Offset < 0 || at.Size < 0 || at.Size > len(all)-at.Offset || workcopy.Sum(all[at.Offset:][:at.Size]) != sum {
+		return nil, ErrDamaged
+	}
+	return all[at.Offset:][:at.Size], nil
+}
+
+// seal compresses and encrypts the pieces as one text.
+func (k Key) seal(pieces ...[]byte) ([]byte, error) {
+	var sealed bytes.Buffer
+	encrypted, err := age.Encrypt(&sealed, k.identity.Recipient())
+	if err != nil {
+		return nil, err
+	}
+	compressed, _ := gzip.NewWriterLevel(encrypted, gzip.BestSpeed) // the level is sound
+	for _, piece := range pieces {
+		if _, err := compressed.Write(piece); err != nil {
+			return nil, err
+		}
+	}
+	err = cmp.Or(compressed.Close(), encrypted.Close())
+	return sealed.Bytes(), err
+}
+
+// unseal returns a reader of what was sealed. Only at its end is the text known to be whole.
+func (k Key) unseal(sealed io.Reader) (io.Reader, error) {
+	decrypted, err := age.Decrypt(sealed, k.identity)
+	if _, wrongKey := errors.AsType[*age.NoIdentityMatchError](err); wrongKey {
+		return nil, fmt.Errorf("%w, or its beginning was altered", ErrWrongKey)
+	} else if err != nil {
+		return nil, ErrDamaged
+	}
+	plain, err := gzip.NewReader(decrypted)
+	if err != nil {
+		return nil, ErrDamaged
+	}
+	return plain, nil
+}
+
+// unsealAll returns a sealed text of at most limit bytes.
+func (k Key) unsealAll(sealed []byte, limit int) ([]byte, error) {
+	plain, err := k.unseal(bytes.NewReader(sealed))
+	if err != nil {
+		return nil, err
+	}
+	content, err := io.ReadAll(io.LimitReader(plain, int64(limit)+1))
+	if err != nil || len(content) > limit {
+		return nil, ErrDamaged
+	}
+	return content, nil
+}

@@ -1,0 +1,61 @@
+package carry
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/internal/carry/workcopy"
+	"github.com/stateport/stateport/internal/engine"
+)
+
+// project is the evidence by which two clones are seen to be of one project.
+type project struct {
+	// Roots are the first commits. A shallow clone cannot know them.
+	Roots   []string `json:"roots,omitempty"`
+	Shallow bool     `json:"shallow,omitempty"`
+	// Origin is the last part of the usual remote's address, and Folder the name of the project's folder.
+	Origin string `json:"origin,omitempty"`
+	Folder string `json:"folder"`
+	// Port is the id of its oldest port.
+	Port string `json:"port,omitempty"`
+}
+
+// describeProject takes the roots if they are known, since finding them reads the whole history.
+func describeProject(ctx context.Context, e *engine.Engine, t target, roots []string) project {
+	p := project{Roots: roots, Folder: filepath.Base(filepath.Dir(e.Store().Dir()))}
+	address := strings.TrimSuffix(strings.TrimRight(t.config.urls[t.config.usual], `/\`), ".git")
+	p.Origin = strings.ToLower(address[strings.LastIndexAny(address, `/\:`)+1:])
+	if repo := e.Repo(); repo != nil && roots == nil {
+		if _, err := os.Stat(filepath.Join(repo.CommonDir, "shallow")); err == nil {
+			p.Shallow = true
+		} else if listing, err := repo.Output(ctx, "rev-list", "--max-parents=0", "HEAD", "--"); err == nil { // there may be no commit yet
+			p.Roots = strings.Fields(listing)
+		}
+	}
+	return p
+}
+
+// owns reports whether a manifest is from this project. The cheap evidence comes first.
+func (p project) owns(ctx context.Context, e *engine.Engine, m *manifest) bool {
+	other := m.Project
+	if slices.ContainsFunc(other.Roots, func(root string) bool { return slices.Contains(p.Roots, root) }) {
+		return true
+	}
+	if repo := e.Repo(); repo != nil && workcopy.Present(ctx, repo, slices.Concat(other.Roots, m.Bases)) != nil {
+		return true
+	}
+	history, _ := e.Store().Read() // a damaged port is reported where it matters
+	if history.Port(other.Port) != nil {
+		return true
+	}
+	switch {
+	case p.Shallow || other.Shallow:
+		return p.Origin != "" && p.Origin == other.Origin
+	case p.Roots == nil && len(history.Ports()) == 0:
+		return true // there is nothing here yet
+	}
+	return (p.Roots == nil || other.Roots == nil) && p.Folder == other.Folder
+}

@@ -1,0 +1,191 @@
+package carry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/git"
+)
+
+// Pushed says what a push sent.
+type Pushed struct {
+	// To is the remote or the file, and Ref this machine's ref on a remote.
+	To  string `json:"to"`
+	Ref string `json:"ref,omitempty"`
+	// First says that this clone had never pushed, nor been given code.
+	First bool `json:"first"`
+	// Ports, Events and Bytes count only what was new.
+	Ports  int `json:"ports"`
+	Events int `json:"events"`
+	Bytes  int `json:"bytes"`
+	// Code is nil without git.
+	Code *CodeSummary `json:"code"`
+	// Unforgotten lists the refs of the user's other machines, if they may hold text that was forgotten here.
+	Unforgotten []string `json:"unforgotten,omitempty"`
+}
+
+// Push sends the record and this worktree's code to a remote or a file; with
+// none named, to the branch's remote. It changes nothing that git knows of here.
+func Push(ctx context.Context, e *engine.Engine, key Key, dir, to string) (*Pushed, error) {
+	if !e.Store().Exists() {
+		return nil, engine.ErrNoStore
+	}
+	caughtUp := make(chan struct{})
+	go func() {
+		defer close(caughtUp)
+		e.CatchUp(ctx)
+	}()
+	defer func() { <-caughtUp }()
+	t, err := findTarget(ctx, e.Repo(), dir, to)
+	if err != nil {
+		return nil, err
+	}
+	s, err := openState(e.Store())
+	if err != nil {
+		return nil, err
+	}
+	defer s.unlock()
+	p := &pusher{e: e, repo: e.Repo(), key: key, target: t, state: s, caughtUp: caughtUp}
+	p.result = Pushed{To: t.String(), First: !s.Announced}
+	if s.Restoring[e.Worktree()] {
+		e.Warn("a pull into this worktree was interrupted, so its code may be a mixture of two machines'")
+		delete(s.Restoring, e.Worktree())
+	}
+	if t.file != "" {
+		err = p.toFile(ctx)
+	} else {
+		err = p.toRemote(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot push to %s: %w", t, err)
+	}
+	if !s.Announced {
+		s.Announced = true
+		err = s.save()
+	}
+	return &p.result, err
+}
+
+type pusher struct {
+	e        *engine.Engine
+	repo     *git.Repo // nil without git
+	key      Key
+	target   target
+	state    *state
+	caughtUp <-chan struct{}
+	result   Pushed
+}
+
+func (p *pusher) toFile(ctx context.Context) error {
+	if err := p.checkReplaceable(); err != nil {
+		return err
+	}
+	next, err := p.pack(ctx, &sent{})
+	if err != nil {
+		return err
+	}
+	p.state.Files = recent(p.state.Files, next.Manifest.ID)
+	if err := p.state.save(); err != nil {
+		return err
+	}
+	p.result.Bytes, err = writeFile(p.key, p.target.file, next.payload)
+	return err
+}
+
+// checkReplaceable lets a push overwrite only an empty file, or one whose content this clone has.
+func (p *pusher) checkReplaceable() error {
+	file, err := os.Open(p.target.file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || info.Size() == 0 {
+		return err
+	}
+	m, _, err := readManifest(p.key, file)
+	if err != nil {
+		return fmt.Errorf("%s, so it is not overwritten; remove it, or name another file", err.Error())
+	}
+	if !slices.Contains(p.state.Files, m.ID) {
+		return fmt.Errorf("it holds a push from %s that was not pulled here; pull it first, or name another file", m.Machine)
+	}
+	return nil
+}
+
+// toRemote adds a commit to this machine's ref if it can, and otherwise replaces the ref's whole history.
+func (p *pusher) toRemote(ctx context.Context) error {
+	c, err := openCache(p.e.Store(), p.target)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	if earlier := (&sent{}); c.load(keyed("sent", p.key), earlier) && earlier.Manifest != nil && earlier.Ref == p.state.Ref {
+		err := p.send(ctx, c, earlier)
+		if !errors.Is(err, errStartAnew) && !errors.Is(err, errRefMoved) {
+			return err
+		}
+		if err := c.clear(); err != nil {
+			return err
+		}
+	}
+	return p.send(ctx, c, &sent{})
+}
+
+func (p *pusher) send(ctx context.Context, c *cache, earlier *sent) error {
+	r, err := openRemote(ctx, p.repo, p.target, p.key, c.repository())
+	if err != nil {
+		return err
+	}
+	var lease string
+	var others []string
+	if earlier.Commit == "" {
+		if lease, others, err = p.claimRef(ctx, r); err != nil {
+			return err
+		}
+	}
+	next, err := p.pack(ctx, earlier)
+	if err != nil {
+		return err
+	}
+	if next.Commit, next.Ref = earlier.Commit, p.state.Ref; next.changed {
+		if next.Commit, p.result.Bytes, err = r.commit(ctx, next.payload, earlier.Commit, next.dropped); err != nil {
+			return errors.Join(errStartAnew, err)
+		}
+		// The commit is noted first, so that after a kill it is still known to be ours.
+		id := p.target.id()
+		p.state.Pushed[id] = recent(p.state.Pushed[id], next.Commit)
+		if err := p.state.save(); err != nil {
+			return err
+		}
+	}
+	p.result.Ref = p.key.refPrefix() + p.state.Ref
+	if err := r.push(ctx, next.Commit, p.result.Ref, lease); err != nil {
+		return err
+	}
+	if next.holdsForgotten {
+		p.result.Unforgotten = others
+	}
+	c.store(keyed("sent", p.key), next.sent)
+	return nil
+}
+
+// claimRef returns the commit of this machine's ref, if it has one, and the refs of the user's other machines.
+// If another clone has written the ref, as a copy of this folder would, this one takes a new name.
+func (p *pusher) claimRef(ctx context.Context, r *remote) (commit string, others []string, err error) {
+	commits, err := r.list(ctx, p.key.refPrefix())
+	own := p.key.refPrefix() + p.state.Ref
+	if commit = commits[own]; commit == "" || slices.Contains(p.state.Pushed[p.target.id()], commit) {
+		delete(commits, own)
+	} else {
+		p.state.Ref, commit = randomName(12), ""
+	}
+	return commit, slices.Sorted(maps.Keys(commits)), err
+}

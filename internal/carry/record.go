@@ -1,0 +1,130 @@
+package carry
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/internal/carry/workcopy"
+	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
+)
+
+// recordSummary is what a push needs to know of the excerpts that it sends.
+type recordSummary struct {
+	events    int
+	forgotten bool
+	// trees are the snapshots that the events name, each once.
+	trees []string
+}
+
+// encodeRecord returns the content of a record part, or nil for no excerpts.
+func encodeRecord(excerpts []port.Excerpt) ([]byte, recordSummary, error) {
+	var content bytes.Buffer
+	var summary recordSummary
+	encoder := json.NewEncoder(&content)
+	encoder.SetEscapeHTML(false)
+	named := map[string]bool{"": true}
+	for _, excerpt := range excerpts {
+		if err := encoder.Encode(excerpt); err != nil {
+			return nil, summary, err
+		}
+		for _, line := range newEvents(excerpt) {
+			e := timeline.Event{Snapshot: &timeline.Snapshot{}, Command: &timeline.Command{}}
+			if err := json.Unmarshal(line, &e); err != nil || e.Snapshot == nil || e.Command == nil {
+				continue
+			}
+			summary.forgotten = summary.forgotten || e.Forgotten
+			for _, tree := range []string{e.Snapshot.Tree, e.Command.TreeAfter} {
+				if !named[tree] {
+					named[tree], summary.trees = true, append(summary.trees, tree)
+				}
+			}
+		}
+		summary.events += len(newEvents(excerpt))
+	}
+	return content.Bytes(), summary, nil
+}
+
+func newEvents(excerpt port.Excerpt) []json.RawMessage {
+	if excerpt.Continues {
+		return excerpt.Events[1:]
+	}
+	return excerpt.Events
+}
+
+// decodeRecord joins the excerpts of loaded record parts, which are oldest first, into one for each port.
+func decodeRecord(p *payload, parts []part) (excerpts []port.Excerpt, err error) {
+	place := map[string]int{}
+	for _, one := range parts {
+		for line := range bytes.Lines(p.held[one.Name]) {
+			var excerpt port.Excerpt
+			if json.Unmarshal(line, &excerpt) != nil || len(excerpt.Events) == 0 {
+				return nil, ErrDamaged
+			}
+			at, seen := place[excerpt.PortID]
+			switch {
+			case !seen:
+				place[excerpt.PortID], excerpts = len(excerpts), append(excerpts, excerpt)
+			case excerpt.Continues:
+				excerpts[at].Header, excerpts[at].Events = excerpt.Header, append(excerpts[at].Events, newEvents(excerpt)...)
+			default:
+				excerpts[at] = excerpt
+			}
+		}
+	}
+	return excerpts, nil
+}
+
+// placer says which worktree here each of another machine's ports belongs to.
+type placer struct {
+	ctx  context.Context
+	repo *git.Repo
+	from *manifest
+	// code is the worktree that holds that machine's code, or nil.
+	code *git.Repo
+	// held has the worktrees that have pushed or been given code. They keep their ports.
+	held      map[string]*version
+	checkouts map[string]*git.Repo
+}
+
+// worktree sends ports after their code, and others to a worktree on their
+// branch. The rest get a name such as "main@laptop", which is no worktree's here.
+func (p *placer) worktree(there, here *timeline.Port) string {
+	if p.repo == nil || there.Notes {
+		return ""
+	}
+	settled := here != nil && (here.Status == timeline.Paused && !strings.Contains(here.Worktree, "@") || p.repo.Sibling(here.Worktree) != nil)
+	follows := !settled || here.Status == timeline.Active && p.held[here.Worktree] == nil
+	switch {
+	case p.code != nil && there.Worktree == p.from.Worktree && follows:
+		return p.code.Worktree()
+	case settled:
+		return here.Worktree
+	case there.Branch == "" && p.from.Work == nil:
+		return p.repo.Worktree()
+	}
+	if p.checkouts == nil {
+		p.checkouts = workcopy.Checkouts(p.ctx, p.repo)
+	}
+	if checkout := p.checkouts[there.Branch]; checkout != nil && (p.code == nil || checkout.Root != p.code.Root || there.Status == timeline.Paused) {
+		return checkout.Worktree()
+	}
+	switch {
+	case here != nil:
+		return here.Worktree
+	case strings.Contains(there.Worktree, "@"):
+		return there.Worktree
+	case there.Worktree == "":
+		return "main@" + p.from.Machine
+	}
+	return there.Worktree + "@" + p.from.Machine
+}
+
+// untaken returns the parts of a kind that are not among the names.
+func untaken(p *payload, kind partKind, taken []string) []part {
+	return slices.DeleteFunc(p.partsOf(kind), func(one part) bool { return slices.Contains(taken, one.Name) })
+}

@@ -1,0 +1,99 @@
+package carry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/stateport/stateport/internal/atomicfile"
+	"github.com/stateport/stateport/port"
+)
+
+const (
+	stateArea port.Area = "carry"
+	lockWait            = 10 * time.Second
+	// remembered is how many versions, commits or files each list in the state keeps.
+	remembered = 200
+)
+
+// state is what this clone remembers of carrying. Losing it loses no work: the
+// clone then counts as a new machine, which is more careful with code.
+type state struct {
+	// Ref is the last part of the name of this clone's ref.
+	Ref string `json:"ref"`
+	// Pushed has the latest commits that were sent to each remote. A ref at any other is not overwritten.
+	Pushed map[string][]string `json:"pushed"`
+	// Files has the manifest ids of the files that were pushed or pulled, which a push may replace.
+	Files []string `json:"files,omitempty"`
+	// Held has, by worktree, the version that it last pushed or was given.
+	Held map[string]*version `json:"held"`
+	// Restoring has the worktrees in which a restore has begun and not ended.
+	Restoring map[string]bool `json:"restoring"`
+	// Roots are the project's first commits, which take long to find.
+	Roots []string `json:"roots,omitempty"`
+	// Announced says that the user no longer needs telling how to copy the key.
+	Announced bool `json:"announced,omitempty"`
+
+	path   string
+	unlock func()
+}
+
+// openState claims the store and keeps other pushes and pulls out until the state is closed.
+func openState(store *port.Store) (*state, error) {
+	if err := store.Claim(); err != nil {
+		return nil, err
+	}
+	dir, err := store.Folder(stateArea)
+	if err != nil {
+		return nil, err
+	}
+	if !store.Trusts(stateArea) || !store.Trusts(port.Cache) {
+		return nil, fmt.Errorf("git tracks files in %s or %s; remove them with `git rm -r --cached`", dir, store.Path(port.Cache))
+	}
+	s := &state{path: filepath.Join(dir, "state.json")}
+	if s.unlock, err = lock(filepath.Join(dir, "lock")); err != nil {
+		return nil, err
+	}
+	if !readJSON(s.path, s) || s.Ref == "" || s.Pushed == nil || s.Held == nil || s.Restoring == nil {
+		*s = state{Ref: randomName(12), Pushed: map[string][]string{}, Held: map[string]*version{}, Restoring: map[string]bool{}, path: s.path, unlock: s.unlock}
+	}
+	return s, nil
+}
+
+func (s *state) save() error {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(s.path, 0o600, data)
+}
+
+// recent adds ids to the end of a list, which keeps only the latest.
+func recent(list []string, ids ...string) []string {
+	list = append(slices.DeleteFunc(slices.Clone(list), func(id string) bool { return slices.Contains(ids, id) }), ids...)
+	return list[max(0, len(list)-remembered):]
+}
+
+func lock(path string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	file := flock.New(path)
+	if _, err := file.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("another process holds the lock %s; try again", path)
+	} else if err != nil {
+		return nil, err
+	}
+	return func() { _ = file.Unlock() }, nil // the end of the process frees it too
+}
+
+func readJSON(path string, into any) bool {
+	data, err := os.ReadFile(path)
+	return err == nil && json.Unmarshal(data, into) == nil
+}

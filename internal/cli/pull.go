@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/stateport/stateport/internal/carry"
+	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/rooms"
+	"github.com/stateport/stateport/internal/term"
+)
+
+type pullCommand struct {
+	From     string `arg:"" optional:"" name:"remote|file" help:"A git remote, or a file that push wrote; by default the branch's remote, else origin."`
+	Worktree string `placeholder:"DIR" help:"Put the code in a new worktree there, and leave this one as it is."`
+}
+
+func (c *pullCommand) Run(s *session) error {
+	e, err := s.engine()
+	if err != nil {
+		return err
+	}
+	key, err := carry.LoadKey(s.Getenv)
+	if err != nil {
+		return advisePull(err)
+	}
+	pulled, failure := carry.Pull(s.ctx, e, key, carry.PullRequest{Dir: cmp.Or(s.Dir, "."), From: c.From, Worktree: c.Worktree})
+	if pulled == nil {
+		return advisePull(failure)
+	}
+	failure = cmp.Or(failure, s.result(pulled, func() { s.printPulled(pulled) }))
+	for _, id := range pulled.Ended {
+		s.sayf("Port %s was ended on your other machine, and so is ended here.", id)
+	}
+	if code := pulled.Code; code != nil && code.Outcome == carry.Restored {
+		s.sayLeftBehind(&code.CodeSummary)
+	} else if code != nil && code.Reason != "" {
+		s.sayf("The code from %s was not restored: %s.", term.Line(code.Machine), term.Line(code.Reason))
+		if code.Outcome == carry.Refused {
+			s.sayf("To have it beside yours, pull again with --worktree DIR.")
+		}
+	}
+	if forgotten := pulled.Forgotten; forgotten != nil {
+		s.sayf("Erased %s that you had forgotten on another machine.", prose.Count(forgotten.Copies+1, "event"))
+		edits, err := rooms.Forget(s.ctx, e, forgotten.Earliest)
+		failure = cmp.Or(failure, err, s.sayUnreached(forgotten, refusedPaths(edits)))
+	}
+	return failure
+}
+
+func advisePull(err error) error {
+	switch {
+	case errors.Is(err, carry.ErrNoKey), errors.Is(err, carry.ErrWrongKey):
+		return fmt.Errorf("%w; %s", err, howToCopyKey)
+	case errors.Is(err, carry.ErrNothingThere):
+		return fmt.Errorf("%w; run `stateport push` on your other machine", err)
+	case errors.Is(err, carry.ErrDamaged):
+		return fmt.Errorf("%w\nNothing was taken from it. Push again on your other machine.", err)
+	case errors.Is(err, carry.ErrTransport), errors.Is(err, carry.ErrNoRemote):
+		return fmt.Errorf("%w\nA file serves in place of a remote: stateport push FILE there, and stateport pull FILE here", err)
+	}
+	return err
+}
+
+func (s *session) printPulled(pulled *carry.Pulled) {
+	code := pulled.Code
+	if pulled.Ports == 0 && pulled.Forgotten == nil && (code == nil || code.Outcome == carry.Unchanged) {
+		s.printf("Nothing new to pull from %s", shown(pulled.From))
+		return
+	}
+	s.printf("Pulled from %s", shown(pulled.From))
+	s.printf("  Record: %s", describeRecord(pulled.Events, pulled.Ports))
+	if code != nil && code.Outcome == carry.Restored {
+		s.printf("  Code:   %s, from %s, restored in %s", describeCode(&code.CodeSummary), term.Line(code.Machine), term.Line(code.Worktree))
+	}
+}
