@@ -29,7 +29,7 @@ type Options struct {
 // Capsule is a rendered capsule.
 type Capsule struct {
 	Text string
-	// Omitted counts the items that did not fit.
+	// Omitted counts the notes that did not fit, and the messages that did not fit whole.
 	Omitted int
 }
 
@@ -48,8 +48,8 @@ func Render(state *timeline.State, present Present, opts Options) (Capsule, erro
 	if err != nil {
 		return Capsule{}, err
 	}
-	d := compose(state, present)
 	limit := size{tokens: cmp.Or(opts.Budget, DefaultBudget), bytes: cmp.Or(opts.MaxBytes, math.MaxInt32)}
+	d := compose(state, present, min(limit.tokens, limit.bytes))
 	chosen := choose(d, limit)
 	if chosen == nil {
 		return Capsule{}, &BudgetError{Budget: limit.tokens, Least: Tokens(newChoice(d).render(target))}

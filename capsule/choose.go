@@ -31,6 +31,7 @@ type choice struct {
 
 type pick struct {
 	group *group
+	index int // of the item in its group
 	line  line
 	// full is set once the item is no longer clipped.
 	full bool
@@ -77,7 +78,7 @@ func choose(d *draft, limit size) *choice {
 	if c.advice = advice.within(c.room); c.advice {
 		c.room = c.room.minus(advice)
 	}
-	for tier := essential; tier <= routine; tier++ {
+	for tier := essential; tier <= spare; tier++ {
 		c.fill(tier)
 		c.unclip(tier)
 	}
@@ -105,7 +106,7 @@ func (c *choice) fill(t tier) {
 func (c *choice) take(g *group) bool {
 	const patience = 4
 	for c.next[g] < g.length && c.misses[g] < patience {
-		p := &pick{group: g, line: g.item(c.next[g])}
+		p := &pick{group: g, index: c.next[g], line: g.item(c.next[g])}
 		c.next[g]++
 		cost := c.measure(p.text())
 		if !c.hasSection(g.section) {
@@ -130,7 +131,7 @@ func (c *choice) unclip(upTo tier) {
 				continue
 			}
 			extra := c.measure(p.line.full + "\n").minus(c.measure(p.text()))
-			if extra.within(c.room) && (upTo == routine || extra.plus(extra).within(c.room)) {
+			if extra.within(c.room) && (upTo >= routine || extra.plus(extra).within(c.room)) {
 				p.full, c.room = true, c.room.minus(extra)
 				c.order = append(c.order, p)
 			}
@@ -172,9 +173,23 @@ func (c *choice) hasSection(s section) bool {
 	return slices.ContainsFunc(c.draft.groups, func(g *group) bool { return g.section == s && len(c.picks[g]) > 0 })
 }
 
-func (c *choice) omitted() (n int) {
+func (c *choice) excerpts() map[excerpt]bool {
+	chosen := map[excerpt]bool{}
 	for _, g := range c.draft.groups {
-		if g.section != preamble {
+		if g.section == conversationSection {
+			for _, p := range c.picks[g] {
+				chosen[g.excerpts[p.index]] = true
+			}
+		}
+	}
+	return chosen
+}
+
+func (c *choice) omitted() int { return c.omittedNotes() + c.draft.digest.leftOut(c.excerpts()) }
+
+func (c *choice) omittedNotes() (n int) {
+	for _, g := range c.draft.groups {
+		if g.section != conversationSection && g.section != preamble {
 			n += g.length - len(c.picks[g])
 		}
 	}
@@ -187,9 +202,14 @@ func (c *choice) render(t target) string { return c.body() + c.footer(t) }
 func (c *choice) body() string {
 	var out strings.Builder
 	for _, s := range sections {
-		if c.hasSection(s) {
-			out.WriteString(c.draft.heading(s))
+		if !c.hasSection(s) {
+			continue
 		}
+		if s == conversationSection {
+			c.draft.digest.write(&out, c.excerpts())
+			continue
+		}
+		out.WriteString(c.draft.heading(s))
 		for _, g := range c.draft.groups {
 			if g.section != s {
 				continue
@@ -211,14 +231,17 @@ func (c *choice) body() string {
 
 func (c *choice) footer(t target) string {
 	var sentences []string
-	if n := c.omitted(); n > 0 {
+	if n := c.omittedNotes(); n > 0 {
 		var commands []string
 		for _, g := range c.draft.groups {
-			if command := cmp.Or(g.listedBy, c.draft.showAll); len(c.picks[g]) < g.length && !slices.Contains(commands, command) {
+			if command := cmp.Or(g.listedBy, c.draft.showAll); g.section != conversationSection && len(c.picks[g]) < g.length && !slices.Contains(commands, command) {
 				commands = append(commands, command)
 			}
 		}
 		sentences = append(sentences, fmt.Sprintf("%s left out: `%s`.", prose.Count(n, "note"), strings.Join(commands, "`, `")))
+	}
+	if n := c.draft.digest.leftOut(c.excerpts()); n > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s shortened or left out: %s.", prose.Count(n, "message"), c.draft.dialogueCommand()))
 	}
 	if c.advice {
 		sentences = append(sentences, t.advice)

@@ -1,6 +1,8 @@
 package capsule
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,36 +10,157 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// prompts gives the user's first words on the subject and their latest. A bare
-// "continue" says nothing, so the latest of any length comes along with it.
-func (d *draft) prompts() *group {
-	const substantial = 24
-	all := d.state.Prompts
-	var items []line
-	if len(all) > 0 {
-		items = append(items, quote("- First: ", all[0].Text, "", nextClip))
-	}
-	if len(all) > 1 {
-		latest := all[len(all)-1]
-		for _, e := range slices.Backward(all[1 : len(all)-1]) {
-			if len(latest.Text) < substantial && len(e.Text) >= substantial {
-				items = append(items, quote("- Later: ", e.Text, "", nextClip))
-				break
+// The conversation is one section to the chooser, and is set out in order under these headings.
+const (
+	earlierHeading = "\n## Earlier in the conversation\n"
+	requestHeading = "\n## Latest request\n"
+	workHeading    = "\n## Where the work stood\n"
+)
+
+const standingWishes = "What follows \"User\" is your user's own words, which stand unless later ones change them.\n"
+
+// conversation divides the digest's excerpts among three tiers, by their worth.
+func (d *draft) conversation() (groups []*group) {
+	// So many bytes of the worthiest come before any group gets more than its share.
+	const assured = 1000
+	rest, labelled := d.digest.excerpts, map[*message]bool{}
+	for _, band := range []struct {
+		tier  tier
+		worth float64
+	}{{supporting, 36}, {distant, 18}, {spare, 0}} {
+		g := &group{section: conversationSection, tier: band.tier}
+		var items []string
+		for bytes := 0; len(rest) > 0 && rest[0].worth() >= band.worth; rest = rest[1:] {
+			m := rest[0].message
+			text := m.passages[rest[0].index].text
+			if !labelled[m] {
+				labelled[m], text = true, "- "+d.digest.label(m)+text+" …"
 			}
+			if bytes += len(text); bytes <= assured && band.tier == supporting {
+				g.least++
+			}
+			g.excerpts, items = append(g.excerpts, rest[0]), append(items, " "+text)
 		}
-		items = append(items, quote("- Latest: ", latest.Text, "", nextClip))
+		g.length, g.item = len(items), func(i int) line { return plain(items[i]) }
+		groups = append(groups, g)
 	}
-	g := lines(askedSection, supporting, items...)
-	g.least = len(items)
-	return g
+	return groups
 }
 
-func (d *draft) plan() *group {
-	var steps []string
-	if d.state.Plan != nil {
-		steps = strings.FieldsFunc(d.state.Plan.Text, func(r rune) bool { return r == '\n' })
+// write sets out the chosen excerpts in the order in which they were said.
+func (d *digest) write(out *strings.Builder, chosen map[excerpt]bool) {
+	var body strings.Builder
+	var current string
+	byUser, inSteps := false, false
+	for i, t := range d.turns {
+		for _, m := range t {
+			text := m.quote(chosen)
+			if text == "" {
+				continue
+			}
+			heading := earlierHeading
+			if latest := i == len(d.turns)-1; m == d.answered || latest && m == t.request() {
+				heading = requestHeading
+			} else if latest {
+				heading = workHeading
+			} else if current == requestHeading {
+				heading = current
+			}
+			switch item := "- " + prose.Text(d.label(m)+text); {
+			case heading != current:
+				body.WriteString("\n" + heading + item)
+			case inSteps && m.isStep():
+				body.WriteString("; " + prose.Text(text))
+			default:
+				body.WriteString("\n" + item)
+			}
+			current, inSteps, byUser = heading, m.isStep(), byUser || m.Type == timeline.Prompt && !m.Shared
+		}
 	}
-	return each(planSection, supporting, steps, func(step string) line { return quote("- ", step, "", itemClip) })
+	heading, lines, _ := strings.Cut(strings.TrimLeft(body.String(), "\n"), "\n")
+	if byUser {
+		lines = standingWishes + lines
+	}
+	out.WriteString("\n" + heading + "\n" + lines + "\n")
+}
+
+// quote joins the chosen passages of a message, and marks each gap.
+func (m *message) quote(chosen map[excerpt]bool) string {
+	var text strings.Builder
+	gap := false
+	for i, p := range m.passages {
+		switch {
+		case !chosen[excerpt{m, i}]:
+			gap = true
+			continue
+		case gap:
+			text.WriteString(" … ")
+		case i > 0:
+			text.WriteString(p.joint)
+		}
+		text.WriteString(p.text)
+		gap = false
+	}
+	if text.Len() > 0 && gap {
+		text.WriteString(" …")
+	}
+	return strings.TrimSpace(text.String())
+}
+
+func (d *digest) label(m *message) string {
+	if m.isStep() {
+		return "Agent "
+	}
+	who := m.Speaker()
+	if m.interrupts && m.Via == "" {
+		who += ", interrupting"
+	}
+	if m == d.answered {
+		who += ", just before"
+	}
+	if m.Answers != "" {
+		who += ` "` + prose.Clip(m.Answers, itemClip) + `"`
+	}
+	return who + ": "
+}
+
+// leftOut counts the messages that are not quoted whole.
+func (d *digest) leftOut(chosen map[excerpt]bool) (n int) {
+	quoted := map[*message]int{}
+	for e := range chosen {
+		quoted[e.message]++
+	}
+	for _, t := range d.turns {
+		for _, m := range t {
+			if !m.isStep() && quoted[m] < max(len(m.passages), 1) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// dialogueCommand says how to read all of the conversation that the capsule draws on.
+func (d *draft) dialogueCommand() string {
+	command := "stateport timeline " + d.state.Port.ID + " --dialogue"
+	if d.rewound() {
+		command += " --from " + d.state.From.ID
+	}
+	return fmt.Sprintf("`%s` (MCP: timeline with dialogue)", command)
+}
+
+// plan gives the open items of the agent's plan, and then those that are over.
+func (d *draft) plan() (open, over *group) {
+	var openSteps, overSteps []string
+	for step := range strings.Lines(cmp.Or(d.state.Plan, &timeline.Event{}).Text) {
+		if strings.HasPrefix(step, "[completed]") || strings.HasPrefix(step, "[cancelled]") {
+			overSteps = append(overSteps, step)
+		} else {
+			openSteps = append(openSteps, step)
+		}
+	}
+	item := func(step string) line { return quote("- ", step, "", itemClip) }
+	return each(planSection, supporting, openSteps, item), each(planSection, routine, overSteps, item)
 }
 
 // files lists what was edited, latest first.
@@ -55,39 +178,4 @@ func (d *draft) files() *group {
 		return lines(filesSection, supporting)
 	}
 	return lines(filesSection, supporting, line{clipped: prose.List(paths, 8), full: prose.List(paths, 30)})
-}
-
-func (d *draft) reply() *group {
-	var items []line
-	under := askedSection // a conversation can be cut off before any reply
-	if reply := d.state.Reply; reply != nil {
-		items, under = append(items, quote("> ", reply.Text, "", itemClip)), replySection
-	}
-	if path := d.transcript(); path != "" {
-		items = append(items, plain("- Full transcript: "+prose.Code(path)))
-	}
-	g := lines(under, supporting, items...)
-	g.least = len(items)
-	return g
-}
-
-// transcript returns the path of the conversation that last said something. A
-// rewound capsule has none, since the file goes on past that moment.
-func (d *draft) transcript() string {
-	s := d.state
-	if len(s.Prompts) == 0 || d.rewound() {
-		return ""
-	}
-	speaker := s.Prompts[len(s.Prompts)-1]
-	for _, e := range []*timeline.Event{s.Reply, s.Stopped} {
-		if e != nil && e.After(speaker) {
-			speaker = e
-		}
-	}
-	for _, session := range slices.Backward(s.PortOf(speaker).Sessions) {
-		if session.Host == speaker.Author && session.Transcript != "" {
-			return session.Transcript
-		}
-	}
-	return ""
 }

@@ -12,31 +12,32 @@ import (
 type section string
 
 const (
-	preamble       section = ""
-	nextSection    section = "Next"
-	goalSection    section = "Goal"
-	rulesSection   section = "Rules"
-	changedSection section = "Changed since"
-	checksSection  section = "Checks"
-	decidedSection section = "Decisions"
-	failedSection  section = "Do not repeat"
-	askedSection   section = "The user asked"
-	tasksSection   section = "Open tasks"
-	planSection    section = "The agent's plan"
-	filesSection   section = "Files touched"
-	replySection   section = "Last reply"
-	notesSection   section = "Notes"
+	preamble            section = ""
+	nextSection         section = "Next"
+	goalSection         section = "Goal"
+	rulesSection        section = "Rules"
+	changedSection      section = "Changed since"
+	checksSection       section = "Checks"
+	decidedSection      section = "Decisions"
+	failedSection       section = "Do not repeat"
+	conversationSection section = "Conversation"
+	tasksSection        section = "Open tasks"
+	planSection         section = "The agent's plan"
+	filesSection        section = "Files touched"
+	notesSection        section = "Notes"
 )
 
 var sections = []section{
 	preamble, nextSection, goalSection, rulesSection, changedSection, checksSection, decidedSection,
-	failedSection, askedSection, tasksSection, planSection, filesSection, replySection, notesSection,
+	failedSection, tasksSection, conversationSection, planSection, filesSection, notesSection,
 }
 
 func (d *draft) heading(s section) string {
 	switch s {
 	case preamble:
 		return ""
+	case conversationSection: // the most that it has beside its excerpts
+		return earlierHeading + standingWishes + requestHeading + workHeading
 	case changedSection:
 		return "\n## " + d.changesHeading() + "\n"
 	}
@@ -52,6 +53,7 @@ const (
 	supporting
 	distant // from ports that this one does not descend from
 	routine
+	spare // the rest of the conversation
 )
 
 // group is a run of like items, the one most worth keeping first. Items are made
@@ -67,6 +69,8 @@ type group struct {
 	newestFirst bool
 	// listedBy is the command that shows its items, if the port's timeline does not.
 	listedBy string
+	// excerpts holds, for a group of the conversation, the excerpt that each item stands for.
+	excerpts []excerpt
 }
 
 // line is an item's text, whole and in the form that it takes while room is short.
@@ -107,23 +111,26 @@ func newest[T any](s section, t tier, items []T, item func(T) line) *group {
 type draft struct {
 	state   *timeline.State
 	present Present
+	digest  *digest
 	// groups is in the order of keeping.
 	groups []*group
 	// showAll is the command that shows what was left out.
 	showAll string
 }
 
-func compose(state *timeline.State, present Present) *draft {
-	d := &draft{state: state, present: present, showAll: "stateport list"}
+func compose(state *timeline.State, present Present, budget int) *draft {
+	d := &draft{state: state, present: present, digest: newDigest(state.Dialogue, budget), showAll: "stateport list"}
 	if state.Port != nil {
 		d.showAll = fmt.Sprintf("stateport timeline %s --all", state.Port.ID)
 	}
 	ownDecisions, otherDecisions := d.marks(decidedSection, "stateport list decisions", state.Decisions)
 	ownFailures, otherFailures := d.marks(failedSection, "stateport list failures", state.Failures)
 	doubtfulChecks, otherChecks := d.checks()
+	openSteps, stepsOver := d.plan()
 	d.groups = slices.Concat(d.opening(), []*group{
-		d.rules(), d.changes(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(), d.prompts(),
-		d.goals(), d.tasks(), otherChecks, d.plan(), d.files(), d.leftUncommitted(), d.reply(),
+		d.rules(), d.changes(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(),
+	}, d.conversation(), []*group{
+		d.goals(), d.tasks(), otherChecks, openSteps, stepsOver, d.files(), d.leftUncommitted(),
 		otherDecisions, otherFailures, d.notes(),
 	})
 	for _, g := range d.groups {

@@ -15,7 +15,8 @@ type target struct {
 	advice string
 }
 
-const recordAdvice = "Record as you go: `stateport mark -t decision|failed|next \"...\"`, `stateport run -- CMD`."
+const recordAdvice = "Record as you go: `stateport mark -t decision|failed|next \"...\"`, `stateport run -- CMD`, " +
+	"and for a correction that should outlive this task `stateport add rule \"...\"`."
 
 // longestAdvice is what every capsule leaves room for, so that all targets are told the
 // same facts and a new host changes no other's capsule. No host's advice may be longer.

@@ -24,6 +24,32 @@ func (t Type) IsSpeech() bool {
 	return slices.Contains([]Type{Prompt, Progress, Reply, Plan, Proposal, Summary}, t)
 }
 
+// Speaker says who spoke and how, in words that the event's Answers can follow.
+// Only what this user's own store holds is put down to "User".
+func (e *Event) Speaker() string {
+	switch {
+	case e.Shared:
+		return "Shared note"
+	case e.Type == Proposal:
+		return "Agent's proposed plan"
+	case e.Type == Plan:
+		return "Agent's checklist"
+	case e.Type == Summary:
+		return "Agent's summary so far"
+	case e.Type != Prompt:
+		return "Agent"
+	case e.Via == ViaMeanwhile:
+		return "User, in mid-turn"
+	case e.Via == ViaForm:
+		return "User, answering"
+	case e.Via == ViaRefusal && e.Answers == "":
+		return "User, refusing a tool call"
+	case e.Via == ViaRefusal:
+		return "User, refusing"
+	}
+	return "User"
+}
+
 // Conversation is what was said and touched since the work took its present title.
 type Conversation struct {
 	// Dialogue holds all speech, commands and edits, and each Stopped event.

@@ -1,0 +1,95 @@
+package capsule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/timeline"
+)
+
+// A prompt up to briefPrompt bytes leans on what came before it, and one up to barePrompt says nothing without it.
+const (
+	briefPrompt = 60
+	barePrompt  = 12
+)
+
+// message is one event of the dialogue, as the digest sees it.
+type message struct {
+	*timeline.Event
+	// interrupts is set for a prompt with which the user stopped the agent.
+	interrupts bool
+	passages   []passage
+	// worth is how much a successor needs each passage, from 0 to 100.
+	worth []float64
+}
+
+func (m *message) isStep() bool { return m.Type == timeline.Ran || m.Type == timeline.Edit }
+
+func (m *message) isAgents() bool { return m.Type == timeline.Progress || m.Type == timeline.Reply }
+
+// turn is a request and all that followed it up to the next. What precedes the
+// first request is a turn without one.
+type turn []*message
+
+// turnsOf groups a dialogue into turns. A brief prompt after a turn that broke
+// off takes that turn up again, whatever its words. Of a text that was
+// recorded twice in a row, as by a hook and by the transcript, the second is kept.
+func turnsOf(dialogue []*timeline.Event) []turn {
+	var turns []turn
+	var stopped *timeline.Event
+	for _, e := range dialogue {
+		if e.Type == timeline.Stopped {
+			stopped = e
+		}
+		if e.Type == timeline.Stopped || e.Type == timeline.Plan || e.Type == timeline.Edit && len(e.Files) == 0 {
+			continue
+		}
+		m := &message{Event: e, interrupts: e.Type == timeline.Prompt && stopped != nil && strings.HasPrefix(stopped.Text, "interrupted")}
+		takesUp := stopped != nil && !m.interrupts && len(e.Text) <= briefPrompt
+		if len(turns) == 0 || e.Type == timeline.Prompt && e.Via == "" && !takesUp {
+			turns = append(turns, nil)
+		}
+		last := &turns[len(turns)-1]
+		if at := last.lastSpeech(); at >= 0 && (*last)[at].Text == e.Text && (*last)[at].Answers == e.Answers && (*last)[at].isAgents() == m.isAgents() {
+			*last = slices.Delete(*last, at, at+1)
+		}
+		if *last = append(*last, m); e.Type.IsSpeech() {
+			stopped = nil
+		}
+	}
+	return turns
+}
+
+// lastSpeech looks only a little way back, so that a long run of steps costs no more than a short one.
+func (t turn) lastSpeech() int {
+	for i := len(t) - 1; i >= max(len(t)-32, 0); i-- {
+		if !t[i].isStep() {
+			return i
+		}
+	}
+	return -1
+}
+
+// request returns the prompt that began the turn, or nil.
+func (t turn) request() *message {
+	if t[0].Type != timeline.Prompt {
+		return nil
+	}
+	return t[0]
+}
+
+// onlyAsks reports whether a prompt is a question that led to no edit, and so lays nothing down.
+func (t turn) onlyAsks(prompt *message) bool {
+	edits := func(m *message) bool { return m.Type == timeline.Edit }
+	return len(prompt.passages) == 1 && prompt.closingQuestion() == 0 && prompt == t.request() && !slices.ContainsFunc(t, edits)
+}
+
+// conclusion returns the last thing that the agent said in the turn, or nil.
+func (t turn) conclusion() *message {
+	for _, m := range slices.Backward(t) {
+		if m.isAgents() {
+			return m
+		}
+	}
+	return nil
+}
