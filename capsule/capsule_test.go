@@ -5,7 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -66,13 +68,17 @@ func anyStory(t *rapid.T) *story {
 	types := []timeline.Type{
 		timeline.Mark, timeline.Decision, timeline.Failed, timeline.Next, timeline.Rule, timeline.Goal,
 		timeline.Task, timeline.Prompt, timeline.Reply, timeline.Plan, timeline.Stopped, timeline.Ran, timeline.Edit,
+		timeline.Progress, timeline.Proposal, timeline.Summary,
 	}
 	for _, kind := range rapid.SliceOfN(rapid.SampledFrom(types), 0, 80).Draw(t, "types") {
 		switch text := anyText.Draw(t, "text"); kind {
 		case timeline.Ran:
 			s.fail(text)
 		default:
-			s.add(kind, text).Files = []string{text}
+			e := s.add(kind, text)
+			if e.Files = []string{text}; len(text)%3 == 0 {
+				e.Via, e.Answers = timeline.ViaForm, text
+			}
 		}
 	}
 	return s
@@ -94,7 +100,12 @@ func TestTheBudgetIsNeverExceeded(t *testing.T) {
 		if tokens := capsule.Tokens(c.Text); err != nil || tokens > opts.Budget || len(c.Text) > opts.MaxBytes {
 			t.Fatalf("%v; %d tokens and %d bytes for a budget of %d", err, tokens, len(c.Text), opts.Budget)
 		}
-		if counted := strings.Contains(c.Text, fmt.Sprintf("\n%d note", c.Omitted)); counted != (c.Omitted > 0) {
+		counted := 0
+		for _, count := range regexp.MustCompile(`(?m)(?:^|\. )(\d+) (?:notes?|messages? shortened or) left out: `).FindAllStringSubmatch(c.Text, -1) {
+			n, _ := strconv.Atoi(count[1])
+			counted += n
+		}
+		if counted != c.Omitted {
 			t.Fatalf("%d were omitted from\n%s", c.Omitted, c.Text)
 		}
 	})

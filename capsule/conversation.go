@@ -125,16 +125,11 @@ func (d *digest) label(m *message) string {
 }
 
 // leftOut counts the messages that are not quoted whole.
-func (d *digest) leftOut(chosen map[excerpt]bool) (n int) {
-	quoted := map[*message]int{}
+func (d *digest) leftOut(chosen map[excerpt]bool) int {
+	n, quoted := d.spoken, map[*message]int{}
 	for e := range chosen {
-		quoted[e.message]++
-	}
-	for _, t := range d.turns {
-		for _, m := range t {
-			if !m.isStep() && quoted[m] < max(len(m.passages), 1) {
-				n++
-			}
+		if quoted[e.message]++; !e.message.isStep() && quoted[e.message] == len(e.message.passages) {
+			n--
 		}
 	}
 	return n

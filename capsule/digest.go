@@ -23,7 +23,7 @@ var (
 	latestRequest  = weight{100, 900}
 	firstRequest   = weight{85, 500}
 	earlierRequest = weight{75, 450}
-	latestWords    = weight{90, 700}
+	latestWords    = weight{90, 550}
 	latestProposal = weight{80, 700}
 	conclusion     = weight{60, 350}
 	onlySummary    = weight{85, 900} // nothing that it sums up was recorded
@@ -36,7 +36,7 @@ const (
 	maxSteps = 12
 	stepClip = 140
 	// bytesPerToken bounds how much of a long conversation is weighed, by the budget.
-	bytesPerToken = 48
+	bytesPerToken = 24
 )
 
 // excerpt is one passage of a message.
@@ -50,6 +50,8 @@ func (e excerpt) worth() float64 { return e.message.worth[e.index] }
 // digest is a conversation, weighed.
 type digest struct {
 	turns []turn
+	// spoken counts the messages that are not steps.
+	spoken int
 	// answered is the agent's message that the latest request answers, or nil.
 	answered *message
 	// excerpts has the worthiest first.
@@ -59,13 +61,12 @@ type digest struct {
 func newDigest(dialogue []*timeline.Event, budget int) *digest {
 	d := &digest{turns: turnsOf(dialogue)}
 	d.split(budget * bytesPerToken)
+	d.weighUser()
 	for i, t := range d.turns {
-		age := len(d.turns) - 1 - i
-		d.weighUser(t, age)
-		if age == 0 {
-			weighLatestWork(t)
-		} else {
+		if age := len(d.turns) - 1 - i; age > 0 {
 			weighEarlierWork(t, age)
+		} else {
+			weighLatestWork(t)
 		}
 	}
 	d.weighDocuments()
@@ -88,15 +89,22 @@ func (d *digest) newestFirst() []*message {
 // split gives passages to the messages that stand a chance: the latest of each
 // kind up to so many bytes, the first request, and the last turn's last steps.
 func (d *digest) split(bytes int) {
-	left, steps := map[timeline.Type]int{}, map[string]bool{}
+	weighed, steps := map[timeline.Type]int{}, map[string]bool{}
+	first := d.firstRequest()
 	for i, m := range d.newestFirst() {
+		if !m.isStep() {
+			d.spoken++
+		}
 		switch {
 		case m.isStep():
-			if text := stepText(m); i < len(d.turns[len(d.turns)-1]) && len(steps) < maxSteps && !steps[text] {
+			if i >= len(d.turns[len(d.turns)-1]) || len(steps) == maxSteps {
+				continue
+			}
+			if text := stepText(m); !steps[text] {
 				steps[text], m.passages = true, []passage{{text: text}}
 			}
-		case left[m.Type] < bytes || m == d.firstRequest():
-			left[m.Type] += min(len(m.Text), 1<<10)
+		case weighed[m.Type] < bytes || m == first:
+			weighed[m.Type] += min(max(len(m.Text), briefPrompt), 1<<10)
 			if m.passages = passages(m.Text, m.Type == timeline.Prompt && !strings.Contains(m.Text, "\n#")); m.passages == nil {
 				m.passages = []passage{{text: prose.Clip(m.Text, mostPassage)}}
 			}
@@ -126,28 +134,38 @@ func (d *digest) firstRequest() *message {
 			return m
 		}
 	}
-	return nil
+	if len(d.turns) == 0 {
+		return nil
+	}
+	return d.turns[0].request()
 }
 
-func (d *digest) weighUser(t turn, age int) {
-	for _, m := range t {
-		if m.Type != timeline.Prompt {
-			continue
+// weighUser puts bare assent and answered questions last. The user's other words
+// fade only a little, and only as more such words follow them.
+func (d *digest) weighUser() {
+	first, later := d.firstRequest(), 0.0
+	for i, t := range slices.Backward(d.turns) {
+		age := float64(len(d.turns) - 1 - i)
+		for _, m := range slices.Backward(t) {
+			w := earlierRequest
+			switch {
+			case m.Type != timeline.Prompt:
+				continue
+			case age == 0:
+				w = latestRequest
+			case m == first:
+				w = weight{firstRequest.worth, firstRequest.half * (0.5 + 1/age)}
+			case m.Via != "" || m.interrupts: // it broke in on the agent, or answers a form
+			case len(m.Text) <= barePrompt && optionsNamed(m.Text) == nil:
+				w.worth *= 0.3 + 0.4/age
+			case t.onlyAsks(m):
+				w.worth *= 0.45 + 0.55/age
+			default:
+				later++
+				w.worth *= 0.7 + 0.3/later
+			}
+			m.weigh(w, 0)
 		}
-		w := earlierRequest
-		switch {
-		case age == 0:
-			w = latestRequest
-		case m == d.firstRequest():
-			w = weight{firstRequest.worth, firstRequest.half * (0.5 + 1/float64(age))}
-		case len(m.Text) <= barePrompt && m.Via == "" && age > 2:
-			w.worth /= 3
-		case age > 2 && t.onlyAsks(m):
-			w.worth *= 0.5
-		case m.Via == "" && !m.interrupts: // words that broke in on the agent do not fade
-			w.worth *= 0.7 + 0.3/float64(age)
-		}
-		m.weigh(w, 0)
 	}
 }
 

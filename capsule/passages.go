@@ -2,6 +2,7 @@ package capsule
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -136,11 +137,19 @@ func sentenceEnd(line string, whole bool) int {
 		case strings.ContainsRune("。！？।", r):
 			return end
 		case strings.ContainsRune(".!?؟", r) && strings.HasPrefix(line[end:], " "):
-			// A number in a list, an initial, "e.g." and an ellipsis end no sentence.
-			if before := line[word:i]; r != '.' || len(before) > 2 && before[len(before)-2] != '.' || len(before) == 2 && word > 0 && before != "vs" {
+			if r != '.' || !abbreviated(line[word:i], word == 0) {
 				return end
 			}
 		}
 	}
 	return len(line)
+}
+
+// abbreviated reports whether a full stop after that word ends no sentence, as
+// after a list item's number, an initial, "e.g" or the start of an ellipsis.
+func abbreviated(word string, opensLine bool) bool {
+	if _, err := strconv.Atoi(word); err == nil {
+		return opensLine
+	}
+	return len(word) < 2 || word[len(word)-2] == '.'
 }

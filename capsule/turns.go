@@ -2,7 +2,6 @@ package capsule
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/stateport/stateport/timeline"
 )
@@ -35,7 +34,9 @@ type turn []*message
 // off takes that turn up again, whatever its words. Of a text that was
 // recorded twice in a row, as by a hook and by the transcript, the second is kept.
 func turnsOf(dialogue []*timeline.Event) []turn {
+	const maxTakenUp = 3
 	var turns []turn
+	takenUp := 0
 	var stopped *timeline.Event
 	for _, e := range dialogue {
 		if e.Type == timeline.Stopped {
@@ -44,10 +45,12 @@ func turnsOf(dialogue []*timeline.Event) []turn {
 		if e.Type == timeline.Stopped || e.Type == timeline.Plan || e.Type == timeline.Edit && len(e.Files) == 0 {
 			continue
 		}
-		m := &message{Event: e, interrupts: e.Type == timeline.Prompt && stopped != nil && strings.HasPrefix(stopped.Text, "interrupted")}
-		takesUp := stopped != nil && !m.interrupts && len(e.Text) <= briefPrompt
+		m := &message{Event: e, interrupts: e.Type == timeline.Prompt && stopped != nil && stopped.Text == timeline.StoppedByUser}
+		takesUp := stopped != nil && !m.interrupts && len(e.Text) <= briefPrompt && takenUp < maxTakenUp
 		if len(turns) == 0 || e.Type == timeline.Prompt && e.Via == "" && !takesUp {
-			turns = append(turns, nil)
+			turns, takenUp = append(turns, nil), 0
+		} else if e.Type == timeline.Prompt && e.Via == "" {
+			takenUp++
 		}
 		last := &turns[len(turns)-1]
 		if at := last.lastSpeech(); at >= 0 && (*last)[at].Text == e.Text && (*last)[at].Answers == e.Answers && (*last)[at].isAgents() == m.isAgents() {

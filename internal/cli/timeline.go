@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -15,9 +17,23 @@ type timelineCommand struct {
 	Port string `arg:"" optional:"" help:"A port id, a prefix of one, or latest."`
 	All  bool   `help:"Also list what the port inherits, and the replies, edits and plain commands from transcripts."`
 	Type string `placeholder:"TYPE" help:"List only events of this type."`
+
+	Dialogue bool   `help:"Print what the user and the agent said, in order and without tool output."`
+	Page     int    `placeholder:"N" help:"With --dialogue, the page to print."`
+	From     string `placeholder:"EVENT" help:"With --dialogue, stop at this event."`
 }
 
 func (c *timelineCommand) Run(s *session) error {
+	switch {
+	case c.Dialogue && c.Type != "":
+		return usagef("--dialogue prints all that was said, so it does not go with --type")
+	case c.Dialogue:
+		return s.answer(func(e *engine.Engine) (project.Answer, error) {
+			return project.ReadDialogue(s.ctx, e, engine.Place{Port: c.Port, From: c.From}, cmp.Or(c.Page, 1))
+		})
+	case c.Page != 0 || c.From != "":
+		return usagef("--page and --from need --dialogue")
+	}
 	e, err := s.engine()
 	if err != nil {
 		return err
@@ -49,12 +65,12 @@ func (c *timelineCommand) Run(s *session) error {
 }
 
 func routine(e *timeline.Event) bool {
-	return e.Type == timeline.Reply || e.Type == timeline.Edit || e.Type == timeline.Ran && !e.IsCheck()
+	return e.Type == timeline.Reply || e.Type == timeline.Progress || e.Type == timeline.Summary || e.Type == timeline.Edit || e.Type == timeline.Ran && !e.IsCheck()
 }
 
 func eventTypes() []string {
 	return strings.Fields(`mark decision failed verified next goal task rule risk question map update
-		intent change closed handoff prompt reply command edit plan stopped`)
+		intent change closed handoff prompt progress reply command edit plan proposal summary withdrawal stopped`)
 }
 
 // eventTable lists events, one on each line. A narrow terminal goes without the
@@ -92,6 +108,8 @@ func summary(e *timeline.Event) string {
 		return fmt.Sprintf("%s (%s)", c.Line, c.Outcome)
 	case c == nil && e.Type == timeline.Verified:
 		return e.Text + " (claimed)"
+	case e.Answers != "":
+		return e.Text + " (to: " + e.Answers + ")"
 	case e.Why != "":
 		return e.Text + " (why: " + e.Why + ")"
 	}

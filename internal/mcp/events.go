@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -21,13 +23,19 @@ const (
 func limit(asked int) int { return min(cmp.Or(max(asked, 0), defaultItems), maxItems) }
 
 type timelineArgs struct {
-	Type  string `json:"type,omitempty"`
-	All   bool   `json:"all,omitempty" jsonschema:"Add inherited"`
-	Limit int    `json:"limit,omitempty"`
+	Type     string `json:"type,omitempty"`
+	All      bool   `json:"all,omitempty" jsonschema:"Add inherited"`
+	Limit    int    `json:"limit,omitempty"`
+	Dialogue bool   `json:"dialogue,omitempty"`
+	Page     int    `json:"page,omitempty"`
+	From     string `json:"from,omitempty"`
 	inPort
 }
 
 func (r *request) timeline(args timelineArgs) (string, error) {
+	if args.Dialogue {
+		return text(project.ReadDialogue(r.ctx, r.Engine, engine.Place{From: args.From}, cmp.Or(args.Page, 1)))
+	}
 	listed, err := r.Timeline("", args.All, timeline.Type(strings.ToLower(args.Type)))
 	if err != nil {
 		return "", err
@@ -52,8 +60,8 @@ func (r *request) history(noArgs) (string, error) {
 	return eventList(history, events, defaultItems), nil
 }
 
-// eventList gives the latest events, one on each line, and counts the rest. A
-// withdrawn mark keeps its line and loses its text, which an agent might act on.
+// eventList gives the latest events, one on each line, and counts the rest. One that
+// was retired or withdrawn keeps its line and loses its text, which an agent might act on.
 func eventList(history *timeline.History, events []*timeline.Event, most int) string {
 	var list strings.Builder
 	if earlier := len(events) - most; earlier > 0 {
@@ -66,6 +74,8 @@ func eventList(history *timeline.History, events []*timeline.Event, most int) st
 		switch by := state.RetiredBy(e); {
 		case e.Forgotten:
 			text = "(forgotten)"
+		case state.Withdrawn(e):
+			text = "(taken back by the user)"
 		case by != nil:
 			text = "(retired by " + by.ID + ")"
 		case e.Command != nil:

@@ -17,7 +17,7 @@ func (s *server) addPortTools() {
 	addTool(s, "mark", writes, "Record a note, decision, failed approach or next step.", (*request).mark)
 	addTool(s, "end", writes, "End the active port, with a next step or as done.", (*request).end)
 	addTool(s, "capsule", reads, "Get the next step, decisions, failures and checks.", (*request).capsule)
-	addTool(s, "timeline", reads, "List a port's latest events.", (*request).timeline)
+	addTool(s, "timeline", reads, "List a port's latest events, or with dialogue what was said, by page.", (*request).timeline)
 }
 
 type startArgs struct {
