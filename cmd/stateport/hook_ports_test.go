@@ -48,7 +48,7 @@ func TestHookHandsOverAfterAnAbruptEnd(t *testing.T) {
 
 				ports := filepath.Join(w.dir, ".stateport", "ports")
 				before := filesBelow(t, ports)
-				facts := []string{"First: Fix the failing total test", "!Latest:", "FAILING `sh test.sh`", "src/price.sh", "cut off", filepath.Base(c.transcript)}
+				facts := []string{"User: Fix the failing total test", "!User: continue", "FAILING `sh test.sh`", "src/price.sh", "cut off"}
 				says(t, w.stateport("capsule"), facts...)
 				says(t, w.stateport("continue"), facts...)
 				for path, content := range filesBelow(t, ports) {
@@ -59,7 +59,7 @@ func TestHookHandsOverAfterAnAbruptEnd(t *testing.T) {
 
 				says(t, w.chat(hostNames[(i+1)%3]).open("continue"), facts...)
 				says(t, w.stateport("timeline", "--all"), "Edited src/price.sh")
-				says(t, w.stateport("capsule"), "# Continue: Fix the failing total test", "Latest: continue", "!usage limit")
+				says(t, w.stateport("capsule"), "# Continue: Fix the failing total test", "User: continue", "!usage limit")
 			})
 		}
 	}

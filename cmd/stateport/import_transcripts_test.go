@@ -165,5 +165,5 @@ func TestImportOfAVeryLongConversationKeepsItsEnds(t *testing.T) {
 		t.Fatal(err, string(out))
 	}
 	says(t, string(out), "100% of", "from the middle")
-	says(t, w.stateport("capsule"), "First: Request 0\n", "Latest: Request 10099\n")
+	says(t, w.stateport("capsule"), "User: Request 0\n", "User: Request 10099\n")
 }
