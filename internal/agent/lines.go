@@ -90,6 +90,13 @@ func openRegular(path string) (*os.File, int64, error) {
 	return file, info.Size(), err
 }
 
+func isCompressed(file io.ReaderAt) bool {
+	const zstandard = "\x28\xb5\x2f\xfd"
+	head := make([]byte, len(zstandard))
+	_, err := file.ReadAt(head, 0)
+	return err == nil && string(head) == zstandard
+}
+
 // headSum tells a file that has grown from one that was written afresh.
 func headSum(file io.ReaderAt, offset int64) uint32 {
 	head := make([]byte, min(max(offset, 0), 1024))

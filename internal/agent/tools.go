@@ -24,7 +24,7 @@ func PatchedFiles(patch string) []string {
 	for line := range strings.Lines(patch) {
 		for _, label := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
 			if file, ok := strings.CutPrefix(line, label); ok {
-				files = append(files, strings.TrimSpace(file))
+				files = append(files, strings.Clone(strings.TrimSpace(file))) // not to keep the whole patch in memory
 			}
 		}
 	}

@@ -31,6 +31,18 @@ type Spawner interface {
 	Subagents(transcript string, session Session) []string
 }
 
+// Lagging is a host that writes its transcript a moment after it runs a hook.
+type Lagging interface {
+	// Await waits briefly for the event's transcript to hold all that came before the event.
+	Await(event Event)
+}
+
+// Archiver is a host that puts old transcripts into a form that cannot be read.
+type Archiver interface {
+	// Archived returns a sentence about those that a search may have missed, or "".
+	Archived(search Search) string
+}
+
 // Database is a host that keeps many conversations in one file.
 type Database interface {
 	// Conversations returns the transcripts in a database that the search asks
@@ -42,6 +54,9 @@ type Database interface {
 
 // ErrNotTranscript is returned for a file in which nothing is recognised.
 var ErrNotTranscript = errors.New("not a transcript of any agent that Stateport knows")
+
+// ErrCompressed is returned for a file that is compressed with Zstandard, as Codex's older transcripts are.
+var ErrCompressed = errors.New("it is compressed; unpack it with zstd -d, and import the result")
 
 // Reading is what a transcript has gained since a cursor.
 type Reading struct {
@@ -98,6 +113,9 @@ func Identify(hosts []Host, path string) (Host, error) {
 	}
 	defer file.Close()
 
+	if isCompressed(file) {
+		return nil, fmt.Errorf("%s: %w", path, ErrCompressed)
+	}
 	var author Host
 	err = eachRecord(file, 0, size, func(record lazyjson.Object, _ int64) bool {
 		for _, host := range hosts {

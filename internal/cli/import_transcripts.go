@@ -83,6 +83,11 @@ func (s *session) discoverTranscripts(search agent.Search) (found []transcript, 
 	if search.Home, err = os.UserHomeDir(); err != nil {
 		return nil, fmt.Errorf("cannot look for transcripts: %w; name one: stateport import FILE", err)
 	}
+	for _, host := range hosts.With[agent.Archiver]() {
+		if note := host.Ability.Archived(search); note != "" {
+			s.sayf("%s", note)
+		}
+	}
 	for _, host := range hosts.With[agent.Transcripts]() {
 		for _, path := range slices.Compact(slices.Sorted(slices.Values(host.Ability.Discover(search)))) {
 			found = append(found, transcript{host.Host, path, agent.Written(host.Host, path)})

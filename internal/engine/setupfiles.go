@@ -24,7 +24,9 @@ func (e *Engine) withoutSetup(ctx context.Context, changes []capsule.FileChange)
 func OnlySetupChanged(ctx context.Context, repo *git.Repo) func(path string) bool {
 	var files []agent.SettingsFile
 	for _, host := range hosts.With[agent.Installer]() {
-		files = append(files, host.Ability.Registration(agent.Place{Scope: agent.LocalScope, Getenv: os.Getenv}).Files...)
+		for _, scope := range []agent.Scope{agent.LocalScope, agent.ProjectScope} {
+			files = append(files, host.Ability.Registration(agent.Place{Scope: scope, Getenv: os.Getenv}).Files...)
+		}
 	}
 	return func(path string) bool {
 		return slices.ContainsFunc(files, func(file agent.SettingsFile) bool {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -52,6 +53,8 @@ type call struct {
 	memory       memory
 	// previous is when the conversation was last heard of.
 	previous time.Time
+	// through is as in a heartbeat.Beat.
+	through string
 	// answer is what the model will be told, a paragraph each.
 	answer []string
 
@@ -79,6 +82,11 @@ func run(ctx context.Context, args []string, system System) {
 
 	c := &call{System: system, host: host}
 	unreadable := c.read()
+	if slices.Contains(args, agent.PluginFlag) {
+		c.through = "its plugin"
+	} else if c.host != host {
+		c.through = "the hooks of " + host.Name()
+	}
 	if errors.Is(unreadable, agent.ErrOtherClient) || !c.open() {
 		return
 	}
@@ -137,6 +145,9 @@ func (c *call) handle(ctx context.Context) error {
 	case moment == agent.Prompted:
 		return c.prompt(ctx)
 	case moment == agent.TurnEnded:
+		if host, ok := c.host.(agent.Lagging); ok {
+			host.Await(c.event)
+		}
 		return c.record(ctx, c.conversation.EndTurn)
 	}
 	return c.start(ctx)
@@ -155,7 +166,7 @@ func (c *call) report() {
 		c.fail(fmt.Errorf("a fault in Stateport: %v", cause))
 		defer panic(cause)
 	}
-	beat := heartbeat.Beat{At: c.Now(), Event: prose.Clip(c.event.Name, 100)}
+	beat := heartbeat.Beat{At: c.Now(), Event: prose.Clip(c.event.Name, 100), Through: c.through}
 	if err := errors.Join(c.problems...); err != nil {
 		beat.Error = prose.Clip(c.e.Redact(err.Error()), 1000)
 	}

@@ -39,8 +39,14 @@ func (x *examination) examineHooks(machine setup.Machine) {
 		if !run.At.IsZero() {
 			ran = "last ran " + prose.Ago(run.At, x.now) + aside(clip(run.Event, 40))
 		}
-		x.Hooks = append(x.Hooks, Hook{Host: host.Host, Registered: host.Scopes != nil, LastRun: run.At, summary: "The " + host.Host + " hook " + ran + "."})
-		x.examineHost(host, run, ran)
+		indirect := host.Scopes == nil && run.Through != ""
+		if indirect {
+			ran += ", through " + clip(run.Through, 40)
+		}
+		x.Hooks = append(x.Hooks, Hook{Host: host.Host, Registered: host.Scopes != nil || indirect, LastRun: run.At, summary: "The " + host.Host + " hook " + ran + "."})
+		if !indirect || host.Partial != "" {
+			x.examineHost(host, run, ran)
+		}
 		if age := x.now.Sub(failure.At); run.Error != "" || failure.Error != "" && age < 24*time.Hour {
 			severity, fix := Info, "none is needed unless it comes back; the hook has worked since"
 			if run.Error != "" {

@@ -157,3 +157,26 @@ func standard(v *hujson.Value) []byte {
 func isBlank(content []byte) bool {
 	return len(bytes.Trim(bytes.TrimPrefix(content, []byte(byteOrderMark)), whitespace)) == 0
 }
+
+// Stamped is JSON for a file whose program adds a member of its own, the stamp, when it
+// finds none. A new file gets the stamp too, so that removing still leaves nothing.
+type Stamped struct {
+	JSON
+	Stamp Entry
+}
+
+// Add implements [Part]. The stamp comes last, which tells the new file from one that held only a stamp before.
+func (s Stamped) Add(content []byte) ([]byte, error) {
+	if content == nil {
+		return append(slices.Clip(s.JSON), s.Stamp).Add(nil)
+	}
+	return s.JSON.Add(content)
+}
+
+// Remove implements [Part].
+func (s Stamped) Remove(content []byte) ([]byte, error) {
+	if made, err := s.Add(nil); err != nil || bytes.Equal(content, made) {
+		return nil, err
+	}
+	return s.JSON.Remove(content)
+}

@@ -186,3 +186,16 @@ func FuzzBlock(f *testing.F) {
 		}
 	}, "", "\n", "# Title", "# Title\n", "a\n\n\n", "see <!-- begin --> here\n", "a\r")
 }
+
+func TestAStampIsRemovedOnlyFromTheFileThatItCameWith(t *testing.T) {
+	part := settings.Stamped{JSON: settings.JSON{{Path: []string{"ours"}, Value: 1}}, Stamp: settings.Entry{Path: []string{"$version"}, Value: 4}}
+	for _, original := range [][]byte{nil, []byte("{\n  \"$version\": 4\n}\n")} {
+		added, err := part.Add(original)
+		if err != nil || strings.Count(string(added), "$version") != 1 {
+			t.Fatalf("added to %q: %q, %v", original, added, err)
+		}
+		if removed, err := part.Remove(added); err != nil || string(removed) != string(original) {
+			t.Errorf("removed from %q: %q, %v", added, removed, err)
+		}
+	}
+}

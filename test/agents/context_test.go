@@ -39,7 +39,7 @@ func TestSubagent(t *testing.T) {
 	} {
 		t.Run(c.String(), func(t *testing.T) {
 			w := newWorld(t)
-			w.run(w.project, "stateport", "setup", c.name)
+			w.run(w.project, "stateport", "setup")
 			w.converse(c, w.project, request, spawn, shell(check), say("The errand is done."), say("It fails."))
 			w.wantOnce(c, request, check, "It fails.")
 			for _, e := range w.allEvents() {

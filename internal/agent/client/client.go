@@ -38,9 +38,13 @@ func Calling(program string) Process {
 func (p Process) Runs() bool { return p.Started != "" && statusOf(p.ID).started == p.Started }
 
 // programName returns the name of a program, or for Node that of its script.
+// A script with the usual name goes by that of its package's folder.
 func programName(args []string) string {
 	for _, arg := range args {
-		if name := filepath.Base(arg); name != "node" && !strings.HasPrefix(arg, "-") {
+		switch name := filepath.Base(arg); {
+		case name == "cli.js":
+			return filepath.Base(filepath.Dir(arg))
+		case name != "node" && !strings.HasPrefix(arg, "-"):
 			return name
 		}
 	}

@@ -35,13 +35,9 @@ func commandLine(command lazyjson.Value) string {
 
 // patchedFiles returns the paths that a patch applied in dir names.
 func patchedFiles(patch, dir string) []string {
-	var files []string
-	for line := range strings.Lines(patch) {
-		for _, header := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
-			if path, ok := strings.CutPrefix(line, header); ok {
-				files = append(files, agent.Resolve(dir, strings.Clone(strings.TrimSpace(path))))
-			}
-		}
+	files := agent.PatchedFiles(patch)
+	for i, path := range files {
+		files[i] = agent.Resolve(dir, path)
 	}
 	return files
 }

@@ -1,7 +1,11 @@
 package copilot
 
 import (
+	"bytes"
+	"io"
+	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/stateport/stateport/internal/agent"
 )
@@ -18,6 +22,28 @@ func (Host) Locate(user agent.User, session string) string {
 		return ""
 	}
 	return filepath.Join(sessions(user), session, transcriptName)
+}
+
+// Await implements agent.Lagging. The transcript has a record of each hook's start, with the payload's time.
+func (Host) Await(event agent.Event) {
+	const attempts, pause, window = 25, 20 * time.Millisecond, 16 << 10
+	if info, err := os.Stat(event.Transcript); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	file, err := os.Open(event.Transcript)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	tail := make([]byte, window)
+	for range attempts {
+		size, _ := file.Seek(0, io.SeekEnd) // a failure leaves it at the start, where the record is not
+		n, _ := file.ReadAt(tail, max(size-window, 0))
+		if bytes.Contains(tail[:n], []byte(`"timestamp":`+event.Occasion)) {
+			return
+		}
+		time.Sleep(pause)
+	}
 }
 
 // Discover implements agent.Transcripts. A session has a folder, or in earlier versions one file, whatever its project.

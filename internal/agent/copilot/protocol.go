@@ -40,6 +40,9 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 		Transcript: either(payload, "transcriptPath", "transcript_path").Text(),
 		Dir:        payload.Text("cwd"),
 	}
+	if either(payload, "agentId", "agent_id").Text() != "" {
+		event.Subagent, event.Session = true, cmp.Or(either(payload, "parentAgentId", "parent_agent_id").Text(), event.Session)
+	}
 	if at := payload.Get("timestamp").Time(); !at.IsZero() {
 		event.Occasion = strconv.FormatInt(at.UnixMilli(), 10)
 	}

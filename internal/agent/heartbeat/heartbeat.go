@@ -14,7 +14,9 @@ type Beat struct {
 	At time.Time `json:"at"`
 	// Event is the host's name for the occasion, such as SessionStart.
 	Event string `json:"event,omitempty"`
-	Error string `json:"error,omitempty"`
+	// Through says what ran the hook, if the host's own settings did not: "its plugin", or "the hooks of claude".
+	Through string `json:"through,omitempty"`
+	Error   string `json:"error,omitempty"`
 }
 
 // Last returns a host's last run, which may be a minute behind, and its last run

@@ -30,9 +30,10 @@ func (Host) Registration(at agent.Place) agent.Registration {
 			Command []string `json:"command"`
 		}{"local", []string{agent.Program, "mcp"}},
 	}
+	stamp := agent.Member("$schema", "https://opencode.ai/config.json")
 	return agent.Registration{Steps: steps, Folder: plugins, Files: []agent.SettingsFile{
 		{Path: filepath.Join(plugins, agent.Program+".js"), Holds: "plugin", Part: agent.Script(plugin)},
-		{Path: filepath.Join(config, "opencode.json"), Holds: "MCP server", Part: settings.JSON{server}},
+		{Path: filepath.Join(config, "opencode.json"), Holds: "MCP server", Part: settings.Stamped{JSON: settings.JSON{server}, Stamp: stamp}},
 	}}
 }
 

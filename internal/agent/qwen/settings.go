@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/settings"
 )
 
 // Registration implements agent.Installer.
@@ -28,7 +29,7 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 	return agent.Registration{Steps: steps, Folder: folder, Files: []agent.SettingsFile{{
 		Path:  filepath.Join(folder, "settings.json"),
 		Holds: "hooks, MCP server",
-		Part:  append(entries, agent.ServerEntry()),
+		Part:  settings.Stamped{JSON: append(entries, agent.ServerEntry()), Stamp: agent.Member("$version", 4)},
 	}}}
 }
 
