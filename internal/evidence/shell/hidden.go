@@ -1,20 +1,23 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// HidesStatus reports whether a command is a shell whose script succeeds whatever
-// happens in it, because it ends in "|| true" or in a pipe to something like tail.
+// HidesStatus reports whether a command succeeds whatever happens in it: make
+// told to ignore errors or to run nothing, or a shell whose script ends in
+// "|| true" or in a pipe to something like tail.
 func HidesStatus(args []string) bool {
-	if len(args) < 3 || !strings.HasSuffix(path.Base(args[0]), "sh") || !strings.HasPrefix(args[1], "-") || !strings.HasSuffix(args[1], "c") {
-		return false
+	tool := unwrap(args, launchers, environments)
+	env := args[:len(args)-len(tool)]
+	i := scriptIndex(tool)
+	if i == 0 {
+		return isDryRun(tool, env) || ignoresErrors(tool, env)
 	}
-	script, err := syntax.NewParser().Parse(strings.NewReader(args[2]), "")
+	script, err := syntax.NewParser().Parse(strings.NewReader(tool[i]), "")
 	if err != nil || len(script.Stmts) == 0 {
 		return false
 	}
@@ -32,5 +35,41 @@ func HidesStatus(args []string) bool {
 	if last.Op == syntax.OrStmt {
 		return slices.Contains([]string{"true", ":", "echo"}, call.Args[0].Lit())
 	}
-	return slices.Contains([]string{"tail", "head", "tee", "cat"}, call.Args[0].Lit()) && !strings.Contains(args[2], "pipefail")
+	pipefail := strings.Contains(strings.Join(tool, " "), "pipefail")
+	return slices.Contains([]string{"tail", "head", "tee", "cat"}, call.Args[0].Lit()) && !pipefail
+}
+
+func isDryRun(tool, env []string) bool {
+	return hasMakeOption(tool, env, "nqt", "--just-print --dry-run --recon --question --touch")
+}
+
+func ignoresErrors(tool, env []string) bool {
+	return hasMakeOption(tool, env, "i", "--ignore-errors") || isOneOf(program(tool[0]), "mvn mvnw") && hasFlag(tool, "-fn --fail-never")
+}
+
+// hasMakeOption reports whether tool is make with one of the one-letter or long
+// options, on its command line or in MAKEFLAGS. Long options may be abbreviated.
+func hasMakeOption(tool, env []string, letters, long string) bool {
+	if !isOneOf(program(tool[0]), "make gmake") {
+		return false
+	}
+	options := slices.Clone(tool[1:])
+	for _, variable := range slices.Concat(env, tool[1:]) {
+		if name, value, _ := strings.Cut(variable, "="); isOneOf(name, "MAKEFLAGS GNUMAKEFLAGS") {
+			value = strings.Trim(value, "'")
+			if !strings.HasPrefix(value, "-") {
+				value = "-" + value
+			}
+			options = append(options, strings.Fields(value)...)
+		}
+	}
+	return slices.ContainsFunc(options, func(option string) bool {
+		if strings.HasPrefix(option, "--") {
+			return len(option) > 2 && strings.Contains(" "+long, " "+option)
+		}
+		if value := strings.IndexAny(option, "CfIjloOW"); value >= 0 { // the rest of the word is that letter's value
+			option = option[:value]
+		}
+		return strings.HasPrefix(option, "-") && strings.ContainsAny(option, letters)
+	})
 }

@@ -8,7 +8,8 @@ import (
 
 // readers change no file, whatever their arguments.
 const readers = `echo printf true false : test [ pwd ls cat head tail wc grep egrep fgrep rg cut tr nl column diff cmp jq
-	date sleep wait which type nproc uname whoami printenv basename dirname realpath stat file du df clear mkdir`
+	date sleep wait which type nproc uname whoami printenv basename dirname realpath stat file du df clear mkdir
+	Select-String Out-String Out-Host findstr`
 
 // readingSubcommands lists the subcommands of other programs that leave the
 // working copy as it is.

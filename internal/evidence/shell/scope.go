@@ -11,12 +11,21 @@ import (
 // scopeBuiltins change the shell itself, and so the commands that follow.
 const scopeBuiltins = "cd pushd popd set source . eval alias unset trap exit return"
 
+// Past these bounds a scope is lost, so that a long line stays cheap to follow.
+const (
+	maxPath    = 4096
+	maxExports = 64
+)
+
 // A scope is the state of one shell. A subshell works on a copy.
 type scope struct {
 	dir      string
 	exports  []string // as NAME=value, in canonical text
 	activate string   // the script that entered a virtual environment, relative to dir
 	lost     bool     // the folder, the environment or the meaning of names cannot be told
+
+	noExec      bool // commands are read but not run
+	timeLimited bool // the shell runs under timeout
 
 	errexit, pipefail bool
 	mayExit           bool // the shell may have ended, or will choose its own status
@@ -83,6 +92,8 @@ func (s *scope) changeDir(operands []word) {
 		s.dir = dir
 	case !operands[0].isLiteral || strings.HasPrefix(dir, "~"):
 		s.lost = true
+	case len(s.dir)+len(dir) > maxPath:
+		s.lost = true
 	case isAbs(dir):
 		s.dir = path.Clean(dir)
 	case strings.HasPrefix(s.dir, "~"):
@@ -92,7 +103,7 @@ func (s *scope) changeDir(operands []word) {
 			s.dir = ""
 		}
 	}
-	if s.activate != "" && !isAbs(s.activate) {
+	if s.activate != "" && !isAbs(s.activate) && !s.lost {
 		dir = path.Clean(dir)
 		s.lost = s.lost || inHome || isAbs(dir) || strings.HasPrefix(dir, ".")
 		s.activate = strings.Repeat("../", strings.Count(dir, "/")+1) + s.activate
@@ -114,7 +125,7 @@ func (s *scope) setOptions(args []string) {
 			if strings.Contains(arg, "e") {
 				s.errexit = on
 			}
-			s.lost = s.lost || strings.Contains(arg, "n") // commands are read but not run
+			s.noExec = s.noExec || strings.Contains(arg, "n")
 		}
 	}
 }
@@ -125,12 +136,19 @@ func (w *walker) assign(assigns []*syntax.Assign, s *scope, export bool) {
 		if a.Name == nil {
 			continue
 		}
-		name := a.Name.Value
-		// These are exported already, whether the line says so or not.
-		if export || strings.HasSuffix(name, "PATH") {
-			s.lost = s.lost || a.Naked || a.Append || a.Array != nil || !w.isRepeatable(a.Value)
-			s.exports = append(s.exports, name+"="+readWord(a.Value).String())
+		// The paths are exported already, whether the line says so or not.
+		if export || strings.HasSuffix(a.Name.Value, "PATH") {
+			w.export(a, s)
 		}
-		w.assigned[name] = true
+		w.assigned[a.Name.Value] = true
 	}
+}
+
+func (w *walker) export(a *syntax.Assign, s *scope) {
+	if a.Name == nil || len(s.exports) == maxExports {
+		s.lost = true
+		return
+	}
+	s.lost = s.lost || a.Naked || a.Append || a.Array != nil || !w.isRepeatable(a.Value)
+	s.exports = append(s.exports, a.Name.Value+"="+readWord(a.Value).String())
 }

@@ -22,7 +22,7 @@ func describe(line shell.Line) string {
 			holds bool
 			text  string
 		}{
-			{c.ProvesPass, "pass"}, {c.ProvesFailure, "failure"}, {c.CodeUnknown, "edits"},
+			{c.ProvesPass, "pass"}, {c.ProvesFailure, "failure"}, {c.EditsBefore || c.EditsAfter, "edits"}, {c.Inexact, "inexact"},
 			{c.ViaRun, "run"}, {c.Dir != "", "in " + c.Dir}, {c.Files != nil, fmt.Sprint(c.Files)},
 		} {
 			if fact.holds {
@@ -82,15 +82,29 @@ var lines = [][2]string{
 	{`stateport -C pay run --file a.go --file=b.go -- sh -c 'a | b' | tail`, `sh -c 'a | b' [run in pay [a.go b.go]]`},
 
 	// What could not be run again.
-	{`cd "$DIR" && go test`, ``},
-	{`test -d pay && cd pay; go test`, ``},
-	{`for P in a b; do go test ./$P; done`, ``},
-	{`go test ./{a,b}`, ``},
-	{`go test $(rm x)`, ``},
-	{`source env.sh && go test`, ``},
-	{`go() { true; }; go test`, ``},
+	{`cd "$DIR" && go test`, `go test [pass failure inexact]`},
+	{`test -d pay && cd pay; go test`, `go test [pass failure inexact in pay]`},
+	{`for P in a b; do go test ./$P; done`, `go test ./$P [inexact]`},
+	{`go test ./{a,b}`, `go test ./{a,b} [pass failure inexact]`},
+	{`go test $(rm x)`, `go test $(rm x) [pass failure edits inexact]`},
+	{`source env.sh && go test`, `go test [pass edits inexact]`},
+	{`go() { true; }; go test`, `go test [pass failure inexact]`},
+
+	// What does not run, or passes regardless.
 	{`bash -nc 'go test'`, ``},
 	{`go test "`, ``},
+	{`make -sn test; make --just-print test; make --dry test; MAKEFLAGS=n make test`, ``},
+	{`make -ik test`, `make -ik test [failure]`},
+	{`MAKEFLAGS=--ignore-errors make test`, `MAKEFLAGS=--ignore-errors make test [failure]`},
+	{`make -Cintegration -j4 test`, `make -Cintegration -j4 test [pass failure]`},
+
+	// Other shells.
+	{`bash -e -c 'go test'`, `go test [pass failure]`},
+	{`bash --norc -euxo pipefail -c 'go test | tail'`, `go test [pass failure]`},
+	{`bash -e test.sh`, `bash -e test.sh [pass failure]`},
+	{`Set-Location C:\dev\shop; go test .\pay\... -run a\.b`, `go test ./pay/... -run a.b [pass failure in C:/dev/shop]`},
+	{`$env:CI = '1'; npm test 2>$null`, `CI=1 npm test [pass failure]`},
+	{`& .\gradlew.bat test | Select-Object -Last 5`, `./gradlew.bat test []`},
 }
 
 func TestRecognise(t *testing.T) {
@@ -154,6 +168,53 @@ func TestFolder(t *testing.T) {
 	for dir, want := range map[string]string{"": "/shop", "../web": "/web", "/srv": "/srv", "~/api": "/home/me/api"} {
 		if got := (shell.Check{Dir: dir}).Folder("/shop", "/home/me"); filepath.ToSlash(got) != want {
 			t.Errorf("%q: got %s, want %s", dir, got, want)
+		}
+	}
+}
+
+func TestFolderInGitBash(t *testing.T) {
+	for line, want := range map[string]string{"cd /c/dev/shop/pay && go test": "C:/dev/shop/pay", "cd /d && go test": "D:/", "cd /cd/x && go test": "/cd/x"} {
+		got := shell.Recognise(line, nil).Checks[0].Folder(`C:\dev\shop`, `C:\Users\me`)
+		if filepath.ToSlash(got) != filepath.ToSlash(filepath.Clean(want)) {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestAims(t *testing.T) {
+	for line, want := range map[string]string{
+		"make -C ../side test": "[/side] []", "cd web && make -C../a test": "[/shop/a] []", "npm --prefix=/srv test": "[/srv] []",
+		"go test ../side/... -run a": "[] [/side]", "/opt/bin/pytest ../side/a.py::b": "[] [/side/a.py]", "sh ../side/test.sh": "[] [/side/test.sh]",
+	} {
+		if got := filepath.ToSlash(fmt.Sprint(shell.Recognise(line, nil).Checks[0].Aims("/shop", "/home/me"))); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestHowMuchOutputIsKept(t *testing.T) {
+	for line, want := range map[string]int{
+		"go test": shell.AllLines, "go test 2>&1 | tee t.log | cat": shell.AllLines, "go test | tail": 10, "go test |& tail -n 30 | tail -5": 5,
+		"(cd a && go test) | tail --lines=7": 7, "sh -c 'go test | tail -9' | tail -20": 9, "go test | Select-Object -Last 5": 5,
+		"go test >/tmp/t 2>&1; tail -20 /tmp/t": 20, "go test &>t.log; cat t.log": shell.AllLines,
+
+		"go test | head": 0, "go test | grep ok | tail": 0, "go test | tail | sort": 0, "go test | tail -c 80": 0, "go test | tail -3 old.log": 0,
+		"go test 2>/dev/null | tail": 0, "go test >t.log; tail t.log": 0, "go test &>t.log; head t.log": 0, "go test | tail >t.log": 0,
+		"go test &": 0, "out=$(go test)": 0, "make -i test | tail": 0,
+	} {
+		if got := shell.Recognise(line, nil).Checks[0].Tail; got != want {
+			t.Errorf("%s: got %d, want %d", line, got, want)
+		}
+	}
+}
+
+func TestHidesStatus(t *testing.T) {
+	for command, want := range map[string]bool{
+		"sh,-c,./x | tail": true, "bash,-e,-c,./x || true": true, "timeout,9,bash,-lc,./x | cat": true, "make,-i": true, "env,MAKEFLAGS=n,make": true,
+		"bash,-o,pipefail,-c,./x | tail": false, "sh,-c,./x": false, "ssh,-c,a | tail": false, "make,test": false,
+	} {
+		if got := shell.HidesStatus(strings.Split(command, ",")); got != want {
+			t.Errorf("%s: got %v", command, got)
 		}
 	}
 }
@@ -238,7 +299,7 @@ func FuzzRecognise(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		for _, c := range shell.Recognise(line, nil).Checks {
-			if c.ViaRun || strings.ContainsAny(c.Command, "$`\r\\") {
+			if c.ViaRun || c.Inexact || strings.ContainsAny(c.Command, "$`\r\\") {
 				continue // these depend on the line around them, or print in more than one way
 			}
 			if again := shell.Recognise(c.Command, nil).Checks; len(again) != 1 || again[0].Command != c.Command {
@@ -251,5 +312,19 @@ func FuzzRecognise(f *testing.F) {
 func BenchmarkRecognise(b *testing.B) {
 	for b.Loop() {
 		shell.Recognise(`cd /shop && go vet ./... && go test ./pay -run Retry 2>&1 | tail -20`, nil)
+	}
+}
+
+// BenchmarkLongLine should grow in step with the length.
+func BenchmarkLongLine(b *testing.B) {
+	for _, link := range []string{"true && ", "make && ", "cd a || ", "A=1 x; ", "cat | "} {
+		for _, links := range []int{500, 5000} {
+			line := strings.Repeat(link, links) + "go test"
+			b.Run(fmt.Sprint(link, links), func(b *testing.B) {
+				for b.Loop() {
+					shell.Recognise(line, nil)
+				}
+			})
+		}
 	}
 }

@@ -11,7 +11,7 @@ const shells = "sh bash zsh dash ksh"
 // launchers run the rest of their arguments as a command. Each is listed with
 // its flags that take a value.
 var launchers = map[string]string{
-	"env": "-u", "time": "-f -o", "nice": "-n", "timeout": "-s -k --signal --kill-after", "stdbuf": "", "nohup": "",
+	"env": "-u", "time": "-f -o", "nice": "-n", "timeout": "-s -k --signal --kill-after", "gtimeout": "-s -k", "stdbuf": "", "nohup": "",
 }
 
 // environments are launchers that also choose where the command comes from.
@@ -54,8 +54,8 @@ const notChecking = `--fix --fix-only --write --apply --autocorrect --auto-corre
 
 // notCheckingFor adds such flags of single programs.
 var notCheckingFor = map[string]string{
-	"jest": "-u", "vitest": "-u -w watch", "tsc": "-w -v", "mocha": "-w", "rubocop": "-a -A", "make": "-n -i -t -v", "go": "-n", "just": "-l -n",
-	"npm": "-u --if-present", "yarn": "-u", "pnpm": "-u --if-present", "gradle": "-m -v", "gradlew": "-m -v", "ctest": "-N",
+	"jest": "-u", "vitest": "-u -w watch", "tsc": "-w -v", "mocha": "-w", "rubocop": "-a -A", "make": "-v", "go": "-n", "just": "-l -n",
+	"bun": "-e --eval -p --print", "npm": "-u --if-present", "yarn": "-u", "pnpm": "-u --if-present", "gradle": "-m -v", "gradlew": "-m -v", "ctest": "-N",
 }
 
 // isCheck reports whether a command tests, builds or lints.
@@ -99,7 +99,7 @@ func unwrap(args []string, tables ...map[string]string) []string {
 			continue
 		}
 		rest := skipFlags(args[words:], valued)
-		for len(rest) > 0 && (strings.Contains(rest[0], "=") || name == "timeout" && strings.Trim(rest[0], "0123456789.smh") == "" && rest[0] != "sh") {
+		for len(rest) > 0 && (strings.Contains(rest[0], "=") || strings.HasSuffix(name, "timeout") && strings.Trim(rest[0], "0123456789.smh") == "" && rest[0] != "sh") {
 			rest = rest[1:]
 		}
 		if len(rest) > 0 {
@@ -116,7 +116,11 @@ func interpreted(args []string) []string {
 	}
 	script := skipFlags(args[1:], "")
 	flags := args[1 : len(args)-len(script)]
-	if slices.ContainsFunc(flags, func(flag string) bool { return !isOneOf(flag, "-u -B -x -Itest -Ilib") }) {
+	harmless := "-u -B -x -Itest -Ilib"
+	if isOneOf(program(args[0]), shells) {
+		harmless = "-e -u -x -eu -ex -eux"
+	}
+	if slices.ContainsFunc(flags, func(flag string) bool { return !isOneOf(flag, harmless) }) {
 		return nil // it may be -c or -e, and the "script" code
 	}
 	return script

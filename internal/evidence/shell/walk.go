@@ -2,7 +2,6 @@ package shell
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -12,12 +11,15 @@ import (
 type proof struct {
 	pass    bool // 0 means that the part ran and succeeded
 	failure bool // anything else means that the part ran and failed
+	run     bool // 0 means that the part ran
+	tail    int  // as in [Check.Tail]
 	tested  bool // the part is a condition, where set -e does not apply
 	fed     bool // its input comes from the line, so it would not run the same alone
 }
 
+// only keeps the proofs that also hold for a smaller part.
 func (p proof) only(pass, failure bool) proof {
-	p.pass, p.failure = p.pass && pass, p.failure && failure
+	p.pass, p.failure, p.run = p.pass && pass, p.failure && failure, p.run && pass
 	return p
 }
 
@@ -28,6 +30,10 @@ type walker struct {
 	assigned map[string]bool // variables that the line sets
 	edited   bool            // a command so far may have edited files
 	depth    int             // of sh -c within sh -c
+
+	infallible map[*syntax.Stmt]bool // the answers of cannotFail, which a long chain asks for again and again
+	checkOf    map[*syntax.Stmt]int  // the statements that are a check, with its index
+	logs       map[string]int        // the files that hold all of a check's output, with its index
 }
 
 func (w *walker) script(source string, s *scope, p proof) {
@@ -39,12 +45,11 @@ func (w *walker) script(source string, s *scope, p proof) {
 	w.list(file.Stmts, s, p)
 }
 
-// mayEdit notes a command that may change files, which puts the code of every
-// check of the line in doubt.
+// mayEdit notes a command that may change files.
 func (w *walker) mayEdit() {
 	w.edited = true
 	for i := range w.line.Checks {
-		w.line.Checks[i].CodeUnknown = true
+		w.line.Checks[i].EditsAfter = true
 	}
 }
 
@@ -53,7 +58,7 @@ func (w *walker) mayEdit() {
 func (w *walker) list(stmts []*syntax.Stmt, s *scope, p proof) {
 	lastFallible := -1
 	for i, stmt := range stmts {
-		if !cannotFail(stmt) {
+		if !w.cannotFail(stmt) {
 			lastFallible = i
 		}
 	}
@@ -66,10 +71,11 @@ func (w *walker) list(stmts []*syntax.Stmt, s *scope, p proof) {
 		fatal := s.errexit && !p.tested && !isBlock && !isAndOr(stmt)
 		before := *s
 		w.stmt(stmt, s, p.only(fatal, fatal && i == lastFallible))
-		if isAndOr(stmt) && !surelyMoves(stmt) {
+		w.noteStatusEcho(stmt, stmts[i+1])
+		if isAndOr(stmt) && !w.surelyMoves(stmt) {
 			s.doubtChangesSince(before)
 		}
-		p = p.only(true, !before.errexit && !s.errexit || cannotFail(stmt))
+		p = p.only(true, !before.errexit && !s.errexit || w.cannotFail(stmt))
 	}
 }
 
@@ -79,6 +85,10 @@ func (w *walker) stmt(stmt *syntax.Stmt, s *scope, p proof) {
 	}
 	if stmt.Background || stmt.Coprocess {
 		p, s = p.only(false, false), s.child()
+		p.tail = 0
+	}
+	if slices.ContainsFunc(stmt.Redirs, divertsOutput) {
+		p.tail = 0
 	}
 	p.fed = p.fed || slices.ContainsFunc(stmt.Redirs, feedsInput)
 	checks := len(w.line.Checks)
@@ -86,7 +96,7 @@ func (w *walker) stmt(stmt *syntax.Stmt, s *scope, p proof) {
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
-		w.call(cmd, s, p)
+		w.call(stmt, cmd, s, p)
 	case *syntax.DeclClause:
 		w.substitutions(cmd, s)
 		w.assign(cmd.Args, s, cmd.Variant.Value == "export")
@@ -106,10 +116,10 @@ func (w *walker) stmt(stmt *syntax.Stmt, s *scope, p proof) {
 		w.opaque(cmd, s)
 	}
 
-	_, isSimple := stmt.Cmd.(*syntax.CallExpr)
+	isCheck := isSimple(stmt) && len(w.line.Checks) > checks // its own log is no edit
 	for _, redirect := range stmt.Redirs {
 		w.substitutions(redirect, s)
-		if isOwnLog := isSimple && len(w.line.Checks) > checks; writesFile(redirect) && !isOwnLog {
+		if writesFile(redirect) && !isCheck {
 			w.mayEdit()
 		}
 	}
@@ -120,15 +130,17 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, s *scope, p proof) {
 	condition.tested = true
 	switch cmd.Op {
 	case syntax.AndStmt:
-		w.stmt(cmd.X, s, condition.only(true, p.failure && cannotFail(cmd.Y)))
-		w.stmt(cmd.Y, s, p.only(true, p.failure && cannotFail(cmd.X)))
+		w.stmt(cmd.X, s, condition.only(true, p.failure && w.cannotFail(cmd.Y)))
+		w.stmt(cmd.Y, s, p.only(true, p.failure && w.cannotFail(cmd.X)))
 	case syntax.OrStmt:
-		w.stmt(cmd.X, s, condition.only(mustFail(cmd.Y), !cannotFail(cmd.Y)))
+		w.stmt(cmd.X, s, condition.only(w.mustFail(cmd.Y), !w.cannotFail(cmd.Y)))
 		before := *s
 		w.stmt(cmd.Y, s, p.only(false, true))
 		s.doubtChangesSince(before)
 	default: // a pipe
-		w.stmt(cmd.X, s.child(), p.only(s.pipefail, s.pipefail && cannotFail(cmd.Y)))
+		source := p.only(s.pipefail, s.pipefail && w.cannotFail(cmd.Y))
+		source.run, source.tail = p.run && (isSimple(cmd.X) || isPipe(cmd.X)), min(p.tail, linesKept(cmd.Y))
+		w.stmt(cmd.X, s.child(), source)
 		p.fed = true
 		w.stmt(cmd.Y, s.child(), p)
 	}
@@ -154,102 +166,4 @@ func (w *walker) opaque(cmd syntax.Node, s *scope) {
 // substitutions follows the commands in each $(...) under node.
 func (w *walker) substitutions(node syntax.Node, s *scope) {
 	w.opaque(node, s.child())
-}
-
-func isAndOr(stmt *syntax.Stmt) bool {
-	cmd, ok := stmt.Cmd.(*syntax.BinaryCmd)
-	return ok && (cmd.Op == syntax.AndStmt || cmd.Op == syntax.OrStmt)
-}
-
-// surelyMoves reports whether every cd and export in an && or || list runs,
-// because they all come first.
-func surelyMoves(stmt *syntax.Stmt) bool {
-	cmd, ok := stmt.Cmd.(*syntax.BinaryCmd)
-	if !ok {
-		return true
-	}
-	return surelyMoves(cmd.X) && (!changesScope(cmd.Y) || cmd.Op == syntax.AndStmt && cannotFail(cmd.X))
-}
-
-func changesScope(stmt *syntax.Stmt) bool {
-	switch stmt.Cmd.(type) {
-	case *syntax.CallExpr:
-		args := arguments(stmt)
-		return len(args) == 0 || isOneOf(args[0], scopeBuiltins)
-	case *syntax.DeclClause, *syntax.Block:
-		return true
-	}
-	return false
-}
-
-// cannotFail reports whether a statement is too plain to be the reason why a
-// line failed.
-func cannotFail(stmt *syntax.Stmt) bool {
-	if stmt.Negated || slices.ContainsFunc(stmt.Redirs, writesFile) {
-		return false
-	}
-	switch cmd := stmt.Cmd.(type) {
-	case *syntax.DeclClause:
-		return true
-	case *syntax.BinaryCmd:
-		return cannotFail(cmd.Y) && (cmd.Op == syntax.OrStmt || cannotFail(cmd.X))
-	case *syntax.CallExpr:
-		args := arguments(stmt)
-		if len(args) == 0 {
-			return !slices.ContainsFunc(cmd.Assigns, func(a *syntax.Assign) bool { return !readWord(a.Value).isLiteral })
-		}
-		// Filters that read to the end; head does not, and so can kill a writer.
-		isFilter := isOneOf(args[0], "tail cat") && len(skipFlags(args[1:], "-n -c")) == 0 || args[0] == "tee"
-		return isFilter || isOneOf(args[0], "cd pushd set echo printf pwd true :") || activates(args)
-	}
-	return false
-}
-
-// mustFail reports whether a statement ends in "false" or "exit 1".
-func mustFail(stmt *syntax.Stmt) bool {
-	if stmt.Negated || stmt.Background {
-		return false
-	}
-	if block, ok := stmt.Cmd.(*syntax.Block); ok && len(block.Stmts) > 0 {
-		last := len(block.Stmts) - 1
-		return mustFail(block.Stmts[last]) && !slices.ContainsFunc(block.Stmts[:last], func(s *syntax.Stmt) bool { return !cannotFail(s) })
-	}
-	args := arguments(stmt)
-	return slices.Equal(args, []string{"false"}) || exitsBadly(args)
-}
-
-func exitsBadly(args []string) bool {
-	if len(args) != 2 || args[0] != "exit" {
-		return false
-	}
-	status, err := strconv.ParseUint(args[1], 10, 8)
-	return err == nil && status != 0
-}
-
-// arguments returns the words of a simple command, or nil for any other.
-func arguments(stmt *syntax.Stmt) []string {
-	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
-		return values(readWords(call.Args))
-	}
-	return nil
-}
-
-func feedsInput(r *syntax.Redirect) bool {
-	switch r.Op {
-	case syntax.RdrIn, syntax.RdrInOut, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-		return readWord(r.Word).value != "/dev/null"
-	}
-	return false
-}
-
-// writesFile reports whether a redirection may write one of the project's files.
-func writesFile(r *syntax.Redirect) bool {
-	target := readWord(r.Word).value
-	switch r.Op {
-	case syntax.RdrIn, syntax.DplIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-		return false
-	case syntax.DplOut:
-		return strings.Trim(target, "0123456789-") != "" && !isScratch(target)
-	}
-	return !isScratch(target)
 }

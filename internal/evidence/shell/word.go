@@ -1,8 +1,6 @@
 package shell
 
 import (
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -74,6 +72,9 @@ func readWords(nodes []*syntax.Word) []word {
 func readWord(node *syntax.Word) word {
 	if node == nil {
 		return word{isLiteral: true}
+	}
+	if path, ok := windowsPath(node); ok {
+		return word{value: path, isLiteral: true}
 	}
 	var text strings.Builder
 	if !strings.HasPrefix(firstText(node), "~") && writeLiteral(&text, node.Parts, false) {
@@ -159,8 +160,6 @@ func (w *walker) isRepeatable(node *syntax.Word) bool {
 func isEnvironmentName(name string) bool {
 	return syntax.ValidName(name) && name == strings.ToUpper(name) && name != "_"
 }
-
-func isAbs(name string) bool { return path.IsAbs(name) || filepath.IsAbs(name) }
 
 // program returns the name that a command is known by, wherever it is installed.
 func program(command string) string {
