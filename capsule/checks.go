@@ -13,10 +13,39 @@ import (
 func (d *draft) checks() (doubtful, others *group) {
 	byState := map[CheckState][]Check{}
 	for _, c := range slices.Backward(d.present.Checks) {
-		byState[c.State] = append(byState[c.State], c)
+		if !isRedundant(c, byState) {
+			byState[c.State] = append(byState[c.State], c)
+		}
+	}
+	var rest []line
+	for _, c := range byState[Fresh] {
+		rest = append(rest, d.check(c))
+	}
+	if unknown := byState[Unknown]; len(unknown) == 1 {
+		rest = append(rest, d.check(unknown[0]))
+	} else if len(unknown) > 1 {
+		rest = append(rest, line{clipped: unknownChecks(unknown, 3), full: unknownChecks(unknown, 12)})
+	}
+	for _, c := range byState[Claimed] {
+		rest = append(rest, d.check(c))
 	}
 	return each(checksSection, essential, slices.Concat(byState[Failing], byState[Stale]), d.check),
-		each(checksSection, supporting, slices.Concat(byState[Fresh], byState[Unknown], byState[Claimed]), d.check)
+		each(checksSection, supporting, rest, func(l line) line { return l })
+}
+
+// isRedundant reports whether a later check says all that this one would: it is another
+// part of the same failed line, or a fresh pass of more than this one tested.
+func isRedundant(c Check, later map[CheckState][]Check) bool {
+	command := c.Event.Command
+	if command == nil || c.State == Fresh {
+		return false
+	}
+	if c.State == Failing {
+		return command.LineFailed && slices.ContainsFunc(later[Failing], func(other Check) bool {
+			return other.Event.Command.LineFailed && other.Event.Command.Within == command.Within
+		})
+	}
+	return slices.ContainsFunc(later[Fresh], func(other Check) bool { return other.Event.Files == nil && other.Event.Command.Covers(command) })
 }
 
 func (d *draft) check(c Check) line {
@@ -24,20 +53,74 @@ func (d *draft) check(c Check) line {
 	if e.Command == nil {
 		return quote(opening+`"`, e.Text, `": said, not seen.`+aside(d.origin(e)), itemClip)
 	}
-	text := opening + prose.Code(e.Command.Line)
-	if e.Command.Dir != "" {
-		text += " in " + prose.Text(e.Command.Dir)
+	text := opening + checkName(e.Command) + " " + verdict(c) + aside(d.origin(e))
+	switch command := e.Command; {
+	case c.State != Failing:
+	case command.Failures != nil:
+		return line{clipped: text + failedTests(command.Failures, 2, 160), full: text + failedTests(command.Failures, 6, 300)}
+	case command.Output != "":
+		return line{clipped: text + " Output: " + prose.Code(gist(command.Output, 160)), full: text + " Output: " + prose.Code(gist(command.Output, 400))}
 	}
-	text += " " + verdict(c) + aside(d.origin(e))
-	if c.State != Failing && !inFailedLine(e.Command) || e.Command.Output == "" {
-		return plain(text)
-	}
-	return line{clipped: text + " Output: " + prose.Code(gist(e.Command.Output, 160)), full: text + " Output: " + prose.Code(gist(e.Command.Output, 400))}
+	return plain(text)
 }
 
-// inFailedLine is true of both checks of a failed "build && test".
-func inFailedLine(c *timeline.Command) bool {
-	return c.Outcome == timeline.OutcomeUnknown && c.ExitCode != nil && *c.ExitCode != 0
+// checkName gives the whole shell line of a check that cannot be understood without it.
+func checkName(c *timeline.Command) string {
+	if c.Within != "" {
+		return prose.Code(c.Within)
+	}
+	if c.Dir != "" {
+		return prose.Code(c.Line) + " in " + prose.Text(c.Dir)
+	}
+	return prose.Code(c.Line)
+}
+
+func failedTests(failures []string, most, bytes int) string {
+	var shown []string
+	for _, failure := range failures[:min(most, len(failures))] {
+		shown = append(shown, prose.Code(prose.Clip(failure, bytes)))
+	}
+	if len(failures) > most {
+		shown = append(shown, "and more")
+	}
+	return " Failed: " + strings.Join(shown, ", ")
+}
+
+// unknownChecks gives one line to all the checks that prove nothing, and names at most so many for each reason.
+func unknownChecks(checks []Check, most int) string {
+	var reasons []string
+	names := map[string][]string{}
+	for _, c := range checks {
+		reason := whyUnknown(c.Event.Command)
+		if names[reason] == nil {
+			reasons = append(reasons, reason)
+		}
+		names[reason] = append(names[reason], checkName(c.Event.Command))
+	}
+	var clauses []string
+	for _, reason := range reasons {
+		shown := strings.Join(names[reason][:min(most, len(names[reason]))], ", ")
+		if more := len(names[reason]) - most; more > 0 {
+			shown += fmt.Sprintf(" and %d more", more)
+		}
+		if len(names[reason]) > 1 {
+			reason = strings.Replace(reason, "its result was", "their results were", 1)
+		}
+		clauses = append(clauses, shown+" "+reason)
+	}
+	return "- UNKNOWN " + strings.Join(clauses, "; ") + "."
+}
+
+func whyUnknown(c *timeline.Command) string {
+	switch {
+	case c.NoTests:
+		return "ran no tests"
+	case c.Outcome == timeline.OutcomePassed:
+		return "passed, but on code that cannot be compared with this"
+	case c.ExitCode != nil && *c.ExitCode != 0: // as earlier releases recorded the parts of a failed line
+		return fmt.Sprintf("ran in a line that exited %d", *c.ExitCode)
+	}
+	return "ran, but its result was not seen"
 }
 
 func verdict(c Check) string {
@@ -48,9 +131,13 @@ func verdict(c Check) string {
 	} else if len(c.ChangedFiles) > 1 {
 		changed = prose.List(c.ChangedFiles, 3) + " have changed"
 	}
+	source := ""
+	if command.FromOutput {
+		source = " (read from its output)"
+	}
 	switch {
 	case c.State == Failing:
-		failed := "failed"
+		failed := "failed" + source
 		if command.ExitCode != nil {
 			failed = fmt.Sprintf("exited %d", *command.ExitCode)
 		}
@@ -58,20 +145,18 @@ func verdict(c Check) string {
 			return failed + "; " + changed + " since."
 		}
 		return failed + "."
-	case inFailedLine(command):
-		return fmt.Sprintf("ran in a line that exited %d.", *command.ExitCode)
-	case command.Outcome != timeline.OutcomePassed:
-		return "ran, but its result was not seen."
-	case c.SameCode == nil:
-		return "passed, but on code that cannot be compared with this."
+	case c.State == Unknown || c.SameCode == nil:
+		return whyUnknown(command) + "."
+	case c.FailedSince != "":
+		return "passed" + source + ", but " + prose.Code(c.FailedSince) + " has failed since. Run it again."
 	case !*c.SameCode && c.State == Stale:
-		return "passed, but " + changed + ". Run it again."
+		return "passed" + source + ", but " + changed + ". Run it again."
 	case !*c.SameCode:
 		return "is said to have passed, but " + changed + "."
 	case c.State == Claimed:
 		return "is said to have passed on this same code."
 	}
-	return "passed on this code."
+	return "passed on this code" + source + "."
 }
 
 // gist picks the lines of a failed command's output that most likely say why.

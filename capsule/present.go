@@ -65,6 +65,8 @@ type Check struct {
 	// SameCode is nil if the code it ran on cannot be compared with the present.
 	SameCode *bool           `json:"same_code,omitempty"`
 	Event    *timeline.Event `json:"-"`
+	// FailedSince is the command whose later failure makes a pass stale, though the code is the same.
+	FailedSince string `json:"failed_since,omitempty"`
 }
 
 // Commit is one commit, as far as a capsule tells of it.

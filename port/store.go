@@ -32,6 +32,7 @@ const (
 	roomsDir    = "rooms"
 	objectsDir  = "objects"
 	cacheDir    = "cache"
+	runningDir  = "running"
 )
 
 // Store is a project's store, as seen from one of its worktrees. It may not
@@ -163,11 +164,13 @@ func (s *Store) Config() (path string, content []byte, err error) {
 // Area is a folder of the store whose content other packages manage.
 type Area string
 
-// Everything in Cache may be deleted at any time.
+// Everything in Cache may be deleted at any time. Running holds what is known
+// of the checks under way, which nothing could work out again.
 const (
 	Rooms   Area = roomsDir
 	Objects Area = objectsDir
 	Cache   Area = cacheDir
+	Running Area = runningDir
 )
 
 // Path returns the path of an area, or of something in it, for reading.

@@ -4,39 +4,168 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 )
 
-// checkKey makes runs of one command in one folder the same check. A shared run
-// never stands in for one on this machine, nor a claim for a run.
+// checkKey makes runs of one command in one folder the same check. A shared run never
+// stands in for one on this machine, nor a claim for a run, nor an inexact run for an exact one.
 type checkKey struct {
-	line, dir       string
-	claimed, shared bool
+	line, dir, variant       string
+	claimed, shared, inexact bool
 }
 
 func keyOf(e *Event) checkKey {
-	if e.Command == nil {
+	c := e.Command
+	if c == nil {
 		return checkKey{line: e.Text, claimed: true, shared: e.Shared}
 	}
-	return checkKey{line: e.Command.Line, dir: e.Command.Dir, shared: e.Shared}
+	return checkKey{line: c.Line, dir: c.Dir, variant: c.Variant, shared: e.Shared, inexact: c.Inexact}
 }
+
+func isFailing(e *Event) bool { return e.Command != nil && e.Command.Failing() }
+func isPass(e *Event) bool    { return e.Command != nil && e.Command.Outcome == OutcomePassed }
 
 func (s *State) takeCheck(e *Event) {
 	if s.Port != nil && !s.Inherits(e) && !e.Shared && s.PortOf(e).Branch != s.Port.Branch {
-		return // it is about another branch's code
+		// It is about another branch's code, and counts only once that code is here.
+		s.retireFailures(e, func(failure *Event) bool { return s.fixArrived(failure, e) })
+		return
 	}
 	if e.PortID != s.portID() {
 		s.lastChecked = e.PortID
 	}
+	s.retireFailures(e, func(failure *Event) bool { return keyOf(failure) != keyOf(e) })
 	key := keyOf(e)
-	// A run read from a transcript can be recorded after a newer one that a hook saw.
-	if latest := s.checks[key]; latest != nil && e.Type == Ran && latest.CreatedAt.After(e.CreatedAt) {
+	if latest := s.checks[key]; latest != nil && !s.replaces(e, latest) {
 		return
 	}
 	s.checks[key] = e
+	if isFailing(e) && !e.Shared {
+		s.failing = append(s.failing, e)
+	}
 	if !e.Shared {
 		key.shared = true
 		delete(s.checks, key)
 	}
+}
+
+// replaces reports whether a run takes the place of the one before it.
+func (s *State) replaces(run, latest *Event) bool {
+	// A run read from a transcript can be recorded after a newer one that a hook saw.
+	if run.Type == Ran && latest.CreatedAt.After(run.CreatedAt) {
+		return false
+	}
+	if !isFailing(latest) || isPass(run) || s.droppedBetween(latest, run) {
+		return true
+	}
+	// A failure stands until a run has something else to say. Shells report a signal as 128 and its number.
+	c := run.Command
+	killed := c.ExitCode != nil && slices.Contains([]int{128 + 2, 128 + 9, 128 + 15}, *c.ExitCode) && c.Failures == nil
+	return c.Failing() && !killed
+}
+
+// droppedBetween reports whether someone retired a check between two runs of it.
+// The fold applies updates only at its end, so they are looked up here.
+func (s *State) droppedBetween(earlier, later *Event) bool {
+	return slices.ContainsFunc(s.history.events[earlier.rank:later.rank], func(e *Event) bool {
+		if e.Update == nil || e.Forgotten || !s.sight.sees(e) || !Status(e.Fields.Value("status")).Ended() {
+			return false
+		}
+		target := s.history.byUID[e.Update.Target]
+		return target != nil && target.IsCheck() && keyOf(target) == keyOf(earlier)
+	})
+}
+
+// retireFailures drops, if run is a pass, the earlier failures that it makes good and that are chosen.
+func (s *State) retireFailures(run *Event, chosen func(failure *Event) bool) {
+	if !isPass(run) || run.Shared || run.Command.Inexact {
+		return
+	}
+	s.failing = slices.DeleteFunc(s.failing, func(failure *Event) bool {
+		key := keyOf(failure)
+		if s.checks[key] != failure {
+			return true
+		}
+		passed, failed := run.Command, failure.Command
+		same := passed.Line == failed.Line && passed.Variant == failed.Variant && (passed.Dir == failed.Dir || failed.Inexact)
+		if !same && !passed.Covers(failed) || failure.CreatedAt.After(run.CreatedAt) || !chosen(failure) {
+			return false
+		}
+		s.retired[failure.UID] = run
+		delete(s.checks, key)
+		return true
+	})
+}
+
+// fixArrived reports whether a pass on another branch speaks for the code in view: that
+// branch has been merged, and the failure is its own, or from the work that it went on from.
+func (s *State) fixArrived(failure, pass *Event) bool {
+	p, failedIn := s.PortOf(pass), s.PortOf(failure)
+	if s.Apart == nil || p.Branch == failedIn.Branch {
+		return s.Apart != nil && !s.Apart(p)
+	}
+	ancestor := p
+	for range len(s.history.ports) { // parents may form a ring
+		if ancestor = s.history.parent(ancestor); ancestor == nil || ancestor == failedIn {
+			break
+		}
+	}
+	return ancestor == failedIn && s.Merged != nil && s.Merged(p) && !s.Apart(p)
+}
+
+// FailureAgainst returns a check that has failed since a pass, and that the pass
+// should have run too, however the two were invoked. It returns nil if there is none.
+func (s *State) FailureAgainst(pass *Event) *Event {
+	for _, failure := range slices.Backward(s.failing) {
+		if s.checks[keyOf(failure)] != failure || !failure.After(pass) || pass.CreatedAt.After(failure.CreatedAt) {
+			continue
+		}
+		if tree, other := treeOf(pass), treeOf(failure); other != "" && other != tree && other != pass.Command.TreeAfter {
+			continue // it failed on other code
+		}
+		if mayInclude(pass.Command, failure.Command) {
+			return failure
+		}
+	}
+	return nil
+}
+
+// mayInclude reports whether one run may have included another, if their settings made no difference.
+func mayInclude(c, other *Command) bool {
+	a, b := c.Coverage, other.Coverage
+	switch {
+	case other.Inexact && other.Line == c.Line:
+		return true
+	case a != nil && b != nil:
+		return a.includes(b) && (a.Root == b.Root || other.Inexact)
+	}
+	return (c.Dir == other.Dir || other.Inexact) && (strings.Contains(c.Line, other.Line) || strings.Contains(other.Line, c.Line))
+}
+
+func treeOf(e *Event) string {
+	if e.Snapshot == nil {
+		return ""
+	}
+	return e.Snapshot.Tree
+}
+
+// EditsSince returns the edits that agents have made in the worktree since a run
+// began, newest first. It includes those that the view does not see, since they
+// have changed the files all the same.
+func (s *State) EditsSince(run *Event) (edits []*Event) {
+	began := cmp.Or(run.Command.Started, run.CreatedAt)
+	for _, e := range slices.Backward(s.history.events) {
+		if !e.After(run) && e.CreatedAt.Before(began) {
+			break
+		}
+		if e.Type != Edit || e.Shared || !e.CreatedAt.After(began) && !(e.After(run) && e.CreatedAt.Equal(began)) {
+			continue
+		}
+		if worktree := s.PortOf(e).Worktree; worktree == s.PortOf(run).Worktree || s.Port != nil && worktree == s.Port.Worktree {
+			edits = append(edits, e)
+		}
+	}
+	return edits
 }
 
 // retireCheck drops the check that run belongs to, unless it has been run since the update.
@@ -64,7 +193,7 @@ func (s *State) matters(e *Event, namedByTask func(line string) bool) bool {
 	if e.PortID == s.portID() || e.PortID == s.lastChecked {
 		return true
 	}
-	return e.Command != nil && (e.Command.Outcome == OutcomeFailed && !s.leftBehind(e) || namedByTask(e.Command.Line))
+	return e.Command != nil && (e.Command.Failing() && !s.leftBehind(e) || namedByTask(e.Command.Line))
 }
 
 // leftBehind reports whether a run belongs to an automatic port on another

@@ -60,7 +60,12 @@ func (t *tracker) step(e *Event) {
 	t.touch(t.Next)
 	if e.IsCheck() {
 		key := keyOf(e)
-		t.touch(t.checks[key], t.checks[checkKey{key.line, key.dir, key.claimed, true}])
+		shared := key
+		shared.shared = true
+		t.touch(t.checks[key], t.checks[shared])
+		if isPass(e) {
+			t.touch(t.failing...)
+		}
 		if e.PortID != t.Port.ID {
 			t.runsOf[key.line], t.runsIn[e.PortID] = append(t.runsOf[key.line], e), append(t.runsIn[e.PortID], e)
 		}

@@ -41,6 +41,8 @@ type State struct {
 	checks  map[checkKey]*Event
 	retired map[string]*Event
 	code    map[string]*Event
+	// failing holds the failures on this machine among checks, and some that have since been replaced.
+	failing []*Event
 	// lastChecked is the last port but this one that had a check.
 	lastChecked string
 	// finishedAt is the last event of the lineage's newest finished port, or nil.

@@ -26,8 +26,8 @@ func TestHookMakesEvidenceOfChecks(t *testing.T) {
 	c.hook("PostToolUse", object{"tool_name": "Bash", "tool_input": object{"command": "go test ./unseen"}})
 	says(t, w.stateport("capsule"),
 		"STALE `go vet ./racing`", "FRESH `go test ./pay`", "FAILING `bin/ci-fast` exited 1. Output: `broken`", "FRESH `npm test` in web",
-		"UNKNOWN `go test ./piped`", "UNKNOWN `go test ./excused`", "UNKNOWN `go test ./edited`", "UNKNOWN `go test ./unseen`",
-		"UNKNOWN `go test ./both` ran in a line that exited 1. Output: `undefined: x`", "!elsewhere")
+		"UNKNOWN `go test ./unseen`, `go test ./excused`, `go test ./piped` ran, but their results were not seen; `go test ./edited` passed, but",
+		"FAILING `go build ./both && go test ./both` exited 1. Output: `undefined: x`", "!elsewhere")
 }
 
 func TestHookRecordsStateportRunOnce(t *testing.T) {

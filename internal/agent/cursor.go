@@ -25,7 +25,9 @@ type Cursor struct {
 	Session Session `json:"session"`
 	Turn    Turn    `json:"turn,omitzero"`
 	Calls   []Call  `json:"calls,omitempty"`
-	Steps   []Step  `json:"steps,omitempty"`
+	// Detached holds the commands that run in the background, which may outlast their turn.
+	Detached []Call `json:"detached,omitempty"`
+	Steps    []Step `json:"steps,omitempty"`
 	// MarksTurns is set once the host has said that a turn began.
 	MarksTurns bool `json:"marks_turns,omitempty"`
 	// Recent holds the latest facts' keys, since hosts write some things twice.
@@ -66,6 +68,10 @@ func (c Cursor) Redacted(redact func(string) string) Cursor {
 		fact := &c.Calls[i].Fact
 		fact.Command.Line, fact.Text, fact.Answers = redact(fact.Command.Line), redact(fact.Text), redact(fact.Answers)
 	}
+	for i := range c.Detached {
+		command := &c.Detached[i].Fact.Command
+		command.Line = redact(command.Line)
+	}
 	for i := range c.Steps {
 		c.Steps[i].Text = redact(c.Steps[i].Text)
 	}
@@ -73,7 +79,7 @@ func (c Cursor) Redacted(redact func(string) string) Cursor {
 }
 
 func (c Cursor) clone() Cursor {
-	c.Tree.Trail = slices.Clone(c.Tree.Trail)
+	c.Tree.Trail, c.Detached = slices.Clone(c.Tree.Trail), slices.Clone(c.Detached)
 	c.Calls, c.Steps, c.Recent = slices.Clone(c.Calls), slices.Clone(c.Steps), slices.Clone(c.Recent)
 	c.Session.Spawned, c.Prompts = slices.Clone(c.Session.Spawned), slices.Clone(c.Prompts)
 	return c

@@ -65,6 +65,9 @@ type Command struct {
 	Output string `json:"output,omitempty"`
 	// Refused is set if the user kept it from running, or from running to its end.
 	Refused bool `json:"refused,omitempty"`
+	// Background is set if it was asked to run in the background. OutputFile then has its output.
+	Background bool   `json:"background,omitempty"`
+	OutputFile string `json:"output_file,omitempty"`
 }
 
 // Step is one item of an agent's plan.

@@ -81,7 +81,7 @@ func Decode(host Host, input []byte) (Event, error) {
 	if err == nil && (event.Name == "" || event.Session == "") {
 		err = errors.New("the input is not a JSON object with hook_event_name and session_id")
 	}
-	event.Text, event.Command.Output = Abridged(event.Text), Abridged(event.Command.Output)
+	event.Text, event.Command.Output = Abridged(event.Text), AbridgedTo(event.Command.Output, OutputSize)
 	event.Command.Dir = Resolve(event.Dir, event.Command.Dir)
 	for i, file := range event.Files {
 		event.Files[i] = Resolve(event.Dir, file)

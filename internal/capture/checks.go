@@ -7,13 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/shell"
-	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/internal/memo"
+	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -25,49 +26,65 @@ type commandStart struct {
 	Snapshot *timeline.Snapshot `json:"snapshot"`
 }
 
-func (c *Conversation) commandStarts() (shelf memo.Shelf[commandStart], key string) {
-	key = fingerprint(c.host.Name(), c.event.Session, c.event.Key, c.event.Command.Line)
-	return memo.Shelf[commandStart]{Store: c.Store(), Name: "checks"}, key
+// maxRunTime is how long a commandStart waits for the end of its command.
+const maxRunTime = 24 * time.Hour
+
+func (r *recorder) commandStarts() memo.Shelf[commandStart] {
+	return memo.Shelf[commandStart]{Store: r.Store(), Area: port.Running, Name: "checks"}
+}
+
+// startKey names a run of a command, by the host's id for the call or else by its conversation.
+func startKey(host, id, line string) string { return fingerprint(host, id, line) }
+
+func (c *Conversation) startKey() string {
+	return startKey(c.host.Name(), cmp.Or(c.event.Key, c.event.Session), c.event.Command.Line)
 }
 
 // BeforeChecks takes the snapshot that the checks of the coming command will be recorded against.
 func (c *Conversation) BeforeChecks(ctx context.Context, checks []shell.Check) error {
-	shelf, key := c.commandStarts()
-	shelf.Remove(key) // an earlier run's must not outlive a failure here
-	shelf.Expire(c.Now().Add(-24 * time.Hour))
+	shelf := c.commandStarts()
+	shelf.Remove(c.startKey()) // an earlier run's must not outlive a failure here
+	shelf.Expire(c.Now().Add(-maxRunTime))
 	var files []string
 	for _, check := range checks {
 		files = append(files, c.scope(check, c.event.Command.Dir)...)
 	}
-	snapshot := c.Snapshot(ctx, files...)
-	return shelf.Save(key, commandStart{At: c.Now().Truncate(time.Millisecond), Dir: c.event.Command.Dir, Snapshot: snapshot})
+	start := commandStart{At: c.Now().Truncate(time.Millisecond), Dir: c.event.Command.Dir, Snapshot: c.Snapshot(ctx, files...)}
+	return shelf.Save(c.startKey(), start)
 }
 
-// AfterChecks records the checks of the command that has just run, and returns their events.
-func (c *Conversation) AfterChecks(ctx context.Context, checks []shell.Check) ([]*timeline.Event, error) {
-	shelf, key := c.commandStarts()
-	before, _ := shelf.Load(key)
-	shelf.Remove(key)
+// AfterChecks records the checks of the line that has just run, and returns their events.
+func (c *Conversation) AfterChecks(ctx context.Context, line shell.Line) ([]*timeline.Event, error) {
+	start, _ := c.commandStarts().Load(c.startKey())
 	command := c.event.Command
-	command.Dir = cmp.Or(before.Dir, command.Dir)
+	command.Dir = cmp.Or(start.Dir, command.Dir)
 	if command.Exit == nil && c.event.Key != "" {
 		if told, ok := agent.Finished(c.host, c.event.Transcript, c.event.Key); ok {
 			command.Exit, command.Dir = told.Exit, cmp.Or(told.Dir, command.Dir)
+			command.Output = cmp.Or(command.Output, told.Output)
 		}
 	}
+	if command.Exit != nil { // else the transcript may yet have the result, which needs the start
+		c.commandStarts().Remove(c.startKey())
+	}
+	unchanged := sync.OnceValue(func() bool {
+		now := c.Snapshot(ctx)
+		return now != nil && start.Snapshot != nil && now.Tree == start.Snapshot.Tree
+	})
 	var events []*timeline.Event
-	for _, found := range checks {
-		dir, here := c.folder(found, command.Dir)
-		if !here || found.ViaRun && c.recordedByRun(found, before) {
+	for _, result := range c.convert.judge(line, command) {
+		found := result.Check
+		if !c.hasFolder(result.Command.Dir) || found.ViaRun && c.recordedByRun(found, start) {
 			continue
 		}
-		check := engine.Check{Command: judged(found, command.Exit), Files: c.scope(found, command.Dir)}
-		check.Command.Dir, check.Command.Output = dir, command.Output
-		if !before.At.IsZero() && command.Exit != nil && len(checks) == 1 {
-			check.Command.DurationMS = c.Now().Sub(before.At).Milliseconds()
+		check := engine.Check{Command: result.Command, Files: c.scope(found, command.Dir)}
+		check.Command.Output, check.Command.Started = command.Output, start.At
+		if !start.At.IsZero() && command.Exit != nil && len(line.Checks) == 1 {
+			check.Command.DurationMS = c.Now().Sub(start.At).Milliseconds()
 		}
-		if !found.CodeUnknown {
-			check.Before = before.Snapshot
+		// A formatter that ran first and changed nothing has left the code as the snapshot has it.
+		if !found.Inexact && !found.EditsAfter && (!found.EditsBefore || unchanged()) {
+			check.Before = start.Snapshot
 		}
 		event := c.CheckEvent(ctx, check)
 		if err := c.Prepare(event); err != nil {
@@ -81,15 +98,9 @@ func (c *Conversation) AfterChecks(ctx context.Context, checks []shell.Check) ([
 	return events, c.record(ctx, settled, unread, events)
 }
 
-// folder returns where a check ran, and false if that is not this worktree's code.
-func (c *Conversation) folder(check shell.Check, from string) (string, bool) {
-	dir, inside := c.convert.folder(check.Folder(from, userHome()))
-	path := filepath.Join(c.Store().Root(), dir)
-	if _, err := os.Stat(path); err != nil || !inside {
-		return "", false
-	}
-	repo, own := git.Discover(path), c.Repo()
-	return dir, repo == nil || own == nil || repo.Root == own.Root || repo.CommonDir != own.CommonDir
+func (c *Conversation) hasFolder(dir string) bool {
+	_, err := os.Stat(filepath.Join(c.Store().Root(), dir))
+	return err == nil
 }
 
 // scope returns the paths given to stateport run with --file.

@@ -99,7 +99,7 @@ func (c converter) events(fact agent.Fact) []*timeline.Event {
 	case agent.Edited:
 		events = c.edited(fact.Files)
 	case agent.Ran:
-		events = c.ran(fact.Command)
+		events = c.ran(fact)
 	}
 	for _, event := range events {
 		if event.Author, event.CreatedAt = c.host, fact.At; fact.At.Unix() <= 0 || fact.At.After(c.Now()) {
@@ -185,6 +185,9 @@ func userWords(prompt string) string {
 
 // contentKey is the same for an event that a hook saw and the one that the transcript gives for it.
 func contentKey(event *timeline.Event) string {
+	if event.IsCheck() && event.Command.Unfinished { // its result, if one comes, is news
+		return fingerprint("unfinished check", event.Command.Line)
+	}
 	if event.IsCheck() {
 		return fingerprint("check", event.Command.Line)
 	}

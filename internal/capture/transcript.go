@@ -132,7 +132,7 @@ func withinBounds(facts []agent.Fact) []agent.Fact {
 		fact := &facts[i]
 		if fact.Command.Output != "" {
 			if outputs++; outputs > maxOutputs {
-				fact.Command.Output = ""
+				fact.Command.Output = agent.Omitted
 			}
 		}
 		bytes += len(fact.Text) + len(fact.Command.Line) + len(fact.Command.Output)

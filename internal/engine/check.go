@@ -2,10 +2,14 @@ package engine
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/evidence/shell"
+	"github.com/stateport/stateport/internal/evidence/verdict"
+	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
@@ -31,6 +35,29 @@ func (e *Engine) checkPaths(given []string) ([]string, error) {
 	return paths, err
 }
 
+// TestsOtherCode reports whether a check in a line that started in cwd ran in, or
+// was aimed at, another worktree or another project.
+func (e *Engine) TestsOtherCode(check shell.Check, cwd string) bool {
+	home, _ := os.UserHomeDir() // without one, "~" leads outside the project
+	folders, others := check.Aims(cwd, home)
+	folders = append(folders, check.Folder(cwd, home))
+	for i, path := range slices.Concat(folders, others) {
+		resolved, err := filepath.EvalSymlinks(path)
+		if err != nil {
+			continue // a check that is aimed at nothing fails by itself
+		}
+		inside, err := filepath.Rel(e.store.Root(), resolved)
+		outside := err != nil || !filepath.IsLocal(inside)
+		holder := git.Discover(resolved)
+		otherWorktree := holder != nil && e.repo != nil && holder.Root != e.repo.Root && holder.CommonDir == e.repo.CommonDir
+		// An argument outside any repository is more likely a report or a setting than code.
+		if otherWorktree || outside && (i < len(folders) || holder != nil) {
+			return true
+		}
+	}
+	return false
+}
+
 // RecordCheck records a run that Stateport saw, in the active port.
 func (e *Engine) RecordCheck(ctx context.Context, check Check) (*timeline.Event, error) {
 	to, err := e.destination()
@@ -48,15 +75,9 @@ func (e *Engine) CheckEvent(ctx context.Context, check Check) *timeline.Event {
 		Text: command.Line, Claim: timeline.Confirmed, Files: check.Files,
 		Command: command, Snapshot: check.Before,
 	}
-	switch command.Outcome {
-	case timeline.OutcomePassed:
-		event.Type = timeline.Verified
-	case timeline.OutcomeFailed:
-		event.Type = timeline.Failed
-	default:
-		event.Type, command.Check = timeline.Ran, true
-	}
-	command.Output = usefulTail(e.Redact(WithoutColour(command.Output)))
+	event.Type = CheckType(command.Outcome)
+	command.Check = event.Type == timeline.Ran
+	command.Output = usefulTail(e.Redact(verdict.Plain(command.Output)))
 	if before := check.Before; before != nil && before.Tree != "" {
 		if err := e.Code().Outputs(ctx, command, before.Tree, func() []string { return e.earlierOutputs(command) }); err != nil {
 			e.Warn("the files that the command made were not noted: %v", err)
@@ -68,6 +89,17 @@ func (e *Engine) CheckEvent(ctx context.Context, check Check) *timeline.Event {
 		}
 	}
 	return event
+}
+
+// CheckType returns the type of the event for a run that Stateport saw.
+func CheckType(outcome timeline.Outcome) timeline.Type {
+	switch outcome {
+	case timeline.OutcomePassed:
+		return timeline.Verified
+	case timeline.OutcomeFailed:
+		return timeline.Failed
+	}
+	return timeline.Ran
 }
 
 // earlierOutputs returns the files that the last run of a command is known to have made.
@@ -84,25 +116,10 @@ func (e *Engine) earlierOutputs(command *timeline.Command) []string {
 	return nil
 }
 
-// usefulTail keeps the end of a command's output, as a terminal would have shown it.
+// usefulTail keeps the end of a command's output, without blank lines.
 func usefulTail(output string) string {
 	const mostLines, mostBytes = 40, 4 << 10
-	var lines []string
-	for line := range strings.Lines(output) {
-		line = strings.TrimRight(line, " \t\r\n")
-		if line = line[strings.LastIndexByte(line, '\r')+1:]; line != "" {
-			lines = append(lines, line)
-		}
-	}
+	lines := strings.FieldsFunc(output, func(r rune) bool { return r == '\n' })
 	tail := strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
 	return strings.ToValidUTF8(tail[max(0, len(tail)-mostBytes):], "")
-}
-
-// WithoutColour drops the escape sequences that set colours and move the cursor.
-func WithoutColour(output string) string {
-	parts := strings.Split(output, "\x1b[")
-	for i, part := range parts[1:] {
-		parts[i+1] = part[strings.IndexFunc(part, func(r rune) bool { return '@' <= r && r <= '~' })+1:]
-	}
-	return strings.Join(parts, "")
 }

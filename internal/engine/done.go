@@ -46,7 +46,7 @@ func (e *Engine) prove(ctx context.Context, history *timeline.History, state *ti
 		f.Evidence, err = e.namedEvidence(ctx, history, state, code, valueOf(v.Evidence))
 	case was != nil && was.Status == timeline.Done:
 	case f.Check != "":
-		f.Evidence, err = e.freshCheck(ctx, history, code, f.Check, LatestRun(state, f.Check))
+		f.Evidence, err = e.freshCheck(ctx, history, state, code, f.Check, LatestRun(state, f.Check))
 	case !v.Commit: // which will be the evidence
 		return errors.New("a task is done only with evidence, and this one has no check; " + otherEvidence)
 	}
@@ -60,10 +60,10 @@ func (e *Engine) namedEvidence(ctx context.Context, history *timeline.History, s
 			return "", fmt.Errorf("%s is not a check that was seen to run, so it is no evidence; %s", event.ID, otherEvidence)
 		}
 		name = event.Command.Line
-		return e.freshCheck(ctx, history, code, name, LatestRun(state, name))
+		return e.freshCheck(ctx, history, state, code, name, LatestRun(state, name))
 	}
 	if run := LatestRun(state, name); run != nil {
-		return e.freshCheck(ctx, history, code, name, run)
+		return e.freshCheck(ctx, history, state, code, name, run)
 	}
 	if paths, err := e.Paths([]string{name}); err == nil && !isBookkeeping(paths[0]) {
 		if info, err := os.Stat(filepath.Join(e.store.Root(), paths[0])); err == nil && !info.IsDir() {
@@ -86,18 +86,21 @@ func isBookkeeping(path string) bool {
 
 func commitEvidence(hash string) string { return fmt.Sprintf("commit %.12s", hash) }
 
-func (e *Engine) freshCheck(ctx context.Context, history *timeline.History, code *evidence.Code, line string, run *timeline.Event) (string, error) {
+func (e *Engine) freshCheck(ctx context.Context, history *timeline.History, state *timeline.State, code *evidence.Code, line string, run *timeline.Event) (string, error) {
 	problem := "has not been run"
 	if run != nil {
 		look, _ := code.Look(ctx) // without the code the check is unknown
 		defer look.Close()
-		switch check := look.Judge(ctx, run); check.State {
+		switch check := look.Judge(ctx, state, run); check.State {
 		case capsule.Fresh:
 			return "check " + run.Command.Line, nil
 		case capsule.Failing:
 			problem = "is failing"
 		case capsule.Stale:
 			problem = "is stale (changed since it passed: " + prose.List(check.ChangedFiles, 3) + ")"
+			if check.FailedSince != "" {
+				problem = "is stale (" + prose.Code(check.FailedSince) + " has failed since it passed)"
+			}
 		default:
 			problem = "was not seen to pass on this code"
 		}

@@ -3,11 +3,15 @@ package engine
 import (
 	"context"
 	"fmt"
+	"os"
+	"path"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/stateport/stateport/internal/evidence/shell"
+	"github.com/stateport/stateport/internal/evidence/verdict"
 	"github.com/stateport/stateport/internal/process"
 	"github.com/stateport/stateport/timeline"
 )
@@ -53,18 +57,24 @@ func (e *Engine) runCheck(ctx context.Context, check Check, streams process.Stre
 	}
 	check.Before = e.Snapshot(ctx, check.Files...)
 	started := time.Now()
+	command.Started = e.Now()
 	result, err := process.Run(args, filepath.Join(e.store.Root(), command.Dir), streams)
 	if err != nil {
 		return Ran{ExitCode: result.ExitCode}, fmt.Errorf("%w; nothing was recorded", err)
 	}
-	command.DurationMS, command.ExitCode, command.Output = time.Since(started).Milliseconds(), &result.ExitCode, result.Tail
-	switch {
-	case result.ExitCode != 0:
-		command.Outcome = timeline.OutcomeFailed
-	case shell.HidesStatus(args) || e.hidesFailure(command.Line):
-		command.Outcome = timeline.OutcomeUnknown
-	default:
-		command.Outcome = timeline.OutcomePassed
+	command.DurationMS, command.Output = time.Since(started).Milliseconds(), result.Tail
+	line := shell.Recognise(command.Line, e.Config().Checks)
+	verdict.JudgeWhole(verdict.Run{
+		Line: line, Exit: &result.ExitCode, Output: result.Tail,
+		Project: os.DirFS(e.store.Root()), Redact: e.Redact,
+		Folder: func(inner shell.Check) (string, bool) {
+			return strings.TrimPrefix(path.Join("/", command.Dir, inner.Dir), "/"), true
+		},
+	}, command)
+	for _, inner := range line.Checks {
+		if e.TestsOtherCode(inner, filepath.Join(e.store.Root(), command.Dir)) {
+			check.Before, command.Coverage = nil, nil
+		}
 	}
 	ran := Ran{ExitCode: result.ExitCode}
 	if event, err := e.RecordCheck(ctx, check); err != nil {
@@ -73,14 +83,4 @@ func (e *Engine) runCheck(ctx context.Context, check Check, streams process.Stre
 		ran.Event = event
 	}
 	return ran, nil
-}
-
-// hidesFailure reports whether a line such as sh -c 'go test | tail' would exit 0 though its check failed.
-func (e *Engine) hidesFailure(line string) bool {
-	for _, inner := range shell.Recognise(line, e.Config().Checks).Checks {
-		if !inner.ProvesPass {
-			return true
-		}
-	}
-	return false
 }

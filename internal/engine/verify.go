@@ -55,6 +55,8 @@ func (e *Engine) whyNotRun(run *timeline.Event) string {
 		return "it came through git and was never run on this machine"
 	case run.Claim != timeline.Confirmed:
 		return "it was read from a transcript, not seen to run on this machine"
+	case run.Command.Inexact:
+		return "its shell line set it up in a way that cannot be repeated"
 	case strings.Contains(run.Command.Line, redact.Mask):
 		return "a secret was redacted from it"
 	}
@@ -94,7 +96,7 @@ func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.St
 		if ran.Unrecorded != nil {
 			return nil, failed, ran.Unrecorded
 		}
-		if ran.ExitCode != 0 {
+		if ran.ExitCode != 0 || ran.Event != nil && ran.Event.Command.Failing() {
 			failed++
 		}
 		if process.Interrupted(ran.ExitCode) {

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,33 +10,48 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// Judge says what a run or a claim of a check shows about the code.
-func (l *Look) Judge(ctx context.Context, e *timeline.Event) capsule.Check {
+// Judge says what a run or a claim of a check shows about the code. The state,
+// which may be nil, has the later edits and failures that can speak against a pass.
+func (l *Look) Judge(ctx context.Context, state *timeline.State, e *timeline.Event) capsule.Check {
 	check := capsule.Check{ID: e.ID, Command: e.Text, State: capsule.Claimed, ChangedFiles: []string{}, Event: e}
 	if e.Command == nil {
 		return check
 	}
 	check.Command = e.Command.Line
 	changed, certainty := l.changedSinceRun(ctx, e)
+	if state != nil && certainty == listed && len(changed) == 0 && !e.Shared {
+		changed = l.editedUnseen(ctx, state, e)
+	}
 	check.ChangedFiles = append(check.ChangedFiles, changed...)
 	if certainty != undecided {
 		check.SameCode = new(certainty == listed && len(changed) == 0)
 	}
 	switch {
-	case e.Command.Outcome == timeline.OutcomeFailed:
+	case e.Command.Failing():
 		check.State = capsule.Failing
 	case e.Command.Outcome != timeline.OutcomePassed:
 		check.State = capsule.Unknown
 	case e.Shared:
 		check.State = capsule.Claimed
-	case certainty != listed || e.Claim != timeline.Confirmed:
+	case certainty != listed || e.Claim != timeline.Confirmed || e.Command.Inexact:
 		check.State, check.SameCode = capsule.Unknown, nil
 	case len(changed) > 0:
 		check.State = capsule.Stale
 	default:
 		check.State = capsule.Fresh
 	}
+	if check.State == capsule.Fresh && state != nil {
+		if failure := state.FailureAgainst(e); failure != nil {
+			check.State, check.FailedSince = capsule.Stale, cmp.Or(failure.Command.Within, failure.Command.Line)
+		}
+	}
 	return check
+}
+
+// dependsOn reports whether a path is among those that a check was recorded against.
+func dependsOn(run *timeline.Event, path string) bool {
+	// A submodule is one path, so it also counts when the scope lies inside it.
+	return len(run.Files) == 0 || slices.ContainsFunc(run.Files, func(scope string) bool { return snapshot.Within(path, scope) || snapshot.Within(scope, path) })
 }
 
 // certainty is how much a comparison could establish.
@@ -54,10 +70,7 @@ func (l *Look) changedSinceRun(ctx context.Context, e *timeline.Event) ([]string
 	}
 	var changed []string
 	if differences, ok := l.sinceRun(ctx, before.Tree, e.Command); ok {
-		changed = slices.DeleteFunc(differences, func(path string) bool {
-			// A submodule is one path, so it also counts when the scope lies inside it.
-			return len(e.Files) > 0 && !slices.ContainsFunc(e.Files, func(scope string) bool { return snapshot.Within(path, scope) || snapshot.Within(scope, path) })
-		})
+		changed = slices.DeleteFunc(differences, func(path string) bool { return !dependsOn(e, path) })
 	} else if len(e.Files) == 0 {
 		return nil, unlisted
 	} else if now, err := l.blobs(ctx, l.tree, e.Files); err == nil {

@@ -20,16 +20,18 @@ type Look struct {
 	frozen bool
 
 	capture *snapshot.Capture
+	repo    *git.Repo
 	store   *port.Store
 	// What git has been asked already.
-	diffs map[string][]snapshot.Difference
-	email *string
+	diffs   map[string][]snapshot.Difference
+	ignored map[string]bool
+	email   *string
 }
 
 // Look reads the working copy as it is now, and stores nothing. The Look is
 // usable even with an error, which says why its checks will be unknown.
 func (c *Code) Look(ctx context.Context) (*Look, error) {
-	look := &Look{store: c.store, diffs: map[string][]snapshot.Difference{}}
+	look := &Look{repo: c.repo, store: c.store, ignored: map[string]bool{}, diffs: map[string][]snapshot.Difference{}}
 	seen, err := c.Peek(ctx)
 	if seen != nil {
 		look.capture, look.trees, look.tree, look.status = seen, seen.Trees, seen.Tree, seen.Status
@@ -39,7 +41,7 @@ func (c *Code) Look(ctx context.Context) (*Look, error) {
 
 // LookBack returns the code as it was at a snapshot, which may be nil.
 func (c *Code) LookBack(at *timeline.Snapshot) *Look {
-	look := &Look{frozen: true, diffs: map[string][]snapshot.Difference{}}
+	look := &Look{frozen: true, repo: c.repo, ignored: map[string]bool{}, diffs: map[string][]snapshot.Difference{}}
 	if at != nil {
 		look.trees, look.tree, look.status = c.Trees(), at.Tree, git.Status{Head: at.Head, Branch: at.Branch}
 	}
@@ -56,7 +58,7 @@ func (l *Look) Tree() string { return l.tree }
 func (l *Look) Present(ctx context.Context, state *timeline.State, now time.Time) capsule.Present {
 	present := capsule.Present{Time: now, Frozen: l.frozen, Git: l.trees != nil, Branch: l.status.Branch, Checks: []capsule.Check{}}
 	for _, e := range state.Checks {
-		present.Checks = append(present.Checks, l.Judge(ctx, e))
+		present.Checks = append(present.Checks, l.Judge(ctx, state, e))
 	}
 	if l.trees == nil {
 		return present

@@ -2,7 +2,9 @@ package evidence
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/timeline"
@@ -10,6 +12,15 @@ import (
 
 // maxCreated bounds the list of a command's outputs. TreeAfter covers them all regardless.
 const maxCreated = 200
+
+// sourceExtensions are those of files that people and agents write, and checks do not.
+const sourceExtensions = `.go .py .js .jsx .mjs .cjs .ts .tsx .vue .svelte .rs .java .kt .scala .cs .fs .rb .php .swift .dart
+	.c .h .cc .cpp .hpp .m .zig .ex .exs .erl .hs .ml .lua .pl .sh .sql .proto .toml .yaml .yml`
+
+// isSource reports whether a file that appeared during a run is more likely someone else's work than the run's.
+func isSource(name string) bool {
+	return slices.Contains(strings.Fields(sourceExtensions), path.Ext(name))
+}
 
 // Outputs finds the untracked files that a command made, given the tree before
 // it ran and what earlier runs of it made. It fills in Created and TreeAfter.
@@ -30,11 +41,11 @@ func (c *Code) Outputs(ctx context.Context, command *timeline.Command, before st
 	if slices.ContainsFunc(after.Status.Changes, git.Change.Untracked) || len(differences) > 0 {
 		earlier = earlierRuns()
 	}
-	created := slices.DeleteFunc(slices.Clone(earlier), func(path string) bool { return !untracked[path] })
+	created := slices.DeleteFunc(slices.Clone(earlier), func(name string) bool { return !untracked[name] })
 	onlyOutputs := len(differences) > 0
 	for _, d := range differences {
 		switch known := slices.Contains(earlier, d.Path); {
-		case d.Status == 'A' && untracked[d.Path]:
+		case d.Status == 'A' && untracked[d.Path] && !isSource(d.Path):
 			if !known {
 				created = append(created, d.Path)
 			}

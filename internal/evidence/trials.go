@@ -31,7 +31,7 @@ func (c *Code) JudgeAll(ctx context.Context, trials []Trial) []capsule.Check {
 				look.diffs[tree] = differences
 			}
 		}
-		checks[i] = look.Judge(ctx, trial.Run)
+		checks[i] = look.Judge(ctx, nil, trial.Run)
 	}
 	return checks
 }

@@ -48,8 +48,10 @@ func (c *call) remind() error {
 func (c *call) noteUnproven(ctx context.Context, checks []shell.Check, runs []*timeline.Event) {
 	for _, check := range checks {
 		unproven := slices.ContainsFunc(runs, func(run *timeline.Event) bool {
-			hidden := run.Command.Outcome == timeline.OutcomeUnknown && (!check.ProvesPass || run.Command.ExitCode != nil)
-			return run.Command.Line == check.Command && (hidden || check.CodeUnknown && !failed(run))
+			result := run.Command
+			hidden := result.Outcome == timeline.OutcomeUnknown && !check.ProvesPass && !result.Failing() && !result.Unfinished && !result.NoTests
+			onUnknownCode := result.Outcome == timeline.OutcomePassed && run.Snapshot == nil && (check.EditsBefore || check.EditsAfter)
+			return result.Line == check.Command && (hidden || onUnknownCode)
 		})
 		if unproven && !check.ViaRun && c.once(ctx, "unproven") {
 			c.notef("%s is recorded as unknown, because the rest of that line hides its result or may change the code. "+

@@ -45,7 +45,7 @@ func (c *call) afterCommand(ctx context.Context) error {
 	}
 	var runs []*timeline.Event
 	err := c.record(ctx, func(ctx context.Context) (err error) {
-		runs, err = c.conversation.AfterChecks(ctx, line.Checks)
+		runs, err = c.conversation.AfterChecks(ctx, line)
 		return err
 	})
 	if err != nil {

@@ -3,6 +3,7 @@
 package memo
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -29,6 +30,8 @@ const (
 type Shelf[T any] struct {
 	Store *port.Store
 	Name  string
+	// Area holds the folder, and is the cache if empty.
+	Area port.Area
 }
 
 // Load returns the zero value and false for one that is missing or damaged.
@@ -50,7 +53,7 @@ func (s Shelf[T]) Save(key string, value T) error {
 	if err != nil {
 		return err
 	}
-	dir, err := s.Store.Folder(port.Cache, s.Name)
+	dir, err := s.Store.Folder(s.area(), s.Name)
 	if err != nil {
 		return err
 	}
@@ -59,7 +62,7 @@ func (s Shelf[T]) Save(key string, value T) error {
 
 // Update changes a value, or the zero value, while no other Update on the shelf does.
 func (s Shelf[T]) Update(ctx context.Context, key string, change func(*T)) error {
-	dir, err := s.Store.Folder(port.Cache, s.Name)
+	dir, err := s.Store.Folder(s.area(), s.Name)
 	if err != nil {
 		return err
 	}
@@ -79,7 +82,7 @@ func (s Shelf[T]) Remove(key string) { _ = os.Remove(s.path(key)) }
 
 // Expire drops the values that were last saved before a time, as far as it can.
 func (s Shelf[T]) Expire(before time.Time) {
-	dir, err := s.Store.Folder(port.Cache, s.Name)
+	dir, err := s.Store.Folder(s.area(), s.Name)
 	if err != nil {
 		return
 	}
@@ -93,5 +96,7 @@ func (s Shelf[T]) Expire(before time.Time) {
 
 func (s Shelf[T]) path(key string) string {
 	sum := sha256.Sum256([]byte(key))
-	return s.Store.Path(port.Cache, s.Name, hex.EncodeToString(sum[:12])+".json")
+	return s.Store.Path(s.area(), s.Name, hex.EncodeToString(sum[:12])+".json")
 }
+
+func (s Shelf[T]) area() port.Area { return cmp.Or(s.Area, port.Cache) }

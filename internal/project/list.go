@@ -41,7 +41,7 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 		look, _ := e.Code().Look(ctx) // without the code a check is unknown
 		defer look.Close()
 		for i, event := range events {
-			listing.Items[i].State = look.Judge(ctx, event).State
+			listing.Items[i].State = look.Judge(ctx, p.state, event).State
 		}
 	}
 	return listing, nil
@@ -51,7 +51,7 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 func (p *project) listable(kind timeline.Type) (events []*timeline.Event) {
 	switch {
 	case kind == checks:
-		return p.state.Checks
+		return p.recordedChecks()
 	case kind == "" || kind.IsRecord():
 		for _, r := range p.state.Records {
 			events = append(events, r.Event)
@@ -61,6 +61,38 @@ func (p *project) listable(kind timeline.Type) (events []*timeline.Event) {
 	return slices.DeleteFunc(slices.Clone(p.history.Events()), func(e *timeline.Event) bool {
 		return p.state.From != nil && e.After(p.state.From) || kind == timeline.Failed && e.IsCheck()
 	})
+}
+
+// recordedChecks returns the checks that a capsule shows, and the latest run of
+// every other one that has not been retired, oldest first.
+func (p *project) recordedChecks() []*timeline.Event {
+	type identity struct{ line, dir, variant string }
+	identify := func(e *timeline.Event) identity {
+		if e.Command == nil {
+			return identity{line: e.Text}
+		}
+		return identity{e.Command.Line, e.Command.Dir, e.Command.Variant}
+	}
+	runs, seen := slices.Clone(p.state.Checks), map[identity]bool{}
+	for _, run := range runs {
+		seen[identify(run)] = true
+	}
+	for _, e := range slices.Backward(p.history.Events()) {
+		if !e.IsCheck() || e.Forgotten || seen[identify(e)] || p.state.From != nil && e.After(p.state.From) {
+			continue
+		}
+		seen[identify(e)] = true
+		if p.state.RetiredBy(e) == nil {
+			runs = append(runs, e)
+		}
+	}
+	slices.SortFunc(runs, func(a, b *timeline.Event) int {
+		if a.After(b) {
+			return 1
+		}
+		return -1
+	})
+	return runs
 }
 
 // Print groups the items by type, with goals as a tree and what needs attention first.

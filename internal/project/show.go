@@ -59,7 +59,7 @@ func Show(ctx context.Context, e *engine.Engine, id, from string) (*Detail, erro
 	if run != nil && run.IsCheck() {
 		look, _ := e.Code().Look(ctx) // without the code a check is unknown
 		defer look.Close()
-		d.State = look.Judge(ctx, run).State
+		d.State = look.Judge(ctx, p.state, run).State
 	}
 	return d, nil
 }

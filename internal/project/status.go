@@ -59,7 +59,7 @@ func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
 // judged sets the checks against the code, and puts first those that need attention and then the newest.
 func (p *project) judged(ctx context.Context, look *evidence.Look) (checks []capsule.Check) {
 	for _, run := range slices.Backward(p.state.Checks) {
-		checks = append(checks, look.Judge(ctx, run))
+		checks = append(checks, look.Judge(ctx, p.state, run))
 	}
 	order := []capsule.CheckState{capsule.Failing, capsule.Stale, capsule.Unknown, capsule.Claimed, capsule.Fresh}
 	slices.SortStableFunc(checks, func(a, b capsule.Check) int { return slices.Index(order, a.State) - slices.Index(order, b.State) })

@@ -36,7 +36,7 @@ func Survey(ctx context.Context, e *engine.Engine, machine setup.Machine) (*Whol
 		item := p.item(r.Event)
 		if r.Check != "" {
 			if run := p.state.Check(r.Check); run != nil {
-				item.State = look().Judge(ctx, run).State
+				item.State = look().Judge(ctx, p.state, run).State
 			}
 		}
 		w.Records = append(w.Records, &item)

@@ -20,17 +20,16 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	case "UserPromptSubmit":
 		event.Moment, event.Audible, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "PreToolUse":
-		if tool == shellTool {
+		if isShell(tool) {
 			event.Moment, event.Command.Line = agent.BeforeCommand, input.Text("command")
 		}
 	case "PostToolUse":
 		event.Audible = true
 		switch {
-		case tool == shellTool:
+		case isShell(tool):
 			response := payload.Object("tool_response")
-			output := response.Text("stdout") + "\n" + response.Text("stderr")
 			event.Moment = agent.AfterCommand
-			event.Command = agent.Command{Line: input.Text("command"), Exit: successStatus(response), Output: strings.TrimSpace(output)}
+			event.Command = agent.Command{Line: input.Text("command"), Exit: successStatus(response), Output: printed(response)}
 			// Other clients run these hooks too, and report even a failure here, in a shape of their own.
 			if !response.Get("stdout").IsText() || input.Get("run_in_background").True() {
 				event.Command.Exit = nil
@@ -41,7 +40,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 			event.Moment, event.Files = agent.AfterEdit, files(input)
 		}
 	case "PostToolUseFailure":
-		if tool == shellTool {
+		if isShell(tool) {
 			event.Moment, event.Audible, event.Command.Line = agent.AfterCommand, true, input.Text("command")
 			if !payload.Get("is_interrupt").True() {
 				event.Command.Exit, event.Command.Output = failure(payload.Text("error"))

@@ -10,7 +10,7 @@ import (
 
 // What follows has the same shape in a hook's payload and in a transcript.
 
-const shellTool = "Bash"
+func isShell(tool string) bool { return tool == "Bash" || tool == "PowerShell" }
 
 func edits(tool string) bool {
 	return tool == "Edit" || tool == "Write" || tool == "MultiEdit" || tool == "NotebookEdit"
@@ -34,6 +34,15 @@ func successStatus(result lazyjson.Object) *int {
 		return new(1)
 	}
 	return new(0)
+}
+
+// printed returns what a command that was reported as a success printed.
+func printed(result lazyjson.Object) string {
+	output := strings.TrimSpace(result.Text("stdout") + "\n" + result.Text("stderr"))
+	if result.Text("persistedOutputPath") != "" { // the result has only the start of it
+		output += "\n" + agent.Omitted
+	}
+	return output
 }
 
 // failure splits the error of a failed command into its status and output.

@@ -26,6 +26,9 @@ func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 		story.At(record.Get("timestamp").Time())
 		narrateQueue(record, story)
 	}
+	if len(story.Detached) > 0 {
+		defer narrateBackground(record, story) // once the record's time is known
+	}
 	if kind != "user" && kind != "assistant" && kind != "system" && kind != "attachment" {
 		return
 	}
@@ -86,12 +89,9 @@ func narrateCall(block lazyjson.Object, dir string, story *agent.Story) {
 	id, tool, input := block.Text("id"), block.Text("name"), block.Object("input")
 	story.Use(id)
 	switch {
-	case tool == shellTool:
-		story.Begin(id, agent.Fact{Kind: agent.Ran, Command: agent.Command{Line: input.Text("command"), Dir: dir}})
-		if input.Get("run_in_background").True() {
-			fact, _ := story.Take(id)
-			story.Tell(fact)
-		}
+	case isShell(tool):
+		command := agent.Command{Line: input.Text("command"), Dir: dir, Background: input.Get("run_in_background").True()}
+		story.Begin(id, agent.Fact{Kind: agent.Ran, Command: command})
 	case edits(tool):
 		story.Begin(id, agent.Fact{Kind: agent.Edited, Files: files(input)})
 	case tool == "ExitPlanMode":
@@ -156,8 +156,7 @@ func narrateResults(content lazyjson.Value, record lazyjson.Object, story *agent
 			fact.Command.Refused = fact.Command.Exit == nil && strings.HasPrefix(fact.Command.Output, refusalOpening)
 			story.Tell(fact)
 		case fact.Kind == agent.Ran:
-			fact.Command.Exit = successStatus(result)
-			story.Tell(fact)
+			narrateSuccess(fact, block, result, story)
 		case !failed:
 			story.Tell(fact)
 		}

@@ -113,6 +113,10 @@ func narrateOutput(id string, output lazyjson.Value, story *agent.Story) {
 
 func settle(call string, outcome result, story *agent.Story) {
 	if outcome.exit == nil && outcome.process != "" {
+		// Each poll has only what is new, so the last one is not all of the output.
+		if at := slices.IndexFunc(story.Calls, func(c agent.Call) bool { return c.ID == call }); at >= 0 && strings.TrimSpace(outcome.output) != "" {
+			story.Calls[at].Fact.Command.Output = agent.Omitted + "\n"
+		}
 		story.Redirect(call, processID(outcome.process))
 		return
 	}
@@ -123,9 +127,7 @@ func settle(call string, outcome result, story *agent.Story) {
 	}
 	if fact.Kind == agent.Ran {
 		fact.Command.Refused = outcome.refused
-		if fact.Command.Exit = outcome.exit; !succeeded {
-			fact.Command.Output = outcome.output
-		}
+		fact.Command.Finish(outcome.exit, func() string { return outcome.output })
 	}
 	story.Tell(fact)
 }

@@ -102,10 +102,8 @@ func narrateCompleted(item lazyjson.Object, story *agent.Story) {
 	case "Plan":
 		story.Propose(id, item.Text("text"))
 	case "CommandExecution":
-		command := agent.Command{Line: commandLine(item.Get("command")), Dir: localPath(item.Text("cwd")), Exit: item.Get("exit_code").Int()}
-		if command.Exit != nil && *command.Exit != 0 {
-			command.Output = agent.Content(item.Get("aggregated_output"))
-		}
+		command := agent.Command{Line: commandLine(item.Get("command")), Dir: localPath(item.Text("cwd"))}
+		command.Finish(item.Get("exit_code").Int(), func() string { return agent.Content(item.Get("aggregated_output")) })
 		forgetCall(story, id, agent.Ran, command.Line)
 		story.Tell(agent.Fact{Kind: agent.Ran, Key: id, Command: command})
 	case "FileChange":

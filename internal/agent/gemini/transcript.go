@@ -104,9 +104,7 @@ func narrateCall(call lazyjson.Object, story *agent.Story) {
 		story.Take(id)
 		fact.Command.Refused = status == "cancelled"
 		exit, output := shellResult(toolOutput(call), input)
-		if fact.Command.Exit = exit; exit != nil && *exit != 0 {
-			fact.Command.Output = output
-		}
+		fact.Command.Finish(exit, func() string { return output })
 		story.Tell(fact)
 	case status != "success":
 	case edits(tool):

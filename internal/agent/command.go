@@ -1,0 +1,50 @@
+package agent
+
+import (
+	"slices"
+
+	"github.com/stateport/stateport/internal/evidence/shell"
+)
+
+const (
+	// OutputSize is about the most of a command's output that a hook reads a verdict from.
+	OutputSize = 128 << 10
+	// Omitted stands for output that was not kept, since no output at all is how some checks pass.
+	Omitted = "…"
+	// maxDetached is how many commands in the background are waited for.
+	maxDetached = 16
+)
+
+// Finish notes how a command in a transcript ended. It asks for the output only
+// if there is a use for it: the command failed, or it is a check.
+func (c *Command) Finish(exit *int, output func() string) {
+	c.Exit = exit
+	if exit != nil && *exit != 0 || shell.Recognise(c.Line, nil).Checks != nil {
+		c.Output += output()
+	}
+}
+
+// Detach tells of a command that goes on in the background under the host's id for that task.
+func (s *Story) Detach(task string, fact Fact) {
+	if shell.Recognise(fact.Command.Line, nil).Checks != nil {
+		s.Detached = append(s.Detached[max(0, len(s.Detached)+1-maxDetached):], Call{ID: task, Fact: fact})
+		fact.Key += "/unfinished"
+	}
+	s.Tell(fact)
+}
+
+// Rejoin tells the result of a check that was detached, known by the id of its
+// task or of its call. It does not count as the agent going on with its turn.
+func (s *Story) Rejoin(task, call string, result Command) {
+	at := slices.IndexFunc(s.Detached, func(c Call) bool { return task != "" && c.ID == task || c.Fact.Key == call })
+	if at < 0 {
+		return
+	}
+	fact := s.Detached[at].Fact
+	s.Detached = slices.Delete(s.Detached, at, at+1)
+	if result.Exit != nil {
+		fact.Command.Exit, fact.Command.Output, fact.Command.OutputFile = result.Exit, Abridged(result.Output), result.OutputFile
+		fact.At = s.Session.Updated
+		s.tell(fact)
+	}
+}

@@ -1,0 +1,60 @@
+package evidence
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/timeline"
+)
+
+// editedUnseen lists the files that agents have edited since a run began, where
+// comparing snapshots cannot show it: files that git ignores, files that were
+// taken for the run's own output, and any edited after a frozen look's snapshot.
+func (l *Look) editedUnseen(ctx context.Context, state *timeline.State, run *timeline.Event) (changed []string) {
+	var edited []string
+	for _, edit := range state.EditsSince(run) {
+		files := slices.DeleteFunc(slices.Clone(edit.Files), func(path string) bool { return !dependsOn(run, path) })
+		switch {
+		case l.frozen && state.Last != nil && edit.After(state.Last):
+		case l.frozen && state.Code != nil && (state.Code == run || edit.After(state.Code)):
+			changed = append(changed, files...)
+		default:
+			edited = append(edited, files...)
+		}
+	}
+	if len(edited) > 0 {
+		differences, _ := l.Since(ctx, run.Snapshot.Tree) // the caller has had them already
+		for _, path := range snapshot.Paths(differences) {
+			if slices.Contains(edited, path) {
+				changed = append(changed, path)
+			}
+		}
+		changed = append(changed, l.ignoredAmong(ctx, edited)...)
+	}
+	slices.Sort(changed)
+	return slices.Compact(changed)
+}
+
+// ignoredAmong returns the paths that git ignores, other than those of the store and of nested worktrees.
+func (l *Look) ignoredAmong(ctx context.Context, paths []string) []string {
+	if l.repo == nil {
+		return nil
+	}
+	var unasked []string
+	for _, path := range paths {
+		if _, asked := l.ignored[path]; !asked {
+			unasked, l.ignored[path] = append(unasked, path), false
+		}
+	}
+	if len(unasked) > 0 {
+		listing, _ := l.repo.Feed(ctx, git.Join(unasked), "check-ignore", "--no-index", "--stdin", "-z") // it exits 1 if none is
+		for _, path := range git.Split(listing) {
+			holder := git.Discover(filepath.Dir(filepath.Join(l.repo.Root, path)))
+			l.ignored[path] = !snapshot.Within(path, ".stateport") && (holder == nil || holder.Root == l.repo.Root)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !l.ignored[path] })
+}
