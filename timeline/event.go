@@ -110,7 +110,8 @@ type Event struct {
 	// Via says how a prompt came, and Answers holds the question or the refused call that it responds to.
 	Via     Via    `json:"via,omitempty"`
 	Answers string `json:"answers,omitempty"`
-	// Withdraws holds the UIDs of the events that a withdrawal takes back.
+	// Withdraws names the events that a withdrawal takes back: by UID, or by
+	// Source if they were written together with it.
 	Withdraws []string `json:"withdraws,omitempty"`
 	// Source identifies what the event was imported from, so that it is imported once.
 	Source string `json:"source,omitempty"`

@@ -80,7 +80,10 @@ func (s *State) inherit(e *Event) {
 	}
 	switch e.Type {
 	case Next:
-		s.Next = e
+		// Ports that were ended unasked once got this in place of a next step.
+		if e.Claim != Inferred || e.Text != "See what remains of the work named above." {
+			s.Next = e
+		}
 	case Mark, Change:
 		s.Notes = append(s.Notes, e)
 	}

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"slices"
-	"strings"
 )
 
 // A new conversation's port is a child of the thread that it was briefed on.
@@ -49,18 +48,6 @@ func (h *History) title(v View) string {
 		return h.ownTitle(first)
 	}
 	return h.ownTitle(first) + "; then: " + h.ownTitle(doubted)
-}
-
-// ownTitle returns a port's title. One that opened with a greeting took its
-// parent's, and is called by its first request if that was on another subject.
-func (h *History) ownTitle(p *Port) string {
-	if parent := h.parent(p); parent != nil && p.isJudged() && p.updates.renamedBy == nil && parent.SameSubject(p) {
-		if request := h.outline(p).request; request != nil {
-			title, _, _ := strings.Cut(request.Text, "\n")
-			return title
-		}
-	}
-	return p.Title
 }
 
 // isJudged reports whether the port was opened by a conversation that may or may not continue its parent.

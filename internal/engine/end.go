@@ -105,8 +105,8 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 func (e *Engine) EndUnasked(ctx context.Context, history *timeline.History, p *timeline.Port) (*timeline.Event, error) {
 	state := history.Fold(timeline.View{Port: p})
 	var events []*timeline.Event
-	if state.Next == nil {
-		events = append(events, &timeline.Event{Type: timeline.Next, Text: inferNext(state), Claim: timeline.Inferred})
+	if next := inferNext(state); state.Next == nil && next != "" {
+		events = append(events, &timeline.Event{Type: timeline.Next, Text: next, Claim: timeline.Inferred})
 	}
 	code := e.codeOf(p)
 	if idle := e.Now().Sub(p.Last().CreatedAt); p.Branch != e.Branch() || idle > time.Duration(e.Config().IdleHours)*time.Hour {
@@ -116,13 +116,14 @@ func (e *Engine) EndUnasked(ctx context.Context, history *timeline.History, p *t
 	return e.finish(ctx, p, code, events)
 }
 
+// inferNext returns "" unless a check of the port is failing.
 func inferNext(state *timeline.State) string {
 	for _, check := range slices.Backward(state.Checks) {
 		if check.PortID == state.Port.ID && check.Command != nil && check.Command.Outcome == timeline.OutcomeFailed {
 			return "Find out why this fails: " + prose.Clip(check.Command.Line, 500)
 		}
 	}
-	return "See what remains of the work named above."
+	return ""
 }
 
 // finish records the answers and the two closing events, and returns the last.

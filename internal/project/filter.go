@@ -41,11 +41,12 @@ const checks timeline.Type = "check"
 func typeNamed(name string) (timeline.Type, error) {
 	singular := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(name)), "s")
 	t := timeline.Type(singular)
-	if other, ok := map[string]timeline.Type{"failure": timeline.Failed, "note": timeline.Mark, "replie": timeline.Reply, "record": ""}[singular]; ok {
+	if other, ok := map[string]timeline.Type{"failure": timeline.Failed, "note": timeline.Mark, "replie": timeline.Reply, "progres": timeline.Progress, "summarie": timeline.Summary, "record": ""}[singular]; ok {
 		t = other
 	}
 	others := []timeline.Type{
 		"", checks, timeline.Intent, timeline.Change, timeline.Prompt, timeline.Reply, timeline.Ran, timeline.Edit, timeline.Plan, timeline.Stopped,
+		timeline.Progress, timeline.Proposal, timeline.Summary, timeline.Withdrawal,
 	}
 	if !t.IsRecord() && !t.IsMark() && !slices.Contains(others, t) {
 		names := strings.Fields("goals tasks rules risks questions maps decisions failures notes checks prompts replies commands")
@@ -111,7 +112,7 @@ func (p *project) passing(s sieve, events []*timeline.Event) (passed []*timeline
 	narrow := s.Status+s.Tag+s.Owner+s.File != ""
 	for _, e := range events {
 		switch {
-		case e.Forgotten, s.Port != "" && e.PortID != s.Port, s.goal != nil && !under[e]:
+		case e.Forgotten, p.state.Withdrawn(e), s.Port != "" && e.PortID != s.Port, s.goal != nil && !under[e]:
 		case s.kind != "" && s.kind != e.Type && (s.kind != checks || !e.IsCheck()):
 		case !narrow || s.admits(p.item(e)):
 			passed = append(passed, e)

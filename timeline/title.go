@@ -1,0 +1,53 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stateport/stateport/internal/prose"
+)
+
+// Untitled is the title of work that nothing has given a name.
+const Untitled = "Untitled work"
+
+// TitleOf returns a title from the first request, summary or proposed plan
+// that gives one and that the events do not withdraw, or "".
+func TitleOf(events []*Event) string {
+	withdrawn := map[string]bool{}
+	for _, event := range events {
+		for _, name := range event.Withdraws {
+			withdrawn[name] = true
+		}
+	}
+	for _, event := range events {
+		var title string
+		switch {
+		case event.Forgotten, withdrawn[event.UID], withdrawn[event.Source]:
+		case event.Type == Prompt && event.Answers == "", event.Type == Proposal:
+			title = prose.Title(event.Text)
+		case event.Type == Summary:
+			title = prose.FirstStatement(event.Text)
+		}
+		if title != "" {
+			return title
+		}
+	}
+	return ""
+}
+
+// ownTitle returns a port's title. One that was drawn from a conversation is drawn
+// again, since that may have opened with a greeting or with a request that was taken back.
+func (h *History) ownTitle(p *Port) string {
+	if parent := h.parent(p); parent != nil && p.updates.renamedBy == nil && parent.SameSubject(p) {
+		if p.isJudged() && h.outline(p).request != nil {
+			return cmp.Or(prose.Title(h.outline(p).request.Text), p.Title)
+		}
+		return p.Title
+	}
+	spoke := slices.ContainsFunc(p.Events, func(e *Event) bool { return e.Type == Prompt && e.Text != "" })
+	if !spoke || p.TitleClaim() != Inferred || p.Events[0].Forgotten {
+		return p.Title
+	}
+	standing := slices.DeleteFunc(slices.Clone(p.Events), func(e *Event) bool { return h.WithdrawnBy(e) != nil })
+	return cmp.Or(TitleOf(standing), Untitled)
+}
