@@ -47,6 +47,8 @@ type Registration struct {
 	Files []SettingsFile
 	// Folder is the host's own folder in a project. A .gitignore there hides the files below it that the local scope makes.
 	Folder string
+	// HooksReachWorktrees says that the host runs the main worktree's local hooks in every linked one.
+	HooksReachWorktrees bool
 	// Steps are what the user must still do or know, as sentences.
 	Steps []string
 }

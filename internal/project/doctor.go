@@ -106,7 +106,7 @@ func (x *examination) run(ctx context.Context, problems []*port.Problem, machine
 	if err := x.examineStore(ctx, problems, fix); err != nil {
 		return nil, err
 	}
-	x.examineHooks(machine)
+	x.examineHooks(ctx, machine)
 	x.examineRecords()
 	x.examineLinks()
 	x.examineHandoff()

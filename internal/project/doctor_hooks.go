@@ -1,8 +1,10 @@
 package project
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -24,15 +26,18 @@ type Hook struct {
 	summary string
 }
 
-func (x *examination) examineHooks(machine setup.Machine) {
+func (x *examination) examineHooks(ctx context.Context, machine setup.Machine) {
 	store := x.engine.Store()
+	gaps := machine.Gaps(ctx, store.Root())
+	x.examineGaps(gaps)
 	var installed []string
 	for _, host := range machine.Inspect(store.Root()) {
 		run, failure := heartbeat.Last(store, host.Host)
 		if host.Installed {
 			installed = append(installed, host.Host)
 		}
-		if host.Scopes == nil && host.Partial == "" && x.now.Sub(run.At) > missed {
+		lacksHere := slices.ContainsFunc(gaps, func(gap setup.Gap) bool { return gap.Host == host.Host && gap.Dir == store.Root() })
+		if lacksHere || host.Scopes == nil && host.Partial == "" && x.now.Sub(run.At) > missed {
 			continue
 		}
 		ran := "never ran here"
@@ -58,9 +63,44 @@ func (x *examination) examineHooks(machine setup.Machine) {
 	switch registered := slices.ContainsFunc(x.Hooks, func(h Hook) bool { return h.Registered }); {
 	case registered && !machine.OnPath(agent.Program):
 		x.find(Error, "hook-not-on-path", "stateport is not on PATH, so no agent can run its hooks or its MCP server.", "put the folder that holds stateport on the PATH that your agents start with")
-	case len(x.Hooks) == 0 && installed != nil:
+	case len(x.Hooks) == 0 && gaps == nil && installed != nil:
 		x.find(Info, "hook-not-set-up", "No agent records here by itself, though this machine has "+prose.List(installed, 3)+".", "stateport setup")
 	}
+}
+
+// examineGaps gives one finding for each worktree that setup has not reached.
+func (x *examination) examineGaps(gaps []setup.Gap) {
+	seen := map[string]bool{}
+	for _, gap := range gaps {
+		if seen[gap.Dir] {
+			continue
+		}
+		seen[gap.Dir] = true
+		hosts, silent := HostsLacking(gaps, gap.Dir)
+		where := "the worktree " + gap.Dir
+		if gap.Dir == x.engine.Store().Root() {
+			where = "this worktree"
+		}
+		fix := "stateport setup " + strings.Join(hosts, " ")
+		if silent != nil {
+			x.find(Warning, "hook-worktree", "Setup has not reached "+where+", so nothing is recorded there for "+prose.List(silent, 5)+".", fix)
+		} else {
+			x.find(Info, "hook-worktree", "Setup has not reached "+where+", so it has no MCP server for "+prose.List(hosts, 5)+". Work there is still recorded.", fix)
+		}
+	}
+}
+
+// HostsLacking returns the hosts that have a gap in a worktree, and those of them that record nothing there.
+func HostsLacking(gaps []setup.Gap, dir string) (hosts, silent []string) {
+	for _, gap := range gaps {
+		if gap.Dir != dir {
+			continue
+		}
+		if hosts = append(hosts, gap.Host); !gap.Records {
+			silent = append(silent, gap.Host)
+		}
+	}
+	return hosts, silent
 }
 
 func (x *examination) examineHost(host setup.Status, run heartbeat.Beat, ran string) {

@@ -49,7 +49,7 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 		servers = ".claude.json"
 	}
 	folder := at.Folder(".claude", "CLAUDE_CONFIG_DIR")
-	return agent.Registration{Steps: steps, Folder: folder, Files: []agent.SettingsFile{
+	return agent.Registration{Steps: steps, Folder: folder, HooksReachWorktrees: true, Files: []agent.SettingsFile{
 		{Path: filepath.Join(folder, name), Holds: "hooks, permission for the MCP tools", Part: entries},
 		{Path: filepath.Join(at.Folder(".", "CLAUDE_CONFIG_DIR"), servers), Holds: "MCP server", Part: settings.JSON{agent.ServerEntry()}},
 	}}
