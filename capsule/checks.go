@@ -53,7 +53,11 @@ func (d *draft) check(c Check) line {
 	if e.Command == nil {
 		return quote(opening+`"`, e.Text, `": said, not seen.`+aside(d.origin(e)), itemClip)
 	}
-	text := opening + checkName(e.Command) + " " + verdict(c) + aside(d.origin(e))
+	labels := d.origin(e)
+	if e.Machine != "" {
+		labels = append(labels, "seen on "+prose.Clip(prose.Text(e.Machine), titleClip))
+	}
+	text := opening + checkName(e.Command) + " " + verdict(c) + aside(labels)
 	switch command := e.Command; {
 	case c.State != Failing:
 	case command.Failures != nil:

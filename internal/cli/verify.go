@@ -70,10 +70,14 @@ func (c *verifyCommand) approve(s *session, plan *engine.Verification) error {
 }
 
 func describeCheck(check capsule.Check) string {
+	text := check.Command
 	if command := check.Event.Command; command != nil && command.Dir != "" {
-		return term.Line(check.Command + "  (in " + command.Dir + ")")
+		text += "  (in " + command.Dir + ")"
 	}
-	return term.Line(check.Command)
+	if machine := check.Event.Machine; machine != "" {
+		text += "  (seen on " + machine + ")"
+	}
+	return term.Line(text)
 }
 
 func (s *session) checkTable(checks []capsule.Check) {
