@@ -32,6 +32,7 @@ const (
 	roomsDir    = "rooms"
 	objectsDir  = "objects"
 	cacheDir    = "cache"
+	carryDir    = "carry"
 	runningDir  = "running"
 )
 
@@ -124,7 +125,7 @@ func (s *Store) foreignEntry() string {
 	if json.Unmarshal(data, &state) == nil && (state.LatestPortID != nil || state.Worktrees != nil) {
 		return ""
 	}
-	ours := []string{configFile, lockFile, portsDir, sharedDir, roomsDir, objectsDir, cacheDir}
+	ours := []string{configFile, lockFile, portsDir, sharedDir, roomsDir, objectsDir, cacheDir, runningDir, carryDir}
 	if _, err := os.Stat(s.path(portsDir)); err == nil {
 		ours = append(ours, stateFile)
 	}
@@ -170,6 +171,7 @@ const (
 	Rooms   Area = roomsDir
 	Objects Area = objectsDir
 	Cache   Area = cacheDir
+	Carry   Area = carryDir
 	Running Area = runningDir
 )
 

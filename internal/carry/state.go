@@ -17,8 +17,7 @@ import (
 )
 
 const (
-	stateArea port.Area = "carry"
-	lockWait            = 10 * time.Second
+	lockWait = 10 * time.Second
 	// remembered is how many versions, commits or files each list in the state keeps.
 	remembered = 200
 )
@@ -50,11 +49,11 @@ func openState(store *port.Store) (*state, error) {
 	if err := store.Claim(); err != nil {
 		return nil, err
 	}
-	dir, err := store.Folder(stateArea)
+	dir, err := store.Folder(port.Carry)
 	if err != nil {
 		return nil, err
 	}
-	if !store.Trusts(stateArea) || !store.Trusts(port.Cache) {
+	if !store.Trusts(port.Carry) || !store.Trusts(port.Cache) {
 		return nil, fmt.Errorf("git tracks files in %s or %s; remove them with `git rm -r --cached`", dir, store.Path(port.Cache))
 	}
 	s := &state{path: filepath.Join(dir, "state.json")}
