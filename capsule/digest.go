@@ -24,6 +24,7 @@ var (
 	firstRequest   = weight{85, 500}
 	earlierRequest = weight{75, 450}
 	latestWords    = weight{90, 550}
+	firstResponse  = weight{55, 450}
 	latestProposal = weight{80, 700}
 	conclusion     = weight{60, 350}
 	onlySummary    = weight{85, 900} // nothing that it sums up was recorded
@@ -59,6 +60,9 @@ type digest struct {
 }
 
 func newDigest(dialogue []*timeline.Event, budget int) *digest {
+	if !slices.ContainsFunc(dialogue, func(e *timeline.Event) bool { return e.Type.IsSpeech() }) {
+		return &digest{} // the checks and the files say all that steps alone could
+	}
 	d := &digest{turns: turnsOf(dialogue)}
 	d.split(budget * bytesPerToken)
 	d.weighUser()
@@ -121,7 +125,7 @@ func stepText(m *message) string {
 		return "ran " + prose.Code(prose.Clip(m.Text, stepClip))
 	}
 	text := "ran " + prose.Code(prose.Clip(m.Command.Line, stepClip))
-	if m.Command.Outcome == timeline.OutcomeFailed {
+	if m.Command.Failing() {
 		text += " (failed)"
 	}
 	return text
@@ -170,19 +174,21 @@ func (d *digest) weighUser() {
 }
 
 // weighLatestWork counts back from where the turn stopped. The agent's first
-// words count too, since they say what it took the request to mean.
+// words after the user's count too, since they say what it took them to mean.
 func weighLatestWork(t turn) {
 	var said, steps float64
-	var first *message
+	var response *message
 	for _, m := range slices.Backward(t) {
 		switch {
+		case m.Type == timeline.Prompt && response != nil:
+			response.weigh(firstResponse, 100)
 		case m.isAgents():
 			if worth := latestWords.worth / (1 + said/latestWords.half); said < latestWords.half {
 				m.weigh(weight{worth, latestWords.half}, 100)
 			} else {
 				m.weighAside(max(worth, conclusion.worth*0.8/(1+said/5000)))
 			}
-			said, first = said+float64(len(m.Text)), m
+			said, response = said+float64(len(m.Text)), m
 		case m.isStep() && m.passages != nil:
 			m.worth[0] = 70 / (1 + steps)
 			if steps++; m.Type == timeline.Edit {
@@ -192,9 +198,6 @@ func weighLatestWork(t turn) {
 				m.worth[0] /= 3 // the reply tells of them
 			}
 		}
-	}
-	if first != nil {
-		first.weigh(weight{45, conclusion.half}, 100)
 	}
 }
 

@@ -22,7 +22,7 @@ type message struct {
 	worth []float64
 }
 
-func (m *message) isStep() bool { return m.Type == timeline.Ran || m.Type == timeline.Edit }
+func (m *message) isStep() bool { return !m.Type.IsSpeech() }
 
 func (m *message) isAgents() bool { return m.Type == timeline.Progress || m.Type == timeline.Reply }
 

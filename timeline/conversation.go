@@ -52,7 +52,7 @@ func (e *Event) Speaker() string {
 
 // Conversation is what was said and touched since the work took its present title.
 type Conversation struct {
-	// Dialogue holds all speech, commands and edits, and each Stopped event.
+	// Dialogue holds all speech, the agent's commands and edits, and each Stopped event.
 	Dialogue []*Event
 	Prompts  []*Event
 	// Reply is the last thing that the agent said, which in a turn that broke off is a Progress event.
@@ -65,7 +65,7 @@ type Conversation struct {
 
 // take adds an event, if it is part of a conversation.
 func (c *Conversation) take(e *Event) {
-	if e.Type.IsSpeech() || e.Type == Ran || e.Type == Edit || e.Type == Stopped {
+	if e.Type.IsSpeech() || e.Type == Ran || e.Type == Edit || e.Type == Stopped || e.Command != nil && e.Author != "" {
 		c.Dialogue = append(c.Dialogue, e)
 	}
 	switch e.Type {

@@ -103,6 +103,7 @@ func (s *Story) Propose(id, plan string) {
 // Summarise adds the summary that the host made when it compacted the conversation.
 func (s *Story) Summarise(id, summary string) {
 	if summary != "" {
+		s.rewindFor(id)
 		if s.Turn.SaidKey != "" && strings.HasSuffix(summary, s.Turn.Said) {
 			s.Turn.Said, s.Turn.SaidKey, s.Turn.MayBeOver = "", "", false // the agent was writing the summary
 		}

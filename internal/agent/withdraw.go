@@ -112,7 +112,7 @@ func (s *Story) Descend(id, parentID string) {
 	tree.Trail = append(tree.Trail, parent)
 }
 
-// rewindFor withdraws what the branch of the prompt with that id leaves out.
+// rewindFor withdraws what the branch of the record with that id leaves out.
 func (s *Story) rewindFor(id string) {
 	if s.Tree.Without != "" && s.Tree.Tip == checksum(id) {
 		s.Withdraw(s.Tree.Without)

@@ -71,9 +71,9 @@ func messagesOf(events []*timeline.Event) (messages []Message) {
 		case e.Type.IsSpeech():
 			messages = append(messages, Message{ID: e.ID, Type: e.Type, Speaker: e.Speaker(), Answers: e.Answers, Text: e.Text})
 			continue
-		case e.Type == timeline.Ran && e.Command != nil:
+		case e.Command != nil:
 			step = "Ran " + prose.Code(prose.Clip(e.Command.Line, stepSize))
-			if e.Command.Outcome == timeline.OutcomeFailed {
+			if e.Command.Failing() {
 				step += " (failed)"
 			}
 		case e.Type == timeline.Edit:
