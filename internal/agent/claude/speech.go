@@ -134,6 +134,9 @@ func narrateAnswers(id string, result lazyjson.Object, story *agent.Story) {
 	n := 0
 	for question, value := range result.Object("answers").All() {
 		answer := value.Text()
+		for choice := range value.Items() { // several may be ticked
+			answer = strings.TrimPrefix(answer+", "+choice.Text(), ", ")
+		}
 		for asked := range result.Get("questions").Items() {
 			if asked := asked.Object(); asked.Text("question") == question {
 				answer = agent.Chosen(answer, asked.Get("options"))

@@ -16,7 +16,7 @@ func narrateItem(item lazyjson.Object, story *agent.Story) {
 	switch item.Text("type") {
 	case "message":
 		if item.Text("role") == "assistant" {
-			story.Say(item.Text("id"), said(item.Get("content")), item.Text("phase") != "commentary")
+			narrateMessage(item, item.Get("content"), story)
 		}
 	case "function_call":
 		story.Use(id)

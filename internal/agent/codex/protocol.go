@@ -31,7 +31,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 		}
 	case "Stop":
 		event.Moment, event.Ending = agent.TurnEnded, agent.Completed
-		event.Text = agent.Content(payload.Get("last_assistant_message"))
+		event.Text = said(payload.Get("last_assistant_message"))
 	}
 	return event, nil
 }

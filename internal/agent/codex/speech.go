@@ -2,6 +2,8 @@ package codex
 
 import (
 	"cmp"
+	"fmt"
+	"hash/crc32"
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -22,8 +24,20 @@ func typed(content lazyjson.Value) string {
 	return text
 }
 
-// said returns an agent's message without the plan in it, which has a record of its own.
+// said returns an agent's message without the plan in it.
 func said(content lazyjson.Value) string { return agent.Typed(content, "proposed_plan") }
+
+// narrateMessage reads one of the two or three records that the client writes for an agent's message.
+func narrateMessage(message lazyjson.Object, content lazyjson.Value, story *agent.Story) {
+	propose(agent.Element(agent.Content(content), "proposed_plan"), story)
+	story.Say(message.Text("id"), said(content), message.Text("phase") != "commentary")
+}
+
+// propose keys a plan by its text, since its records share no id.
+func propose(plan string, story *agent.Story) {
+	plan = strings.TrimSpace(plan)
+	story.Propose(fmt.Sprintf("plan %x", crc32.ChecksumIEEE([]byte(plan))), plan)
+}
 
 // summary leaves out the paragraph with which the client introduces a summary to the model.
 func summary(message string) string {

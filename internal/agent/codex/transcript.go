@@ -64,6 +64,8 @@ func narrateEvent(event lazyjson.Object, story *agent.Story) {
 		story.Open()
 	case "user_message":
 		story.Prompt("", typed(event.Get("message")))
+	case "agent_message":
+		narrateMessage(event, event.Get("message"), story)
 	case "item_completed":
 		narrateCompleted(event.Object("item"), story)
 	case "thread_rolled_back":
@@ -98,9 +100,9 @@ func narrateCompleted(item lazyjson.Object, story *agent.Story) {
 	case "UserMessage":
 		story.Prompt(id, typed(item.Get("content")))
 	case "AgentMessage":
-		story.Say(id, said(item.Get("content")), item.Text("phase") != "commentary")
+		narrateMessage(item, item.Get("content"), story)
 	case "Plan":
-		story.Propose(id, item.Text("text"))
+		propose(item.Text("text"), story)
 	case "CommandExecution":
 		command := agent.Command{Line: commandLine(item.Get("command")), Dir: localPath(item.Text("cwd"))}
 		command.Finish(item.Get("exit_code").Int(), func() string { return agent.Content(item.Get("aggregated_output")) })

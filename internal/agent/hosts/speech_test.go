@@ -42,14 +42,14 @@ reply cut_off:`},
 
 	{"claude: a form and a plan", `
 {"type":"assistant","message":{"content":[{"type":"tool_use","id":"q","name":"AskUserQuestion"}]}}
-{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"q"}]},"toolUseResult":{"questions":[{"question":"Store?","options":[{"label":"B","description":"On disk"}]}],"answers":{"Store?":"B","Size?":"Small"},"annotations":{"Size?":{"notes":"under 1 MB"}}}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"q"}]},"toolUseResult":{"questions":[{"question":"Store?","options":[{"label":"B","description":"On disk"}]}],"answers":{"Store?":"B","Size?":["Small","Fixed"]},"annotations":{"Size?":{"notes":"under 1 MB"}}}}
 {"type":"assistant","message":{"content":[{"type":"tool_use","id":"p","name":"ExitPlanMode","input":{"plan":"Drop it"}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"p","is_error":true,"content":"The user doesn't want to proceed, and the user said:\nwrap it"}]}}
 {"type":"assistant","message":{"content":[{"type":"tool_use","id":"r","name":"ExitPlanMode","input":{}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"r"}]},"toolUseResult":{"plan":"Wrap it"}}
 {"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","name":"TodoWrite","input":{"todos":[]}}]}}`, `
 prompt form (Store?): B: On disk
-prompt form (Size?): Small under 1 MB
+prompt form (Size?): Small, Fixed under 1 MB
 proposal: Drop it
 prompt refusal (the plan): wrap it
 proposal: Wrap it
@@ -138,6 +138,7 @@ reply cut_off:`},
 {"type":"event_msg","payload":{"type":"task_complete"}}
 {"type":"event_msg","payload":{"type":"task_started"}}
 {"type":"event_msg","payload":{"type":"user_message","message":"Go"}}
+{"type":"event_msg","payload":{"type":"agent_message","phase":"commentary","message":"Wrapping."}}
 {"type":"event_msg","payload":{"type":"item_completed","item":{"type":"AgentMessage","id":"m","phase":"commentary","content":[{"text":"Wrapping."}]}}}
 {"type":"response_item","payload":{"type":"message","role":"assistant","phase":"commentary","content":[{"text":"Wrapping."}]}}
 {"type":"event_msg","payload":{"type":"user_message","message":"faster"}}
