@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"internal/rooms", "internal/capture", "internal/carry"},
 	{"internal/engine"},
 	{"internal/agent", "internal/importer", "internal/replay"},
-	{"internal/evidence", "room", "internal/config", "internal/page"},
+	{"internal/evidence", "internal/search", "room", "internal/config", "internal/page"},
 	{"internal/snapshot"},
 	{"internal/index", "internal/memo"},
 	{"capsule", "port"},

@@ -42,6 +42,16 @@ func (x *Index) Around(scope Scope) (history *timeline.History, unread int, err 
 	return history, unread, err
 }
 
+// Records returns the heads with every record and revision, and the marks and checks that are revised.
+func (x *Index) Records() (*timeline.History, error) {
+	s := &selection{index: x, sources: make([]*source, len(x.ordered)), revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
+	for i, e := range x.ordered {
+		s.sources[i] = &source{entry: e}
+	}
+	s.takeCopies()
+	return s.read()
+}
+
 // MarkedFiles returns the paths that decisions and failures name, those of the newest ports first.
 func (x *Index) MarkedFiles() (paths []string) {
 	x.loadDetails()
@@ -183,8 +193,12 @@ func (s *selection) takeCopies() {
 	for uid := range targets {
 		s.revised[hash(uid)] = true
 	}
+	if len(s.revised) == 0 {
+		return
+	}
+	s.index.loadDetails()
 	for _, p := range s.sources {
-		for k := decisions; k <= checks && len(s.revised) > 0; k++ {
+		for k := decisions; k <= checks; k++ {
 			for r := range p.details.rows(k) {
 				if s.revised[r.uid] {
 					p.want(r)

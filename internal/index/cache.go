@@ -21,7 +21,7 @@ import (
 const Folder = "index"
 
 // version must rise whenever a summary of the same port would differ.
-const version = 1
+const version = 2
 
 // folder is the index of one folder of ports. The cache has two files for it,
 // "heads" and "details". Each names the stamp of every port that it describes, so

@@ -26,6 +26,11 @@ const (
 	code
 	// markFiles has a row for each file that a decision or a failure names.
 	markFiles
+	edits
+	forgotten
+	// These two have no rows, but the fingerprint of each Source, and the checks' coverages.
+	fingerprints
+	coverages
 	kinds
 )
 
@@ -42,6 +47,8 @@ type row struct {
 	variant uint16
 	outcome outcome
 	ran     int64
+	// coverage is one more than the offset of its coverage among the port's, or zero.
+	coverage uint32
 }
 
 type outcome uint8
@@ -52,8 +59,14 @@ const (
 	failed
 )
 
+func rowOf(e *timeline.Event, line port.Line, floor int64) row {
+	return row{floor: floor, number: uint32(timeline.EventNumber(e.EventID)), offset: uint32(line.Offset), length: uint32(len(line.Text)), uid: hash(e.UID)}
+}
+
+const longestRow = 44
+
 // rowSizes says how much of a row each kind keeps.
-var rowSizes = [kinds]int{decisions: 24, failures: 24, notes: 24, nextSteps: 24, code: 24, markFiles: 28, checks: 40}
+var rowSizes = [kinds]int{decisions: 24, failures: 24, notes: 24, nextSteps: 24, code: 24, edits: 24, forgotten: 24, markFiles: 28, checks: longestRow, fingerprints: 8}
 
 func (r row) append(to []byte, k kind) []byte {
 	end := len(to) + rowSizes[k]
@@ -61,16 +74,16 @@ func (r row) append(to []byte, k kind) []byte {
 	for _, n := range []uint32{r.number, r.offset, r.length, r.uid, r.key, uint32(r.variant)<<8 | uint32(r.outcome)} {
 		to = binary.LittleEndian.AppendUint32(to, n)
 	}
-	return binary.LittleEndian.AppendUint64(to, uint64(r.ran))[:end]
+	return binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(to, uint64(r.ran)), r.coverage)[:end]
 }
 
 func parseRow(text string) row {
-	var data [40]byte
+	var data [longestRow]byte
 	copy(data[:], text)
 	word := func(i int) uint32 { return binary.LittleEndian.Uint32(data[8+4*i:]) }
 	return row{
 		floor: int64(binary.LittleEndian.Uint64(data[:])), number: word(0), offset: word(1), length: word(2), uid: word(3),
-		key: word(4), variant: uint16(word(5) >> 8), outcome: outcome(word(5)), ran: int64(binary.LittleEndian.Uint64(data[32:])),
+		key: word(4), variant: uint16(word(5) >> 8), outcome: outcome(word(5)), ran: int64(binary.LittleEndian.Uint64(data[32:])), coverage: word(8),
 	}
 }
 
@@ -81,24 +94,30 @@ type details fields
 
 func detailsOf(events []*timeline.Event, lines []port.Line, floors []int64) details {
 	var rows [kinds][]byte
-	files, last := map[string]bool{}, lastCode(events)
+	files, covered, last := map[string]bool{}, map[string]uint32{}, lastCode(events)
 	for i, e := range events {
-		k, lasts := kindOf(e)
-		if !lasts && i != last {
-			continue
+		if e.Source != "" {
+			rows[fingerprints] = binary.LittleEndian.AppendUint64(rows[fingerprints], fingerprint(e.Source))
 		}
-		r := row{
-			floor: floors[i], number: uint32(timeline.EventNumber(e.EventID)), uid: hash(e.UID),
-			offset: uint32(lines[i].Offset), length: uint32(len(lines[i].Text)),
+		r := rowOf(e, lines[i], floors[i])
+		if e.Forgotten {
+			rows[forgotten] = r.append(rows[forgotten], forgotten)
 		}
 		if i == last {
 			rows[code] = r.append(rows[code], code)
 		}
+		k, lasts := kindOf(e)
 		if !lasts {
 			continue
 		}
 		if k == checks {
 			r.describeCheck(e)
+			if text := encodeCoverage(e.Command); text != "" {
+				if covered[text] == 0 {
+					covered[text], rows[coverages] = uint32(len(rows[coverages])+1), appendText(rows[coverages], text)
+				}
+				r.coverage = covered[text]
+			}
 		}
 		rows[k] = r.append(rows[k], k)
 		if k != decisions && k != failures {
@@ -127,6 +146,8 @@ func kindOf(e *timeline.Event) (k kind, lasts bool) {
 		return 0, false
 	case e.IsCheck():
 		return checks, true
+	case e.Type == timeline.Edit:
+		return edits, true
 	case e.Type == timeline.Decision:
 		return decisions, true
 	case e.Type == timeline.Failed:
@@ -152,6 +173,11 @@ func (d details) section(k kind) string {
 	for range k {
 		f.text()
 	}
+	return f.text()
+}
+
+func (d details) coverage(r row) string {
+	f := fields(d.section(coverages)[r.coverage-1:])
 	return f.text()
 }
 

@@ -32,18 +32,29 @@ type Index struct {
 	Problems []*port.Problem
 
 	heads, lastThreads *timeline.History
-	// small is the size in bytes up to which reading every port is as quick as
-	// choosing among them. It and judgedLinks are changed only by tests.
-	small       int64
-	judgedLinks int
+	limits
 }
+
+// limits say how much is read. Tests lower them, to try on small stores what happens on large ones.
+type limits struct {
+	// small is the size in bytes up to which reading every port is as quick as choosing among them.
+	small int64
+	// judgedLinks is how many changes of title are looked across for a thread's earlier
+	// ports, since a conversation may continue a thread under a title of its own.
+	judgedLinks int
+	// mostAgainstAPass is how many of the newest failures, and of the newest edits,
+	// are read because they may speak against a pass.
+	mostAgainstAPass int
+}
+
+var usualLimits = limits{small: 128 << 10, judgedLinks: 4, mostAgainstAPass: 100}
 
 // Open brings the index up to date. An earlier Index of the same store, which may
 // be nil, saves reading the cache again. When ctx is done, the ports not yet read
 // are passed over, oldest first, and a later call goes on with them.
 func Open(ctx context.Context, store *port.Store, earlier *Index) *Index {
 	files, problems := store.Files()
-	x := &Index{store: store, entries: make(map[string]*entry, len(files)), small: 128 << 10, judgedLinks: maxJudgedLinks, Problems: problems}
+	x := &Index{store: store, entries: make(map[string]*entry, len(files)), limits: usualLimits, Problems: problems}
 	for len(files) > 0 {
 		dir := filepath.Dir(files[0].Path)
 		n := len(files)

@@ -27,9 +27,13 @@ func ids(events ...*timeline.Event) (all []string) {
 	return all
 }
 
+func said(s *timeline.State) []string {
+	return ids(slices.DeleteFunc(slices.Clone(s.Dialogue), (*timeline.Event).IsCheck)...)
+}
+
 // facts lists what a fold says, but for its marks.
 func facts(s *timeline.State) map[string][]string {
-	all := map[string][]string{"next": ids(s.Next), "code": ids(s.Code), "checks": ids(s.Checks...), "dialogue": ids(s.Dialogue...), "title": {s.Title}, "later": ids(s.LaterFailures...), "touches": ids(s.Touches...)}
+	all := map[string][]string{"next": ids(s.Next), "code": ids(s.Code), "checks": ids(s.Checks...), "dialogue": said(s), "title": {s.Title}, "later": ids(s.LaterFailures...), "touches": ids(s.Touches...)}
 	for _, p := range s.Lineage {
 		all["lineage"] = append(all["lineage"], fmt.Sprint(p.ID, p.Title, p.Done))
 	}
@@ -72,7 +76,7 @@ func agreesWithThePlainRead(t *testing.T, store *port.Store) {
 	t.Helper()
 	plain, problems := store.Read()
 	x := Open(t.Context(), store, nil)
-	x.small, x.judgedLinks = 0, 0
+	x.limits = limits{mostAgainstAPass: 1}
 	heads := func(h *timeline.History) (all []string) {
 		for _, p := range h.Ports() {
 			all = append(all, fmt.Sprint(p.ID, p.Title, p.Status, p.Done, p.Shared, p.Sessions, p.TitleClaim(), p.Last().UID, p.Last().CreatedAt))
@@ -120,7 +124,32 @@ func TestThreadsAreJudgedAsInTheWholeStore(t *testing.T) {
 			around, _, err := x.Around(Scope{Port: p.ID})
 			must(t, err)
 			want, got := plain.Fold(timeline.View{Port: p}), around.Fold(timeline.View{Port: around.Port(p.ID)})
-			if diff := cmp.Diff(ids(want.Dialogue...), ids(got.Dialogue...)) + cmp.Diff(want.Title, got.Title); diff != "" {
+			if diff := cmp.Diff(said(want), said(got)) + cmp.Diff(want.Title, got.Title); diff != "" {
+				t.Fatalf("seed %d, at port %q:\n%s", seed, p.ID, diff)
+			}
+		}
+	}
+}
+
+func TestWhatSpeaksAgainstAPassIsRead(t *testing.T) {
+	against := func(s *timeline.State) (all []string) {
+		for _, run := range s.Checks {
+			if run.Command != nil && run.Command.Outcome == timeline.OutcomePassed {
+				all = append(all, ids(append(s.EditsSince(run), run, s.FailureAgainst(run))...)...)
+			}
+		}
+		return all
+	}
+	for seed := range uint64(*seeds / 4) {
+		store := randomStore(t, rand.New(rand.NewPCG(seed, 3)), 14)
+		plain, _ := store.Read()
+		x := Open(t.Context(), store, nil)
+		x.small, x.judgedLinks = 0, 0
+		for _, p := range plain.Ports() {
+			x.lastThreads = nil
+			around, _, err := x.Around(Scope{Port: p.ID})
+			must(t, err)
+			if diff := cmp.Diff(against(plain.Fold(timeline.View{Port: p})), against(around.Fold(timeline.View{Port: around.Port(p.ID)}))); diff != "" {
 				t.Fatalf("seed %d, at port %q:\n%s", seed, p.ID, diff)
 			}
 		}
@@ -167,6 +196,24 @@ func TestTheCacheChangesNothing(t *testing.T) {
 	}
 	if heads, _ := os.ReadFile(cached("heads")); strings.Contains(string(heads), `"port_id":"`+files[2].ID+`","title"`) {
 		t.Error("the cache still holds the port that was removed")
+	}
+}
+
+func TestSourcesAndForgottenEventsAreFound(t *testing.T) {
+	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
+	before, _ := store.Read()
+	own := slices.DeleteFunc(slices.Clone(before.Events()), func(e *timeline.Event) bool { return e.Source == "" || e.Shared })
+	must(t, store.Write(t.Context(), func(w *port.Writer) error {
+		_, err := w.Forget(own[0].PortID, []string{own[0].UID})
+		return err
+	}))
+	x := Open(t.Context(), store, nil)
+	first, last := own[0].Source, own[len(own)-1].Source
+	if got := x.Recorded([]string{first, "another", "", last}); !cmp.Equal(got, map[string]bool{first: true, last: true}) {
+		t.Errorf("it has recorded %v", got)
+	}
+	if got, err := x.Forgotten(); len(got) != 1 || got[0].UID != own[0].UID {
+		t.Errorf("it has forgotten %q (%v)", ids(got...), err)
 	}
 }
 

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/stateport/stateport/timeline"
@@ -81,37 +82,37 @@ func (s *selection) portsWithNotes() []*source {
 // takeNewest asks for the scope's number of the newest rows of a kind that nothing
 // revises. If among is not nil, it looks only at those with such hashed UIDs.
 func (s *selection) takeNewest(sources []*source, k kind, of part, among map[uint32]bool) {
-	type candidate struct {
-		from *source
-		row
+	rowsIn := func(p *source) iter.Seq[row] {
+		return only(p.rows(k, of), func(r row) bool { return !s.revised[r.uid] && (among == nil || among[r.uid]) })
 	}
-	var newest []candidate
+	for _, r := range newestRows(sources, s.Marks, 0, rowsIn) {
+		r.want()
+	}
+}
+
+// newestRows returns that many of the newest rows from a time on, of those that each source yields newest first.
+func newestRows(sources []*source, most int, since int64, rowsIn func(*source) iter.Seq[row]) (newest []run) {
 	trim := func() {
-		slices.SortStableFunc(newest, func(a, b candidate) int { return cmp.Compare(b.floor, a.floor) })
-		newest = newest[:min(len(newest), s.Marks)]
+		slices.SortStableFunc(newest, func(a, b run) int { return cmp.Compare(b.floor, a.floor) })
+		newest = newest[:min(len(newest), most)]
 	}
-	cutoff := int64(-1)
 	for _, p := range sources {
-		if p.ended < cutoff {
+		if p.ended < since {
 			continue
 		}
-		for r := range p.rows(k, of) {
-			if r.floor < cutoff {
+		for r := range rowsIn(p) {
+			if r.floor < since {
 				break
 			}
-			if !s.revised[r.uid] && (among == nil || among[r.uid]) {
-				newest = append(newest, candidate{p, r})
-			}
+			newest = append(newest, run{p, r})
 		}
-		if len(newest) >= 2*s.Marks {
+		if len(newest) >= 2*most {
 			trim()
-			cutoff = newest[len(newest)-1].floor
+			since = newest[most-1].floor
 		}
 	}
 	trim()
-	for _, c := range newest {
-		c.from.want(c.row)
-	}
+	return newest
 }
 
 func countUnread(sources []*source, k kind, of part) (unread int) {

@@ -107,7 +107,8 @@ func (a *author) snapshot() *timeline.Snapshot {
 
 func (a *author) event() *timeline.Event {
 	e := &timeline.Event{Text: fmt.Sprint("text ", a.Uint32()), Claim: timeline.UserAuthored, Snapshot: oneOf(a.Rand, nil, a.snapshot())}
-	line, files := fmt.Sprint("go test ./part", a.IntN(6)), oneOf(a.Rand, nil, []string{fmt.Sprint("file", a.IntN(4))})
+	tested := oneOf(a.Rand, "a", "b", "b/c", "b/d", "e", "f", "g", "b/...", oneOf(a.Rand, "h", "..."))
+	line, files := "go test ./"+tested, oneOf(a.Rand, nil, []string{fmt.Sprint("file", a.IntN(4))})
 	switch a.IntN(8) {
 	case 0, 1:
 		e.Type, e.Files = oneOf(a.Rand, timeline.Decision, timeline.Failed, timeline.Mark, timeline.Change, timeline.Next), files
@@ -116,10 +117,12 @@ func (a *author) event() *timeline.Event {
 		}
 	case 2, 3:
 		e.Type, e.Claim, e.Files = oneOf(a.Rand, timeline.Prompt, timeline.Reply, timeline.Edit), timeline.Inferred, files
+		e.Source = "transcript:" + e.Text
 	case 4, 5:
 		outcome := oneOf(a.Rand, timeline.OutcomePassed, timeline.OutcomeFailed, timeline.OutcomeUnknown)
 		e.Type, e.Claim, e.Text = timeline.Ran, timeline.Inferred, line
 		e.Command = &timeline.Command{Line: line, Dir: oneOf(a.Rand, "", "", "sub"), Outcome: outcome, Check: true}
+		e.Command.Coverage = &timeline.Coverage{Runner: "go test", Root: e.Command.Dir, Paths: []string{tested}}
 		if a.IntN(2) == 0 && outcome != timeline.OutcomeUnknown {
 			e.Type, e.Claim = map[bool]timeline.Type{true: timeline.Verified, false: timeline.Failed}[outcome == timeline.OutcomePassed], timeline.Confirmed
 		}

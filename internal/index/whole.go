@@ -11,13 +11,8 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-const (
-	// maxJudgedLinks is how many changes of title are looked across for a thread's
-	// earlier ports, since a conversation may continue a thread under a title of its own.
-	maxJudgedLinks = 4
-	// maxThreadBytes bounds the earlier ports that are read of one thread.
-	maxThreadBytes = 4 << 20
-)
+// maxThreadBytes bounds the earlier ports that are read of one thread.
+const maxThreadBytes = 4 << 20
 
 // Port returns the port with exactly that id, and all its events.
 func (x *Index) Port(id string) (*timeline.Port, error) {

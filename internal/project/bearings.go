@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -105,7 +106,7 @@ func (p *project) nextStep(best *timeline.Record) *timeline.Event {
 // and all of them have been finished or dropped since it was written.
 func (p *project) endedSince(step *timeline.Event) (ended bool) {
 	text := clip(step.Text, longText)
-	words, subject := wordsOf(text), readClause(text).subject
+	words, subject := prose.Words(text), readClause(text).subject
 	for _, r := range p.state.Records {
 		if r.Event.Type != timeline.Task {
 			continue

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -25,7 +26,7 @@ type clause struct {
 }
 
 func readClause(text string) (c clause) {
-	for _, word := range wordsOf(text) {
+	for _, word := range prose.Words(text) {
 		switch {
 		case isAmong(finishing, word):
 			c.finishes = true
@@ -34,7 +35,7 @@ func readClause(text string) (c clause) {
 		case isAmong(hedging, word):
 			c.hedges = append(c.hedges, word)
 		case !isAmong(filler, word):
-			c.subject = append(c.subject, stem(word))
+			c.subject = append(c.subject, prose.Stem(word))
 		}
 	}
 	slices.Sort(c.subject)
@@ -65,7 +66,7 @@ func newCloser(state *timeline.State) closer {
 func (c closer) tasksIn(message string) []*timeline.Record {
 	const mostBytes, mostClauses = 16 << 10, 100
 	message = message[:min(len(message), mostBytes)]
-	found, words := map[*timeline.Record]bool{}, wordsOf(message)
+	found, words := map[*timeline.Record]bool{}, prose.Words(message)
 	slices.Sort(words)
 	sentences := strings.FieldsFunc(strings.ReplaceAll(message, ". ", ";"), func(r rune) bool { return r == ';' || r == '\n' })
 	for _, sentence := range first(sentences, mostClauses) {

@@ -48,7 +48,7 @@ func lastStep(p *timeline.Port) *timeline.Event {
 func isVague(step string) bool {
 	const empty = " continue carry go keep going working work on finish up fix do more next step steps stuff things thing rest it this that " +
 		"same as before see above later todo tbd wip n none nothing whatever resume proceed "
-	return !slices.ContainsFunc(wordsOf(step), func(word string) bool { return len(word) > 1 && !isAmong(empty, word) && !isAmong(filler, word) })
+	return !slices.ContainsFunc(prose.Words(step), func(word string) bool { return len(word) > 1 && !isAmong(empty, word) && !isAmong(filler, word) })
 }
 
 // examineMap compares the top two levels of folders with those there were when the newest map was drawn or confirmed.

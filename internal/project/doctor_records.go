@@ -35,7 +35,7 @@ func (x *examination) examineRecords() {
 		x.examineFiles(name(r), r.Files, set+" --file PATH, once for each file that it should name")
 
 		// One name may serve under two goals, as "Write the docs" does.
-		key := join(" ", string(r.Event.Type), r.Goal, strings.TrimRight(strings.Join(strings.Fields(folded(r.Text)), " "), ".!?"))
+		key := join(" ", string(r.Event.Type), r.Goal, strings.TrimRight(strings.Join(strings.Fields(prose.Fold(r.Text)), " "), ".!?"))
 		if twin := twins[key]; twin != nil {
 			x.find(Warning, "record-duplicate", name(r)+" repeats "+twin.Event.ID+".", set+` --status dropped --reason "same as `+twin.Event.ID+`"`)
 		} else {

@@ -3,9 +3,7 @@ package project
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/stateport/stateport/timeline"
 )
@@ -73,31 +71,6 @@ func FuzzTasksIn(f *testing.F) {
 			t.Errorf("%q closes a task that has ended", message)
 		}
 	})
-}
-
-func FuzzQuery(f *testing.F) {
-	f.Add("retries key", "Retry with one key")
-	f.Add("幂等", strings.Repeat("支付重试", 30)+"幂等键")
-	f.Add("İ \u0301", "\x1b[2J\xff "+strings.Repeat("ß", 100)+" i")
-	f.Fuzz(func(t *testing.T, words, text string) {
-		q, err := newQuery(words)
-		if err != nil {
-			return
-		}
-		if found := q.count(words); found != len(q.terms) {
-			t.Errorf("%q has %d of its own %d terms", words, found, len(q.terms))
-		}
-		if excerpt := q.excerpt(text); len(excerpt) > longText+len("…") || !utf8.ValidString(excerpt) || strings.ContainsAny(excerpt, "\n\x1b") {
-			t.Errorf("the excerpt of %q is %q", text, excerpt)
-		}
-	})
-}
-
-func TestExcerptBeginsNearTheMatch(t *testing.T) {
-	q, _ := newQuery("needle")
-	if got := q.excerpt("first line\n" + strings.Repeat("Größe ", 200) + "a NEEDLE here"); !strings.HasPrefix(got, "…Größe") || !strings.HasSuffix(got, "a NEEDLE here") {
-		t.Errorf("the excerpt is %q", got)
-	}
 }
 
 func TestReminder(t *testing.T) {

@@ -1,4 +1,4 @@
-package project
+package prose
 
 import (
 	"strings"
@@ -9,9 +9,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// folded returns a text without the differences that people do not mean when
+// Fold returns a text without the differences that people do not mean when
 // they look for it: letter case, accents, and the width or encoding of a character.
-func folded(text string) string {
+func Fold(text string) string {
 	if isASCII(text) {
 		return strings.ToLower(text)
 	}
@@ -35,20 +35,16 @@ func isASCII(text string) bool {
 	return true
 }
 
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+// IsWordRune reports whether r can be part of a word.
+func IsWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
 
-// isUnspaced reports whether r is of a script in which a word can begin or end without a space.
-func isUnspaced(r rune) bool {
-	return r >= 0xe00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+// Words returns the words of a text, folded.
+func Words(text string) []string {
+	return strings.FieldsFunc(Fold(text), func(r rune) bool { return !IsWordRune(r) })
 }
 
-// wordsOf returns the words of a text, folded.
-func wordsOf(text string) []string {
-	return strings.FieldsFunc(folded(text), func(r rune) bool { return !isWordRune(r) })
-}
-
-// stem takes the commonest endings off an English word, so that "retries" and "retrying" meet at "retr".
-func stem(word string) string {
+// Stem takes the commonest endings off an English word, so that "retries" and "retrying" meet at "retr".
+func Stem(word string) string {
 	const shortest = 3
 	for _, ending := range []string{"ying", "ies", "ied", "ing", "es", "ed", "s", "y", "e"} {
 		if rest, ok := strings.CutSuffix(word, ending); ok && len(rest) >= shortest && isASCII(rest) {
