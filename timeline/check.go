@@ -136,10 +136,16 @@ func mayInclude(c, other *Command) bool {
 	switch {
 	case other.Inexact && other.Line == c.Line:
 		return true
-	case a != nil && b != nil:
+	case a != nil && b != nil && a.Runner == b.Runner:
 		return a.includes(b) && (a.Root == b.Root || other.Inexact)
 	}
-	return (c.Dir == other.Dir || other.Inexact) && (strings.Contains(c.Line, other.Line) || strings.Contains(other.Line, c.Line))
+	return (c.Dir == other.Dir || other.Inexact) && (holdsWords(c.Line, other.Line) || holdsWords(other.Line, c.Line))
+}
+
+// holdsWords reports whether a command line has another in it, as sh -c 'a && b' has b.
+func holdsWords(line, part string) bool {
+	spaced := strings.NewReplacer("'", " ", ";", " ")
+	return strings.Contains(" "+spaced.Replace(line)+" ", " "+spaced.Replace(part)+" ")
 }
 
 func treeOf(e *Event) string {

@@ -2,8 +2,11 @@ package evidence
 
 import (
 	"context"
+	"errors"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/internal/snapshot"
@@ -46,15 +49,25 @@ func (l *Look) ignoredAmong(ctx context.Context, paths []string) []string {
 	var unasked []string
 	for _, path := range paths {
 		if _, asked := l.ignored[path]; !asked {
-			unasked, l.ignored[path] = append(unasked, path), false
+			unasked, l.ignored[path] = append(unasked, "./"+path), false // so that no name is taken for a pathspec's magic
 		}
 	}
-	if len(unasked) > 0 {
-		listing, _ := l.repo.Feed(ctx, git.Join(unasked), "check-ignore", "--no-index", "--stdin", "-z") // it exits 1 if none is
-		for _, path := range git.Split(listing) {
-			holder := git.Discover(filepath.Dir(filepath.Join(l.repo.Root, path)))
-			l.ignored[path] = !snapshot.Within(path, ".stateport") && (holder == nil || holder.Root == l.repo.Root)
-		}
+	for _, path := range checkIgnore(ctx, l.repo, unasked) {
+		path = strings.TrimPrefix(path, "./")
+		holder := git.Discover(filepath.Dir(filepath.Join(l.repo.Root, path)))
+		l.ignored[path] = !snapshot.Within(path, ".stateport") && (holder == nil || holder.Root == l.repo.Root)
 	}
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !l.ignored[path] })
+}
+
+// checkIgnore returns the paths that git ignores, or all of them if git cannot tell.
+func checkIgnore(ctx context.Context, repo *git.Repo, paths []string) []string {
+	if paths == nil {
+		return nil
+	}
+	listing, err := repo.With("GIT_LITERAL_PATHSPECS=0").Feed(ctx, git.Join(paths), "check-ignore", "--no-index", "--stdin", "-z")
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) { // 1 is for none
+		return paths
+	}
+	return git.Split(listing)
 }

@@ -15,7 +15,11 @@ func diagnostics(r *runner) *pattern { return r.diagnostic }
 // complaining returns those of a check's runners that the output has such words of.
 func (j *judgement) complaining(p *part, kind complaint) (found []*runner) {
 	for _, r := range p.runners() {
-		if kind(r).matchesAny(j.lines) {
+		words := kind(r)
+		if _, known := j.found[words]; !known {
+			j.found[words] = words.matchesAny(j.lines)
+		}
+		if j.found[words] {
 			found = append(found, r)
 		}
 	}

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -50,6 +51,48 @@ var optionsOf = map[string]options{
 
 // takesTargets lists the programs whose operands say what to do, and not where.
 const takesTargets = "make gmake just mise mvn mvnw gradle gradlew"
+
+// coverage returns what a check tested, or nil if that would tell a secret.
+func (j *judgement) coverage(p *part) *timeline.Coverage {
+	check := p.Check
+	// Only a pass is surely about all that the wrapper showed: a failure may lie in a step that it did not.
+	if shown, ok := j.shownRunner(p); ok && p.result.Outcome == timeline.OutcomePassed {
+		check, check.Env = shown, slices.Concat(p.Env, shown.Env)
+	}
+	c := coverageOf(check, p.result.Dir, j.Project)
+	if text := fmt.Sprint(*c); j.Redact(text) != text {
+		return nil
+	}
+	return c
+}
+
+// shownRunner returns the one test run that make, just or mise showed it was starting,
+// so that a pass of "make test" can stand for that of "go test ./...".
+func (j *judgement) shownRunner(p *part) (shell.Check, bool) {
+	if len(j.parts) > 1 || p.wrapper == nil || p.wrapper.scripts || slices.ContainsFunc(p.args, func(arg string) bool { return !isOperand(arg) }) ||
+		makeEnters.matchesAny(j.printed) {
+		return shell.Check{}, false
+	}
+	var shown []shell.Check
+	for _, line := range j.lines {
+		if !testCommand.matches(line) {
+			continue
+		}
+		if check, ok := lastCheck(strings.TrimPrefix(line, "$ ")); ok && check.Dir == "" && !check.Inexact && identify(check).runner != nil {
+			shown = append(shown, check)
+		}
+	}
+	if len(shown) != 1 {
+		return shell.Check{}, false
+	}
+	return shown[0], true
+}
+
+var (
+	makeEnters = starts(makeFolder)
+	// testCommand spares most lines of output from being parsed as commands.
+	testCommand = starts(`(?:\$ )?(?:\S+ ){0,4}(?:test|pytest|jest|vitest|mocha|rspec)(?: |$)`)
+)
 
 // coverageOf works out what a check in the project's folder dir tests.
 func coverageOf(check shell.Check, dir string, project fs.FS) *timeline.Coverage {

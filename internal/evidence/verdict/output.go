@@ -35,8 +35,8 @@ func withoutLabels(lines []string) []string {
 
 // neutral matches lines that may follow a closing verdict and take nothing from it.
 var neutral = starts(
-	`$`, `Shell cwd was reset to `, `\(Bash completed with no output\)`, `npm (?:notice|warn)`, `go: downloading `,
-	`g?make(?:\[\d+\])?: (?:Entering|Leaving) directory`, `(?:Finished|Done) in [\d.]+\S*$`,
+	`$`, `Shell cwd was reset to `, `\((?:empty|no output|Bash completed with no output)\)$`, `npm (?:notice|warn)`, `go: downloading `,
+	makeFolder, `(?:Finished|Done) in [\d.]+\S*$`,
 	`Force exiting Jest`, `Coverage report generated`, `(?:Line|Branch) Coverage: `,
 	// Coverage tables, and the form that cargo's own lines take when only its tests went through the pipe.
 	`\s*% Coverage report from`, `(?:[^|]*\|){4}`, ` +(?:Compiling|Running|Doc-tests) `, " +Finished `test` profile",

@@ -71,6 +71,8 @@ type judgement struct {
 	parts []*part
 	// printed is the output, and lines is the same without the labels that wrappers add.
 	printed, lines []string
+	// found remembers which patterns match a line of the output.
+	found map[*pattern]bool
 }
 
 // A part is one check of the line, with what has been found about it so far.
@@ -90,7 +92,7 @@ func (p *part) asksForTests() bool {
 }
 
 func newJudgement(run Run) *judgement {
-	j := &judgement{Run: run, printed: plainLines(run.Output)}
+	j := &judgement{Run: run, printed: plainLines(run.Output), found: map[*pattern]bool{}}
 	j.lines = j.printed
 	for _, check := range run.Line.Checks {
 		p := &part{Check: check, program: identify(check), result: timeline.Command{Outcome: timeline.OutcomeUnknown}}
@@ -172,7 +174,7 @@ func (j *judgement) describe(p *part) timeline.Command {
 	c := p.result
 	c.Line, c.Inexact, c.Unfinished = j.Redact(p.Command), p.Inexact, j.Exit == nil
 	if c.Variant = variant(p.Command, j.Redact); c.Variant == "" {
-		c.Coverage = coverageOf(p.Check, c.Dir, j.Project)
+		c.Coverage = j.coverage(p)
 	}
 	if c.Inexact || c.LineFailed {
 		c.Within = prose.Clip(j.Redact(j.Line.Text), maxWithin)

@@ -216,3 +216,32 @@ func TestWiderRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestAWrappersPassCoversTheRunThatItShowed(t *testing.T) {
+	narrow := verdict.Judge(newRun("go test -run TestTotal ./cart", new(1), goFail))[0].Command
+	for _, tt := range []struct {
+		line, shown string
+		exit        int
+		want        bool
+	}{
+		{"make test", "go vet ./...\ngo test ./...", 0, true},
+		{"mise run test", "[test] $ go test ./...", 0, true},
+		{"make test", "go test ./...", 2, false},
+		{"make test", "go test -short ./...", 0, false},
+		{"make test", "cd tools && go test ./...", 0, false},
+		{"make test", "make[1]: Entering directory '/shop/tools'\ngo test ./...", 0, false},
+		{"make test", "", 0, false},
+	} {
+		wide := verdict.Judge(newRun(tt.line, &tt.exit, tt.shown+"\n"+goPass))[0].Command
+		if wide.Covers(&narrow) != tt.want {
+			t.Errorf("%s, showing %q, has %+v", tt.line, tt.shown, wide.Coverage)
+		}
+	}
+}
+
+func BenchmarkJudgeLongOutput(b *testing.B) {
+	run := newRun("make test | cat", new(0), strings.Repeat("=== RUN   TestTotal\n--- PASS: TestTotal (0.00s)\n", 600)+goPass)
+	for b.Loop() {
+		verdict.Judge(run)
+	}
+}

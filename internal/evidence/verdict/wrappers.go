@@ -55,6 +55,8 @@ var wrappers = []*wrapper{
 	},
 }
 
+const makeFolder = `g?make(?:\[\d+\])?: (?:Entering|Leaving) directory`
+
 var (
 	npmStarted = starts(`> (?:\S+@\S+ )(\S+)(?: /.*)?$`)
 	// shownCommand is how a wrapper shows the command that it is about to run.
