@@ -31,11 +31,11 @@ func (l *Look) drift(ctx context.Context, state *timeline.State, branches *Branc
 		return
 	}
 	then := state.Code.Snapshot
-	differences, comparable := l.Since(ctx, then.Tree) // an expired snapshot has nothing to add
+	differences, known := l.Since(ctx, then.Tree) // an expired snapshot has nothing to add
 	switch p := state.Port; {
 	case p.Status == timeline.Active && !p.Automatic && state.From == nil && then.Branch == l.status.Branch && p.Worktree == l.trees.Git().Worktree():
 		markOwnEdits(state, nil, present.Uncommitted) // until it is ended, every edit here is this port's
-	case comparable:
+	case known:
 		markOwnEdits(state, snapshot.Paths(differences), present.Uncommitted)
 	}
 	// What came before the merge is no news to work that was merged, whatever became of its commits.

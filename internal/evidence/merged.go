@@ -9,6 +9,7 @@ import (
 
 	"github.com/stateport/stateport/internal/evidence/merge"
 	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
@@ -35,6 +36,7 @@ type Branches struct {
 	refs     func() refs
 	unmerged func() map[string]bool
 	cache    func() *mergeCache
+	index    func() *index.Index
 	merges   map[string]portMerge // by port id
 	found    map[[2]string]merge.Result
 	reflogs  map[string]merge.Reflog
@@ -75,6 +77,7 @@ func newBranches(ctx context.Context, trees *snapshot.Trees, store *port.Store) 
 	b.refs = sync.OnceValue(func() refs { return readRefs(ctx, b.repo) })
 	b.unmerged = sync.OnceValue(func() map[string]bool { return readRefs(ctx, b.repo, "--no-merged=HEAD").names() })
 	b.cache = sync.OnceValue(func() *mergeCache { return loadMergeCache(ctx, b.repo, store, b.refs().targets(b.here)) })
+	b.index = sync.OnceValue(func() *index.Index { return index.Open(ctx, store, nil) })
 	return b
 }
 
@@ -97,8 +100,21 @@ func (b *Branches) Merged(p *timeline.Port) bool {
 	if b == nil {
 		return false
 	}
+	p = b.whole(p)
 	m := b.mergeOf(p)
 	return m.Commit != "" && !wentOn(p, b.workOf(p).last, m.Time)
+}
+
+// whole returns the port with all its events, if they can be read.
+func (b *Branches) whole(p *timeline.Port) *timeline.Port {
+	if !p.Partial {
+		return p
+	}
+	read, err := b.index().Port(p.ID)
+	if err != nil { // whoever gave the port has reported its file
+		return p
+	}
+	return read
 }
 
 // wentOn reports whether a port has more to do after its branch was merged: a turn
@@ -142,11 +158,11 @@ func lackedBy(ctx context.Context, repo *git.Repo, commits []string, histories .
 	if len(commits) == 0 {
 		return lacked
 	}
-	input := strings.Join(commits, "\n") + "\n"
+	revisions := slices.Clone(commits)
 	for _, history := range histories {
-		input += "^" + history + "\n"
+		revisions = append(revisions, "^"+history)
 	}
-	listing, err := repo.Feed(ctx, input, "rev-list", "--ignore-missing", "--stdin")
+	listing, err := repo.Feed(ctx, strings.Join(revisions, "\n")+"\n", "rev-list", "--ignore-missing", "--stdin")
 	if err == nil {
 		commits = strings.Fields(listing)
 	}
@@ -161,7 +177,10 @@ func (b *Branches) mergeOf(p *timeline.Port) portMerge {
 	if known {
 		return m
 	}
-	if w := b.workOf(p); w.last != nil {
+	if p.Partial && !b.canBeMerged(p.Branch) {
+		return m // no label names its branch, so it is not worth reading
+	}
+	if w := b.workOf(b.whole(p)); w.last != nil {
 		m = b.lookUp(w)
 		if m.Commit != "" && b.hasUncommittedNow(w) {
 			m = portMerge{}
