@@ -3,58 +3,95 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/stateport/stateport/internal/agent/heartbeat"
+	"github.com/stateport/stateport/port"
 )
 
-// docs/performance.md gives the command that runs these, and their results.
+// docs/performance.md gives the command that runs these. Each line of their output is a row of its tables.
 
-// scales are the sizes of each case: as published, and ten times that.
-var scales = []int{1, 10}
+func BenchmarkSmallStore(b *testing.B) {
+	w := newWorkspace(b)
+	w.commitFiles(50)
+	w.stateport("start", "small")
+	w.measure(b, "mark", (*workspace).markCommand)
 
-func BenchmarkMark(b *testing.B) {
-	mark := func(w *workspace) *exec.Cmd {
-		w.write("README.md", time.Now().String()) // so that every snapshot has something new to store
-		return w.command(program, "mark", "a note of ordinary length about the retry loop")
-	}
-	b.Run("small", func(b *testing.B) {
-		w := newWorkspace(b)
-		w.commitFiles(50)
-		w.stateport("start", "small")
-		w.measure(b, mark)
-	})
-	for _, scale := range scales {
-		b.Run(fmt.Sprint("files=", 20_000*scale), func(b *testing.B) {
-			w := newWorkspace(b)
-			w.commitFiles(20_000 * scale)
-			w.stateport("start", "large")
-			w.measure(b, mark)
-		})
-		b.Run(fmt.Sprint("events=", 9_900*scale), func(b *testing.B) {
-			w := newWorkspace(b)
-			w.fill(1, 9_900*scale) // ten times 10,000 would leave no room for the marks
-			w.measure(b, mark)
-		})
+	w = newWorkspace(b)
+	w.commitFiles(50)
+	w.fillAsHooks(1, 100)
+	w.measure(b, "capsule", commandLine("capsule"))
+	w.write("README.md", "An uncommitted edit, which makes the checks stale.\n")
+	w.measure(b, "capsule-after-edit", commandLine("capsule"))
+	c := w.chat("claude")
+	c.open("Fix the double charge")
+	w.measure(b, "idle-hook", c.idleHook)
+	w.measure(b, "prompt-hook", c.promptHook)
+}
+
+// BenchmarkLargeStore has ports of 100 events, as hooks write them and as marks made by hand.
+func BenchmarkLargeStore(b *testing.B) {
+	for _, shape := range []struct {
+		name string
+		fill func(w *workspace, ports, eventsEach int)
+	}{{"hooks", (*workspace).fillAsHooks}, {"marks", (*workspace).fill}} {
+		for _, ports := range []int{1000, 10_000} {
+			b.Run(fmt.Sprintf("%s/events=%d", shape.name, 100*ports), func(b *testing.B) {
+				w := newWorkspace(b)
+				shape.fill(w, ports, 100)
+				w.measureReads(b)
+			})
+		}
 	}
 }
 
-func BenchmarkRead(b *testing.B) {
-	for _, scale := range scales {
-		b.Run(fmt.Sprint("ports=", 500*scale), func(b *testing.B) {
-			w := newWorkspace(b)
-			w.fill(500*scale, 20)
-			w.write("README.md", "An uncommitted edit, which makes the checks stale.\n")
-			for _, line := range []string{"capsule", "status", "search duplicate refund"} {
-				args := strings.Fields(line)
-				b.Run(args[0], func(b *testing.B) {
-					w.measure(b, func(w *workspace) *exec.Cmd { return w.command(program, args...) })
-				})
-			}
-		})
-	}
+func (w *workspace) measureReads(b *testing.B) {
+	w.write("README.md", "An uncommitted edit, which makes the checks stale.\n")
+	startHook := func(*workspace) *exec.Cmd { return w.chat("claude").hookCommand("SessionStart", nil) }
+	search := commandLine("search duplicate refund")
+	w.measureOnce(b, "start-hook-without-index", startHook)
+	w.measureOnce(b, "search-without-index", search)
+	w.measure(b, "start-hook", startHook)
+	w.measure(b, "capsule", commandLine("capsule"))
+	w.measure(b, "status", commandLine("status"))
+	w.measure(b, "search", search)
+	c := w.chat("claude")
+	c.open("Fix the double charge")
+	w.measure(b, "idle-hook", c.idleHook)
+	w.measure(b, "prompt-hook", c.promptHook)
+	w.measure(b, "edit-hook", func(*workspace) *exec.Cmd {
+		return c.hookCommand("PostToolUse", object{"tool_name": "Write", "tool_input": object{"file_path": "README.md"}})
+	})
+	w.measure(b, "mark", (*workspace).markCommand)
+}
+
+func BenchmarkMark(b *testing.B) {
+	b.Run("files=20000", func(b *testing.B) {
+		w := newWorkspace(b)
+		w.commitFiles(20_000)
+		w.stateport("start", "large")
+		w.measure(b, "mark", (*workspace).markCommand)
+	})
+	b.Run("events=9900", func(b *testing.B) {
+		w := newWorkspace(b)
+		w.fill(1, 9_900)
+		w.measure(b, "mark", (*workspace).markCommand)
+	})
+}
+
+func commandLine(line string) func(*workspace) *exec.Cmd {
+	return func(w *workspace) *exec.Cmd { return w.command(program, strings.Fields(line)...) }
+}
+
+func (w *workspace) markCommand() *exec.Cmd {
+	w.write("README.md", time.Now().String()) // so that every snapshot has something new to store
+	return w.command(program, "mark", "a note of ordinary length about the retry loop")
 }
 
 // commitFiles commits that many small files, a hundred to a folder.
@@ -67,49 +104,89 @@ func (w *workspace) commitFiles(count int) {
 	w.git("-c", "gc.auto=0", "commit", "-qm", "Add files")
 }
 
-// measure runs whole processes in turn with the two yardsticks, and reports
-// medians. Preparing the command is not timed.
-func (w *workspace) measure(b *testing.B, prepare func(*workspace) *exec.Cmd) (median time.Duration) {
-	run := func(cmd *exec.Cmd) time.Duration {
-		var stderr strings.Builder
-		cmd.Stdout, cmd.Stderr = io.Discard, &stderr
-		started := time.Now()
-		if err := cmd.Run(); err != nil {
-			b.Fatalf("%s: %v\n%s", cmd, err, &stderr)
-		}
-		return time.Since(started)
+// cost is what one process took, with those that it waited for.
+type cost struct{ wall, processor time.Duration }
+
+func run(b *testing.B, cmd *exec.Cmd) cost {
+	var stderr strings.Builder
+	cmd.Stdout, cmd.Stderr = io.Discard, &stderr
+	started := time.Now()
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%s: %v\n%s", cmd, err, &stderr)
 	}
-	for range 2 { // to warm the caches
-		run(prepare(w))
-		time.Sleep(200 * time.Millisecond)
-	}
-	var own, g, s []time.Duration
-	for b.Loop() {
-		g = append(g, run(w.command("git", "rev-parse", "HEAD")))
-		s = append(s, run(w.command("git", "status", "--porcelain")))
-		own = append(own, run(prepare(w)))
-	}
-	middle := func(times []time.Duration) time.Duration { return slices.Sorted(slices.Values(times))[len(times)/2] }
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(middle(own).Seconds()*1000, "ms")
-	b.ReportMetric(middle(g).Seconds()*1000, "G-ms")
-	b.ReportMetric(middle(s).Seconds()*1000, "S-ms")
-	b.ReportMetric(float64(middle(own))/float64(middle(g)), "G")
-	b.ReportMetric(peakMemory(b, prepare(w)), "MB")
-	return middle(own)
+	return cost{wall: time.Since(started), processor: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 }
 
-// peakMemory runs a command under GNU time. The kernel's own figure for a child
-// of this process would include this process.
-func peakMemory(b *testing.B, cmd *exec.Cmd) float64 {
-	var stderr strings.Builder
-	cmd.Path, cmd.Args, cmd.Stderr = "/usr/bin/time", append([]string{"time", "-f", "\npeak %M"}, cmd.Args...), &stderr
-	var kilobytes float64
-	err := cmd.Run()
-	if _, peak, ok := strings.Cut(stderr.String(), "\npeak "); err != nil || !ok {
-		b.Log("memory is not measured without GNU time")
-	} else if _, err := fmt.Sscan(peak, &kilobytes); err != nil {
-		b.Fatal(err)
+func median(costs []cost, of func(cost) time.Duration) float64 {
+	sorted := slices.SortedFunc(slices.Values(costs), func(a, b cost) int { return int(of(a) - of(b)) })
+	return of(sorted[len(sorted)/2]).Seconds() * 1000
+}
+
+// measure runs whole processes in turn with the yardstick, and reports medians.
+// Preparing the command is not timed.
+func (w *workspace) measure(b *testing.B, name string, prepare func(*workspace) *exec.Cmd) {
+	b.Run(name, func(b *testing.B) {
+		for range 2 { // to warm the caches
+			run(b, prepare(w))
+			time.Sleep(200 * time.Millisecond)
+		}
+		var own, yardstick []cost
+		for b.Loop() {
+			yardstick = append(yardstick, run(b, w.command("git", "rev-parse", "HEAD")))
+			own = append(own, run(b, prepare(w)))
+		}
+		wall, processor := func(c cost) time.Duration { return c.wall }, func(c cost) time.Duration { return c.processor }
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(median(own, wall), "ms")
+		b.ReportMetric(median(own, wall)/median(yardstick, wall), "G")
+		b.ReportMetric(median(own, processor)/median(yardstick, processor), "G-of-CPU")
+		_, megabytes := runUnderTime(b, prepare(w))
+		b.ReportMetric(megabytes, "MB")
+		w.wantNoHookErrors(b)
+	})
+}
+
+// measureOnce is for what takes seconds, or is done only the first time.
+func (w *workspace) measureOnce(b *testing.B, name string, prepare func(*workspace) *exec.Cmd, inputMegabytes ...float64) {
+	b.Run(name, func(b *testing.B) {
+		took, megabytes := runUnderTime(b, prepare(w))
+		for b.Loop() { // so that the one run is not repeated
+		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(took.wall.Seconds()*1000, "ms")
+		b.ReportMetric(took.processor.Seconds()*1000, "ms-of-CPU")
+		b.ReportMetric(megabytes, "MB")
+		for _, input := range inputMegabytes {
+			b.ReportMetric(input/took.wall.Seconds(), "MB/s")
+		}
+		w.wantNoHookErrors(b)
+	})
+}
+
+// wantNoHookErrors keeps a hook that gave up from passing for a quick one.
+func (w *workspace) wantNoHookErrors(b *testing.B) {
+	store, err := port.Find(w.dir)
+	must(b, err)
+	if _, beat := heartbeat.Last(store, "claude"); beat.Error != "" {
+		b.Fatal("the hook failed: ", beat.Error)
 	}
-	return kilobytes / 1024
+}
+
+// runUnderTime also gives the peak memory, from GNU time. The kernel's own
+// figure for a child of this process would include this process.
+func runUnderTime(b *testing.B, cmd *exec.Cmd) (took cost, megabytes float64) {
+	const gnuTime = "/usr/bin/time"
+	report := filepath.Join(b.TempDir(), "peak")
+	if exec.Command(gnuTime, "--version").Run() != nil {
+		b.Log("memory is not measured without GNU time")
+		return run(b, cmd), 0
+	}
+	cmd.Path, cmd.Args = gnuTime, append([]string{"time", "-o", report, "-f", "%M"}, cmd.Args...)
+	took = run(b, cmd)
+	peak, err := os.ReadFile(report)
+	must(b, err)
+	var kilobytes float64
+	_, err = fmt.Sscan(string(peak), &kilobytes)
+	must(b, err)
+	return took, kilobytes / 1024
 }

@@ -16,62 +16,45 @@ func (c *chat) hookCommand(event string, fields object) *exec.Cmd {
 	return cmd
 }
 
-func BenchmarkHook(b *testing.B) {
-	for _, scale := range scales {
-		b.Run(fmt.Sprint("ports=", 500*scale), func(b *testing.B) {
-			w := newWorkspace(b)
-			w.fill(500*scale, 20)
-			c := w.chat("claude")
-			c.open("Fix the double charge")
-			b.Run("idle", func(b *testing.B) {
-				w.measure(b, func(*workspace) *exec.Cmd {
-					return c.hookCommand("PostToolUse", object{"tool_name": "Bash", "tool_input": object{"command": "cat README.md"}})
-				})
-			})
-			b.Run("start", func(b *testing.B) {
-				w.measure(b, func(*workspace) *exec.Cmd { return w.chat("claude").hookCommand("SessionStart", nil) })
-			})
-			b.Run("prompt", func(b *testing.B) {
-				w.measure(b, func(*workspace) *exec.Cmd { return c.hookCommand("UserPromptSubmit", object{"prompt": "Go on"}) })
-			})
-			b.Run("edit", func(b *testing.B) {
-				w.measure(b, func(*workspace) *exec.Cmd {
-					return c.hookCommand("PostToolUse", object{"tool_name": "Write", "tool_input": object{"file_path": "README.md"}})
-				})
-			})
-		})
-	}
+func (c *chat) idleHook(*workspace) *exec.Cmd {
+	return c.hookCommand("PostToolUse", object{"tool_name": "Bash", "tool_input": object{"command": "cat README.md"}})
 }
 
-func BenchmarkTranscript(b *testing.B) {
-	for _, scale := range scales {
-		megabytes := 200 * scale
-		b.Run(fmt.Sprint("MB=", megabytes), func(b *testing.B) {
-			w := newWorkspace(b)
-			c := w.chat("claude")
-			for range megabytes * 10 {
-				c.logTurn()
-			}
-			b.Run("import", func(b *testing.B) {
-				median := w.measure(b, func(w *workspace) *exec.Cmd {
-					must(b, os.RemoveAll(filepath.Join(w.dir, ".stateport")))
-					return w.command(program, "import", c.transcript)
-				})
-				b.ReportMetric(float64(megabytes)/median.Seconds(), "MB/s")
-			})
-			b.Run("catch-up", func(b *testing.B) {
-				w.stateport("import", c.transcript)
-				w.measure(b, func(*workspace) *exec.Cmd {
+// promptHook begins a turn, after one that has ended.
+func (c *chat) promptHook(*workspace) *exec.Cmd {
+	const prompt = "Now cap the retries at three"
+	c.reply("The key is now made once for each order.")
+	c.log("user", prompt)
+	return c.hookCommand("UserPromptSubmit", object{"prompt": prompt})
+}
+
+func BenchmarkImport(b *testing.B) {
+	const turnsInAMegabyte = 10
+	for _, size := range []struct{ conversations, megabytesEach int }{{30, 2}, {300, 2}, {1, 200}} {
+		b.Run(fmt.Sprintf("conversations=%d", size.conversations), func(b *testing.B) {
+			w, folder := newWorkspace(b), b.TempDir()
+			var c *chat
+			var bytes int64
+			for range size.conversations {
+				c = w.chat("claude")
+				c.transcript = filepath.Join(folder, c.id+".jsonl")
+				for range size.megabytesEach * turnsInAMegabyte {
 					c.logTurn()
-					return c.hookCommand("Stop", nil)
-				})
-			})
+				}
+				info, err := os.Stat(c.transcript)
+				must(b, err)
+				bytes += info.Size()
+			}
+			w.measureOnce(b, "import", commandLine("import "+folder), float64(bytes)/1e6)
+			if size.conversations == 1 {
+				w.measure(b, "catch-up", c.turnEndHook)
+			}
 		})
 	}
 }
 
-// BenchmarkTurnEnd is the end of a turn late in a long day: 5,000 marks in the port, and 50 MB of transcript.
-func BenchmarkTurnEnd(b *testing.B) {
+// BenchmarkLongDay is the end of a turn with 5,000 marks in the port, and 50 MB of transcript.
+func BenchmarkLongDay(b *testing.B) {
 	w := newWorkspace(b)
 	w.fill(1, 5000)
 	c := w.chat("claude")
@@ -80,10 +63,12 @@ func BenchmarkTurnEnd(b *testing.B) {
 		c.logTurn()
 	}
 	c.reply("Caught up.")
-	w.measure(b, func(*workspace) *exec.Cmd {
-		c.logTurn()
-		return c.hookCommand("Stop", nil)
-	})
+	w.measure(b, "turn-end-hook", c.turnEndHook)
+}
+
+func (c *chat) turnEndHook(*workspace) *exec.Cmd {
+	c.logTurn()
+	return c.hookCommand("Stop", nil)
 }
 
 // logTurn writes a turn of 100 KB, most of it what tools printed.
