@@ -17,11 +17,12 @@ func (c *dashboardCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	files, err := dashboard.Files(s.ctx, e, s.machine())
-	if err != nil {
-		return err
-	}
-	written, err := rooms.WriteFolder(e, dashboard.Folder, files, c.Force)
+	written, err := dashboard.Write(s.ctx, e, s.machine(), c.Force, func(count int) {
+		const worthTelling = 50
+		if count >= worthTelling {
+			s.sayf("Rendering %d rooms. Next time, only those that have changed are rendered.", count)
+		}
+	})
 	if err != nil {
 		return err
 	}
@@ -29,7 +30,7 @@ func (c *dashboardCommand) Run(s *session) error {
 		Page     string   `json:"page"`
 		Markdown string   `json:"markdown"`
 		Edited   []string `json:"edited"`
-	}{filepath.Join(written.Dir, dashboard.PageName), filepath.Join(written.Dir, dashboard.MarkdownName), refusedPaths(written.Edits)}
+	}{filepath.Join(written.Dir, rooms.DashboardPage), filepath.Join(written.Dir, dashboard.MarkdownName), refusedPaths(written.Edits)}
 	if err := s.result(result, func() { s.printf("%s\n%s", shown(result.Page), shown(result.Markdown)) }); err != nil {
 		return err
 	}

@@ -1,37 +1,177 @@
 package dashboard
 
 import (
+	"fmt"
+	"slices"
 	"strings"
-	"text/template"
 
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/page"
+	"github.com/stateport/stateport/internal/project"
+	"github.com/stateport/stateport/timeline"
 )
 
-func markdown(v *view) (string, error) {
-	t, err := template.New(MarkdownName).Funcs(template.FuncMap{"text": literal, "code": prose.Code, "fence": fence}).ParseFS(files, MarkdownName)
-	if err != nil {
-		return "", err
+// These keep the Markdown near the size of a comment that people read.
+const (
+	mostListed  = 30
+	longestItem = 400
+)
+
+// report is the Markdown for a pull request. Others will read it, so it holds only
+// what was recorded on purpose about this branch, and the checks that ran on it.
+type report struct {
+	*reader
+	strings.Builder
+	// private takes secrets and the user's folders out of a text.
+	private page.Redactor
+}
+
+func (r *reader) markdown(home string) string {
+	hide := pathHider(r.engine.Store().Root(), home)
+	m := &report{reader: r, private: func(s string) string { return hide(r.redact(s)) }}
+	fmt.Fprintf(m, "# %s\n\nAs of %s", m.text(r.projectName()), r.engine.Now().Format("2 Jan 2006, 15:04 MST"))
+	if r.branch != "" {
+		m.WriteString(", on " + m.code(r.branch))
 	}
-	var out strings.Builder
-	err = t.Execute(&out, v)
-	return out.String(), err
-}
-
-// literal goes further than a capsule needs to: this Markdown is rendered, so a
-// text must not become a link, an image or emphasis either.
-func literal(s string) string {
-	escape := strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "[", `\[`, "~", `\~`, " _", ` \_`, "<", "&lt;", "&", "&amp;")
-	return prose.Text(escape.Replace(" " + s))
-}
-
-// fence returns a code fence that the text cannot close.
-func fence(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
+	m.WriteString(".\n")
+	m.list("", m.summary())
+	m.list("## Checks", m.checks())
+	m.list("## Decisions", m.marks(r.State.Decisions))
+	m.list("## Tried and given up", m.marks(r.State.Failures))
+	for _, column := range taskColumns {
+		if column.status != timeline.Dropped {
+			m.list("## Tasks: "+strings.ToLower(column.heading), m.records(timeline.Task, func(s timeline.Status) bool { return s == column.status }))
 		}
-		longest = max(longest, run)
 	}
-	return strings.Repeat("`", longest+1)
+	m.list("## Risks", m.records(timeline.Risk, isOpen))
+	m.list("## Questions", m.records(timeline.Question, isOpen))
+	m.list("## Rules", m.records(timeline.Rule, isOpen))
+	for _, item := range slices.DeleteFunc(r.itemsOf(timeline.Map, isOpen), m.isForeign) {
+		source, _ := unfence(m.private.Whole(item.Text))
+		language := "text"
+		if isMermaid(source) {
+			language = "mermaid"
+		}
+		fmt.Fprintf(m, "\n## Map\n\n%s%s\n%s\n%[1]s\n", backticks(source, 3), language, source)
+	}
+	return m.String()
+}
+
+func (m *report) text(s string) string { return literal(m.private.Text(s, longestItem)) }
+func (m *report) code(s string) string { return codeSpan(m.private.Text(s, longestItem)) }
+
+func (m *report) list(heading string, items []string) {
+	if len(items) == 0 {
+		return
+	}
+	if heading != "" {
+		m.WriteString("\n" + heading + "\n")
+	}
+	m.WriteString("\n")
+	for _, item := range items[:min(len(items), mostListed)] {
+		m.WriteString("- " + item + "\n")
+	}
+	if more := len(items) - mostListed; more > 0 {
+		fmt.Fprintf(m, "- and %d more\n", more)
+	}
+}
+
+// belongs reports whether an event was recorded on this branch, and not drawn from a conversation.
+func (m *report) belongs(e *timeline.Event) bool {
+	return m.History.Port(e.PortID).Branch == m.branch && (e.Claim != timeline.Inferred || e.Type.IsRecord())
+}
+
+// isForeign reports whether a record was only ever touched in the work on other
+// branches. One made outside any port is the whole project's.
+func (m *report) isForeign(item *project.Item) bool {
+	p := m.History.Port(item.PortID)
+	if p.Notes || p.Branch == m.branch {
+		return false
+	}
+	made, _ := m.History.FindEvent(item.EventID, p) // the item came from this history
+	return !slices.ContainsFunc(m.State.Record(made.UID).Updates, m.belongs)
+}
+
+func (m *report) summary() (lines []string) {
+	add := func(label, text string) { lines = append(lines, "**"+label+":** "+text) }
+	if p := m.State.Port; p != nil && p.Branch == m.branch && p.TitleClaim() != timeline.Inferred {
+		add("Work", m.text(p.Title))
+	}
+	for _, goal := range slices.DeleteFunc(m.itemsOf(timeline.Goal, isOpen), m.isForeign) {
+		text := m.text(goal.Text)
+		if goal.Progress.Total > 0 {
+			text += " (" + goal.Progress.String() + ")"
+		}
+		add("Goal", text)
+	}
+	if m.Step != nil && m.belongs(m.Step) || m.Task != nil && !m.isForeign(m.byID[m.Task.Event.ID]) {
+		add("Next", m.text(m.Next))
+	}
+	return lines
+}
+
+func (m *report) checks() (lines []string) {
+	for _, check := range m.Checks {
+		if !m.belongs(check.Event) {
+			continue
+		}
+		line := "**" + string(check.State) + "** " + m.code(check.Command)
+		if check.State == capsule.Stale {
+			line += " (changed since it passed: " + m.text(page.Names(check.ChangedFiles)) + ")"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (m *report) marks(events []*timeline.Event) (lines []string) {
+	for _, e := range slices.Backward(events) {
+		if !m.belongs(e) {
+			continue
+		}
+		line := m.text(e.Text)
+		if e.Why != "" {
+			line += " (why: " + m.text(e.Why) + ")"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (m *report) records(t timeline.Type, wanted func(timeline.Status) bool) (lines []string) {
+	items := slices.DeleteFunc(m.itemsOf(t, wanted), m.isForeign)
+	slices.SortStableFunc(items, soonestFirst)
+	for _, item := range items {
+		lines = append(lines, m.text(item.Text)+" ("+strings.Join(append(m.remarks(item), codeSpan(item.ID)), "; ")+")")
+	}
+	return lines
+}
+
+func (m *report) remarks(item *project.Item) (remarks []string) {
+	if item.Status.Ended() {
+		return nil
+	}
+	add := func(label, text string) {
+		if text != "" {
+			remarks = append(remarks, label+" "+m.text(text))
+		}
+	}
+	if item.Overdue {
+		add("**overdue** since", item.Due)
+	} else {
+		add("due", item.Due)
+	}
+	if item.Status == timeline.Blocked || item.Status == timeline.Deferred {
+		add("reason:", item.Reason)
+		add("waits on", item.WaitsOn)
+	}
+	for _, id := range item.Unfinished {
+		if before := m.byID[id]; !m.isForeign(before) {
+			add("after:", before.Text)
+		}
+	}
+	add("mitigation:", item.Mitigation)
+	add("owner:", item.Owner)
+	add("tags:", strings.Join(item.Tags, ", "))
+	return remarks
 }

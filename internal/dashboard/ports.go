@@ -3,46 +3,110 @@ package dashboard
 import (
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/replay"
 	"github.com/stateport/stateport/timeline"
 )
 
-// portNode is a port, above those that continue it.
-type portNode struct {
-	ID, Title, Status, Note string
-	Linked                  bool
-	Children                []*portNode
-	// Indent is that of its line in Markdown.
-	Indent string
+// family is a port and those that continue its work, oldest first.
+type family struct {
+	portRow
+	Continuations []portRow
+
+	lastActive time.Time
 }
 
-// portTree returns the newest ports, and counts the rest. One whose parent is not among them is a root.
-func (r reader) portTree(history *timeline.History, hasRoom func(portID string) bool) (roots []*portNode, more int) {
-	ports := slices.DeleteFunc(slices.Clone(history.Ports()), func(p *timeline.Port) bool { return p.Notes })
-	more = max(len(ports)-mostPorts, 0)
-	nodes := map[string]*portNode{}
+type portRow struct{ ID, Title, Status, Note, Link string }
+
+// ports lists every port, the family that was worked on last first.
+func (r *reader) ports() list[family] {
+	var families []*family
+	familyOf := map[string]*family{}
 	// Oldest first, a parent comes before its child, and a ring of parents is broken.
-	for _, p := range slices.Backward(ports[:len(ports)-more]) {
-		notes := []string{r.time(p.Last().CreatedAt), prose.Count(len(p.Events), "event")}
-		if p.Parent != nil {
-			notes = append(notes, "from "+p.Parent.EventID)
+	for _, p := range slices.Backward(r.History.Ports()) {
+		if p.Notes {
+			continue
 		}
-		if p.Branch != "" {
-			notes = append(notes, "on "+p.Branch)
-		}
-		if p.Shared {
-			notes = append(notes, "shared")
-		}
-		node := &portNode{ID: p.ID, Title: r.redact.Name(p.Title), Status: string(p.Status), Note: r.text(strings.Join(notes, ", ")), Linked: hasRoom(p.ID)}
-		if p.Parent != nil && nodes[p.Parent.PortID] != nil {
-			parent := nodes[p.Parent.PortID]
-			node.Indent, parent.Children = parent.Indent+"  ", append(parent.Children, node)
+		row := r.portRow(p)
+		if parent := r.continued(p); parent != nil && familyOf[parent.ID] != nil {
+			row.Title = r.redact.ChildTitle(p, parent)
+			familyOf[p.ID] = familyOf[parent.ID]
+			familyOf[p.ID].Continuations = append(familyOf[p.ID].Continuations, row)
 		} else {
-			roots = append(roots, node)
+			familyOf[p.ID] = &family{portRow: row}
+			families = append(families, familyOf[p.ID])
 		}
-		nodes[p.ID] = node
+		if f := familyOf[p.ID]; p.Last().CreatedAt.After(f.lastActive) {
+			f.lastActive = p.Last().CreatedAt
+		}
 	}
-	slices.Reverse(roots)
-	return roots, more
+	slices.Reverse(families)
+	slices.SortStableFunc(families, func(a, b *family) int { return b.lastActive.Compare(a.lastActive) })
+	return newList("ports", "Ports", families, mostUnfolded, func(f *family) family { return *f })
+}
+
+// continued returns the port whose work p goes on with, or nil. An automatic
+// port may have a parent that only came before it.
+func (r *reader) continued(p *timeline.Port) *timeline.Port {
+	if p.Parent == nil {
+		return nil
+	}
+	parent := r.History.Port(p.Parent.PortID)
+	if parent == nil || p.Automatic && !p.SameSubject(parent) {
+		return nil
+	}
+	return parent
+}
+
+func (r *reader) portRow(p *timeline.Port) portRow {
+	notes := []string{r.time(p.Last().CreatedAt)}
+	if agents := r.agents(p); agents != nil {
+		notes = append(notes, strings.Join(agents, ", "))
+	}
+	notes = append(notes, prose.Count(len(p.Events), "event"))
+	if parent := r.continued(p); parent != nil && p.Parent.EventID != parent.Last().EventID {
+		notes = append(notes, "from "+p.Parent.EventID)
+	}
+	if p.Branch != "" {
+		notes = append(notes, "on "+p.Branch)
+	}
+	if p.Shared {
+		notes = append(notes, "shared")
+	}
+	return portRow{ID: p.ID, Title: r.redact.Name(p.Title), Status: page.Status(p), Note: r.line(strings.Join(notes, " · ")), Link: r.roomLink(p)}
+}
+
+// agents names those that worked in a port, in the order in which they began.
+func (r *reader) agents(p *timeline.Port) (names []string) {
+	for _, e := range p.Events {
+		if e.Author != "" && !slices.Contains(names, e.Author) {
+			names = append(names, e.Author)
+		}
+	}
+	for i, author := range names {
+		names[i] = page.Agent(r.redact(author))
+	}
+	return names
+}
+
+// roomLink returns the address of a port's page, or "". From a linked worktree it names the way back.
+func (r *reader) roomLink(p *timeline.Port) string {
+	if r.folder == "" || p.Notes {
+		return ""
+	}
+	link := "../" + p.ID + "/" + replay.FileName
+	if r.engine.Worktree() != "" {
+		link += "?from=" + r.folder
+	}
+	return link
+}
+
+func (r *reader) eventLink(e *timeline.Event) string {
+	if link := r.roomLink(r.History.Port(e.PortID)); link != "" {
+		return link + "#" + e.EventID
+	}
+	return ""
 }

@@ -1,65 +1,158 @@
 package dashboard
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/project"
+	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
-// addRecords sorts the records, which are oldest first, into the view's lists.
-func (r reader) addRecords(v *view, items []*project.Item) {
-	where := func(t timeline.Type, wanted func(timeline.Status) bool) []*project.Item {
-		return slices.DeleteFunc(slices.Clone(items), func(item *project.Item) bool { return item.Type != t || !wanted(item.Status) })
-	}
-	open := func(t timeline.Type) []*project.Item {
-		return where(t, func(s timeline.Status) bool { return !s.Ended() })
-	}
-	for _, column := range []struct {
-		heading string
-		status  timeline.Status
-	}{
-		{"In progress", timeline.InProgress}, {"Blocked", timeline.Blocked}, {"To do", timeline.Todo},
-		{"Deferred", timeline.Deferred}, {"Done", timeline.Done},
-	} {
-		tasks, most := where(timeline.Task, func(s timeline.Status) bool { return s == column.status }), mostOpen
-		if column.status == timeline.Done {
-			slices.SortStableFunc(tasks, func(a, b *project.Item) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
-			most = mostEnded
+// record is a goal, task, risk, question or rule.
+type record struct {
+	ID, Text string
+	// Tag is "overdue", or the status where its list does not give that away.
+	Tag      string
+	Progress *project.Progress
+	// Facts are always in view, and Details once the record is opened. Nothing in them is cut.
+	Facts, Details []fact
+}
+
+type fact struct {
+	Label, Text string
+	// State is set for a check, and RecordID for another record.
+	State, RecordID string
+}
+
+// itemsOf returns the records of one type that pass a test, oldest first.
+func (r *reader) itemsOf(t timeline.Type, wanted func(timeline.Status) bool) []*project.Item {
+	return slices.DeleteFunc(slices.Clone(r.Records), func(item *project.Item) bool { return item.Type != t || !wanted(item.Status) })
+}
+
+func isOpen(s timeline.Status) bool { return !s.Ended() }
+
+func newestFirst(a, b *project.Item) int { return b.UpdatedAt.Compare(a.UpdatedAt) }
+
+func soonestFirst(a, b *project.Item) int {
+	const never = "9999"
+	return cmp.Compare(cmp.Or(a.Due, never), cmp.Or(b.Due, never))
+}
+
+// taskColumns are in the order of the page.
+var taskColumns = []struct {
+	heading string
+	status  timeline.Status
+}{
+	{"In progress", timeline.InProgress}, {"Blocked", timeline.Blocked}, {"To do", timeline.Todo},
+	{"Deferred", timeline.Deferred}, {"Done", timeline.Done}, {"Dropped", timeline.Dropped},
+}
+
+func (r *reader) addRecords(v *view) {
+	for _, column := range taskColumns {
+		tasks := r.itemsOf(timeline.Task, func(s timeline.Status) bool { return s == column.status })
+		order := soonestFirst
+		if column.status.Ended() {
+			order = newestFirst
 		}
-		if l := newList(column.heading, "list tasks --status "+string(column.status), tasks, most, r.record); l.Total > 0 {
-			l.Tone = string(column.status)
-			v.Tasks = append(v.Tasks, l)
+		slices.SortStableFunc(tasks, order)
+		if len(tasks) > 0 {
+			v.Tasks = append(v.Tasks, newList(string(column.status), column.heading, tasks, mostUnfolded, r.record))
 		}
 	}
-	v.Goals = newList("Goals", "list goals", open(timeline.Goal), mostOpen, r.record)
-	v.Risks = newList("Risks", "list risks", open(timeline.Risk), mostOpen, r.record)
-	v.Questions = newList("Questions", "list questions", open(timeline.Question), mostOpen, r.record)
-	v.Rules = newList("Rules", "list rules", open(timeline.Rule), mostOpen, r.record)
-	maps := open(timeline.Map)
-	for _, item := range maps[max(len(maps)-mostEnded, 0):] {
-		v.Maps = append(v.Maps, newDiagram(r.redact.Text(item.Text, longestMap)))
+	overdue := slices.DeleteFunc(slices.Clone(r.Records), func(item *project.Item) bool { return !item.Overdue })
+	slices.SortStableFunc(overdue, soonestFirst)
+	v.Overdue = newList("overdue", "Overdue", overdue, mostUnfolded, func(item *project.Item) record {
+		return record{ID: item.ID, Text: r.line(item.Text), Tag: r.redact.Name(item.Due)}
+	})
+	v.Goals, v.Risks = r.recordList("goals", "Goals", timeline.Goal), r.recordList("risks", "Risks", timeline.Risk)
+	v.Questions, v.Rules = r.recordList("questions", "Questions", timeline.Question), r.recordList("rules", "Rules", timeline.Rule)
+	v.GoalsDone = len(r.itemsOf(timeline.Goal, func(s timeline.Status) bool { return s == timeline.Done }))
+}
+
+// recordList has the open records first. Those that have ended are folded, unless there are no others.
+func (r *reader) recordList(id, heading string, t timeline.Type) list[record] {
+	open, ended := r.itemsOf(t, isOpen), r.itemsOf(t, timeline.Status.Ended)
+	slices.SortStableFunc(ended, newestFirst)
+	l := newList(id, heading, slices.Concat(open, ended), cmp.Or(min(len(open), mostUnfolded), mostUnfolded), r.record)
+	if len(l.Folded) == len(ended) {
+		l.FoldLabel = "closed"
 	}
+	return l
 }
 
-func (r reader) record(item *project.Item) entry {
-	return entry{Text: r.text(item.Text), Note: r.text(item.Remarks()), ID: item.ID, Progress: item.Progress}
-}
-
-// diagram is a map's text, and whether that is Mermaid.
-type diagram struct {
-	Text      string
-	IsMermaid bool
-}
-
-// newDiagram takes off a code fence, if the map was recorded in one.
-func newDiagram(text string) diagram {
-	text = strings.TrimSpace(text)
-	opening, rest, _ := strings.Cut(text, "\n")
-	if inner, closed := strings.CutSuffix(rest, "```"); closed && strings.HasPrefix(opening, "```") {
-		text = strings.TrimSpace(inner)
+func (r *reader) record(item *project.Item) record {
+	rec := record{ID: item.ID, Text: r.redact.Whole(item.Text), Progress: item.Progress}
+	switch {
+	case item.Overdue:
+		rec.Tag = "overdue"
+	case item.Type != timeline.Task && item.Status != timeline.Open:
+		rec.Tag = r.redact.Name(string(item.Status))
 	}
-	kinds := []string{"graph ", "flowchart", "sequenceDiagram", "classDiagram", "stateDiagram", "erDiagram", "mindmap", "C4", "architecture-beta", "block-beta", "%%", "---\n"}
-	return diagram{Text: text, IsMermaid: slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasPrefix(text, kind) })}
+	add := func(to *[]fact, label, text string) {
+		if text != "" {
+			*to = append(*to, fact{Label: label, Text: r.redact.Whole(text)})
+		}
+	}
+	// What holds up open work is in view. Once the work has ended it is only a detail.
+	pressing, reason := &rec.Facts, &rec.Details
+	if item.Status.Ended() {
+		pressing = &rec.Details
+	} else if item.Status == timeline.Blocked || item.Status == timeline.Deferred {
+		reason = &rec.Facts
+	}
+	add(reason, "Reason", item.Reason)
+	add(reason, "Waits on", item.WaitsOn)
+	add(reason, "Until", item.Until)
+	for _, id := range item.After {
+		*pressing = append(*pressing, r.reference("After", id))
+	}
+	if item.Check != "" {
+		*pressing = append(*pressing, fact{Label: "Check", Text: r.redact.Whole(item.Check), State: string(cmp.Or(item.State, notRun))})
+	}
+	add(pressing, "Due", item.Due)
+	add(pressing, "Owner", item.Owner)
+	add(pressing, "Mitigation", item.Mitigation)
+	add(&rec.Facts, "Answer", item.Answer)
+
+	add(&rec.Details, "Why", item.Why)
+	add(&rec.Details, "Next", item.Next)
+	add(&rec.Details, "Obstacle", item.Blocker)
+	if item.Goal != "" {
+		rec.Details = append(rec.Details, r.reference("Goal", item.Goal))
+	}
+	add(&rec.Details, "Phase", item.Phase)
+	add(&rec.Details, "Files", strings.Join(item.Files, ", "))
+	add(&rec.Details, "Tags", strings.Join(item.Tags, ", "))
+	if item.Confidence != nil {
+		add(&rec.Details, "Confidence", strconv.FormatFloat(*item.Confidence, 'g', -1, 64))
+	}
+	add(&rec.Details, "Evidence", item.Evidence)
+	add(&rec.Details, "No evidence", item.NoEvidence)
+	add(&rec.Details, "Changed", r.time(item.UpdatedAt))
+	if item.Shared {
+		add(&rec.Details, "From", "a shared port")
+	}
+	add(&rec.Details, "Id", item.ID)
+	return rec
+}
+
+// notRun is the state of a task's check that has no run.
+const notRun capsule.CheckState = "not run"
+
+// reference names another record by its text.
+func (r *reader) reference(label, id string) fact {
+	other := r.byID[id]
+	if other == nil {
+		return fact{Label: label, Text: r.redact.Name(id) + ", which is not in this store"}
+	}
+	const longest = 100
+	text := prose.Clip(r.redact.Name(other.Text), longest)
+	if other.Status.Ended() {
+		text += " (" + string(other.Status) + ")"
+	}
+	return fact{Label: label, Text: text, RecordID: id}
 }

@@ -1,145 +1,156 @@
 package dashboard
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/agent/setup"
-	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/timeline"
 )
 
-// A dashboard stays one screenful or a few, whatever the project's size.
 const (
-	mostOpen     = 30
-	mostEnded    = 8
-	mostHistory  = 10
-	mostFindings = 10
-	mostPorts    = 20
-	longestText  = 400
-	longestMap   = 16 << 10
+	// mostUnfolded is how much of a list is in view at first. The rest is on the page too, folded.
+	mostUnfolded = 6
+	mostHistory  = 30
+	// longestLine bounds a text that stands for something which can be read whole elsewhere.
+	longestLine = 240
 )
 
-// view is what both templates see. Its texts are redacted.
+// view is what the template sees. Its texts are redacted.
 type view struct {
-	Project, Branch, Time    string
-	Goal, Phase, Focus, Next string
-	Progress                 project.Progress
-	Counts                   project.Counts
+	Project, Branch, Time string
+	// IsEmpty says that nothing is recorded, and CanMark that a port is active here, which mark and run need.
+	IsEmpty, CanMark bool
+	Threads          list[thread]
 
-	Tasks                          []list
-	Goals, Risks, Questions, Rules list
-	Checks, History, Findings      list
-	Maps                           []diagram
-	Ports                          []*portNode
-	MorePorts                      int
+	Goal, Phase string
+	Progress    project.Progress
+	// GoalsDone counts the goals that were reached, for when none is open.
+	GoalsDone int
+	// Next is the next step, and NextNote says where it comes from. NextTask is the id of its task, if any.
+	Next, NextNote, NextTask, Focus string
+	// Elsewhere is the branch of the latest port, if that is not this one.
+	Elsewhere string
+	Counts    project.Counts
+
+	Overdue                        list[record]
+	Tasks                          []list[record]
+	Goals, Risks, Questions, Rules list[record]
+	Maps                           list[diagram]
+	Checks, History                list[entry]
+	Findings                       []findingGroup
+	Ports                          list[family]
 }
 
-// list is the first of some entries. More counts the rest, which Command shows.
-type list struct {
-	Heading, Command string
-	// Tone is the type or status that gives it a colour.
-	Tone    string
-	Entries []entry
-	Total   int
+// list is some items under a heading. Those in Folded are out of view until they are asked for.
+type list[T any] struct {
+	ID, Heading   string
+	Shown, Folded []T
+	// FoldLabel names the folded items, if "more" does not.
+	FoldLabel string
 }
 
-// More counts the entries that are left out.
-func (l list) More() int { return l.Total - len(l.Entries) }
+// Total counts the items.
+func (l list[T]) Total() int { return len(l.Shown) + len(l.Folded) }
 
+// newList describes the items, and folds all but the first few.
+func newList[S, T any](id, heading string, items []S, unfolded int, describe func(S) T) list[T] {
+	described := make([]T, len(items))
+	for i, item := range items {
+		described[i] = describe(item)
+	}
+	unfolded = min(unfolded, len(items))
+	return list[T]{ID: id, Heading: heading, Shown: described[:unfolded], Folded: described[unfolded:]}
+}
+
+// entry is a check or an event.
 type entry struct {
-	// Label is a type, a state or a severity, where the list has several.
-	Label, Text, Note, ID string
-	// IsCommand says that Text is one, and Fix is a finding's remedy.
-	IsCommand bool
-	Fix       string
-	Progress  *project.Progress
+	Label, Text, Note, Link string
+	IsCommand               bool
 }
 
-// newList describes the first few of the items.
-func newList[T any](heading, command string, items []T, most int, describe func(T) entry) list {
-	l := list{Heading: heading, Command: command, Total: len(items)}
-	for _, item := range items[:min(len(items), most)] {
-		l.Entries = append(l.Entries, describe(item))
+func (r *reader) line(s string) string { return r.redact.Text(s, longestLine) }
+
+func (r *reader) time(t time.Time) string {
+	now := r.engine.Now()
+	t = t.In(now.Location())
+	if t.Year() != now.Year() {
+		return t.Format("2 Jan 2006")
 	}
-	return l
+	return t.Format("2 Jan 15:04")
 }
 
-// reader turns answers into a view.
-type reader struct {
-	redact page.Redactor
-	zone   *time.Location
-}
+func (r *reader) projectName() string { return filepath.Base(r.engine.Store().Root()) }
 
-func (r reader) text(s string) string { return r.redact.Text(s, longestText) }
-
-func (r reader) time(t time.Time) string { return t.In(r.zone).Format("2 Jan 15:04") }
-
-func read(ctx context.Context, e *engine.Engine, machine setup.Machine, hasRoom func(portID string) bool) (*view, error) {
-	whole, err := project.Survey(ctx, e, machine)
-	if err != nil {
-		return nil, err
-	}
-	r := reader{redact: e.Redact, zone: e.Now().Location()}
+func (r *reader) view() *view {
 	v := &view{
-		Project: r.redact.Name(filepath.Base(e.Store().Root())), Time: e.Now().Format("2 Jan 2006, 15:04 MST"),
-		Goal: r.text(whole.Goal), Phase: r.text(whole.Phase), Focus: r.text(whole.Focus), Next: r.text(whole.Next),
-		Progress: whole.Progress, Counts: whole.Counts,
-		Checks:   newList("Checks", "list checks", whole.Checks, mostOpen, r.check),
-		History:  newList("Recent history", "timeline --all", deliberate(whole.History), mostHistory, r.event),
-		Findings: newList("Doctor", "doctor", whole.Findings, mostFindings, r.finding),
+		Project: r.redact.Name(r.projectName()), Branch: r.redact.Name(r.branch), Time: r.engine.Now().Format("2 Jan 2006, 15:04 MST"),
+		IsEmpty: len(r.History.Events()) == 0, CanMark: r.State.Port != nil && r.State.Port.Status == timeline.Active,
+		Goal: r.line(r.Goal), Phase: r.line(r.Phase), Progress: r.GoalProgress(), Counts: r.Counts,
+		Threads: r.threads(), Ports: r.ports(), Maps: r.maps(), Findings: r.findings(),
+		Checks:  newList("checks", "Checks", r.Checks, mostUnfolded, r.check),
+		History: newList("history", "Recent history", r.deliberate(), mostUnfolded, r.event),
 	}
-	if v.Focus == v.Next {
-		v.Focus = ""
-	}
-	if repo := e.Repo(); repo != nil {
-		v.Branch = r.redact.Name(repo.Branch())
-	}
-	r.addRecords(v, whole.Records)
-	v.Ports, v.MorePorts = r.portTree(whole.History, hasRoom)
-	return v, nil
+	r.addNextStep(v)
+	r.addRecords(v)
+	return v
 }
 
-func (r reader) check(check capsule.Check) entry {
+func (r *reader) addNextStep(v *view) {
+	v.Next = r.redact.Whole(r.Next)
+	switch {
+	case r.Task != nil:
+		v.NextTask, v.NextNote = r.Task.Event.ID, "The task that ranks first"
+		if r.Task.Status == timeline.InProgress {
+			v.NextNote = "The task in progress"
+		}
+	case r.Step != nil:
+		v.NextNote = "Recorded " + r.time(r.Step.CreatedAt)
+	}
+	if r.Counts.InProgress > 0 && r.Focus != r.Next {
+		v.Focus = r.line(r.Focus)
+	}
+	if p := r.State.Port; p != nil && r.engine.Repo() != nil && p.Branch != "" && p.Branch != r.branch {
+		v.Elsewhere = r.redact.Name(p.Branch)
+	}
+}
+
+func (r *reader) check(check capsule.Check) entry {
 	run := check.Event
 	notes := []string{r.time(run.CreatedAt)}
 	if run.Command != nil && run.Command.Dir != "" {
 		notes = append(notes, "in "+run.Command.Dir)
 	}
 	if check.State == capsule.Stale {
-		notes = append(notes, "changed since: "+page.Names(check.ChangedFiles))
+		notes = append(notes, "changed since it passed: "+page.Names(check.ChangedFiles))
 	}
 	if run.Shared {
 		notes = append(notes, "shared")
 	}
-	return entry{Label: string(check.State), Text: r.text(check.Command), IsCommand: run.Command != nil, Note: r.text(strings.Join(notes, "; ")), ID: check.ID}
+	return entry{Label: string(check.State), Text: r.line(check.Command), IsCommand: run.Command != nil, Note: r.line(strings.Join(notes, " · ")), Link: r.eventLink(run)}
 }
 
-// deliberate returns what was recorded on purpose, newest first. It leaves out
-// prompts and replies, since the Markdown is for others to read.
-func deliberate(history *timeline.History) (events []*timeline.Event) {
-	for _, e := range slices.Backward(history.Events()) {
-		if t := e.Type; !e.Forgotten && (t.IsMark() || t.IsRecord() || t == timeline.Update || t == timeline.Change) {
+// deliberate returns the newest of what was recorded on purpose, newest first.
+func (r *reader) deliberate() (events []*timeline.Event) {
+	for _, e := range slices.Backward(r.History.Events()) {
+		if len(events) == mostHistory {
+			break
+		}
+		if t := e.Type; !e.Forgotten && e.Command == nil && e.Claim != timeline.Inferred && (t.IsMark() || t.IsRecord() || t == timeline.Update || t == timeline.Change) {
 			events = append(events, e)
 		}
 	}
 	return events
 }
 
-func (r reader) event(e *timeline.Event) entry {
-	note := r.time(e.CreatedAt) + ", " + r.redact.Writer(e)
+func (r *reader) event(e *timeline.Event) entry {
+	note := r.time(e.CreatedAt) + " · " + r.redact.Writer(e)
 	if e.Shared {
-		note += ", shared"
+		note += " · shared"
 	}
-	return entry{Label: string(e.Type), Text: r.redact.Name(e.Text), IsCommand: e.Command != nil, Note: note, ID: e.ID}
-}
-
-func (r reader) finding(f project.Finding) entry {
-	return entry{Label: string(f.Severity), Text: r.text(f.Message), Fix: r.text(f.Fix)}
+	return entry{Label: string(e.Type), Text: r.redact.Name(e.Text), Note: note, Link: r.eventLink(e)}
 }

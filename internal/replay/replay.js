@@ -1,64 +1,70 @@
-// Chooses among what the page already holds. Nothing here works out any state,
-// and nothing makes markup from text.
-"use strict";
 
-document.documentElement.classList.add("js");
-
+// Chooses among what the page already holds. Nothing here works out any state.
 addEventListener("DOMContentLoaded", () => {
   const MOST_SHOWN = 8;
-  const byId = (id) => document.getElementById(id);
-  const rows = [...document.querySelectorAll("#events > ol > li")];
+  const MOST_HIGHLIGHTED = 200;
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const rows = all(".event");
   const places = new Map(rows.map((row, i) => [row.id, i]));
-  const linkOf = (row) => row.querySelector(":scope > a");
+  const linkOf = (row) => row.firstElementChild;
   const panel = byId("panel");
   const scrub = byId("scrub");
-  const lists = [...document.querySelectorAll(".standing")].map((section) => ({
+  const lists = all(".standing").map((section) => ({
     section,
     button: section.querySelector("button"),
-    newestFirst: [...section.querySelectorAll("li")].reverse().map((li) => ({ li, from: +li.dataset.from, to: +li.dataset.to })),
+    items: [...section.querySelectorAll("li")].map((li) => ({ li, from: +li.dataset.from, to: +li.dataset.to })),
     whole: false,
   }));
   let chosen = rows.length - 1;
+  let words = [];
 
   // The panel
 
   function showList(list) {
     let standing = 0;
-    for (const { li, from, to } of list.newestFirst) {
+    for (const { li, from, to } of list.items) {
       const stands = from <= chosen && chosen < to;
-      const hidden = !stands || (++standing > MOST_SHOWN && !list.whole);
-      if (li.hidden !== hidden) li.hidden = hidden;
+      setHidden(li, !stands || (++standing > MOST_SHOWN && !list.whole));
     }
-    list.section.classList.toggle("empty", standing === 0);
+    list.section.hidden = standing === 0;
     list.button.hidden = standing <= MOST_SHOWN;
-    list.button.textContent = list.whole ? "Show only the newest" : `Show ${standing - MOST_SHOWN} earlier`;
+    list.button.textContent = list.whole ? "Show fewer" : `Show ${standing - MOST_SHOWN} more`;
   }
 
   function showEvent(row) {
     const copy = row.cloneNode(true);
-    const parts = [".tag", "small", ".text", ".more"].map((part) => copy.querySelector(part));
-    const change = copy.querySelector(".change");
-    byId("chosen").dataset.tone = row.dataset.tone;
-    byId("chosen").replaceChildren(...parts.filter(Boolean));
-    change?.querySelectorAll("details").forEach((file) => (file.open = true));
-    byId("diff").replaceChildren(change ?? lastChange());
+    copy.querySelector(".diff")?.remove();
+    const parts = [":scope > a > .tag", "small", ".answers", ".words, a > .text", ".more"];
+    byId("chosen").dataset.tone = row.matches(".failed") ? "failed" : row.dataset.tone;
+    byId("chosen").replaceChildren(...parts.map((part) => copy.querySelector(part)).filter(Boolean));
+    byId("diff").replaceChildren(...describeCode(row));
+    byId("code").hidden = !byId("diff").hasChildNodes();
+    highlight(byId("chosen"), words);
+    highlight(byId("diff"), words);
   }
 
-  function lastChange() {
-    const note = Object.assign(document.createElement("p"), { className: "note", textContent: "No change was recorded here." });
-    const before = rows.findLast((row, i) => i < chosen && row.querySelector(".change"));
-    if (before) {
-      note.append(" The last was at ", Object.assign(document.createElement("a"), { href: `#${before.id}`, textContent: before.id }), ".");
+  function describeCode(row) {
+    const note = (textContent) => make("p", { className: "note", textContent });
+    if (row.dataset.diff) {
+      const diff = byId(row.dataset.diff).cloneNode(true);
+      diff.removeAttribute("id");
+      return row.dataset.tone === "edit" ? [note("The diff between the snapshots before and after this edit:"), diff] : [diff];
     }
-    return note;
+    if (row.dataset.code === "edited") return [note("The code was edited here. No snapshot shows the lines.")];
+    const last = rows.findLast((other, i) => i < chosen && (other.dataset.diff || other.dataset.code === "edited"));
+    if (!last) return [];
+    const pointer = note(row.dataset.code === "same" ? "As at the previous snapshot. It last changed at " : "It last changed at ");
+    pointer.append(make("a", { href: `#${last.id}`, textContent: last.id }), ".");
+    return [pointer];
   }
 
   function show(index) {
-    linkOf(rows[chosen]).removeAttribute("aria-current");
+    rows[chosen].removeAttribute("aria-current");
     chosen = index;
     const row = rows[chosen];
-    linkOf(row).setAttribute("aria-current", "true");
-    keepReachable();
+    row.setAttribute("aria-current", "true");
+    byId("notice").hidden = true;
     byId("panel-heading").textContent = `How things stood at ${row.id}`;
     byId("command").textContent = `stateport continue ${byId("port").textContent} --from ${row.id}`;
     byId("copy").textContent = "Copy";
@@ -67,23 +73,33 @@ addEventListener("DOMContentLoaded", () => {
     scrub.setAttribute("aria-valuetext", `${row.id}, ${row.dataset.tone}`);
     showEvent(row);
     lists.forEach(showList);
-    panel.scrollTop = 0;
+    byId("capsule").hidden = chosen !== rows.length - 1;
+    byId("details").scrollTop = 0;
+    keepReachable();
   }
 
   // Choosing
 
-  function choose(index) {
-    if (!rows[index]) return;
-    if (rows[index].hidden) clearFilters();
+  function choose(index, block = "nearest") {
+    const row = rows[index];
+    if (!row) return;
+    if (row.hidden) clearFilters();
+    unfold(row);
     show(index);
     panel.classList.add("raised");
-    const link = linkOf(rows[index]);
-    if (byId("events").contains(document.activeElement)) link.focus({ preventScroll: true });
-    link.scrollIntoView({ block: "nearest" });
-    remember();
+    if (byId("events").contains(document.activeElement)) linkOf(row).focus({ preventScroll: true });
+    bringIntoView(row, block);
+    history.replaceState(null, "", `#${row.id}`);
   }
 
-  const remember = () => history.replaceState(null, "", `#${rows[chosen].id}`);
+  function bringIntoView(row, block) {
+    const controls = byId("controls");
+    const covered = getComputedStyle(controls).position === "sticky" ? controls.offsetHeight : 0;
+    const target = row.querySelector(".words mark") ?? linkOf(row);
+    // The row needs the margin too: while the page loads, the browser scrolls to it by itself.
+    row.style.scrollMarginTop = target.style.scrollMarginTop = `${covered + 24}px`;
+    target.scrollIntoView({ block });
+  }
 
   function step(direction, from = chosen) {
     let index = from + direction;
@@ -91,77 +107,121 @@ addEventListener("DOMContentLoaded", () => {
     choose(index);
   }
 
+  function stepTurn(direction) {
+    let index = chosen + direction;
+    while (rows[index] && (rows[index].hidden || !rows[index].matches(".turn"))) index += direction;
+    choose(index, "start");
+  }
+
+  // find takes an event id, a short id or a whole UID, and returns an index or -1.
+  function find(name) {
+    const number = /^evt-(\d+)$/i.exec(name)?.[1];
+    if (number) return places.get(`evt-${String(+number).padStart(4, "0")}`) ?? -1;
+    const short = name.toLowerCase().slice(-6);
+    return rows.findIndex((row) => row.querySelector("samp").textContent.trim() === short);
+  }
+
   function followAddress() {
-    const number = /^#evt-(\d+)$/i.exec(location.hash)?.[1];
-    if (number) choose(places.get(`evt-${String(+number).padStart(4, "0")}`));
+    const name = location.hash.slice(1);
+    const index = find(name);
+    if (index >= 0) return choose(index, "start");
+    if (name === "capsule") return showCapsule();
+    if (!name) return;
+    byId("notice").textContent = `This port has no event “${name}”. Its events are ${rows[0].id} to ${rows.at(-1).id}.`;
+    byId("notice").hidden = false;
+    panel.classList.remove("raised");
+    scrollTo(0, 0);
+  }
+
+  function showCapsule() {
+    show(rows.length - 1);
+    panel.classList.add("raised");
+    byId("details").scrollTop = byId("capsule").offsetTop - byId("details").offsetTop;
   }
 
   function lowerPanel() {
     panel.classList.remove("raised");
-    linkOf(rows[chosen]).scrollIntoView({ block: "nearest" });
+    bringIntoView(rows[chosen], "nearest");
   }
 
   // The timeline is one stop for Tab, and the arrow keys move within it.
   let stop;
   function keepReachable() {
     if (stop) stop.tabIndex = -1;
-    const row = rows[chosen].hidden ? rows.find((other) => !other.hidden) : rows[chosen];
+    const reachable = (row) => !row.hidden && !row.closest("details:not([open]), .title:not([aria-current])");
+    const row = reachable(rows[chosen]) ? rows[chosen] : rows.find(reachable);
     stop = row && linkOf(row);
     if (stop) stop.tabIndex = 0;
   }
 
   // Filtering
 
-  const filters = ["query", "type", "author"].map(byId);
-  const folded = (text) => text.normalize("NFKC").toLowerCase();
+  const [query, type, author, onlyFailed] = ["query", "type", "author", "only-failed"].map(byId);
   let searchable;
+  let openedByFilter = [];
+
+  function readRows() {
+    const diffs = new Map(all("#events .diff").map((diff) => [diff.id, folded(diff.textContent)]));
+    return rows.map((row) => ({
+      texts: [folded(row.textContent), diffs.get(row.dataset.diff) ?? ""],
+      author: row.querySelector("cite").textContent,
+    }));
+  }
+
+  function isWanted(row, i) {
+    return (
+      (!type.value || row.dataset.tone === type.value) &&
+      (!author.value || searchable[i].author === author.value) &&
+      (!onlyFailed.checked || row.matches(".failed")) &&
+      words.every((word) => searchable[i].texts.some((text) => text.includes(word)))
+    );
+  }
 
   function filter() {
-    searchable ??= rows.map((row) => ({ text: folded(row.textContent), author: row.querySelector("cite").textContent }));
-    const [query, type, author] = filters.map((control) => control.value);
-    const words = folded(query).split(/\s+/);
-    let matches = 0;
-    rows.forEach((row, i) => {
-      const wanted = (!type || row.dataset.tone === type) && (!author || searchable[i].author === author) && words.every((word) => searchable[i].text.includes(word));
-      if (row.hidden === wanted) row.hidden = !wanted;
-      matches += wanted;
-    });
+    searchable ??= readRows();
+    words = wordsOf(query.value);
+    const filtering = Boolean(words.length || type.value || author.value || onlyFailed.checked);
+    rows.forEach((row, i) => setHidden(row, !isWanted(row, i)));
+    const matches = rows.filter((row) => !row.hidden);
+
+    openedByFilter.forEach((fold) => (fold.open = false));
+    openedByFilter = filtering ? matches.flatMap(unfold) : [];
+    clearHighlights();
+    for (const row of matches.slice(0, MOST_HIGHLIGHTED)) openedByFilter.push(...highlight(row, words).flatMap(unfold));
+    hideEmptyGroups(filtering);
+    byId("events").classList.toggle("filtered", filtering);
+    byId("matches").textContent = filtering ? `${matches.length} of ${rows.length} events` : "";
+    show(chosen);
+  }
+
+  function hideEmptyGroups(filtering) {
+    const isEmpty = (group) => filtering && !group.querySelector(".event:not([hidden])");
+    all(".steps, .chunk").forEach((group) => setHidden(group, isEmpty(group)));
     let dayHasRows = false;
-    for (const part of [...byId("events").children].reverse()) {
-      const isDay = part.tagName === "H3";
-      part.hidden = isDay ? !dayHasRows : !part.querySelector(":scope > li:not([hidden])");
+    for (const part of all(".day, .chunk").reverse()) {
+      const isDay = part.matches(".day");
+      if (isDay) setHidden(part, !dayHasRows);
       dayHasRows = !isDay && (dayHasRows || !part.hidden);
     }
-    byId("matches").textContent = query || type || author ? `${matches} of ${rows.length} events` : "";
-    keepReachable();
   }
 
   function clearFilters() {
-    filters.forEach((control) => (control.value = ""));
+    query.value = type.value = author.value = "";
+    onlyFailed.checked = false;
     filter();
   }
 
   // Input
 
-  async function copyCommand() {
-    try {
-      await navigator.clipboard.writeText(byId("command").textContent);
-      byId("copy").textContent = "Copied";
-    } catch {
-      getSelection().selectAllChildren(byId("command"));
-      byId("copy").textContent = document.execCommand("copy") ? "Copied" : "Selected";
-    }
-  }
-
   function onKey(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const anywhere = { j: () => step(1), k: () => step(-1), "/": () => byId("query").focus(), Escape: lowerPanel };
+    const anywhere = { j: () => step(1), k: () => step(-1), n: () => stepTurn(1), p: () => stepTurn(-1), "/": () => query.focus(), Escape: lowerPanel };
     const inTimeline = { ArrowDown: anywhere.j, ArrowUp: anywhere.k, Home: () => step(1, -1), End: () => step(-1, rows.length) };
-    const inSearch = { Enter: () => (step(1, -1), stop?.focus()) };
+    const inSearch = { Enter: () => (step(1, -1), stop?.focus({ preventScroll: true })) };
     let keys = anywhere;
-    if (event.target.matches("#query")) keys = inSearch;
+    if (event.target === query) keys = inSearch;
     else if (event.target.matches("select")) keys = {};
-    else if (event.target.closest("#events")) keys = { ...anywhere, ...inTimeline };
+    else if (event.target.closest("#events") && !event.target.matches("pre")) keys = { ...anywhere, ...inTimeline };
     if (Object.hasOwn(keys, event.key) && !event.isComposing) {
       event.preventDefault();
       keys[event.key]();
@@ -170,9 +230,21 @@ addEventListener("DOMContentLoaded", () => {
 
   function onClick(event) {
     const link = event.target.closest("a[href^='#evt-']");
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    choose(places.get(link.hash.slice(1)));
+    const message = event.target.closest(".speech");
+    if (event.target.matches(".expand")) {
+      const expanded = message.classList.toggle("expanded");
+      event.target.ariaExpanded = expanded;
+      event.target.textContent = expanded ? "Show less" : "Show all";
+      if (!expanded) event.target.scrollIntoView({ block: "nearest" });
+    } else if (event.target.matches("a[href='#capsule']")) {
+      event.preventDefault();
+      showCapsule();
+    } else if (link && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
+      event.preventDefault();
+      choose(places.get(link.hash.slice(1)));
+    } else if (message && !link) {
+      show(places.get(message.id));
+    }
   }
 
   for (const list of lists) {
@@ -181,17 +253,30 @@ addEventListener("DOMContentLoaded", () => {
       showList(list);
     };
   }
-  filters.forEach((control) => (control.oninput = filter));
+  byId("filters").oninput = () => {
+    filter();
+    const first = rows.find((row) => !row.hidden);
+    // The first match comes into view, unless that would take the search box out of it.
+    if (first && getComputedStyle(byId("controls")).position === "sticky") bringIntoView(first, "nearest");
+  };
   byId("earlier").onclick = () => step(-1);
   byId("later").onclick = () => step(1);
   byId("close").onclick = lowerPanel;
-  byId("copy").onclick = copyCommand;
-  // Dragging leaves the page where it is, or the strip would scroll away from under the pointer.
+  // The page moves only when the strip is let go, or it would move away from under the pointer.
   scrub.oninput = () => show(+scrub.value);
-  scrub.onchange = remember;
+  scrub.onchange = () => choose(+scrub.value, "start");
+  // A tap beside the thumb does not move a slider in every browser.
+  scrub.onclick = ({ clientX, detail }) => {
+    const { left, width } = scrub.parentElement.getBoundingClientRect();
+    if (detail) choose(Math.max(0, Math.min(rows.length - 1, Math.floor(((clientX - left) / width) * rows.length))), "start");
+  };
   addEventListener("keydown", onKey);
   addEventListener("click", onClick);
   addEventListener("hashchange", followAddress);
+
+  // A linked worktree's dashboard names its folder, so that the way back leads to it.
+  const origin = /^\?from=(dashboard-[\w-]+)$/.exec(location.search)?.[1];
+  if (origin) byId("dashboard")?.setAttribute("href", `../${origin}/dashboard.html`);
 
   scrub.max = rows.length - 1;
   byId("strip").style.setProperty("--events", rows.length);

@@ -1,10 +1,13 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/page"
+	"github.com/stateport/stateport/timeline"
 )
 
 const mostLanes = 5
@@ -13,21 +16,37 @@ const mostLanes = 5
 type strip struct {
 	Agents    []bar
 	Handovers []bar
-	Lanes     []lane
+	// Moments are the prompts, and the failed commands that are not checks.
+	Moments []bar
+	Lanes   []lane
 	// MoreLanes counts the checks that are not drawn.
 	MoreLanes int
+	// Has holds the states that are drawn, for the legend.
+	Has map[string]bool
 }
 
 // lane is one check over time.
 type lane struct {
 	Command string
 	Bars    []bar
+	// endsFailing and everFailed rank it among the others.
+	endsFailing, everFailed bool
 }
 
-// bar is a stretch of events with one agent or one state. X and Width are percentages.
+func (l lane) failure() int {
+	switch {
+	case l.endsFailing:
+		return 2
+	case l.everFailed:
+		return 1
+	}
+	return 0
+}
+
+// bar is a stretch of events with one agent or one state. X, Middle and Width are percentages.
 type bar struct {
-	from, to        int
-	X, Width, Label string
+	from, to                int
+	X, Middle, Width, Label string
 	// Shade tells agents apart.
 	Shade int
 }
@@ -41,10 +60,14 @@ func extend(bars []bar, from, to int, label string) []bar {
 	return append(bars, bar{from: from, to: to, Label: label})
 }
 
-// lanes groups checks, which are in order of time, by command.
-func lanes(checks []*standing) (all []lane) {
+// lanes groups checks, which are in order of time, by command. Those that failed come
+// first, and then those whose state changed most.
+func lanes(checks []*standing, events int) (all []lane) {
 	places := map[string]int{}
 	for _, check := range checks {
+		if check.EventID == "" && (check.State == passed || check.State == capsule.Unknown) {
+			continue // another port's run, which says nothing of this one's code
+		}
 		command := check.Text
 		if c := check.event.Command; c != nil && c.Dir != "" {
 			command += "\x00" + c.Dir
@@ -54,21 +77,29 @@ func lanes(checks []*standing) (all []lane) {
 		}
 		l := &all[places[command]]
 		l.Bars = extend(l.Bars, check.From, check.To, string(check.State))
+		if check.State == capsule.Failing {
+			l.everFailed, l.endsFailing = true, l.endsFailing || check.To == events
+		}
 	}
+	slices.SortStableFunc(all, func(a, b lane) int { return cmp.Or(b.failure()-a.failure(), len(b.Bars)-len(a.Bars)) })
 	return all
 }
 
 func (in Input) strip(handovers map[int]string, lanes []lane) strip {
-	events := in.State.Port.Events
-	// The checks that changed most tell most.
-	slices.SortStableFunc(lanes, func(a, b lane) int { return len(b.Bars) - len(a.Bars) })
-	s := strip{Lanes: lanes[:min(len(lanes), mostLanes)], MoreLanes: max(len(lanes)-mostLanes, 0)}
+	events := in.Port.Events
+	s := strip{Lanes: lanes[:min(len(lanes), mostLanes)], MoreLanes: max(len(lanes)-mostLanes, 0), Has: map[string]bool{}}
 	working := page.Agent("")
 	for i, e := range events {
 		if e.Author != "" {
 			working = page.Agent(in.Redact(e.Author))
 		}
-		if s.Agents = extend(s.Agents, i, i+1, working); handovers[i] != "" {
+		s.Agents = extend(s.Agents, i, i+1, working)
+		if e.Type == timeline.Prompt {
+			s.Moments = append(s.Moments, bar{from: i, to: i + 1, Label: "prompt"})
+		} else if failed(e) && !e.IsCheck() {
+			s.Moments = append(s.Moments, bar{from: i, to: i + 1, Label: "failing"})
+		}
+		if handovers[i] != "" {
 			s.Handovers = append(s.Handovers, bar{from: i, Label: handovers[i] + " to " + working})
 		}
 	}
@@ -81,16 +112,21 @@ func (in Input) strip(handovers map[int]string, lanes []lane) strip {
 		s.Agents[i].Shade = shade[b.Label]
 	}
 	place(s.Agents, len(events))
+	place(s.Moments, len(events))
 	place(s.Handovers, len(events))
 	for _, l := range s.Lanes {
 		place(l.Bars, len(events))
+		for _, b := range l.Bars {
+			s.Has[b.Label] = true
+		}
 	}
 	return s
 }
 
 func place(bars []bar, events int) {
-	percent := func(n int) string { return fmt.Sprintf("%.5g%%", 100*float64(n)/float64(events)) }
+	percent := func(n float64) string { return fmt.Sprintf("%.5g%%", 100*n/float64(events)) }
 	for i, b := range bars {
-		bars[i].X, bars[i].Width = percent(b.from), percent(b.to-b.from)
+		from, to := float64(b.from), float64(b.to)
+		bars[i].X, bars[i].Middle, bars[i].Width = percent(from), percent((from+to)/2), percent(to-from)
 	}
 }

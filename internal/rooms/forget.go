@@ -20,6 +20,7 @@ func Forget(ctx context.Context, e *engine.Engine, uid string) (edits []room.Edi
 	if err != nil {
 		return nil, err
 	}
+	var affected []*timeline.Port
 	entries, _ := os.ReadDir(e.Store().Path(port.Rooms)) // there may be none
 	for _, entry := range entries {
 		dir, p := e.Store().Path(port.Rooms, entry.Name()), history.Port(entry.Name())
@@ -28,18 +29,15 @@ func Forget(ctx context.Context, e *engine.Engine, uid string) (edits []room.Edi
 		case p == nil:
 			edits = append(edits, removeGenerated(dir)...)
 		case !history.Event(uid).After(p.Last()) || isParent(history, p):
-			rendered, err := render(ctx, e, history, p, false)
-			if err != nil {
-				return edits, err
-			}
-			edits = append(edits, rendered.Edits...)
+			affected = append(affected, p)
 			backups, _ := filepath.Glob(filepath.Join(dir, "*.bak")) // the pattern is sound
 			for _, backup := range backups {
 				e.Warn("%s is your backup of an edited file, and may hold the text", backup)
 			}
 		}
 	}
-	return edits, nil
+	kept, err := renderEach(ctx, e, history, affected)
+	return append(edits, kept...), err
 }
 
 // isParent matters because a room names the ports that continue its own.

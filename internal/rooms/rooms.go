@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -47,33 +48,78 @@ func WriteEnded(ctx context.Context, e *engine.Engine, portID string) (*Room, er
 	return rendered, nil
 }
 
-// renderLinked renders a port's room, and sees to it that its page and those of
-// its relatives link to each other. The parent gets a room if it has none.
+// renderLinked renders a port's room, and brings those of its relatives up to
+// date, so that they link to each other. The parent gets a room if it has none.
 func renderLinked(ctx context.Context, e *engine.Engine, history *timeline.History, p *timeline.Port, force bool) (*Room, error) {
-	var relatives []*timeline.Port
-	for _, other := range history.Ports() {
-		switch {
-		case p.Parent != nil && p.Parent.PortID == other.ID:
-			_, _ = e.RoomFolder(other.ID) // rendering it reports any failure
-			relatives = append(relatives, other)
-		case other.Parent != nil && other.Parent.PortID == p.ID && Exists(e, other.ID):
-			relatives = append(relatives, other)
-		}
+	if p.Parent != nil && history.Port(p.Parent.PortID) != nil {
+		_, _ = e.RoomFolder(p.Parent.PortID) // rendering the child meets the same failure
 	}
 	rendered, err := render(ctx, e, history, p, force)
 	if err != nil {
 		return rendered, err
 	}
-	for _, other := range relatives {
-		if replay.Links(e.Store().Path(port.Rooms, other.ID, replay.FileName), p.ID) {
+	relatives := slices.DeleteFunc(subject(e, history, p).Relatives(), func(other *timeline.Port) bool { return !exists(e, other.ID) })
+	renew(ctx, e, history, outdated(e, history, relatives))
+	return rendered, nil
+}
+
+// WriteAll gives every port a room that is up to date. It renders only those that
+// are not, and calls announce with their number first. A room that fails is a warning.
+func WriteAll(ctx context.Context, e *engine.Engine, history *timeline.History, announce func(rooms int)) error {
+	ports := slices.DeleteFunc(slices.Clone(history.Ports()), func(p *timeline.Port) bool { return p.Notes })
+	for _, p := range ports {
+		if exists(e, p.ID) {
 			continue
 		}
-		// What was edited there stays as it is, and is no failure of this room.
-		if _, err := render(ctx, e, history, other, false); err != nil {
-			e.Warn("the room of %s does not link to this one: %v", other.ID, err)
+		if _, err := e.RoomFolder(p.ID); err != nil {
+			return err
 		}
 	}
-	return rendered, nil
+	ports = outdated(e, history, ports)
+	announce(len(ports))
+	renew(ctx, e, history, ports)
+	return ctx.Err()
+}
+
+func outdated(e *engine.Engine, history *timeline.History, ports []*timeline.Port) []*timeline.Port {
+	return slices.DeleteFunc(ports, func(p *timeline.Port) bool {
+		return subject(e, history, p).IsCurrent(e.Store().Path(port.Rooms, p.ID, replay.FileName))
+	})
+}
+
+// renew renders rooms that nobody asked for by name, so a failure is only a warning.
+func renew(ctx context.Context, e *engine.Engine, history *timeline.History, ports []*timeline.Port) {
+	if _, err := renderEach(ctx, e, history, ports); err != nil && ctx.Err() == nil {
+		e.Warn("%v", err)
+	}
+}
+
+// renderEach renders rooms several at a time. It returns the files that were edited by hand, which stay as they are.
+func renderEach(ctx context.Context, e *engine.Engine, history *timeline.History, ports []*timeline.Port) ([]room.Edit, error) {
+	edits, failures := make([][]room.Edit, len(ports)), make([]error, len(ports))
+	var rendering sync.WaitGroup
+	slots := make(chan struct{}, 2*runtime.GOMAXPROCS(0)) // much of the time goes in waiting for git and the disk
+	for i, p := range ports {
+		if ctx.Err() != nil {
+			break
+		}
+		slots <- struct{}{}
+		rendering.Go(func() {
+			defer func() { <-slots }()
+			rendered, err := render(ctx, e, history, p, false)
+			if err != nil {
+				failures[i] = fmt.Errorf("the room of %s is not up to date: %w", p.ID, err)
+				return
+			}
+			edits[i] = rendered.Edits
+		})
+	}
+	rendering.Wait()
+	return slices.Concat(edits...), cmp.Or(append(failures, ctx.Err())...)
+}
+
+func subject(e *engine.Engine, history *timeline.History, p *timeline.Port) replay.Subject {
+	return replay.Subject{History: history, Port: p, HasRoom: func(id string) bool { return exists(e, id) }, Dashboard: dashboardAddress(e)}
 }
 
 func render(ctx context.Context, e *engine.Engine, history *timeline.History, p *timeline.Port, force bool) (*Room, error) {
@@ -98,8 +144,7 @@ func render(ctx context.Context, e *engine.Engine, history *timeline.History, p 
 	}
 	rendered.PortID = p.ID
 	page, err := replay.Render(ctx, replay.Input{
-		History: history, State: state, Capsule: generic,
-		Code: e.Code(), HasRoom: func(id string) bool { return Exists(e, id) }, Zone: e.Now().Location(), Redact: redact,
+		Subject: subject(e, history, p), State: state, Capsule: generic, Code: e.Code(), Zone: e.Now().Location(), Redact: redact,
 	})
 	if err != nil {
 		return rendered, err
@@ -135,15 +180,15 @@ func WriteFolder(e *engine.Engine, folder string, files []room.File, force bool)
 	return &Room{Dir: dir, Edits: edits}, err
 }
 
-// Exists reports whether a port's Replay Room has a folder, so that pages can link to it.
-func Exists(e *engine.Engine, portID string) bool {
-	info, err := os.Lstat(e.Store().Path(port.Rooms, portID))
+// exists reports whether there is such a folder among the rooms, so that pages can link to it.
+func exists(e *engine.Engine, folder string) bool {
+	info, err := os.Lstat(e.Store().Path(port.Rooms, folder))
 	return err == nil && info.IsDir()
 }
 
 // Edited returns the paths of the generated files in a port's room that were edited by hand.
 func Edited(e *engine.Engine, portID string) (paths []string) {
-	if !Exists(e, portID) {
+	if !exists(e, portID) {
 		return nil
 	}
 	for _, name := range append(room.Names(), replay.FileName) {

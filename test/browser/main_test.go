@@ -1,7 +1,7 @@
 //go:build browser
 
 // Package browser opens the pages that the built program writes in a real
-// Chromium, from disk. It needs chromium or google-chrome on PATH:
+// Chromium, from disk. It needs chromium or google-chrome on PATH, and cmark-gfm:
 //
 //	go test -tags browser ./test/browser
 package browser

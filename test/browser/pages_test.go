@@ -15,21 +15,6 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-func TestDashboard(t *testing.T) {
-	p, port := story(t)
-	p.plan()
-	b := newTab(t, desktop, "light").open(p.dashboardPage())
-	b.expect("#goal", `Never charge a customer twice 1 of 5 tasks done`)
-	b.expect("#next .lead", `Add jitter`)
-	b.expect("#tasks > section", `(?i)\Ain progress 1 Add jitter.*\nblocked 1 Refund.*approval from finance.*\nto do 2 Alert.*\ndone 1 Reuse`)
-	b.expect(".card", `stale go vet ./... .*docs/payments.md.* fresh go test ./pay`)
-	b.expect(".card", `(?is)risks The gateway forgets.*questions Do refunds.*pay --> gateway.*doctor.*recent history`)
-	b.expect(".tree .tree", `active .*from evt-0014`)
-	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS("#ports a")))
-	must(t, err)
-	b.expect("#port", port)
-}
-
 // faint lists the visible texts whose contrast with what is behind them is under 4.5 to 1.
 const faint = `(() => {
 	const pen = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
@@ -52,12 +37,15 @@ func TestBothWidthsAndThemes(t *testing.T) {
 	p, port := story(t)
 	replay := p.replayPage(port)
 	p.plan()
-	for name, page := range map[string]string{"replay": replay, "event": replay + "#evt-0007", "dashboard": p.dashboardPage()} {
+	recorded, conversation := recordedStory(t)
+	turns := recorded.replayPage(conversation)
+	for name, page := range map[string]string{"marks": replay, "replay": turns, "event": turns + "#evt-0008", "dashboard": p.dashboardPage()} {
 		for _, width := range []int64{desktop, phone} {
 			for _, theme := range []string{"light", "dark"} {
 				t.Run(fmt.Sprintf("%s-%d-%s", name, width, theme), func(t *testing.T) {
 					b := newTab(t, width, theme).open(page)
 					b.holds(fitsWidth)
+					b.holds(`[...document.querySelectorAll(".tag")].every(e => e.scrollWidth <= e.clientWidth)`)
 					b.holds(fmt.Sprintf(`(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128) == %t`, theme == "dark"))
 					b.holds(`[...document.querySelectorAll("a, button, input, select")].every(e => !e.checkVisibility() || e.ariaLabel || e.innerText)`)
 					if texts := b.eval(faint); texts != "" {
@@ -67,10 +55,8 @@ func TestBothWidthsAndThemes(t *testing.T) {
 						return
 					}
 					shoot := chromedp.FullScreenshot(100)
-					if name == "event" && width == phone {
+					if name == "event" || name == "replay" && width == desktop {
 						shoot = chromedp.CaptureScreenshot()
-					} else {
-						b.eval(`scrollTo(0, 0)`)
 					}
 					image, err := chromedp.Run(b.ctx, shoot)
 					must(t, err)
@@ -97,6 +83,9 @@ func TestTextStaysText(t *testing.T) {
 	p.check(markup, text, text)
 	p.check("", "ok "+text, "")
 	p.run(program, "mark", "-t", "next", text)
+	c := p.chat("claude", true)
+	c.ask(text)
+	c.reply(text + " ![a](http://example.com/a.png)")
 	p.write(file, text+"\r\n\x1b[31m\xff\n")
 	p.run(program, "mark", "-t", "decision", text, "--why", text, "--file", file)
 
@@ -109,7 +98,7 @@ func TestTextStaysText(t *testing.T) {
 		for _, width := range []int64{desktop, phone} {
 			b := newTab(t, width, "light").open(page)
 			b.expect("main", regexp.QuoteMeta(markup+" [redacted]"))
-			b.expect("main", regexp.QuoteMeta(file))
+			b.expect("body", regexp.QuoteMeta(file))
 			b.holds(`document.images.length == 0 && document.body.querySelector("script") == null && document.querySelector("footer") != null`)
 			b.holds(fitsWidth)
 		}

@@ -19,11 +19,11 @@ import (
 
 const (
 	heading   = "#panel-heading"
-	rows      = "#events > ol > li > a"
-	nextStep  = ".standing:nth-of-type(1) li"
-	checks    = ".standing:nth-of-type(2) li"
-	decisions = ".standing:nth-of-type(3) li"
-	failures  = ".standing:nth-of-type(4) li"
+	rows      = ".event > a"
+	nextStep  = "#next li"
+	checks    = "#checks li"
+	decisions = "#decisions li"
+	failures  = "#failures li"
 )
 
 func TestReplay(t *testing.T) {
@@ -36,16 +36,16 @@ func TestReplay(t *testing.T) {
 		b := newTab(t, desktop, "light").open(page)
 		b.expect(heading, `(?i)at evt-0014$`)
 		b.expect(rows, `\A\d\d:\d\d intent Fix double charge on retry Claude Code · agent-authored · evt-0001`)
-		b.expect(".figures", `\d+ tokens`)
+		b.expect(".sizes", `\d+ tokens`)
 		b.expect(".agent text", `\AClaude Code\nCodex\z`)
-		b.expect("#evt-0007 .divider", `\AClaude Code hands over to Codex\nContinued in`)
-		b.holds(`[...document.querySelectorAll(".tracks > svg:nth-of-type(3) rect")].map(r => r.dataset.tone).join() == "failing,fresh"`)
+		b.expect(".divider", `\AClaude Code hands over to Codex\nContinued on .* in Try another way\z`)
+		b.holds(`[...document.querySelector("svg.check").querySelectorAll("rect")].map(r => r.dataset.tone).join() == "failing,fresh"`)
 	})
 
 	t.Run("shows how things stood", func(t *testing.T) {
 		b := newTab(t, desktop, "light").open(page + "#evt-0004")
 		b.expect(decisions, `\ARaise the gateway timeout to 30 s evt-0004\z`)
-		b.expect(checks, `\Afresh go vet ./... evt-0002\nfailing go test ./pay evt-0003\z`)
+		b.expect(checks, `\Afailing go test ./pay evt-0003\nfresh go vet ./... evt-0002\z`)
 		b.expect(nextStep+","+failures, `\A\z`)
 
 		b.click("#evt-0007 > a")
@@ -57,9 +57,9 @@ func TestReplay(t *testing.T) {
 
 		// A check that names its files is not made stale by others.
 		b.eval(`location.hash = "#EVT-11"`)
-		b.expect(checks, `\Afresh go test ./pay evt-0008\nstale go vet ./... evt-0009 .*docs/payments.md\z`)
+		b.expect(checks, `\Astale go vet ./... evt-0009 .*docs/payments.md\nfresh go test ./pay evt-0008\z`)
 		b.click(decisions + " a[href='#evt-0010']")
-		b.expect("#diff", `The last was at evt-0007`)
+		b.expect("#diff", `It last changed at evt-0007`)
 	})
 
 	t.Run("agrees with the capsule at every event", func(t *testing.T) {
@@ -84,20 +84,18 @@ func TestReplay(t *testing.T) {
 		b := newTab(t, desktop, "light").open(page + "#evt-0002")
 		b.press("jjk")
 		b.expect(heading, `(?i)evt-0003`)
-		b.search(strings.Repeat(kb.Tab, 3) + kb.ArrowDown)
-		b.holds(`document.activeElement.matches("#evt-0004 > a[aria-current]")`)
+		b.search(strings.Repeat(kb.Tab, 4) + kb.ArrowDown)
+		b.holds(`document.activeElement.matches("#evt-0004[aria-current] > a")`)
 		b.press(kb.Home + kb.ArrowUp)
 		b.expect(heading, `(?i)evt-0001`)
 		b.press(kb.End)
 		b.expect(heading, `(?i)evt-0014`)
 
 		b.eval(`scrollTo(0, 0)`)
-		var at struct{ X, Y float64 }
-		must(t, json.Unmarshal([]byte(b.eval(`JSON.stringify(document.querySelector("rect[data-tone=failing]").getBoundingClientRect())`)), &at))
-		b.do(chromedp.MouseClickXY(at.X+10, at.Y+4))
-		b.expect(heading, `(?i)evt-0003`)
+		b.do(chromedp.MouseClickXY(b.centre("rect[data-tone=failing]")))
+		b.expect(heading, `(?i)evt-0005`)
 		b.press(kb.ArrowRight)
-		b.expect(heading, `(?i)evt-0004`)
+		b.expect(heading, `(?i)evt-0006`)
 	})
 
 	t.Run("filters and searches", func(t *testing.T) {
@@ -115,7 +113,7 @@ func TestReplay(t *testing.T) {
 		b.expect(rows, `\A.*Cap retries at 3.*\z`)
 		// Going to an event that a filter hides lifts the filter.
 		b.click(checks + " a[href='#evt-0008']")
-		b.expect("#evt-0008 > a[aria-current]", `go test`)
+		b.expect("#evt-0008[aria-current]", `go test`)
 	})
 
 	t.Run("copies a command that works", func(t *testing.T) {
@@ -137,12 +135,10 @@ func TestReplay(t *testing.T) {
 
 	t.Run("links parent and child", func(t *testing.T) {
 		b := newTab(t, desktop, "light").open(page)
-		_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS("nav a")))
-		must(t, err)
+		b.follow("nav a")
 		b.expect("#port", child)
 		b.expect(decisions, `\AReuse one [^\n]*\z`)
-		_, err = chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS("nav a")))
-		must(t, err)
+		b.follow("nav a")
 		b.expect(heading, `(?i)evt-0007`)
 	})
 
@@ -164,7 +160,6 @@ func TestReplay(t *testing.T) {
 		b.expect("button, input, select", `\A\z`)
 		b.expect("#evt-0003", `charged 2 times`)
 		b.expect(nextStep, `\AAdd jitter[^\n]*\z`)
-		b.click("#evt-0007 summary")
 		b.expect("#evt-0007 pre ins", `IdempotencyKey`)
 	})
 }
@@ -184,7 +179,7 @@ func TestLongListsAndDiffsAreCapped(t *testing.T) {
 	b := newTab(t, desktop, "light").open(p.replayPage(port))
 	b.expect("#diff details", `\Aa.txt \+5000 .* 4701 more lines left out.\nb.png .*binary.*\nc.db .*too large.*\nd.txt .*after the others\z`)
 	b.expect("footer", `Diffs are capped`)
-	b.expect(decisions, `\ADecision 3 `)
-	b.click(".standing:nth-of-type(3) button")
-	b.expect(decisions, `\ADecision 0 `)
+	b.expect(decisions, `Decision 3 \S+\z`)
+	b.click("#decisions button")
+	b.expect(decisions, `Decision 0 \S+\z`)
 }

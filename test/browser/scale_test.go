@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -66,39 +66,83 @@ func TestTenThousandEvents(t *testing.T) {
 		t.Errorf("1,000 events take %d bytes, and 10,000 take %d", one, ten)
 	}
 	b := newTab(t, desktop, "light").open(page + "#evt-5004")
-	b.expect(decisions, `Note 5003,[^\n]*\z`)
+	b.expect(decisions, `\ANote 5003,`)
 	b.expect(nextStep, `\ANote 4995,[^\n]*\z`)
 	b.eval(`new Promise(done => setTimeout(done, 500))`) // for the rows around it to be laid out
-	b.holds(`(({top, bottom}) => top >= 0 && bottom <= innerHeight)(document.getElementById("evt-5004").getBoundingClientRect())`)
+	b.inView("#evt-5004")
 	b.search("9871,")
 	b.expect("#matches", `\A1 of 10000`)
 }
 
-// BenchmarkReplay reports medians: the whole of `stateport room`, and the time
-// from the start of navigation until the page has run its script and drawn a frame.
-func BenchmarkReplay(b *testing.B) {
-	for _, events := range []int{1000, 10_000} {
-		b.Run(fmt.Sprint("events=", events), func(b *testing.B) {
-			p, id := longPort(b, events)
-			page := p.replayPage(id)
-			tab := newTab(b, desktop, "light")
-			var rendering, opening []float64
-			for b.Loop() {
-				must(b, os.Remove(page))
-				started := time.Now()
-				p.replayPage(id)
-				rendering = append(rendering, float64(time.Since(started).Milliseconds()))
-				ms, err := strconv.ParseFloat(tab.open(page).eval(`new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))`), 64)
-				must(b, err)
-				opening = append(opening, ms)
-				tab.do(chromedp.Navigate("about:blank"))
-			}
-			slices.Sort(rendering)
-			slices.Sort(opening)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(float64(size(b, page))/1e6, "MB")
-			b.ReportMetric(rendering[len(rendering)/2], "ms/room")
-			b.ReportMetric(opening[len(opening)/2], "ms/open")
-		})
+// longConversation writes a port of turns: a prompt, 18 commands, edits and remarks, and a reply in Markdown.
+func longConversation(t testing.TB, events int) (*project, string) {
+	t.Helper()
+	p := newProject(t)
+	p.run(program, "add", "goal", "A record to hold the store")
+	long := &timeline.Port{Title: "A long conversation", Status: timeline.Paused, CreatedAt: p.now, Branch: "main"}
+	text := strings.Repeat("The retry loop treats a **gateway** that times out as `failed`. ", 3)
+	for n := range events {
+		event := &timeline.Event{Type: timeline.Progress, Text: text, Claim: timeline.Inferred, Author: "claude", CreatedAt: p.now.Add(time.Duration(n) * time.Second)}
+		switch {
+		case n == 0:
+			event.Type = timeline.Intent
+		case n%20 == 1:
+			event.Type = timeline.Prompt
+		case n%20 == 0:
+			event.Type, event.Text = timeline.Reply, strings.Repeat("- "+text+"\n", 5)
+		case n%4 == 2:
+			event.Type, event.Text, event.Files = timeline.Edit, "Edited pay/retry.go", []string{"pay/retry.go"}
+		case n%2 == 1:
+			event.Type, event.Command = timeline.Ran, &timeline.Command{Line: fmt.Sprint("grep -rn key ./part", n), Outcome: timeline.OutcomePassed, Output: text}
+		}
+		long.Events = append(long.Events, event)
 	}
+	must(t, p.as("").Store().Write(t.Context(), func(w *port.Writer) error { return w.Create(long) }))
+	return p, long.ID
+}
+
+func BenchmarkReplay(b *testing.B) {
+	for _, kind := range []struct {
+		name  string
+		write func(testing.TB, int) (*project, string)
+	}{{"marks", longPort}, {"conversation", longConversation}} {
+		for _, events := range []int{1000, 10_000} {
+			b.Run(fmt.Sprint(kind.name, "/events=", events), func(b *testing.B) {
+				p, id := kind.write(b, events)
+				measure(b, func() string { return p.replayPage(id) })
+			})
+		}
+	}
+}
+
+// BenchmarkDashboard also reports the first run, which renders every room.
+func BenchmarkDashboard(b *testing.B) {
+	p := manyPorts(b, 1000)
+	started := time.Now()
+	p.dashboardPage()
+	first := time.Since(started)
+	measure(b, p.dashboardPage)
+	b.ReportMetric(first.Seconds(), "s/first")
+}
+
+// measure reports medians: the whole command that renders a page, and the time from
+// the start of navigation until the page has run its script and drawn a frame.
+func measure(b *testing.B, render func() (page string)) {
+	b.Helper()
+	page, tab := render(), newTab(b, desktop, "light")
+	var rendering, opening []float64
+	for b.Loop() {
+		must(b, os.Remove(page))
+		started := time.Now()
+		render()
+		rendering = append(rendering, float64(time.Since(started).Milliseconds()))
+		opening = append(opening, tab.open(page).number(`new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))`))
+		tab.do(chromedp.Navigate("about:blank"))
+	}
+	slices.Sort(rendering)
+	slices.Sort(opening)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(size(b, page))/1e6, "MB")
+	b.ReportMetric(rendering[len(rendering)/2], "ms/render")
+	b.ReportMetric(opening[len(opening)/2], "ms/open")
 }

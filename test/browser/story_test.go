@@ -17,9 +17,9 @@ import (
 
 // project is a git repository that Stateport records.
 type project struct {
-	t   testing.TB
-	dir string
-	env []string
+	t         testing.TB
+	dir, home string
+	env       []string
 	// now is the clock of what is recorded through the engine.
 	now time.Time
 }
@@ -27,7 +27,7 @@ type project struct {
 func newProject(t testing.TB) *project {
 	t.Helper()
 	home := t.TempDir()
-	p := &project{t: t, dir: filepath.Join(t.TempDir(), "shop"), now: time.Now().UTC().Truncate(24 * time.Hour).Add(-14 * time.Hour)}
+	p := &project{t: t, home: home, dir: filepath.Join(t.TempDir(), "shop"), now: time.Now().UTC().Truncate(24 * time.Hour).Add(-14 * time.Hour)}
 	p.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "USERPROFILE=" + home, "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1"}
 	p.write("pay/retry.go", retry("newKey()", "delay"))
 	p.run("git", "init", "-q", "-b", "main")
@@ -158,5 +158,5 @@ func (p *project) plan() {
 	p.run(program, "add", "risk", "The gateway forgets a key after 24 hours", "--mitigation", "stop retrying after one hour")
 	p.run(program, "add", "question", "Do refunds need idempotency keys too?")
 	p.run(program, "add", "rule", "Amounts are integers, in cents")
-	p.run(program, "add", "map", "flowchart LR\n  checkout --> pay\n  pay --> gateway")
+	p.run(program, "add", "map", "flowchart LR\n  checkout -->|POST /pay| pay --> gateway\n  pay --> db[(orders)]")
 }

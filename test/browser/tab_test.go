@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -86,6 +87,46 @@ func (b *tab) open(path string) *tab {
 func (b *tab) click(selector string) {
 	b.t.Helper()
 	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// follow clicks a link to another page.
+func (b *tab) follow(selector string) {
+	b.t.Helper()
+	b.expect(selector, `.`) // a click would wait for ever for what is not there
+	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
+	must(b.t, err)
+}
+
+// tap touches the middle of an element with a finger.
+func (b *tab) tap(selector string) {
+	b.t.Helper()
+	x, y := b.centre(selector)
+	_, err := chromedp.Call(b.ctx, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true})
+	must(b.t, err)
+	_, err = chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}})
+	must(b.t, err)
+	_, err = chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}})
+	must(b.t, err)
+}
+
+func (b *tab) centre(selector string) (x, y float64) {
+	b.t.Helper()
+	box := fmt.Sprintf(`document.querySelector(%q).getBoundingClientRect()`, selector)
+	return b.number(box + ".x + " + box + ".width / 2"), b.number(box + ".y + " + box + ".height / 2")
+}
+
+// inView checks that the middle of an element is in the window, with nothing over it.
+func (b *tab) inView(selector string) {
+	b.t.Helper()
+	x, y := b.centre(selector)
+	b.holds(fmt.Sprintf(`document.querySelector(%q).contains(document.elementFromPoint(%f, %f))`, selector, x, y))
+}
+
+func (b *tab) number(expression string) float64 {
+	b.t.Helper()
+	n, err := strconv.ParseFloat(b.eval(expression), 64)
+	must(b.t, err)
+	return n
 }
 
 func (b *tab) press(keys string) {

@@ -1,0 +1,96 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/roster"
+	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/timeline"
+)
+
+// Redactor removes secrets from a text.
+type Redactor func(string) string
+
+// Text returns recorded text as a page may show it: without secrets, cut to that
+// many bytes, and with control characters and direction overrides spelled out.
+func (redact Redactor) Text(s string, bytes int) string {
+	if s == "" {
+		return ""
+	}
+	return term.Block(prose.Clip(redact(s), bytes))
+}
+
+// Whole is Text for what is never cut.
+func (redact Redactor) Whole(s string) string { return redact.Text(s, math.MaxInt) }
+
+// Name is Text for a word or a path, on one line.
+func (redact Redactor) Name(s string) string {
+	const longest = 300
+	return term.Line(redact.Text(s, longest))
+}
+
+// Writer says whose an event is: an agent's or the user's. Nobody knows who wrote another tool's records.
+func (redact Redactor) Writer(e *timeline.Event) string {
+	if e.Source != "" && (e.Type.IsRecord() || e.Update != nil) {
+		return "Imported"
+	}
+	if e.Type == timeline.Prompt { // its Author is the agent that was spoken to
+		return Agent("")
+	}
+	return Agent(redact(e.Author))
+}
+
+// ChildTitle tells a port from its siblings. A continuation takes its parent's
+// title, so it goes by the first thing that was said or marked in it, or else by its id.
+func (redact Redactor) ChildTitle(child, parent *timeline.Port) string {
+	if child.Title != parent.Title {
+		return redact.Name(child.Title)
+	}
+	const longest = 90
+	for _, e := range child.Events {
+		if e.Text != "" && e.Command == nil && (e.Type == timeline.Prompt || e.Type.IsMark() && e.Claim != timeline.Inferred) {
+			return term.Line(redact.Text(e.Text, longest))
+		}
+	}
+	return child.ID
+}
+
+// Status is a port's status, or "done" if its work was finished.
+func Status(p *timeline.Port) string {
+	if p.Done {
+		return string(timeline.Done)
+	}
+	return string(p.Status)
+}
+
+// Agent returns the name that people know an event's author by.
+func Agent(author string) string {
+	if author == "" {
+		return "User"
+	}
+	return cmp.Or(roster.Title(author), term.Line(prose.Clip(author, 40)))
+}
+
+// Names joins the first few paths, and counts the rest.
+func Names(paths []string) string {
+	const most = 3
+	if len(paths) <= most {
+		return strings.Join(paths, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
+}
+
+// Size returns a number of bytes as people read it.
+func Size(bytes int64) string {
+	switch {
+	case bytes < 1e3:
+		return prose.Count(int(bytes), "byte")
+	case bytes < 1e6:
+		return fmt.Sprintf("%d kB", bytes/1e3)
+	}
+	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
+}

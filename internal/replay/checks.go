@@ -1,0 +1,140 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/page"
+	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/timeline"
+)
+
+const (
+	// mostTrials bounds the times that a pass is compared with later code. The newest go first.
+	mostTrials = 1000
+	// mostFolds bounds the times that the history is folded to settle whether a pass was still fresh.
+	mostFolds = 50
+	// passed is the state of a pass that cannot be compared with the code, such as an imported one.
+	passed capsule.CheckState = "passed"
+)
+
+// urgency is lowest for the state that most needs attention.
+func urgency(state capsule.CheckState) int {
+	return slices.Index([]capsule.CheckState{capsule.Failing, capsule.Stale, capsule.Fresh, passed, capsule.Unknown, capsule.Claimed}, state)
+}
+
+// stretch is a part of a run's span during which the code stayed the same.
+type stretch struct {
+	timeline.Span
+	code codeState
+	// skipped says that it is past mostTrials, and so covers the rest of the span.
+	skipped bool
+	// doubted says that something since the run may speak against it, though the snapshots do not.
+	doubted bool
+}
+
+// stretches cuts each pass's span wherever the code changed. A run's stretches follow each other, newest first.
+func stretches(runs []timeline.Span, code []codeState) (all []stretch) {
+	slices.Reverse(runs)
+	slices.SortStableFunc(runs, func(a, b timeline.Span) int { return b.To - a.To })
+	left := mostTrials
+	for _, run := range runs {
+		isPass := run.Event.Command != nil && run.Event.Command.Outcome == timeline.OutcomePassed
+		for to := run.To; to > run.From; {
+			s := stretch{Span: timeline.Span{Event: run.Event, From: run.From, To: to}, skipped: isPass && left == 0}
+			if isPass && left > 0 && run.Event.Snapshot != nil {
+				s.code = code[to-1]
+				s.From = max(s.code.since, run.From)
+				s.doubted = s.code.doubts > code[run.From].doubts || run.From == 0
+				if run.Event.Snapshot.Tree != s.code.tree || s.From > run.From {
+					left--
+				}
+			}
+			all, to = append(all, s), s.From
+		}
+	}
+	return all
+}
+
+// judge says what each run showed about the code while it was the latest, in order of time.
+func (in Input) judge(ctx context.Context, runs []timeline.Span, code []codeState) (checks []*standing) {
+	parts := stretches(runs, code)
+	trials := make([]evidence.Trial, len(parts))
+	for i, part := range parts {
+		trials[i] = evidence.Trial{Run: part.Event, Tree: part.code.tree}
+	}
+	folds := 0
+	for i, verdict := range in.Code.JudgeAll(ctx, trials) {
+		verdict = afterEdits(verdict, parts[i].code.edited)
+		if verdict.State == capsule.Fresh && parts[i].doubted {
+			if folds++; folds <= mostFolds {
+				verdict = in.judgeAsCapsule(ctx, parts[i].Span)
+			} else {
+				verdict.State, parts[i].skipped = capsule.Unknown, true
+			}
+		}
+		item := in.item(parts[i].Span)
+		item.Text, item.State, item.Note = in.Redact.Text(verdict.Command, longestItem), verdict.State, in.Redact.Name(explain(verdict))
+		if verdict.State == capsule.Unknown && verdict.Event.Command.Outcome == timeline.OutcomePassed {
+			item.State = passed
+		}
+		if item.State == passed && parts[i].skipped {
+			item.Note = "Too far back to compare with the code."
+		}
+		if last := len(checks) - 1; last >= 0 && checks[last].event == item.event && checks[last].State == item.State && checks[last].Note == item.Note {
+			checks[last].From = item.From
+		} else {
+			checks = append(checks, item)
+		}
+	}
+	slices.SortStableFunc(checks, func(a, b *standing) int { return cmp.Compare(a.From, b.From) })
+	return checks
+}
+
+// judgeAsCapsule gives the verdict of a capsule frozen at the end of a span. That knows
+// of edits to ignored files and of related failures, and costs a fold.
+func (in Input) judgeAsCapsule(ctx context.Context, span timeline.Span) capsule.Check {
+	at := in.Port.Events[span.To-1]
+	state := in.History.Fold(timeline.View{Port: in.Port, From: at})
+	return in.Code.LookBack(cmp.Or(state.Code, at).Snapshot).Judge(ctx, state, span.Event)
+}
+
+// afterEdits ends a pass's freshness if files that it covers were edited after the snapshot it was compared with.
+func afterEdits(check capsule.Check, edited []string) capsule.Check {
+	if check.State != capsule.Fresh {
+		return check
+	}
+	for _, file := range edited {
+		if scope := check.Event.Files; scope == nil || slices.ContainsFunc(scope, func(dir string) bool { return snapshot.Within(file, dir) }) {
+			check.State, check.ChangedFiles = capsule.Stale, append(check.ChangedFiles, file)
+		}
+	}
+	return check
+}
+
+func explain(check capsule.Check) string {
+	c := check.Event.Command
+	switch {
+	case check.FailedSince != "":
+		return "Since it passed, this failed on the same code: " + check.FailedSince
+	case check.State == capsule.Stale:
+		return "Changed since it passed: " + page.Names(check.ChangedFiles)
+	case check.State == capsule.Claimed:
+		return "Said to pass; no run was seen here."
+	case check.State == capsule.Unknown && c.Outcome == timeline.OutcomePassed:
+		return "The code that it ran on is not known."
+	case check.State == capsule.Unknown && c.NoTests:
+		return "It ran no tests."
+	case check.State == capsule.Unknown:
+		return "Its result was not seen."
+	case c.Failures != nil:
+		return strings.Join(c.Failures, "; ")
+	case c.Dir != "":
+		return "In " + c.Dir
+	}
+	return ""
+}

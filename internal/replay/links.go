@@ -1,0 +1,85 @@
+package replay
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/stateport/stateport/timeline"
+)
+
+// Subject is a port, and the other pages that its page can link to.
+type Subject struct {
+	History *timeline.History
+	Port    *timeline.Port
+	// HasRoom reports whether another port has a page.
+	HasRoom func(portID string) bool
+	// Dashboard is the relative address of the dashboard, or empty if there is none.
+	Dashboard string
+}
+
+// IsCurrent reports whether the page at path was rendered from the subject as it
+// is now. It reads only the top of the file, and folds nothing.
+func (s Subject) IsCurrent(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	top, _ := io.ReadAll(io.LimitReader(file, 2<<10)) // a page that cannot be read is not current
+	return bytes.Contains(top, []byte(s.stamp()))
+}
+
+// stamp changes when the port, its links or the page's design do.
+func (s Subject) stamp() string {
+	sum := sha256.New()
+	_, _ = fmt.Fprintln(sum, design.Version(), s.Dashboard)
+	for _, p := range append(s.Relatives(), s.Port) {
+		_, _ = fmt.Fprintln(sum, p.ID, p.Title, p.Status, p.Done, p.Last().UID, s.HasRoom(p.ID))
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:12])
+}
+
+// Relatives returns the port's parent, if that is in the store, and its children, oldest first.
+func (s Subject) Relatives() (ports []*timeline.Port) {
+	for _, other := range slices.Backward(s.History.Ports()) {
+		if continues(s.Port, other) || continues(other, s.Port) {
+			ports = append(ports, other)
+		}
+	}
+	return ports
+}
+
+func continues(child, parent *timeline.Port) bool {
+	return child.Parent != nil && child.Parent.PortID == parent.ID
+}
+
+// relative is a parent or a child. EventID is the parent's event at which they part.
+type relative struct {
+	PortID, Title, EventID, Began string
+	Linked                        bool
+}
+
+func (in Input) relatives() (parent *relative, children []relative) {
+	if from := in.Port.Parent; from != nil {
+		parent = &relative{PortID: from.PortID, Title: from.PortID, EventID: from.EventID}
+	}
+	for _, other := range in.Relatives() {
+		if continues(in.Port, other) {
+			parent.Title, parent.Linked = in.Redact.Name(other.Title), in.HasRoom(other.ID)
+			continue
+		}
+		children = append(children, relative{
+			PortID: other.ID, Title: in.Redact.ChildTitle(other, in.Port), EventID: other.Parent.EventID,
+			Began: other.CreatedAt.In(in.Zone).Format("2 Jan 15:04"), Linked: in.HasRoom(other.ID),
+		})
+	}
+	return parent, children
+}

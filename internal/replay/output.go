@@ -1,0 +1,43 @@
+package replay
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// mostFailingLines is about what the panel shows without scrolling.
+const mostFailingLines = 11
+
+var (
+	failureLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(fail(ed|ing|ures?)?|errors?|panic(ked)?|fatal|traceback|not ok)\b|(?-i:\w(Error|Exception)\b)|^\s*[✗✕✖×●]|^E\s|^\s*\S+:\d+:(\d+:)? `)
+	})
+	successLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*(ok\b|PASS\b|--- PASS|=== |\(pass\)|[✓✔])|(\.\.\. ok|\bPASSED\b.*)\s*$|^\D*\b0 (fail|error)`)
+	})
+)
+
+// failingLines picks, from the output of a command that failed, the lines that
+// tell of a failure and those indented under them. With none it gives the last
+// lines. It returns "" for an output that is short enough to read whole.
+func failingLines(output string) string {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	if len(lines) <= mostFailingLines {
+		return ""
+	}
+	var picked []string
+	under := false
+	for _, line := range lines {
+		isIndented := strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t")
+		under = !successLine().MatchString(line) && (failureLine().MatchString(line) || under && (isIndented || line == ""))
+		if under && strings.TrimSpace(line) != "" {
+			picked = append(picked, line)
+		}
+	}
+	if picked == nil {
+		picked = slices.Clone(lines[len(lines)-mostFailingLines:])
+	}
+	return strings.Join(picked, "\n")
+}

@@ -1,0 +1,67 @@
+//go:build agents
+
+package agents
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// inBrowser returns a page's document after its script has run in Chromium.
+func (w *world) inBrowser(path string) string {
+	w.Helper()
+	args := []string{"--headless", "--disable-gpu", "--disable-background-networking", "--user-data-dir=" + filepath.Join(w.tmp, "browser"), "--dump-dom"}
+	if os.Geteuid() == 0 { // Chromium does not start as root with its sandbox
+		args = append(args, "--no-sandbox")
+	}
+	cmd := exec.Command("chromium", append(args, "file://"+path)...)
+	cmd.Env = w.env
+	document, err := cmd.Output()
+	w.check(err)
+	return string(document)
+}
+
+func TestRoomOfAClientKilledAfterAnEdit(t *testing.T) {
+	t.Parallel()
+	for _, c := range clients {
+		t.Run(c.name, func(t *testing.T) {
+			w := newWorld(t)
+			file := filepath.Join(w.project, "src", "price.js")
+			w.write(file, "exports.total = (a, b) =>\n  a + b;\n")
+			w.run(w.project, "stateport", "setup")
+			w.converse(c, w.project, request, shell(check), read(file), edit{file, "  a + b;", "  a * b;"}, hang{})
+
+			var rendered struct{ Room string }
+			w.check(json.Unmarshal([]byte(w.run(w.project, "stateport", "room", "--json")), &rendered))
+			page := filepath.Join(rendered.Room, "replay.html")
+			conversation, _, _ := strings.Cut(w.inBrowser(page), "<aside")
+			w.wantIn(conversation, "<cite>User</cite>", request, "cut off in mid-turn")
+
+			// standing gives the state that the panel shows for the check at the first event that matches.
+			standing := func(event string) (state, panel string) {
+				id := regexp.MustCompile(`id="(evt-\d+)"[^>]* data-tone="` + event + `"`).FindStringSubmatch(conversation)
+				if id == nil {
+					t.Fatalf("the room has no %s event; the timeline is:\n%s", event, w.run(w.project, "stateport", "timeline", "--all"))
+				}
+				_, panel, _ = strings.Cut(w.inBrowser(page+"#"+id[1]), "<aside")
+				for _, shown := range regexp.MustCompile(`data-to="\d+"><b class="tag" data-tone="(\w+)"`).FindAllStringSubmatch(panel, -1) {
+					state += shown[1]
+				}
+				return state, panel
+			}
+			if state, _ := standing("verified"); state != "fresh" {
+				t.Errorf("when it ran the check is %q", state)
+			}
+			state, panel := standing("edit")
+			if state != "stale" {
+				t.Errorf("at the edit the check is %q", state)
+			}
+			w.wantIn(panel, "Changed since it passed: src/price.js")
+		})
+	}
+}
