@@ -23,7 +23,7 @@ const (
 `
 )
 
-// Claim creates the store if need be, hides it from git and marks it as this
+// Claim creates the store or brings it back if need be, hides it from git and marks it as this
 // user's. Write does the same, so only those who write nothing else need call it.
 func (s *Store) Claim() error {
 	if err := os.MkdirAll(s.dir, privateDir); err != nil {
@@ -36,6 +36,11 @@ func (s *Store) Claim() error {
 	}
 	if s.hasOwnerFile() {
 		return nil
+	}
+	if s.canRecover() {
+		if err := s.restore(); err != nil {
+			return err
+		}
 	}
 	// The name is random so that one which came through git cannot pass for it.
 	return atomicfile.Write(s.path(ownerPrefix+randomName(8)), privateFile)

@@ -21,6 +21,8 @@ type Config struct {
 	Budget int `toml:"budget"`
 	// SnapshotDays is how long snapshots are kept.
 	SnapshotDays int `toml:"snapshot_days"`
+	// SnapshotMB bounds the room that snapshots take, in megabytes.
+	SnapshotMB int `toml:"snapshot_mb"`
 	// RemindEvery is the number of prompts between reminders of the goal; 0 turns them off.
 	RemindEvery int `toml:"remind_every"`
 	// IdleHours is how long a port that a hook opened may lie idle before it is ended.
@@ -35,7 +37,7 @@ type Config struct {
 
 // Default returns the settings of a project with no file.
 func Default() Config {
-	return Config{Budget: capsule.DefaultBudget, SnapshotDays: 30, RemindEvery: 6, IdleHours: 6}
+	return Config{Budget: capsule.DefaultBudget, SnapshotDays: 30, SnapshotMB: 250, RemindEvery: 6, IdleHours: 6}
 }
 
 // Parse reads the file's content. Keys it does not know are returned and not
@@ -72,6 +74,7 @@ func (c Config) validate() error {
 	}{
 		{"budget", c.Budget, 100, 1_000_000},
 		{"snapshot_days", c.SnapshotDays, 1, 36_500},
+		{"snapshot_mb", c.SnapshotMB, 1, 10_000_000},
 		{"remind_every", c.RemindEvery, 0, 1_000_000},
 		{"idle_hours", c.IdleHours, 1, 876_000},
 	} {

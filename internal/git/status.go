@@ -18,6 +18,8 @@ type Change struct {
 	Path string
 	// Staged and Unstaged are git's status letters, '.' for no change and '?' for an untracked path.
 	Staged, Unstaged byte
+	// Entry is the mode and object id that the index has for a tracked path without a conflict.
+	Entry string
 	// DirtySubmodule marks a submodule that has uncommitted changes of its own.
 	DirtySubmodule bool
 }
@@ -25,10 +27,16 @@ type Change struct {
 // Untracked reports whether git does not know the path.
 func (c Change) Untracked() bool { return c.Staged == '?' }
 
-// Status reads the worktree's status.
-func (r *Repo) Status(ctx context.Context) (Status, error) {
-	out, err := r.Output(ctx, "-c", "core.fsmonitor=false", "status", "--porcelain=v2", "-z", "--branch",
-		"--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
+// Status reads the worktree's status, without looking at the excluded paths.
+func (r *Repo) Status(ctx context.Context, excluded ...string) (Status, error) {
+	args := []string{
+		"-c", "core.fsmonitor=false", "status", "--porcelain=v2", "-z", "--branch",
+		"--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=none", "--",
+	}
+	for _, path := range excluded {
+		args = append(args, ":(exclude,literal)"+path)
+	}
+	out, err := r.With("GIT_LITERAL_PATHSPECS=0").Output(ctx, args...)
 	var status Status
 	for _, entry := range Split(out) {
 		if head, ok := strings.CutPrefix(entry, "# branch.oid "); ok && head != "(initial)" {
@@ -38,7 +46,10 @@ func (r *Repo) Status(ctx context.Context) (Status, error) {
 		} else if path, ok := strings.CutPrefix(entry, "? "); ok {
 			status.Changes = append(status.Changes, Change{Path: path, Staged: '?', Unstaged: '?'})
 		} else if entry[0] == '1' {
-			status.Changes = append(status.Changes, trackedChange(strings.SplitN(entry, " ", 9)))
+			fields := strings.SplitN(entry, " ", 9)
+			change := trackedChange(fields)
+			change.Entry = fields[4] + " " + fields[7]
+			status.Changes = append(status.Changes, change)
 		} else if entry[0] == 'u' {
 			status.Changes = append(status.Changes, trackedChange(strings.SplitN(entry, " ", 11)))
 		}

@@ -31,14 +31,14 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 			x.find(Error, "port-damaged", message, "mend the file or restore it from a copy; to give it up, move it out of the store")
 		}
 	}
-	settings, sound := x.examineConfig()
+	_, sound := x.examineConfig()
 	// A damaged port's snapshots would look unused, and damaged settings may ask to keep them longer.
 	if fix && store.Owned() && problems == nil && sound {
-		freed, err := x.engine.Code().Prune(ctx, x.history, x.now.AddDate(0, 0, -settings.SnapshotDays), x.now)
+		freed, err := x.engine.Upkeep(ctx)
 		if err != nil {
 			return fmt.Errorf("cannot prune the snapshots: %w", err)
 		} else if freed > 0 {
-			x.Fixed = append(x.Fixed, fmt.Sprintf("Pruned %s of snapshots older than %s.", size(freed), prose.Count(settings.SnapshotDays, "day")))
+			x.Fixed = append(x.Fixed, fmt.Sprintf("Pruned and packed the snapshots, which freed %s.", size(freed)))
 		}
 	}
 

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -11,16 +12,17 @@ import (
 
 // indexEdits is what makes an index match the working copy.
 type indexEdits struct {
-	// entries are set first, as "mode id<tab>path"; then paths are read from disk.
-	entries, paths []string
-	unstored       []string
-	sparse         bool
+	// removals go first. Then entries are set, as "mode id<tab>path", and then paths are read from disk.
+	removals, entries, paths []string
+	unstored                 []string
+	// storedBytes is the size of the files in paths.
+	storedBytes int64
 }
 
-func (s scanner) plan(ctx context.Context, changes []git.Change, listing string) (*indexEdits, error) {
-	edits := &indexEdits{}
-	staged, deleted := map[string]bool{}, map[string]bool{}
-	var untracked []string
+func (s scanner) plan(ctx context.Context, changes []git.Change, l listing) (*indexEdits, error) {
+	edits := &indexEdits{removals: slices.Clone(l.Store)}
+	var changed []string
+	untracked := 0
 	for _, change := range changes {
 		path := strings.TrimSuffix(change.Path, "/")
 		conflicted := change.Staged == 'U' || change.Unstaged == 'U'
@@ -33,41 +35,40 @@ func (s scanner) plan(ctx context.Context, changes []git.Change, listing string)
 			}
 			edits.entries, edits.unstored = append(edits.entries, gitlinkMode+" "+tree+"\t"+path), append(edits.unstored, path)
 		case !conflicted && (change.Staged == 'D' || change.Unstaged == 'D'):
-			deleted[path] = true
+			edits.removals = append(edits.removals, path)
 		case change.Untracked():
-			untracked = append(untracked, path)
+			untracked++
+			changed = append(changed, path)
 		default:
-			staged[path], edits.paths = change.Staged != '.', append(edits.paths, path)
+			// Setting a staged entry again makes git read the file, so that the store gets its own copy.
+			if change.Staged != '.' && change.Entry != "" && !strings.HasPrefix(change.Entry, gitlinkMode) {
+				edits.entries = append(edits.entries, change.Entry+"\t"+path)
+			}
+			changed = append(changed, path)
 		}
 	}
-
-	var removals []string
-	for line := range strings.SplitSeq(strings.TrimSuffix(listing, "\x00"), "\x00") {
-		about, path, ok := strings.Cut(line, "\t") // "H 100644 <id> 0"
-		if !ok {
-			continue
-		}
-		flag, entry, merged := about[0], about[2:len(about)-2]+"\t"+path, about[len(about)-1] == '0'
-		switch {
-		case deleted[path] || s.leavesOut(path):
-			removals = append(removals, "0 "+about[len("H 100644 "):len(about)-2]+"\t"+path)
-		case (flag == 'S' || flag == 's') && !s.exists(path):
-			edits.sparse = true
-		case strings.HasPrefix(entry, gitlinkMode) || !merged:
-		case flag != 'H':
-			// Setting the entry again clears assume-unchanged and skip-worktree, which hide edits.
-			edits.entries, edits.paths = append(edits.entries, entry), append(edits.paths, path)
-		case staged[path]:
-			// And it makes git read a staged file again, so that we get our own copy.
-			edits.entries = append(edits.entries, entry)
-		}
+	if untracked > maxUntracked {
+		return nil, fmt.Errorf("there are more than %d untracked files; add what is not yours to .gitignore", maxUntracked)
 	}
-
-	edits.entries = append(removals, edits.entries...)
-	return edits, s.addUntracked(ctx, edits, untracked)
+	// Setting an entry again also clears assume-unchanged and skip-worktree, which hide edits.
+	for _, entry := range s.hiddenEntries(l) {
+		edits.entries, changed = append(edits.entries, entry), append(changed, pathOf(entry))
+	}
+	slices.Sort(changed)
+	return edits, s.addContent(ctx, edits, slices.Compact(changed))
 }
 
+// hiddenEntries returns the entries whose files may have changed without the status saying so.
+func (s scanner) hiddenEntries(l listing) []string {
+	return append(slices.DeleteFunc(slices.Clone(l.Sparse), func(entry string) bool { return !s.exists(pathOf(entry)) }), l.Hidden...)
+}
+
+func pathOf(entry string) string { return entry[strings.IndexByte(entry, '\t')+1:] }
+
 func (e *indexEdits) apply(ctx context.Context, writer *git.Repo) error {
+	if err := onPaths(ctx, writer, e.removals, "update-index", "-z", "--force-remove", "--stdin"); err != nil {
+		return err
+	}
 	if err := onPaths(ctx, writer, e.entries, "update-index", "-z", "--index-info"); err != nil {
 		return err
 	}

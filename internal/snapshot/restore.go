@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/git"
@@ -35,14 +34,8 @@ func (w *Worktree) Restore(ctx context.Context, s *timeline.Snapshot, dir, branc
 	if len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s exists already; name a new or empty folder", dir)
 	}
-	head := cmp.Or(s.Head, "HEAD") // before the first commit, any will do as a base
-	if _, err := w.repo.Output(ctx, "cat-file", "-e", head+"^{commit}"); err != nil && s.Head == "" {
-		return nil, errors.New("git cannot make a worktree before the first commit; commit something and try again")
-	} else if err != nil {
-		return nil, fmt.Errorf("the snapshot needs commit %.7s, which git has pruned or never had; fetch it, or continue with --start in this working copy", head)
-	}
-	tree := cmp.Or(s.Tree, head)
-	if err := trees.checkWhole(ctx, tree, s.Unstored); err != nil {
+	head, tree, err := trees.locate(ctx, s)
+	if err != nil {
 		return nil, err
 	}
 
@@ -78,23 +71,52 @@ func firstMissing(dir string) string {
 	return dir
 }
 
-// checkWhole fails unless every file of the tree can be read.
-func (t *Trees) checkWhole(ctx context.Context, tree string, unstored []string) error {
-	listing, err := t.git.Output(ctx, "ls-tree", "-r", "-z", tree)
-	if err != nil {
-		return errors.New("that snapshot has expired or was taken on another machine; continue with --start in this working copy")
+// applySparseness marks what a sparse checkout leaves off the disk, as the index of the new
+// worktree inherits it, and returns those paths. A file that differs from HEAD is never left off.
+func applySparseness(ctx context.Context, worktree *git.Repo) (absent []string, err error) {
+	if sparse, _ := worktree.Output(ctx, "config", "--type=bool", "core.sparseCheckout"); sparse != "true" { // it fails if that is not set
+		return nil, nil
 	}
+	changed, err := onIndex(ctx, worktree, "diff-index", "--cached", "--name-only", "--no-renames", "-z", "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	if _, err := onIndex(ctx, worktree, "sparse-checkout", "reapply"); err != nil {
+		return nil, err
+	}
+	listing, err := onIndex(ctx, worktree, "ls-files", "-z", "-t")
+	var wanted []string
+	isChanged := map[string]bool{}
+	for _, path := range git.Split(changed) {
+		isChanged[path] = true
+	}
+	for _, line := range git.Split(listing) {
+		if path, left := strings.CutPrefix(line, "S "); left && isChanged[path] {
+			wanted = append(wanted, path)
+		} else if left {
+			absent = append(absent, path)
+		}
+	}
+	return absent, cmp.Or(err, onPaths(ctx, worktree, wanted, "update-index", "-z", "--no-skip-worktree", "--stdin"))
+}
+
+// checkWhole fails unless every file of the index that belongs on the disk can be read.
+func checkWhole(ctx context.Context, worktree *git.Repo) error {
+	listing, err := onIndex(ctx, worktree, "ls-files", "-z", "-t", "--stage")
 	var ids, paths []string
 	for _, line := range git.Split(listing) {
 		about, path, _ := strings.Cut(line, "\t")
-		if !strings.HasPrefix(about, gitlinkMode) && !slices.Contains(unstored, path) {
-			ids, paths = append(ids, about[strings.LastIndexByte(about, ' ')+1:]), append(paths, path)
+		if fields := strings.Fields(about); fields[0] != "S" && fields[1] != gitlinkMode {
+			ids, paths = append(ids, fields[2]), append(paths, path)
 		}
 	}
 	if ids == nil {
-		return nil
+		return err
 	}
-	answers, err := t.git.Feed(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--batch-check")
+	answers, err := worktree.Feed(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--batch-check")
+	if err != nil {
+		return fmt.Errorf("some of the snapshot's files cannot be read; in a partial clone, check out its commit once to fetch them: %w", err)
+	}
 	var missing []string
 	for i, answer := range strings.Split(answers, "\n") {
 		if strings.HasSuffix(answer, " missing") {
@@ -102,9 +124,9 @@ func (t *Trees) checkWhole(ctx context.Context, tree string, unstored []string) 
 		}
 	}
 	if missing != nil {
-		return fmt.Errorf("git has pruned what the snapshot needs for %s; continue with --start in this working copy", prose.List(missing, 5))
+		return fmt.Errorf("git has pruned what the snapshot needs for %s, or never fetched it; continue with --start in this working copy", prose.List(missing, 5))
 	}
-	return err
+	return nil
 }
 
 // checkOut writes the tree's files into an empty worktree and leaves its index
@@ -118,7 +140,19 @@ func (w *Worktree) checkOut(ctx context.Context, dir, tree string, unstored []st
 	if _, err := onIndex(ctx, fromStore, "read-tree", tree); err != nil {
 		return err
 	}
-	if err := onPaths(ctx, fromStore, unstored, "update-index", "-z", "--force-remove", "--stdin"); err != nil {
+	// A commit that stands in for the snapshot has the store's files as they were later.
+	later, err := onIndex(ctx, fromStore, "ls-files", "-z", "--", ".stateport")
+	if err != nil {
+		return err
+	}
+	if err := onPaths(ctx, fromStore, append(git.Split(later), unstored...), "update-index", "-z", "--force-remove", "--stdin"); err != nil {
+		return err
+	}
+	absent, err := applySparseness(ctx, fromStore)
+	if err != nil {
+		return err
+	}
+	if err := checkWhole(ctx, fromStore); err != nil {
 		return err
 	}
 	if _, err := onIndex(ctx, fromStore, "checkout-index", "--all", "--force"); err != nil {
@@ -132,12 +166,20 @@ func (w *Worktree) checkOut(ctx context.Context, dir, tree string, unstored []st
 	if _, err := onIndex(ctx, worktree, "read-tree", "HEAD"); err != nil {
 		return err
 	}
+	if err := onPaths(ctx, worktree, absent, "update-index", "-z", "--skip-worktree", "--stdin"); err != nil {
+		return err
+	}
 	if err := onPaths(ctx, worktree, git.Split(ignored), "add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 		return err
 	}
 	// Snapshots leave out the store's tracked files: its settings and shared ports.
 	tracked, err := onIndex(ctx, worktree, "ls-files", "-z", "--", ".stateport")
 	if err != nil {
+		return err
+	}
+	if absent != nil { // a sparse checkout may leave these off too, and a partial clone may lack them
+		_, err = onIndex(ctx, worktree, "sparse-checkout", "reapply")
+		_ = onPaths(ctx, worktree, git.Split(tracked), "checkout-index", "-z", "--stdin")
 		return err
 	}
 	return onPaths(ctx, worktree, git.Split(tracked), "checkout-index", "-z", "--stdin")

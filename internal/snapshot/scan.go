@@ -1,17 +1,14 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/port"
@@ -22,12 +19,13 @@ const gitlinkMode = "160000"
 // scanner turns one working copy into a tree, by bringing a copy of its index up to date.
 type scanner struct {
 	repo *git.Repo
-	// scratch is an empty folder.
-	scratch string
 	// store is the path of the store inside the worktree, if it is there under another name.
 	store string
 	// cache is nil for a nested repository.
-	cache *port.Store
+	cache  *port.Store
+	memory *memory
+	// scratch is an empty folder, once there is a tree to write.
+	scratch string
 }
 
 // objectFolders says where git writes objects, and where else it may read them.
@@ -36,10 +34,13 @@ type objectFolders struct {
 	read  []string
 }
 
-func (w *Worktree) scanner(scratch string) scanner {
-	s := scanner{repo: w.repo, scratch: scratch, cache: w.store}
+func (w *Worktree) scanner() scanner {
+	s := scanner{repo: w.repo, cache: w.store, memory: &memory{}}
 	if below, err := filepath.Rel(w.repo.Root, w.store.Dir()); err == nil && filepath.IsLocal(below) && below != "." {
 		s.store = filepath.ToSlash(below)
+	}
+	if w.storedObjects() != nil {
+		s.memory = readMemory(w.memoryPath())
 	}
 	return s
 }
@@ -48,44 +49,66 @@ func (s scanner) leavesOut(path string) bool {
 	return Within(path, ".stateport") || s.store != "" && Within(path, s.store)
 }
 
-// scan reads the working copy. With an error it still returns a Capture, without a tree, if
-// it got as far as the status. It calls locate meanwhile, since that may have to ask git too.
-func (s scanner) scan(ctx context.Context, locate func() (objectFolders, error)) (*Capture, error) {
-	index := filepath.Join(s.scratch, "index")
-	if err := copyIndex(filepath.Join(s.repo.GitDir, "index"), index); err != nil {
-		return nil, err
-	}
-	reader := s.repo.With("GIT_INDEX_FILE=" + index)
-	var listing string
-	var folders objectFolders
-	var listErr, locateErr error
-	var asked sync.WaitGroup
-	asked.Go(func() { listing, listErr = onIndex(ctx, reader, "ls-files", "-z", "-v", "--stage") })
-	asked.Go(func() { folders, locateErr = locate() })
-	status, err := reader.Status(ctx)
-	asked.Wait()
-	if err := cmp.Or(err, listErr, locateErr); err != nil {
-		return nil, err
-	}
-	status.Changes = slices.DeleteFunc(status.Changes, func(change git.Change) bool {
-		return s.leavesOut(change.Path) || change.Untracked() && s.holdsWorktree(change.Path)
-	})
+// survey is how a working copy differs from one version of its index.
+type survey struct {
+	index   indexFile
+	status  git.Status
+	listing listing
+	// digest is the result of codeDigest.
+	digest string
+}
 
-	result := &Capture{Status: status}
-	edits, err := s.plan(ctx, status.Changes, listing)
-	if err != nil {
-		return result, err
+// survey writes nothing. It reads git's own index, and starts again if that is replaced meanwhile.
+func (s scanner) survey(ctx context.Context) (*survey, error) {
+	const mostTries = 10
+	path := filepath.Join(s.repo.GitDir, "index")
+	for range mostTries {
+		index, err := readIndex(path)
+		if err != nil {
+			return nil, err
+		}
+		status, l, err := s.status(ctx, digestOf(index.content), s.memory.Listing)
+		if err != nil {
+			return nil, err
+		}
+		if !index.isStill(path) {
+			continue
+		}
+		status.Changes = slices.DeleteFunc(append(status.Changes, l.hugeChanges(s.repo.Root)...), func(change git.Change) bool {
+			return s.leavesOut(change.Path) || change.Untracked() && s.holdsWorktree(change.Path)
+		})
+		return &survey{index: index, status: status, listing: l, digest: s.codeDigest(status.Changes, l)}, nil
 	}
-	if edits.sparse { // git must read the trees that the index stands for
+	return nil, errors.New("git's index kept changing")
+}
+
+// knownTree returns the stored tree that the working copy is the same as, or "".
+func (s scanner) knownTree(found *survey) string {
+	if found.digest == "" || found.digest != s.memory.Code {
+		return ""
+	}
+	return s.memory.Tree
+}
+
+// writeTree returns the working copy's tree, and the edits that made it from the index.
+func (s scanner) writeTree(ctx context.Context, found *survey, folders objectFolders) (string, *indexEdits, error) {
+	index := filepath.Join(s.scratch, "index")
+	if err := found.index.writeTo(index); err != nil {
+		return "", nil, err
+	}
+	edits, err := s.plan(ctx, found.status.Changes, found.listing)
+	if err != nil {
+		return "", nil, err
+	}
+	if found.listing.Sparse != nil { // git must read the trees that the index stands for
 		folders.read = append(folders.read, objectsOf(s.repo))
 	}
-	writer := reader.With("GIT_OBJECT_DIRECTORY="+folders.write, alternates(folders.read...))
+	writer := s.repo.With("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+folders.write, alternates(folders.read...))
 	if err := edits.apply(ctx, writer); err != nil {
-		return result, err
+		return "", nil, err
 	}
-	result.Unstored = edits.unstored
-	result.Tree, err = onIndex(ctx, writer, "write-tree", "--missing-ok")
-	return result, err
+	tree, err := onIndex(ctx, writer, "write-tree", "--missing-ok")
+	return tree, edits, err
 }
 
 func (s scanner) holdsWorktree(path string) bool {
@@ -96,26 +119,38 @@ func (s scanner) holdsWorktree(path string) bool {
 	return nested != nil && nested.Worktree() != ""
 }
 
-// copyIndex keeps the time of the index, by which git knows to look again at
-// files that changed in the instant it was written. A new repository has none.
-func copyIndex(from, to string) error {
-	source, err := os.Open(from)
+// indexFile is one version of an index. Its info is nil if there is none, as in a new repository.
+type indexFile struct {
+	content []byte
+	info    fs.FileInfo
+}
+
+func readIndex(path string) (indexFile, error) {
+	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return indexFile{}, nil
 	} else if err != nil {
-		return err
+		return indexFile{}, err
 	}
-	defer source.Close()
-	info, err := source.Stat()
-	if err != nil {
-		return err
+	content, err := os.ReadFile(path)
+	return indexFile{content, info}, err
+}
+
+func (f indexFile) isStill(path string) bool {
+	now, err := os.Stat(path)
+	if err != nil || f.info == nil {
+		return err != nil && f.info == nil
 	}
-	target, err := os.Create(to)
-	if err != nil {
-		return err
+	return os.SameFile(f.info, now) && stampOf(f.info) == stampOf(now)
+}
+
+// writeTo keeps the time of the index, by which git knows to look again at
+// files that changed in the instant it was written.
+func (f indexFile) writeTo(path string) error {
+	if f.info == nil {
+		return nil
 	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	return errors.Join(os.WriteFile(path, f.content, 0o600), os.Chtimes(path, f.info.ModTime(), f.info.ModTime()))
 }
 
 func (s scanner) scanNested(ctx context.Context, path string) (string, error) {
@@ -127,16 +162,16 @@ func (s scanner) scanNested(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	nested, err := scanner{repo: repo, scratch: scratch}.scan(ctx, func() (objectFolders, error) {
-		return objectFolders{write: scratch, read: []string{objectsOf(repo)}}, nil
-	})
+	nested := scanner{repo: repo, scratch: scratch, memory: &memory{}}
+	found, err := nested.survey(ctx)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return nested.Tree, nil
+	tree, _, err := nested.writeTree(ctx, found, objectFolders{write: scratch, read: []string{objectsOf(repo)}})
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return tree, nil
 }
 
-func (s scanner) exists(path string) bool {
-	_, err := os.Lstat(filepath.Join(s.repo.Root, path))
-	return err == nil
-}
+func (s scanner) exists(path string) bool { return exists(filepath.Join(s.repo.Root, path)) }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/port"
@@ -15,7 +18,7 @@ type Capture struct {
 	// Tree is empty if the working copy could not be read.
 	Tree   string
 	Status git.Status
-	// Unstored lists the paths whose content the tree only fingerprints.
+	// Unstored lists the paths whose content a stored tree only fingerprints.
 	Unstored []string
 	// Trees reads this tree, the stored snapshots and the repository's commits.
 	Trees *Trees
@@ -44,25 +47,53 @@ func (w *Worktree) Snapshot(ctx context.Context, paths ...string) (*timeline.Sna
 	return snapshot, err
 }
 
+// ErrHome is the cause of a failure to read a repository that is the user's home folder.
+var ErrHome = errors.New("this repository is your home folder, which is not copied into snapshots; " +
+	"run `git init` in the project's own folder, or allow it with `git config stateport.snapshotHome true`")
+
+func (w *Worktree) refuseHome(ctx context.Context) error {
+	home, _ := os.UserHomeDir() // "" is no folder
+	homeInfo, homeErr := os.Stat(home)
+	rootInfo, rootErr := os.Stat(w.repo.Root)
+	if homeErr != nil || rootErr != nil || !os.SameFile(homeInfo, rootInfo) {
+		return nil
+	}
+	if allowed, _ := w.repo.Output(ctx, "config", "--type=bool", "stateport.snapshotHome"); allowed == "true" { // it fails if that is not set
+		return nil
+	}
+	return ErrHome
+}
+
+// begin surveys the working copy. The Capture has its tree if that is the one stored last.
+func (w *Worktree) begin(ctx context.Context) (scanner, *survey, *Capture, error) {
+	if err := w.refuseHome(ctx); err != nil {
+		return scanner{}, nil, nil, err
+	}
+	s := w.scanner()
+	found, err := s.survey(ctx)
+	if err != nil {
+		return s, nil, nil, err
+	}
+	return s, found, &Capture{Tree: s.knownTree(found), Status: found.status, Trees: w.Trees()}, nil
+}
+
 // Peek reads the working copy and stores nothing; the caller closes the Capture.
 // It returns nil without git, and on an error may still return a Capture without a tree.
 func (w *Worktree) Peek(ctx context.Context) (*Capture, error) {
 	if w.repo == nil {
 		return nil, nil
 	}
-	scratch, err := w.scratch()
-	if err != nil {
-		return nil, err
+	s, found, seen, err := w.begin(ctx)
+	if err != nil || seen.Tree != "" {
+		return seen, err
 	}
-	seen, err := w.scanner(scratch).scan(ctx, func() (objectFolders, error) {
-		return objectFolders{write: scratch, read: append(w.storedObjects(), objectsOf(w.repo))}, nil
-	})
-	if seen == nil {
-		removeAll(scratch)
-		return nil, err
+	if s.scratch, err = w.scratch(); err != nil {
+		return seen, err
 	}
-	seen.scratch = scratch
-	seen.Trees = &Trees{git: w.repo.With(alternates(append(w.storedObjects(), scratch)...))}
+	s.memory.Allowances = nil
+	seen.scratch = s.scratch
+	seen.Trees = &Trees{git: w.repo.With(alternates(append(w.storedObjects(), s.scratch)...))}
+	seen.Tree, _, err = s.writeTree(ctx, found, objectFolders{write: s.scratch, read: append(w.storedObjects(), objectsOf(w.repo))})
 	return seen, err
 }
 
@@ -71,42 +102,66 @@ func (w *Worktree) Take(ctx context.Context) (*Capture, error) {
 	if w.repo == nil {
 		return nil, nil
 	}
-	if !w.hasScratch() {
-		if err := w.store.Claim(); err != nil {
-			return nil, err
-		}
-	}
-	scratch, err := w.scratch()
+	objects, err := w.claimObjects()
 	if err != nil {
 		return nil, err
 	}
-	defer removeAll(scratch)
-	taken, err := w.scanner(scratch).scan(ctx, func() (objectFolders, error) {
-		if err := w.store.Claim(); err != nil {
-			return objectFolders{}, err
-		}
-		objects, err := w.store.Folder(port.Objects)
-		if err == nil && !w.store.Trusts(port.Objects) {
-			err = errors.New("git tracks files in " + objects + ", or cannot say; remove them with `git rm -r --cached`")
-		}
-		// With no alternate, git writes our own copy of every tree and uncommitted
-		// file, which nothing that happens to the user's repository can take away.
-		return objectFolders{write: objects}, err
-	})
-	if taken != nil {
-		taken.Trees = w.Trees()
+	// Git does not write an object that it finds in the store, so none may be removed meanwhile.
+	lock := w.objectsLock()
+	if _, err := lock.TryRLockContext(ctx, 5*time.Millisecond); err != nil {
+		return nil, err
 	}
-	return taken, err
+	defer lock.Close()
+
+	s, found, taken, err := w.begin(ctx)
+	if err != nil || taken.Tree != "" {
+		return taken, err
+	}
+	if s.scratch, err = w.scratch(); err != nil {
+		return taken, err
+	}
+	defer removeAll(s.scratch)
+	if s.memory.Allowances == nil {
+		s.memory.Allowances = allowances{}
+	}
+	// With no alternate, git writes our own copy of every tree and uncommitted
+	// file, which nothing that happens to the user's repository can take away.
+	tree, edits, err := s.writeTree(ctx, found, objectFolders{write: objects})
+	if err != nil {
+		return taken, err
+	}
+	taken.Tree, taken.Unstored = tree, edits.unstored
+	s.memory.Listing, s.memory.Tree, s.memory.Code = found.listing, tree, ""
+	if edits.unstored == nil && s.codeDigest(found.status.Changes, found.listing) == found.digest { // else a file changed while git read it
+		s.memory.Code = found.digest
+	}
+	s.memory.save(w.memoryPath())
+	w.logTaken(tree, edits.storedBytes)
+	w.store.BackUp(port.Objects)
+	return taken, nil
 }
 
-func (w *Worktree) hasScratch() bool {
-	_, err := os.Lstat(w.store.Path(port.Cache, "scratch"))
-	return err == nil
+func (w *Worktree) claimObjects() (string, error) {
+	if err := w.store.Claim(); err != nil {
+		return "", err
+	}
+	objects := w.store.Path(port.Objects)
+	if !w.store.Trusts(port.Objects) {
+		return "", errors.New("git tracks files in " + objects + ", or cannot say; remove them with `git rm -r --cached`")
+	}
+	_, missing := os.Lstat(objects)
+	_, err := w.store.Folder(port.Objects, "info")
+	if missing != nil && err == nil {
+		w.noteUpkeep(time.Now()) // a new store has nothing to tidy
+	}
+	return objects, err
 }
+
+func (w *Worktree) objectsLock() *flock.Flock { return flock.New(w.infoPath("lock")) }
 
 // scratch makes a private folder, in the store's cache if that can be written.
 func (w *Worktree) scratch() (string, error) {
-	if w.hasScratch() || w.store.Trusts(port.Cache) {
+	if w.store.Trusts(port.Cache) {
 		if parent, err := w.store.Folder(port.Cache, "scratch"); err == nil {
 			if dir, err := os.MkdirTemp(parent, ""); err == nil {
 				return dir, nil

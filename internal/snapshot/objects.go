@@ -1,0 +1,205 @@
+package snapshot
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stateport/stateport/internal/git"
+)
+
+const (
+	// stepBytes and stepObjects bound what one step of upkeep packs.
+	stepBytes   = 16 << 20
+	stepObjects = 2000
+	// fewestPacked is the number of loose objects from which a pack is worth making.
+	fewestPacked = 50
+	// smallPack is the size under which a pack is merged into the next one that is made.
+	smallPack = 2 << 20
+	// block is the least that a file takes on disk.
+	block = 4 << 10
+)
+
+// inventory is the content of the store's object folder.
+type inventory struct {
+	dir   string
+	loose []objectFile
+	packs []objectFile
+	// litter is what killed processes left: temporary files, and packs without an index.
+	litter []objectFile
+	// sizes gives the room that each object takes.
+	sizes map[string]int64
+}
+
+// objectFile is a loose object or a pack. A pack's path lacks its extension.
+type objectFile struct {
+	path string
+	size int64
+	old  bool // past litterGrace
+	ids  []string
+}
+
+func isObjectID(id string) bool {
+	_, err := hex.DecodeString(id)
+	return err == nil && (len(id) == 40 || len(id) == 64)
+}
+
+func readInventory(dir string) (*inventory, error) {
+	stored := &inventory{dir: dir, sizes: map[string]int64{}}
+	return stored, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return nil // a temporary file that has been renamed since
+		}
+		folder, name := filepath.Base(filepath.Dir(path)), entry.Name()
+		file := objectFile{path: path, size: (info.Size() + block - 1) / block * block, old: time.Since(info.ModTime()) > litterGrace}
+		base := strings.TrimSuffix(path, filepath.Ext(path))
+		switch isPack := folder == "pack" && strings.HasPrefix(name, "pack-"); {
+		case isObjectID(folder + name):
+			file.ids = []string{folder + name}
+			stored.loose, stored.sizes[folder+name] = append(stored.loose, file), file.size
+		case isPack && (!exists(base+".idx") || !exists(base+".pack")), strings.HasPrefix(name, "tmp_"), name[0] == '.':
+			stored.litter = append(stored.litter, file)
+		case isPack && path == base+".pack":
+			file.path = base
+			return stored.addPack(file, info.Size())
+		}
+		return nil
+	})
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// addPack reads a pack's index, in version 2 of git's format: a header, 256 running
+// counts, and then the objects' ids, their checksums and their offsets.
+func (stored *inventory) addPack(pack objectFile, length int64) error {
+	const header, idsAt = "\xfftOc\x00\x00\x00\x02", 8 + 256*4
+	index, err := os.ReadFile(pack.path + ".idx")
+	if err != nil {
+		return err
+	}
+	idSize := len(strings.TrimPrefix(filepath.Base(pack.path), "pack-")) / 2
+	count := 0
+	if len(index) >= idsAt {
+		count = int(binary.BigEndian.Uint32(index[idsAt-4:]))
+	}
+	if !bytes.HasPrefix(index, []byte(header)) || len(index) < idsAt+count*(idSize+8) {
+		return fmt.Errorf("%s.idx is damaged; remove it and its pack", pack.path)
+	}
+	offsets := map[string]int64{}
+	for i := range count {
+		id := hex.EncodeToString(index[idsAt+i*idSize:][:idSize])
+		pack.ids, offsets[id] = append(pack.ids, id), int64(binary.BigEndian.Uint32(index[idsAt+count*(idSize+4)+4*i:]))
+	}
+	slices.SortFunc(pack.ids, func(a, b string) int { return cmp.Compare(offsets[b], offsets[a]) })
+	for _, id := range pack.ids {
+		stored.sizes[id], length = length-offsets[id]+int64(idSize+8), offsets[id]
+	}
+	pack.size += int64(len(index))
+	stored.packs = append(stored.packs, pack)
+	return nil
+}
+
+// compact removes what is not wanted, and moves a bounded part of the rest into
+// one new pack. That is complete before anything that it replaces is removed.
+func (stored *inventory) compact(ctx context.Context, repo *git.Repo, wanted selection) (result Tidied, err error) {
+	kept := func(file objectFile) []string {
+		return slices.DeleteFunc(slices.Clone(file.ids), func(id string) bool { _, keep := wanted.keep[id]; return !keep })
+	}
+	dead := slices.DeleteFunc(stored.litter, func(file objectFile) bool { return !file.old })
+	var loose, mixed, small []objectFile
+	for _, file := range stored.loose {
+		switch stays := len(kept(file)) > 0; {
+		case !stays && (file.old || wanted.evict[file.ids[0]]): // a new one may be about to get its event
+			dead = append(dead, file)
+		case stays && file.size <= largeFile: // a larger one gains little, and is quickest to remove as it is
+			loose = append(loose, file)
+		}
+	}
+	for _, pack := range stored.packs {
+		switch staying := len(kept(pack)); {
+		case staying == 0:
+			dead = append(dead, pack)
+		case staying < len(pack.ids):
+			mixed = append(mixed, pack)
+		case pack.size < smallPack:
+			small = append(small, pack)
+		}
+	}
+	if result.Freed, result.More = remove(ctx, dead); result.More || mixed == nil && len(loose) < fewestPacked {
+		return result, nil
+	}
+
+	var replaced []objectFile
+	var list strings.Builder
+	var size int64
+	pressing := slices.Concat(mixed, loose[:min(len(loose), stepObjects)])
+	for _, file := range append(pressing, small...) {
+		if size += file.size; size > stepBytes && replaced != nil {
+			break
+		}
+		replaced = append(replaced, file)
+		for _, id := range kept(file) {
+			list.WriteString(id + " " + wanted.keep[id] + "\n")
+		}
+	}
+	pack, err := stored.writePack(ctx, repo, list.String())
+	if err != nil {
+		return result, err
+	}
+	more := len(replaced) < len(mixed)+len(loose)
+	freed, stopped := remove(ctx, slices.DeleteFunc(replaced, func(file objectFile) bool { return file.path == pack.path }))
+	return Tidied{Freed: result.Freed + max(0, freed-pack.size), More: more || stopped}, nil
+}
+
+func (stored *inventory) writePack(ctx context.Context, repo *git.Repo, list string) (objectFile, error) {
+	base := filepath.Join(stored.dir, "pack", "pack")
+	if err := os.MkdirAll(filepath.Dir(base), 0o700); err != nil {
+		return objectFile{}, err
+	}
+	name, err := repo.With("GIT_OBJECT_DIRECTORY="+stored.dir).Feed(ctx, list,
+		"-c", "pack.indexVersion=2", "-c", "pack.packSizeLimit=0", "-c", "pack.writeReverseIndex=false",
+		"pack-objects", "--quiet", "--delta-base-offset", "--window=4", "--depth=50", "--compression=3", base)
+	if err != nil {
+		return objectFile{}, err
+	}
+	info, err := os.Stat(base + "-" + name + ".pack")
+	if err != nil {
+		return objectFile{}, err
+	}
+	return objectFile{path: base + "-" + name, size: info.Size()}, nil
+}
+
+// remove deletes files until ctx is done. One that cannot be deleted, as on
+// Windows while git reads it, is left for a later step.
+func remove(ctx context.Context, files []objectFile) (freed int64, stopped bool) {
+	for _, file := range files {
+		if ctx.Err() != nil {
+			return freed, true
+		}
+		err := os.Remove(file.path)
+		if errors.Is(err, fs.ErrNotExist) && len(file.ids) > 0 { // a pack, which git no longer sees once its index has gone
+			err = errors.Join(os.Remove(file.path+".idx"), os.Remove(file.path+".pack"))
+		}
+		if err == nil {
+			freed += file.size
+		}
+	}
+	return freed, false
+}

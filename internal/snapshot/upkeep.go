@@ -1,0 +1,251 @@
+package snapshot
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stateport/stateport/internal/atomicfile"
+	"github.com/stateport/stateport/port"
+)
+
+const (
+	// A step of upkeep is due after so many new snapshots, so many bytes or so long.
+	dueAfterSnapshots = 64
+	dueAfterBytes     = 16 << 20
+	dueAfter          = 24 * time.Hour
+	// unrecordedGrace keeps a snapshot that no event names yet, such as that of a running check.
+	unrecordedGrace = 24 * time.Hour
+	// litterGrace spares the files of a process that may still be at work.
+	litterGrace = time.Hour
+)
+
+// Use is a snapshot that an event names.
+type Use struct {
+	Tree string
+	At   time.Time
+}
+
+// Policy says which snapshots to keep.
+type Policy struct {
+	// Uses returns the snapshots of the events since Expiry, and may return older ones.
+	// It is called while no snapshot is being taken. If it fails, nothing is removed.
+	Uses        func() ([]Use, error)
+	Expiry, Now time.Time
+	// MaxBytes bounds the snapshots on disk. To keep to it, the oldest go before they expire.
+	MaxBytes int64
+}
+
+// Tidied is what a step of upkeep did.
+type Tidied struct {
+	Freed int64
+	// More says that work is left for another step.
+	More bool
+}
+
+// taken is a line in the log of recent snapshots. Its bytes are 0 once upkeep has seen it.
+type taken struct {
+	Use
+	bytes int64
+}
+
+func (t taken) String() string { return fmt.Sprintln(t.At.Unix(), t.Tree, t.bytes) }
+
+// logTaken may fail: upkeep then comes later, and spares the objects for litterGrace only.
+func (w *Worktree) logTaken(tree string, bytes int64) {
+	if log, err := os.OpenFile(w.infoPath("taken"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_, _ = log.WriteString(taken{Use{tree, time.Now()}, max(bytes, 1)}.String())
+		_ = log.Close()
+	}
+}
+
+func (w *Worktree) readTaken() (all []taken) {
+	log, _ := os.ReadFile(w.infoPath("taken")) // there is none before the first snapshot
+	for line := range strings.Lines(string(log)) {
+		fields := strings.Fields(line)
+		if len(fields) != 3 || !isObjectID(fields[1]) {
+			continue
+		}
+		seconds, _ := strconv.ParseInt(fields[0], 10, 64) // a damaged line is an old one
+		size, _ := strconv.ParseInt(fields[2], 10, 64)
+		all = append(all, taken{Use{fields[1], time.Unix(seconds, 0)}, size})
+	}
+	return all
+}
+
+// noteUpkeep sets the time of the last step; the zero time makes the next one due.
+func (w *Worktree) noteUpkeep(at time.Time) {
+	_ = os.WriteFile(w.infoPath("upkeep"), []byte(at.UTC().Format(time.RFC3339)), 0o600) // without it a step is due
+}
+
+// UpkeepDue reports whether it is time to call [Worktree.Upkeep]. It starts no process.
+func (w *Worktree) UpkeepDue(now time.Time) bool {
+	if w.repo == nil || w.storedObjects() == nil {
+		return false
+	}
+	noted, _ := os.ReadFile(w.infoPath("upkeep"))
+	last, _ := time.Parse(time.RFC3339, string(noted)) // the zero time is long ago
+	count, size := 0, int64(0)
+	for _, t := range w.readTaken() {
+		if t.bytes > 0 {
+			count, size = count+1, size+t.bytes
+		}
+	}
+	return now.Sub(last).Abs() > dueAfter || count >= dueAfterSnapshots || size >= dueAfterBytes
+}
+
+// Upkeep takes one step of bounded size: it removes expired snapshots and the litter of killed
+// processes, and packs what stays. It may be stopped at any moment, and it leaves the work
+// to a later step if a snapshot is being taken.
+func (w *Worktree) Upkeep(ctx context.Context, policy Policy) (Tidied, error) {
+	if w.repo == nil || w.storedObjects() == nil {
+		return Tidied{}, nil
+	}
+	if _, err := w.store.Folder(port.Objects, "info"); err != nil {
+		return Tidied{}, err
+	}
+	lock := w.objectsLock()
+	if locked, err := lock.TryLock(); !locked {
+		return Tidied{}, err
+	}
+	defer lock.Close()
+	defer w.store.BackUp(port.Objects)
+
+	// A step that fails waits its turn like one that succeeds, or every write would pay for it.
+	recent := w.restartLog(policy.Now)
+	w.noteUpkeep(policy.Now)
+	uses, err := policy.Uses()
+	if err != nil {
+		return Tidied{}, err
+	}
+	w.sweepScratch()
+	stored, err := readInventory(w.store.Path(port.Objects))
+	if err != nil {
+		return Tidied{}, err
+	}
+	wanted, err := w.choose(ctx, stored, keptTrees(uses, recent, policy.Expiry), policy.MaxBytes)
+	if err != nil {
+		return Tidied{}, err
+	}
+	w.forgetTreesNotIn(wanted)
+	result, err := stored.compact(ctx, w.repo, wanted)
+	if result.More {
+		w.noteUpkeep(time.Time{})
+	}
+	return result, err
+}
+
+// restartLog marks the log's snapshots as seen, drops the old ones and returns the rest.
+func (w *Worktree) restartLog(now time.Time) (recent []Use) {
+	var log bytes.Buffer
+	for _, t := range w.readTaken() {
+		if now.Sub(t.At).Abs() < unrecordedGrace {
+			recent = append(recent, t.Use)
+			log.WriteString(taken{Use: t.Use}.String())
+		}
+	}
+	_ = atomicfile.WriteUnsynced(w.infoPath("taken"), w.infoPath(""), log.Bytes()) // the next step is then due sooner
+	return recent
+}
+
+// keptTrees returns the trees that have not expired, newest first.
+func keptTrees(uses, recent []Use, expiry time.Time) (trees []string) {
+	lastUse := map[string]time.Time{}
+	for _, use := range uses {
+		if use.At.After(lastUse[use.Tree]) {
+			lastUse[use.Tree] = use.At
+		}
+	}
+	order := map[string]int{} // the log's own, for snapshots of the same second
+	for i, use := range recent {
+		order[use.Tree] = i
+		if lastUse[use.Tree].IsZero() {
+			lastUse[use.Tree] = use.At
+		}
+	}
+	for tree, at := range lastUse {
+		if tree != "" && !at.Before(expiry) {
+			trees = append(trees, tree)
+		}
+	}
+	slices.SortFunc(trees, func(a, b string) int { return cmp.Or(lastUse[b].Compare(lastUse[a]), order[b]-order[a]) })
+	return trees
+}
+
+// selection is the verdict on the objects of the snapshots that have not expired.
+type selection struct {
+	// keep gives each object that stays its path, by which git finds its other versions.
+	keep map[string]string
+	// evict holds those that go to make room.
+	evict map[string]bool
+}
+
+// choose keeps whole snapshots, from the newest back, for as long as they fit. The newest always stays.
+func (w *Worktree) choose(ctx context.Context, stored *inventory, trees []string, maxBytes int64) (selection, error) {
+	chosen := selection{keep: map[string]string{}, evict: map[string]bool{}}
+	if trees == nil {
+		return chosen, nil
+	}
+	// Git lists each tree, and after it those of its objects that no earlier one had.
+	listing, err := w.Trees().git.Feed(ctx, strings.Join(trees, "\n")+"\n", "rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
+	if err != nil {
+		return chosen, err
+	}
+	room := maxBytes - min(maxBytes/4, 3*dueAfterBytes) // what comes in before the next step must fit too
+	var snapshots [][]string
+	for line := range strings.SplitSeq(listing, "\n") {
+		if _, path, _ := strings.Cut(line, " "); path == "" {
+			snapshots = append(snapshots, nil)
+		}
+		snapshots[len(snapshots)-1] = append(snapshots[len(snapshots)-1], line)
+	}
+	for i, lines := range snapshots {
+		for _, line := range lines {
+			id, _, _ := strings.Cut(line, " ")
+			room -= stored.sizes[id]
+		}
+		for _, line := range lines {
+			if id, path, _ := strings.Cut(line, " "); room >= 0 || i == 0 {
+				chosen.keep[id] = path
+			} else {
+				chosen.evict[id] = true
+			}
+		}
+	}
+	return chosen, nil
+}
+
+// forgetTreesNotIn drops each worktree's memory of a tree that is about to go.
+func (w *Worktree) forgetTreesNotIn(wanted selection) {
+	entries, _ := os.ReadDir(w.infoPath("")) // Upkeep has made the folder
+	for _, entry := range entries {
+		if path := w.infoPath(entry.Name()); strings.HasPrefix(entry.Name(), memoryPrefix) {
+			if _, stays := wanted.keep[readMemory(path).Tree]; !stays {
+				removeAll(path)
+			}
+		}
+	}
+}
+
+func (w *Worktree) sweepScratch() {
+	if !w.store.Trusts(port.Cache) {
+		return
+	}
+	folder := w.store.Path(port.Cache, "scratch")
+	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
+		return
+	}
+	entries, _ := os.ReadDir(folder) // litter can wait
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > litterGrace {
+			removeAll(filepath.Join(folder, entry.Name()))
+		}
+	}
+}
