@@ -88,7 +88,41 @@ func (r transcriptReader) unrecorded(read *reading, c converter, facts []agent.F
 			r.noteWithdrawal(read, events[len(events)-1], fact.Withdrawn)
 		}
 	}
-	return slices.DeleteFunc(events, func(event *timeline.Event) bool { return fromStart && r.recorded()[event.Source] })
+	if !fromStart {
+		return events
+	}
+	witnessed := r.witnessed(read.from)
+	return slices.DeleteFunc(events, func(event *timeline.Event) bool {
+		if r.recorded()[event.Source] {
+			return true
+		}
+		key := contentKey(event)
+		witnessed[key]--
+		return witnessed[key] >= 0
+	})
+}
+
+// witnessed counts, by content key, the events of a session that only hooks
+// recorded, and that its transcript has since repeated. They have no Source to
+// be known by when it is read again, as the rollout before a Codex revert is.
+func (r transcriptReader) witnessed(session timeline.Session) map[string]int {
+	counts := map[string]int{}
+	if session.Offset == 0 {
+		return counts
+	}
+	history, err := r.History()
+	if err != nil {
+		return counts // the write is about to say so
+	}
+	for _, event := range history.Events() {
+		if event.Source == "" && event.Author == session.Host && event.Conversation == session.ID {
+			counts[contentKey(event)]++
+		}
+	}
+	for _, key := range session.Ahead {
+		counts[key]--
+	}
+	return counts
 }
 
 // readFile reads on from an offset in batches, so that memory does not grow with the file.
