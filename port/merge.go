@@ -111,6 +111,9 @@ func (m *merger) combine(excerpt Excerpt) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if gained > 0 && here.Parent != nil {
+		m.store.pinParent(doc, here.Parent) // doc was read before pinChildren wrote its file
+	}
 	if !ahead {
 		here.Worktree = m.Worktree(there, here)
 		setWorktree(&doc.header, here.Worktree)
