@@ -153,14 +153,14 @@ func (c *choice) giveBack() {
 	}
 }
 
-// fits and largestAdvice look at every target, so that the choice is the same for all.
+// fits and largestAdvice look at the extremes, so that the choice is the same for all.
 func (c *choice) fits(limit size) bool {
 	body := c.measure(c.body())
-	return !slices.ContainsFunc(targets, func(t target) bool { return !body.plus(c.measure(c.footer(t))).within(limit) })
+	return !slices.ContainsFunc(extremes, func(t target) bool { return !body.plus(c.measure(c.footer(t))).within(limit) })
 }
 
 func (c *choice) largestAdvice() (largest size) {
-	for _, t := range targets {
+	for _, t := range extremes {
 		cost := c.measure(" " + t.advice + "\n")
 		largest = size{max(largest.tokens, cost.tokens), max(largest.bytes, cost.bytes)}
 	}

@@ -18,9 +18,12 @@ type target struct {
 const recordAdvice = "Record as you go: `stateport mark -t decision|failed|next \"...\"`, `stateport run -- CMD`, " +
 	"and for a correction that should outlive this task `stateport add rule \"...\"`."
 
-// longestAdvice is what every capsule leaves room for, so that all targets are told the
-// same facts and a new host changes no other's capsule. No host's advice may be longer.
-const longestAdvice = recordAdvice + " If the sandbox refuses, use mcp__stateport__mark."
+// extremes have the least and the most advice. Every capsule has room for either, so all
+// targets are told the same facts, and a new host changes no other's capsule.
+var extremes = []target{
+	{advice: recordAdvice},
+	{advice: recordAdvice + " If the sandbox refuses, use mcp__stateport__mark."},
+}
 
 var targets = hostTargets()
 

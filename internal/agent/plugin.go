@@ -15,8 +15,8 @@ type Packager interface {
 // pluginVersion must rise whenever a package changes, since hosts update a package by its version.
 const pluginVersion = "1.0.0"
 
-// PluginDescription says what a package is for.
-const PluginDescription = "Records your work and hands it to the next coding agent. Needs stateport on PATH."
+// pluginDescription says what a package is for.
+const pluginDescription = "Records your work and hands it to the next coding agent. Needs stateport on PATH."
 
 // PluginFlag follows the host's name in a package's hooks, so that doctor knows why no settings hold them.
 const PluginFlag = "--plugin"
@@ -26,7 +26,22 @@ func PluginPath(host Host, name string) string { return path.Join("plugins", hos
 
 // Manifest returns the members that describe a package to every host.
 func Manifest() settings.JSON {
-	return settings.JSON{Member("name", Program), Member("version", pluginVersion), Member("description", PluginDescription), Member("license", "MIT")}
+	return settings.JSON{Member("name", Program), Member("version", pluginVersion), Member("description", pluginDescription), Member("license", "MIT")}
+}
+
+// Marketplace lists a host's package, in the form that Claude Code and Copilot CLI read.
+func Marketplace(host Host) settings.JSON {
+	plugin := struct {
+		Name        string `json:"name"`
+		Source      string `json:"source"`
+		Description string `json:"description"`
+	}{Program, "./" + PluginPath(host, ""), pluginDescription}
+	return settings.JSON{Member("name", Program), Member("description", pluginDescription), Maker("owner"), Member("plugins", []any{plugin})}
+}
+
+// Maker is a member that names who made the package.
+func Maker(member string) settings.Entry {
+	return settings.Entry{Path: []string{member, "name"}, Value: "Stateport"}
 }
 
 // Member is a member at the top of a JSON file.

@@ -2,7 +2,10 @@
 // It passes the agent's events to `stateport hook`, and that command's text back.
 import { spawn } from "node:child_process";
 
-const timeoutMs = 30_000;
+const timeoutMs = 20_000;
+// After a call that hung there are none for a while. What they would have told is read from the transcript.
+const pauseMs = 300_000;
+let pausedUntil = 0;
 let lastCall = Promise.resolve("");
 
 // callHook gives the text for the model, or "". It never fails, even if Stateport
@@ -10,9 +13,11 @@ let lastCall = Promise.resolve("");
 function callHook(host, payload) {
   const run = () =>
     new Promise((resolve) => {
+      if (Date.now() < pausedUntil) return resolve("");
       const input = JSON.stringify(payload);
       const child = spawn("stateport", ["hook", host], { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
       const timer = setTimeout(() => {
+        pausedUntil = Date.now() + pauseMs;
         child.kill("SIGKILL");
         child.stdout.destroy();
         finish();

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 // chat is the Chat Completions API. Its clients differ in their tools.
@@ -14,15 +15,24 @@ type chat struct {
 	call func(s step) (tool string, args object)
 }
 
-// summary answers a request that offers no tools. opencode 2 takes it for a summary only with this heading.
+// summary answers a request for a title or a summary. opencode 2 insists on the heading.
 const summary = "## Objective\nAn aside."
 
+// aside knows a request for a summary by its last message, if it offers tools as any other does.
 func (c chat) aside(w http.ResponseWriter, _ string, body []byte) bool {
-	var request struct{ Tools []struct{} }
-	if json.Unmarshal(body, &request) == nil && len(request.Tools) > 0 {
+	var request struct{ Tools, Messages []json.RawMessage }
+	if json.Unmarshal(body, &request) != nil || len(request.Messages) == 0 {
 		return false
 	}
-	c.answer(w, say(summary), "aside")
+	switch last := string(request.Messages[len(request.Messages)-1]); {
+	case strings.Contains(last, "state_snapshot") && !strings.Contains(last, "An aside."):
+		// Qwen Code works out what the summary saves from the tokens that it took.
+		c.stream(w, "aside", object{"content": "<state_snapshot>" + summary + "</state_snapshot>"}, "stop", contextSize-2000)
+	case len(request.Tools) == 0, strings.Contains(last, "## Objective") && strings.Contains(last, "template"):
+		c.answer(w, say(summary), "aside")
+	default:
+		return false
+	}
 	return true
 }
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// The client compacts by itself, since the model reports a full context.
+// A client compacts by itself when the model reports a full context.
 func TestCapsuleAfterACompaction(t *testing.T) {
 	t.Parallel()
 	for _, c := range moreClients {
@@ -17,9 +17,15 @@ func TestCapsuleAfterACompaction(t *testing.T) {
 			w := newWorld(t)
 			w.run(w.project, "stateport", "setup", c.name)
 			w.run(w.project, "stateport", "start", "Fix the total")
-			requests := w.converse(c, w.project, request,
-				shell("stateport mark -t decision Keep prices in cents"), shell("cat src/price.js"), fillContext{},
-				shell("cat src/total.test.js"), shell("ls"), say("Done."))
+			mark := shell("stateport mark -t decision Keep prices in cents")
+			var requests []string
+			if c == copilot { // which counts the tokens itself
+				w.converse(c, w.project, request, mark, say("Noted."))
+				w.resume(c, w.project, "/compact", say(summary))
+				requests = w.resume(c, w.project, "Go on", say("Done."))
+			} else {
+				requests = w.converse(c, w.project, request, mark, shell("cat src/price.js"), fillContext{}, shell("ls"), say("Done."))
+			}
 			last := requests[len(requests)-1]
 			w.wantIn(last, "An aside.")
 			w.wantIn(w.capsuleIn(last), "Keep prices in cents")
@@ -65,5 +71,18 @@ func TestAgentsCarryOnWithoutStateport(t *testing.T) {
 			w.env = append(w.env, "PATH="+bare+":/usr/bin:/bin")
 			w.wantIn(w.converse(c, w.project, request, shell("command -v stateport || echo $((6*7)) missing"), say("Done."))[1], "42 missing")
 		})
+	}
+}
+
+// The script is the same for opencode.
+func TestPiCarriesOnWhenStateportHangs(t *testing.T) {
+	w := newWorld(t)
+	w.run(w.project, "stateport", "setup", "pi")
+	hanging, calls := filepath.Join(w.tmp, "stateport"), filepath.Join(w.tmp, "calls")
+	w.check(os.WriteFile(hanging, []byte("#!/bin/sh\n[ $1 = hook ] || exit 1\necho call >> "+calls+"\nexec sleep 1000\n"), 0o755))
+	w.env = append(w.env, "PATH="+w.tmp+":"+os.Getenv(programsEnv)+":/usr/bin:/bin")
+	w.converse(pi, w.project, request, shell(check), say("It fails."))
+	if made, _ := os.ReadFile(calls); string(made) != "call\n" {
+		t.Errorf("the hook got %q, want one call", made)
 	}
 }

@@ -35,7 +35,6 @@ func (w *world) installPlugin(c *client) {
 	}
 }
 
-// Copilot CLI installs Claude Code's package.
 func TestPlugin(t *testing.T) {
 	t.Parallel()
 	for _, c := range []*client{claude, codex, gemini, copilot} {
@@ -44,7 +43,10 @@ func TestPlugin(t *testing.T) {
 			w.installPlugin(c)
 			w.run(w.project, "stateport", "start", "Fix the total")
 			mark := step(callTool{"mark", object{"type": "decision", "text": "Keep prices in cents"}})
-			if c == claude { // which names a plugin's tools after the plugin, and asks before it calls one
+			switch c {
+			case copilot: // whose package has no MCP server
+				mark = shell("stateport mark -t decision Keep prices in cents")
+			case claude: // which names a plugin's tools after the plugin, and asks before it calls one
 				const tool = "mcp__plugin_stateport_stateport__mark"
 				mark = useTool{tool, mark.(callTool).args}
 				w.env = append(w.env, c.flagsEnv()+"=--allowedTools "+tool+" "+c.flags)

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"path"
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -66,5 +67,6 @@ func sentByAnother(payload lazyjson.Object, transcript string) bool {
 	if payload.Get("cursor_version") != nil || payload.Get("conversation_id") != nil {
 		return true
 	}
-	return payload.Get("timestamp") != nil && !strings.Contains(strings.ReplaceAll(transcript, `\`, "/"), "/projects/")
+	projects := path.Dir(path.Dir(strings.ReplaceAll(transcript, `\`, "/")))
+	return payload.Get("timestamp") != nil && path.Base(projects) != "projects"
 }

@@ -55,22 +55,11 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 	}}
 }
 
-// Package implements agent.Packager. Copilot CLI can install the same one.
+// Package implements agent.Packager.
 func (h Host) Package() map[string]settings.JSON {
-	type named struct {
-		Name        string `json:"name"`
-		Source      string `json:"source,omitempty"`
-		Description string `json:"description,omitempty"`
-	}
-	maker := named{Name: "Stateport"}
 	return map[string]settings.JSON{
-		".claude-plugin/marketplace.json": {
-			agent.Member("name", agent.Program),
-			agent.Member("description", agent.PluginDescription),
-			agent.Member("owner", maker),
-			agent.Member("plugins", []named{{agent.Program, "./" + agent.PluginPath(h, ""), agent.PluginDescription}}),
-		},
-		agent.PluginPath(h, ".claude-plugin/plugin.json"): append(agent.Manifest(), agent.Member("author", maker)),
+		".claude-plugin/marketplace.json":                 agent.Marketplace(h),
+		agent.PluginPath(h, ".claude-plugin/plugin.json"): append(agent.Manifest(), agent.Maker("author")),
 		agent.PluginPath(h, "hooks/hooks.json"):           hooks(h.Name() + " " + agent.PluginFlag),
 		agent.PluginPath(h, ".mcp.json"):                  {agent.ServerEntry()},
 	}

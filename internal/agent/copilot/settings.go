@@ -10,7 +10,7 @@ import (
 
 // Registration implements agent.Installer.
 func (h Host) Registration(at agent.Place) agent.Registration {
-	hooks, servers := filepath.Join(at.Dir, ".github", "hooks"), filepath.Join(at.Dir, ".mcp.json")
+	folder, servers := filepath.Join(at.Dir, ".github", "hooks"), filepath.Join(at.Dir, ".mcp.json")
 	steps := []string{
 		"Trust the folder when Copilot CLI asks. Until then it skips the hooks and the MCP server in silence.",
 		"Copilot CLI reads MCP servers from .mcp.json, which is not hidden from git. Commit it or ignore it.",
@@ -20,15 +20,26 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 		steps = steps[:1]
 	case agent.UserScope:
 		home := at.Folder(".copilot", "COPILOT_HOME")
-		hooks, servers, steps = filepath.Join(home, "hooks"), filepath.Join(home, "mcp-config.json"), nil
+		folder, servers, steps = filepath.Join(home, "hooks"), filepath.Join(home, "mcp-config.json"), nil
 	}
-	return agent.Registration{Steps: steps, Folder: hooks, Files: []agent.SettingsFile{
-		{Path: filepath.Join(hooks, agent.Program+".json"), Holds: "hooks", Part: h.hookEntries()},
+	return agent.Registration{Steps: steps, Folder: folder, Files: []agent.SettingsFile{
+		{Path: filepath.Join(folder, agent.Program+".json"), Holds: "hooks", Part: hooks(h.Name())},
 		{Path: servers, Holds: "MCP server", Part: settings.JSON{agent.ServerEntry()}},
 	}}
 }
 
-func (h Host) hookEntries() settings.JSON {
+// Package implements agent.Packager. It has no MCP server, which Copilot CLI would start in
+// the package's folder. Without a package of its own, Copilot CLI would install Claude Code's, which has one.
+func (h Host) Package() map[string]settings.JSON {
+	return map[string]settings.JSON{
+		".github/plugin/marketplace.json":  agent.Marketplace(h),
+		agent.PluginPath(h, "plugin.json"): agent.Manifest(),
+		agent.PluginPath(h, "hooks.json"):  hooks(h.Name() + " " + agent.PluginFlag),
+	}
+}
+
+// hooks registers the hook, which is given those arguments.
+func hooks(arguments string) settings.JSON {
 	type handler struct {
 		Type       string `json:"type"`
 		Bash       string `json:"bash"`
@@ -36,11 +47,11 @@ func (h Host) hookEntries() settings.JSON {
 		Seconds    int    `json:"timeoutSec"`
 	}
 	// A hook that fails before a tool denies the tool, so a missing program must not fail.
-	command := agent.Program + " hook " + h.Name()
+	command := agent.Program + " hook " + arguments
 	ours := handler{"command", command + " || true", "try { " + command + " } catch {}", 30}
 	isOurs := func(item []byte) bool {
 		var other handler
-		return json.Unmarshal(item, &other) == nil && agent.RunsHook(other.Bash, h.Name())
+		return json.Unmarshal(item, &other) == nil && agent.RunsHook(other.Bash, arguments)
 	}
 	entries := settings.JSON{{Path: []string{"version"}, Value: 1}}
 	for _, event := range []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "preCompact", "agentStop"} {

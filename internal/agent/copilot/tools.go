@@ -56,6 +56,17 @@ func shellResult(text string) (exit *int, output string) {
 	return agent.NumberAfter(number, ""), strings.TrimSpace(text[:start])
 }
 
+// shellID returns the shell that the last line of a result names, such as "<command with shellId: 0 is still running…>".
+func shellID(text string) string {
+	text = strings.TrimSpace(text)
+	last := text[strings.LastIndexByte(text, '\n')+1:]
+	_, id, _ := strings.Cut(last, "shellId: ")
+	if end := strings.IndexAny(id, " >"); end >= 0 && strings.HasPrefix(last, "<") {
+		return id[:end]
+	}
+	return ""
+}
+
 // typed returns the part of a user message that the user wrote.
 func typed(content lazyjson.Value) string {
 	return agent.Typed(content, "system_notification", "system_reminder", "reminder", "current_datetime")

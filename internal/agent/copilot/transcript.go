@@ -57,6 +57,10 @@ func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 		}
 	case "session.error":
 		story.Fail(agent.ErrorEnding(string(data.Get("statusCode")) + " " + data.Text("errorType") + " " + data.Text("message")))
+	case "system.notification":
+		if about := data.Object("kind"); about.Text("type") == "shell_completed" {
+			story.Rejoin(about.Text("shellId"), "", agent.Command{Exit: about.Get("exitCode").Int(), Output: agent.Omitted})
+		}
 	case "abort":
 		story.End(agent.Interrupted)
 	}
@@ -99,18 +103,26 @@ func narrateResult(data lazyjson.Object, story *agent.Story) {
 	id, result, failure := data.Text("toolCallId"), data.Object("result"), data.Object("error")
 	fact, waited := story.Take(id)
 	rejection, refused := strings.CutPrefix(failure.Text("message"), "The user rejected this tool call")
+	// The plain content ends with what hooks added.
+	text := cmp.Or(result.Text("detailedContent"), result.Text("content"), failure.Text("message"))
 	switch {
-	case !waited:
+	case !waited: // it may have read on from a command that outlasted its own call
+		if exit, output := shellResult(text); exit != nil {
+			story.Rejoin(shellID(text), "", agent.Command{Exit: exit, Output: cmp.Or(output, agent.Omitted)})
+		}
 	case fact.Kind == agent.Prompt:
 		if lead, answer, _ := strings.Cut(result.Text("content"), ":"); lead == "User selected" || lead == "User responded" {
 			story.Answer(id, fact.Answers, strings.TrimSpace(answer))
 		}
 	case fact.Kind == agent.Ran:
-		// The plain content ends with what hooks added.
-		fact.Command.Exit, fact.Command.Output = shellResult(cmp.Or(result.Text("detailedContent"), result.Text("content"), failure.Text("message")))
-		fact.Command.Exit = cmp.Or(data.Object("shellExecution").Get("exitCode").Int(), fact.Command.Exit)
 		fact.Command.Refused = refused || failure.Text("code") == "denied" || failure.Text("code") == "rejected"
-		story.Tell(fact)
+		exit, output := shellResult(text)
+		fact.Command.Finish(cmp.Or(data.Object("shellExecution").Get("exitCode").Int(), exit), func() string { return output })
+		if shell := shellID(text); fact.Command.Exit == nil && shell != "" {
+			story.Detach(shell, fact)
+		} else {
+			story.Tell(fact)
+		}
 	case data.Get("success").True():
 		story.Tell(fact)
 	}

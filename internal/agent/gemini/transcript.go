@@ -78,17 +78,8 @@ func narrateMessage(message lazyjson.Object, story *agent.Story) {
 			story.End(agent.Interrupted)
 		}
 	case "error":
-		story.End(errorEnding(agent.Content(content)))
+		story.End(agent.ErrorEnding(agent.Content(content)))
 	}
-}
-
-func errorEnding(message string) agent.Ending {
-	for _, sign := range []string{"quota", "usage limit", "rate limit", "resource_exhausted", "exhausted your"} {
-		if strings.Contains(strings.ToLower(message), sign) {
-			return agent.UsageLimit
-		}
-	}
-	return agent.Errored
 }
 
 func narrateCall(call lazyjson.Object, story *agent.Story) {

@@ -21,6 +21,7 @@ func TestPayloadsMeanTheSameOnEveryHost(t *testing.T) {
 		}
 	}
 	const failure = "FAIL: total 2 3 is not 5"
+	edited := agent.Event{Moment: agent.AfterEdit, Audible: true, Files: []string{"/home/dev/shop/src/price.sh"}}
 	cases := map[string]agent.Event{
 		"claude/SessionStart.startup codex/SessionStart.startup":                                {Moment: agent.Started, Audible: true},
 		"claude/SessionStart.resume codex/SessionStart.resume":                                  {Moment: agent.Resumed, Audible: true},
@@ -35,10 +36,26 @@ func TestPayloadsMeanTheSameOnEveryHost(t *testing.T) {
 		"claude/PostToolUseFailure.shell-failed gemini/AfterTool.shell-failed":                  test(agent.AfterCommand, new(3), failure),
 		"codex/PostToolUse.shell-failed":                                                        test(agent.AfterCommand, nil, failure),
 		"claude/PostToolUse.shell-no-match":                                                     {Moment: agent.AfterCommand, Audible: true, Command: agent.Command{Line: "grep nope test.sh", Exit: new(1)}},
-		"claude/PostToolUse.Edit codex/PostToolUse.apply_patch-update gemini/AfterTool.replace": {Moment: agent.AfterEdit, Audible: true, Files: []string{"/home/dev/shop/src/price.sh"}},
+		"claude/PostToolUse.Edit codex/PostToolUse.apply_patch-update gemini/AfterTool.replace": edited,
 		"claude/Stop codex/Stop":                                                                {Moment: agent.TurnEnded, Ending: agent.Completed, Text: "Fixed total(). Next: add a discount test."},
 		"claude/StopFailure":                                                                    {Moment: agent.TurnEnded, Ending: agent.UsageLimit},
 		"gemini/AfterAgent":                                                                     {Moment: agent.TurnEnded},
+
+		"copilot/sessionStart":                                        {Moment: agent.Started, Audible: true},
+		"pi/session_start qwen/SessionStart":                          {Moment: agent.Started},
+		"copilot/preCompact":                                          {Moment: agent.LostContext},
+		"copilot/sessionEnd qwen/UserPromptSubmit.after-tool":         {},
+		"copilot/userPromptSubmitted qwen/UserPromptSubmit":           {Moment: agent.Prompted, Audible: true, Text: "Fix the failing total test."},
+		"pi/before_agent_start opencode/v1.prompt opencode/v2.prompt": {Moment: agent.Prompted, Audible: true, Text: "Fix the failing total test, then commit."},
+		"copilot/preToolUse qwen/PreToolUse pi/tool_call opencode/v1.tool.before opencode/v2.tool.before":   test(agent.BeforeCommand, nil, ""),
+		"copilot/postToolUse.shell-passed qwen/PostToolUse.shell-passed pi/tool_result.shell-passed":        test(agent.AfterCommand, new(0), "PASS"),
+		"opencode/v1.tool.after.shell-passed opencode/v2.tool.after.shell-passed":                           test(agent.AfterCommand, new(0), "PASS"),
+		"copilot/postToolUse.shell-failed qwen/PostToolUseFailure.shell-failed pi/tool_result.shell-failed": test(agent.AfterCommand, new(3), failure),
+		"opencode/v1.tool.after.shell-failed opencode/v2.tool.after.shell-failed":                           test(agent.AfterCommand, new(3), failure),
+		"copilot/postToolUse.edit qwen/PostToolUse.edit pi/tool_result.edit":                                edited,
+		"opencode/v1.tool.after.edit opencode/v2.tool.after.edit":                                           edited,
+		"copilot/agentStop pi/agent_settled":                                                                {Moment: agent.TurnEnded},
+		"qwen/Stop":                                                                                         {Moment: agent.TurnEnded, Ending: agent.Completed, Text: "Fixed total(). Next: add a discount test."},
 	}
 	meaning := cmp.Options{cmpopts.IgnoreFields(agent.Event{}, "Name", "Occasion", "Session", "Transcript", "Dir", "Key", "Command.Dir")}
 	for payloads, want := range cases {

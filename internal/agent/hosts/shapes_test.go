@@ -84,6 +84,42 @@ var shapes = []struct {
 {"id":"1","type":"gemini","toolCalls":[{"id":"a","name":"run_shell_command","status":"success","args":{"command":"make"},"result":[{"functionResponse":{"response":{"output":"Output: ` +
 		strings.Repeat(".", 2*agent.TextSize) + `\nExit Code: 2\nProcess Group PGID: 1"}}}]}]}`,
 		account{SessionID: "s1", Commands: []ran{{"make", new(2)}}, Ending: "killed"}},
+
+	{"copilot: earlier tools, and a status only in the text", `
+{"type":"session.start","data":{"sessionId":"s1","copilotVersion":"0.0.340"}}
+{"type":"user.message","id":"1","data":{"content":"Go","attachments":[]}}
+{"type":"tool.execution_start","data":{"toolCallId":"a","toolName":"str_replace_editor","arguments":{"command":"view","path":"a.go"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"a","success":true}}
+{"type":"tool.execution_start","data":{"toolCallId":"b","toolName":"str_replace_editor","arguments":"{\"command\":\"create\",\"path\":\"b.go\"}"}}
+{"type":"tool.execution_complete","data":{"toolCallId":"b","success":true}}
+{"type":"tool.execution_start","data":{"toolCallId":"c","toolName":"apply_patch","arguments":"*** Begin Patch\n*** Update File: c.go\n"}}
+{"type":"tool.execution_complete","data":{"toolCallId":"c","success":true}}
+{"type":"tool.execution_start","data":{"toolCallId":"d","toolName":"edit","arguments":{"path":"d.go"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"d","success":false,"error":{"message":"No match found"}}}
+{"type":"tool.execution_start","data":{"toolCallId":"e","toolName":"bash","arguments":{"command":"make"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"e","success":true,"result":{"content":"<exited with exit code 0>\n<exited with exit code 2>"}}}
+{"type":"tool.execution_start","data":{"toolCallId":"f","toolName":"bash","arguments":{"command":"make test"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"f","success":true,"result":{"content":"<exited with exit code 0>\n<command with shellId: 7 is still running after 30 seconds>"}}}
+{"type":"system.notification","data":{"kind":{"type":"shell_completed","shellId":"7","exitCode":1}}}
+{"type":"tool.execution_start","data":{"toolCallId":"g","toolName":"update_todo","arguments":{"todos":"## Plan\n- [x] Build\n- [ ] Test"}}}
+{"type":"assistant.message","id":"2","data":{"content":"Done","toolRequests":[]}}`,
+		account{
+			SessionID: "s1", Prompts: []string{"Go"}, Edited: []string{"b.go", "c.go"}, Ending: "completed", FinalMessage: "Done",
+			Commands: []ran{{"make", new(2)}, {"make test", nil}, {"make test", new(1)}},
+			Plan:     []agent.Step{{Text: "Build", Status: "completed"}, {Text: "Test", Status: "pending"}},
+		}},
+
+	{"pi: the first version, which has no ids", `
+{"type":"session","id":"s1","cwd":"/p","provider":"anthropic"}
+{"type":"message","message":{"role":"user","content":[{"type":"text","text":"Go"}]}}
+{"type":"message","message":{"role":"assistant","stopReason":"toolUse","content":[{"type":"toolCall","id":"a","name":"bash","arguments":{"command":"make"}},{"type":"toolCall","id":"b","name":"bash","arguments":{"command":"sleep 9"}},{"type":"toolCall","id":"c","name":"edit","arguments":{"path":"a.go"}}]}}
+{"type":"message","message":{"role":"toolResult","toolCallId":"a","isError":false,"content":[{"type":"text","text":"Command exited with code 1"}]}}
+{"type":"message","message":{"role":"toolResult","toolCallId":"b","isError":true,"content":[{"type":"text","text":"Command timed out after 1 seconds"}]}}
+{"type":"message","message":{"role":"toolResult","toolCallId":"c","isError":true,"content":[{"type":"text","text":"Could not find the text"}]}}
+{"type":"compaction","summary":"Built.","firstKeptEntryIndex":2}
+{"type":"message","message":{"role":"user","content":"Again"}}
+{"type":"message","message":{"role":"assistant","stopReason":"error","errorMessage":"You have hit your ChatGPT usage limit","content":[]}}`,
+		account{SessionID: "s1", Prompts: []string{"Go", "Again"}, Commands: []ran{{"make", new(0)}, {"sleep 9", nil}}, Compactions: 1, Ending: "usage_limit"}},
 }
 
 func TestShapes(t *testing.T) {

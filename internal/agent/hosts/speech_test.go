@@ -184,6 +184,97 @@ reply completed: Done.
 prompt: Two
 reply completed: On a second try.
 withdrawal of 1:`},
+
+	{"copilot: what others send in the user's place", `
+{"type":"user.message","id":"1","data":{"content":"Move them","transformedContent":"<current_datetime>now</current_datetime>Move them"}}
+{"type":"user.message","id":"2","data":{"content":"# A skill","source":"skill-pdf"}}
+{"type":"assistant.message","id":"3","data":{"content":"Orders first.","toolRequests":[{}]}}
+{"type":"user.message","id":"4","agentId":"a","data":{"content":"Search the code"}}
+{"type":"assistant.message","id":"5","data":{"content":"Found it.","parentToolCallId":"t"}}
+{"type":"user.message","id":"6","data":{"content":"keep the names","delivery":"steering"}}
+{"type":"user.message","id":"7","data":{"content":"Continue","isAutopilotContinuation":true}}
+{"type":"session.compaction_complete","id":"8","data":{"success":true,"summaryContent":"Orders moved."}}
+{"type":"session.error","id":"9","data":{"errorType":"quota","message":"No credits left","statusCode":402}}`, `
+prompt: Move them
+progress: Orders first.
+prompt meanwhile: keep the names
+summary: Orders moved.
+reply usage_limit:`},
+
+	{"copilot: a question, a refusal and a plan", `
+{"type":"session.start","data":{"sessionId":"s"}}
+{"type":"tool.execution_start","data":{"toolCallId":"a","toolName":"ask_user","arguments":{"question":"Store?"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"a","success":true,"result":{"content":"User selected: On disk"}}}
+{"type":"tool.execution_start","data":{"toolCallId":"b","toolName":"bash","arguments":{"command":"rm a"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"b","success":false,"error":{"message":"The user rejected this tool call. User feedback: keep it"}}}
+{"type":"tool.execution_start","data":{"toolCallId":"c","toolName":"exit_plan_mode","arguments":{"summary":"Wrap it"}}}
+{"type":"abort","data":{"reason":"user initiated"}}`, `
+prompt form (Store?): On disk
+command:
+prompt refusal (rm a): keep it
+proposal: Wrap it
+reply interrupted:`},
+
+	{"pi: steering, a retry, a skill and a branch", `
+{"type":"session","version":3,"id":"s","cwd":"/p"}
+{"type":"message","id":"1","parentId":null,"message":{"role":"user","content":"<file name=\"/p/a\">\nold\n</file>\nMove them"}}
+{"type":"message","id":"2","parentId":"1","timestamp":"2026-01-01T00:00:09Z","message":{"role":"assistant","content":[{"type":"thinking","thinking":"Hm"},{"type":"toolCall","id":"a","name":"read"}],"stopReason":"toolUse"}}
+{"type":"message","id":"3","parentId":"2","message":{"role":"user","content":"keep the names","timestamp":1767225605000}}
+{"type":"message","id":"4","parentId":"3","message":{"role":"assistant","content":[],"stopReason":"error","errorMessage":"529 overloaded"}}
+{"type":"message","id":"5","parentId":"4","message":{"role":"assistant","content":[{"type":"text","text":"Moved."}],"stopReason":"stop"}}
+{"type":"message","id":"6","parentId":"5","message":{"role":"user","content":"Drop them"}}
+{"type":"message","id":"7","parentId":"6","message":{"role":"assistant","content":[],"stopReason":"aborted"}}
+{"type":"message","id":"8","parentId":"7","message":{"role":"bashExecution","command":"ls"}}
+{"type":"branch_summary","id":"9","parentId":"5","summary":"Dropping was tried."}
+{"type":"message","id":"10","parentId":"9","message":{"role":"user","content":"<skill name=\"review\" location=\"/s\">\nSteps\n</skill>\n\nthe move"}}`, `
+prompt: Move them
+prompt meanwhile: keep the names
+reply completed: Moved.
+prompt: Drop them
+reply interrupted:
+withdrawal of 1:
+prompt: /skill:review the move
+reply cut_off:`},
+
+	{"qwen: a form, a summary, a rewind and a limit", `
+{"uuid":"1","sessionId":"s","type":"user","message":{"parts":[{"text":"Move them"},{"text":"<qwen:user-prompt-submit-context>A capsule</qwen:user-prompt-submit-context>"}]}}
+{"uuid":"2","parentUuid":"1","type":"tool_result","message":{"parts":[{"functionResponse":{"id":"a"}}]},"toolCallResult":{"resultDisplay":{"answers":[{"question":"Store?","answer":"On disk"}]}}}
+{"uuid":"3","parentUuid":"2","type":"user","subtype":"mid_turn_user_message","message":{"parts":[{"text":"[meanwhile] keep the names"}]},"systemPayload":{"displayText":"keep the names"}}
+{"uuid":"4","parentUuid":"3","type":"user","subtype":"notification","message":{"parts":[{"text":"A job finished."}]}}
+{"uuid":"5","parentUuid":"4","type":"system","subtype":"chat_compression","systemPayload":{"compressedHistory":[{"parts":[{"text":"Half moved.\n\nResume the prior task using the summary above. Continue."}]}]}}
+{"uuid":"6","parentUuid":"5","type":"assistant","message":{"parts":[{"text":"Hm","thought":true},{"text":"Moved."}]}}
+{"uuid":"7","parentUuid":"6","type":"user","message":{"parts":[{"text":"Drop them"}]}}
+{"uuid":"8","parentUuid":"7","type":"assistant","message":{"parts":[{"text":"Dropped."}]}}
+{"uuid":"9","parentUuid":"6","type":"system","subtype":"rewind"}
+{"uuid":"10","parentUuid":"9","type":"user","message":{"parts":[{"text":"Test them"}]}}
+{"uuid":"11","parentUuid":"10","type":"system","subtype":"ui_telemetry","systemPayload":{"uiEvent":{"event.name":"qwen-code.api_error","status_code":429}}}`, `
+prompt: Move them
+prompt form (Store?): On disk
+prompt meanwhile: keep the names
+summary: Half moved.
+reply completed: Moved.
+prompt: Drop them
+reply completed: Dropped.
+withdrawal of 1:
+prompt: Test them
+reply usage_limit:`},
+
+	{"opencode: a form, a refusal, a plan and a summary", `{"info":{"id":"ses_1"},"messages":[` +
+		`{"info":{"id":"1","role":"user"},"parts":[{"type":"text","text":"\"Move \\\"them\\\"\""},{"type":"text","synthetic":true,"text":"A capsule"}]},` +
+		`{"info":{"id":"2","role":"assistant","finish":"tool-calls"},"parts":[{"type":"reasoning","text":"Hm"},` +
+		`{"type":"tool","tool":"question","callID":"a","state":{"status":"completed","input":{"questions":[{"question":"Store?"}]},"metadata":{"answers":[["Disk","Cloud"]]}}},` +
+		`{"type":"tool","tool":"edit","callID":"b","state":{"status":"error","input":{"filePath":"a.go"},` +
+		`"error":"The user rejected permission to use this specific tool call with the following feedback: not there"}},` +
+		`{"type":"tool","tool":"todowrite","callID":"c","state":{"status":"completed","input":{"todos":[{"content":"Move","status":"pending"}]}}}]},` +
+		`{"info":{"id":"3","role":"user"},"parts":[{"type":"compaction"}]},` +
+		`{"info":{"id":"4","role":"assistant","summary":true,"time":{"completed":1}},"parts":[{"type":"text","text":"Half moved."}]},` +
+		`{"info":{"id":"5","role":"assistant","error":{"name":"MessageAbortedError"}},"parts":[]}]}`, `
+prompt: Move "them"
+prompt form (Store?): Disk, Cloud
+prompt refusal (Edit a.go): not there
+summary: Half moved.
+plan:
+reply interrupted:`},
 }
 
 // describe gives a line to each fact.

@@ -91,18 +91,18 @@ func (m message) narrate(story *agent.Story) {
 func (m message) narrateParts(story *agent.Story) {
 	last := m.finished() && m.info.Text("finish") != "tool-calls"
 	for i, part := range m.parts {
-		switch part.Text("type") {
+		// Not a call's own id, which some models use again.
+		switch id := m.id + "/" + strconv.Itoa(i); part.Text("type") {
 		case "text":
-			story.Say(m.id+"/"+strconv.Itoa(i), typed(m.parts[i:i+1]), last)
+			story.Say(id, typed(m.parts[i:i+1]), last)
 		case "tool":
-			narrateCall(part, story)
+			narrateCall(id, part, story)
 		}
 	}
 }
 
-func narrateCall(part lazyjson.Object, story *agent.Story) {
-	id, tool := cmp.Or(part.Text("callID"), part.Text("id")), cmp.Or(part.Text("tool"), part.Text("name"))
-	state := part.Object("state")
+func narrateCall(id string, part lazyjson.Object, story *agent.Story) {
+	tool, state := cmp.Or(part.Text("tool"), part.Text("name")), part.Object("state")
 	input, status := state.Object("input"), state.Text("status")
 	story.At(cmp.Or(state.Object("time").Get("end").Time(), part.Object("time").Get("completed").Time()))
 	story.Use(id)
@@ -116,7 +116,8 @@ func narrateCall(part lazyjson.Object, story *agent.Story) {
 			story.Begin(id, fact)
 			return
 		}
-		fact.Command.Exit, fact.Command.Output = shellResult(state)
+		exit, output := shellResult(state)
+		fact.Command.Finish(exit, func() string { return output })
 		fact.Command.Refused = refused || strings.HasPrefix(state.Object("error").Text("type"), "permission")
 		story.Tell(fact)
 	case edits(tool):

@@ -67,14 +67,15 @@ func narrateAssistant(id string, message lazyjson.Object, story *agent.Story) {
 	default:
 		for item := range content.Items() {
 			if block := item.Object(); block.Text("type") == "toolCall" {
-				narrateCall(block, story)
+				narrateCall(id, block, story)
 			}
 		}
 	}
 }
 
-func narrateCall(block lazyjson.Object, story *agent.Story) {
-	id, tool, input := block.Text("id"), block.Text("name"), block.Object("arguments")
+// narrateCall puts the message's id before the call's, which some models use again.
+func narrateCall(message string, block lazyjson.Object, story *agent.Story) {
+	id, tool, input := message+"/"+block.Text("id"), block.Text("name"), block.Object("arguments")
 	story.Use(id)
 	switch {
 	case runs(tool):
@@ -82,14 +83,16 @@ func narrateCall(block lazyjson.Object, story *agent.Story) {
 	case edits(tool):
 		story.Begin(id, agent.Fact{Kind: agent.Edited, Files: files(input)})
 	}
+	story.Redirect(id, block.Text("id"))
 }
 
 func narrateResult(message lazyjson.Object, story *agent.Story) {
 	switch fact, waited := story.Take(message.Text("toolCallId")); {
 	case !waited:
 	case fact.Kind == agent.Ran:
-		fact.Command.Exit, fact.Command.Output = shellResult(message)
-		fact.Command.Refused = fact.Command.Exit == nil && strings.HasSuffix(fact.Command.Output, "Command aborted")
+		exit, output := shellResult(message)
+		fact.Command.Finish(exit, func() string { return output })
+		fact.Command.Refused = exit == nil && strings.HasSuffix(output, "Command aborted")
 		story.Tell(fact)
 	case succeeded(message):
 		story.Tell(fact)

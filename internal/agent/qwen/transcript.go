@@ -99,12 +99,12 @@ func narrateResult(response, result lazyjson.Object, story *agent.Story) {
 	switch {
 	case !waited:
 	case fact.Kind == agent.Ran:
-		fact.Command.Exit, fact.Command.Output = shellResult(cmp.Or(output, failure))
+		exit, printed := shellResult(cmp.Or(output, failure))
 		if display.Text("type") == "shell_result" {
-			fact.Command.Exit, fact.Command.Output = display.Get("exitCode").Int(), display.Text("output")
+			exit, printed = display.Get("exitCode").Int(), display.Text("output")
 		}
-		if fact.Command.Refused = result.Text("status") == "cancelled"; fact.Command.Refused {
-			fact.Command.Exit = nil
+		if fact.Command.Refused = result.Text("status") == "cancelled"; !fact.Command.Refused {
+			fact.Command.Finish(exit, func() string { return printed })
 		}
 		story.Tell(fact)
 	case failure == "":
