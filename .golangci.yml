@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [agents, browser]
+  build-tags: [agents, browser, wine]
 linters:
   default: standard
   enable: [copyloopvar, errorlint, gocritic, intrange, misspell, modernize, nolintlint, revive, unconvert, unparam, usestdlibvars, wastedassign]
