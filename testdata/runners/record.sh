@@ -176,6 +176,33 @@ record_javascript() {
 	run fail/vite 'vite build'
 }
 
+record_tools() {
+	go_project +
+	run pass/gotestsum gotestsum
+	run none/gotestsum 'gotestsum -- -run TestTypo ./...'
+	go_project -
+	run fail/gotestsum gotestsum
+	put cart/cart.go 'package cart' 'func Total(a, b int) int { return sum }'
+	run fail/gotestsum-compile gotestsum
+
+	put total.js 'export const total = 5;'
+	run pass/biome 'biome check total.js'
+	run pass/prettier 'prettier --check total.js'
+	put total.js 'debugger;' 'export const total =   5;'
+	run fail/biome 'biome check total.js'
+	run fail/prettier 'prettier --check total.js'
+
+	js_project +
+	put package.json "{\"name\": \"shop\", \"packageManager\": \"npm@$(npm -v)\", \"workspaces\": [\"web\"]}"
+	put package-lock.json '{"lockfileVersion": 3, "packages": {}}'
+	put web/package.json '{"name": "web", "scripts": {"test": "mocha ../mocha"}}'
+	put turbo.json '{"tasks": {"test": {"cache": false}}}'
+	export TURBO_TELEMETRY_DISABLED=1 TURBO_NO_UPDATE_NOTIFIER=1
+	run pass/turbo 'turbo run test'
+	js_project -
+	run fail/turbo 'turbo run test'
+}
+
 wrapped_runs() {
 	for wrapper in make just 'mise run' 'npm run' 'pnpm run' 'bun run'; do run "$1/${wrapper% *}-$2" "$wrapper $2"; done
 }
@@ -269,7 +296,7 @@ record_dotnet() {
 	run fail/build 'dotnet build --disable-build-servers'
 }
 
-[ $# -gt 0 ] || set -- go python javascript wrappers cargo java rspec dotnet
+[ $# -gt 0 ] || set -- go python javascript tools wrappers cargo java rspec dotnet
 for group; do
 	mkdir "$scratch/$group" && cd "$scratch/$group" || exit
 	: >"$here/$group.txtar"

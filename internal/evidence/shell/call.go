@@ -45,6 +45,7 @@ func (w *walker) command(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 	inner := words[len(words)-len(unwrap(args, launchers)):]
 	innerArgs := values(inner)
 	name := program(innerArgs[0])
+	w.line.EndsWithSearch = isOneOf(name, "grep egrep fgrep rg findstr")
 	// An inner shell or stateport would not show what env gives it.
 	hidesEnv := slices.ContainsFunc(args[:len(args)-len(inner)], func(arg string) bool { return program(arg) == "env" })
 

@@ -19,6 +19,8 @@ type Line struct {
 	Checks  []Check // in the order they are written
 	Echoes  []Echo  // what it prints by itself
 	Commits bool    // it runs git commit
+	// EndsWithSearch is set if its last command is one like grep, which exits 1 when it finds nothing.
+	EndsWithSearch bool
 }
 
 // A Check is one test, build or lint command of a line.

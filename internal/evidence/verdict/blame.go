@@ -51,11 +51,16 @@ func (j *judgement) blame() {
 		return
 	}
 	anySuspect := slices.ContainsFunc(open, func(p *part) bool { return p.suspect })
+	// "go vet && go test | grep FAIL" exits 1 when all is well.
+	blameStatus := lineFailed && !anySuspect && (*j.Exit != 1 || !j.Line.EndsWithSearch)
+	blamed := false
 	for _, p := range open {
-		// A check that cannot fail the line is not to blame for its status: "go test | grep FAIL" exits 1 on a pass.
-		if p.result.LineFailed = p.suspect || !anySuspect && lineFailed && p.ProvesPass; p.result.LineFailed && lineFailed {
+		p.result.LineFailed = p.suspect || blameStatus && p.ProvesPass
+		if p.result.LineFailed && lineFailed {
 			p.result.ExitCode = j.Exit
 		}
+		p.skipped = blameStatus && blamed && !p.result.LineFailed
+		blamed = blamed || p.result.LineFailed
 	}
 }
 

@@ -115,6 +115,9 @@ func (j *judgement) endsWithItsRunner(p *part) bool {
 		if current = identify(last); current.wrapper == nil {
 			return current.runner != nil && (!manyPackages.matches(command) || j.isWhole(p))
 		}
+		if current.reports() {
+			return true
+		}
 	}
 	return false
 }

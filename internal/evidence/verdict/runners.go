@@ -56,10 +56,20 @@ var runners = []*runner{
 		diagnostic: starts(goError),
 		passed:     ends(`ok\s+\S+\s+(?:[\d.]+s|\(cached\)).*`, `\?\s+\S+\s+\[no test files\]`, `\s+\S+\s+coverage: .*`),
 		ran:        starts(`ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?:\s+coverage: [^\[]*|\s+coverage: \[no statements\])?$`, `\s*--- PASS: `, `Benchmark\S+\s+\d`),
-		idle:       starts(`ok\s.*\[no tests to run\]$`, `\?\s+\S+\s+\[no test files\]`),
+		idle:       starts(`ok\s.*\[no tests to run\]$`, `\?\s+\S+\s+\[no test files\]`, `no packages to test`),
 		allIdle:    goRanNothing,
 		failures:   goFailures,
 		perPart:    true,
+	},
+	{
+		commands:   "gotestsum",
+		failed:     starts(`DONE \d+ tests?, .*\b(?:failures?|errors?) in `, `=== FAIL: `),
+		diagnostic: starts(goError),
+		passed:     ends(`DONE ` + some + ` tests?(?:, \d+ skipped)? in \S+`),
+		ran:        starts(`DONE ` + some + ` test`),
+		idle:       starts(`DONE 0 tests in `),
+		test:       starts(`=== FAIL: \S+ (\S+) \(`, goError),
+		reason:     goReason,
 	},
 	{
 		commands:   "go build, go vet, staticcheck",
@@ -78,7 +88,7 @@ var runners = []*runner{
 	{
 		commands: "pytest, py.test",
 		failed: starts(`(?:=+ )?`+pytestCounts+some+` (?:failed|errors?)`+pytestEnd, `(?:FAILED|ERROR) \S+\.py(?:::| - |$)`,
-			`=+ (?:FAILURES|ERRORS) =+$`, `\S+\.py::\S+ (?:FAILED|ERROR)\b`, `(?:FAIL Required test coverage|ERROR: Coverage failure)`, `!+ (?:Interrupted|KeyboardInterrupt)`),
+			`=+ (?:FAILURES|ERRORS) =+$`, `\S+\.py::\S+ (?:FAILED|ERROR)\b`, `(?:FAIL Required test coverage|ERROR: Coverage failure)`, `!{3,} (?:Interrupted|KeyboardInterrupt|_pytest\.outcomes\.Exit)`, `INTERNALERROR>`),
 		passed: ends(`(?:=+ )?` + some + ` passed` + pytestEnd),
 		ran:    starts(`(?:=+ )?` + pytestCounts + some + ` (?:passed|xfailed|xpassed)` + pytestEnd),
 		idle:   starts(`(?:=+ )?(?:no tests ran|\d+ (?:skipped|deselected))` + pytestEnd),
@@ -255,6 +265,11 @@ var runners = []*runner{
 		ran:      starts(some + ` examples?, `),
 		test:     starts(`  \d+\) (.+)`, `rspec \S+ # (.+)`, `An error occurred (while loading .*|in an? .* hook)\.`),
 		reason:   starts(`\s*Failure/Error: (.*)`),
+	},
+	{
+		// What turbo ends with. It is read among all the others, since its tasks may use any of them.
+		failed: starts(`Failed:\s+\S+#`, `\s*ERROR\s+run failed`),
+		passed: ends(`\s*Tasks:\s+` + some + ` successful, .*\nCached: .*\n\s*Time: .*`),
 	},
 	{
 		// What bun adds to each package's script when it runs one in several.

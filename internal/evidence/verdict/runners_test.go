@@ -131,7 +131,7 @@ func TestNoPartOfAFailingRunReadsAsAPass(t *testing.T) {
 
 func TestARunThatTimeoutCutShortIsNoPass(t *testing.T) {
 	// These print a whole verdict of a pass, and fail only afterwards.
-	failsLater := "javascript/fail/mocha javascript/fail/mocha-hook javascript/fail/playwright-teardown javascript/fail/eslint-warning "
+	failsLater := "javascript/fail/mocha javascript/fail/mocha-hook javascript/fail/playwright-teardown javascript/fail/eslint-warning tools/fail/biome "
 	for _, r := range recordings(t) {
 		if r.kind != "fail" || strings.Contains(failsLater, r.name+" ") || strings.HasPrefix(r.command, "cd ") {
 			continue

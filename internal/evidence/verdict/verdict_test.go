@@ -72,6 +72,7 @@ func TestJudge(t *testing.T) {
 		{"timeout 5 tsc | tail", 0, "", "unknown"},
 		{"go test | tail", 0, "", "unknown"},
 		{"make lint | tail", 0, "", "unknown"},
+		{"pnpm tsc --noEmit | tail", 0, "", "passed+read"},
 
 		// A status that the line prints.
 		{`sh test.sh >/dev/null; echo "status $?"`, 0, "status 3", "failed"},
@@ -88,6 +89,8 @@ func TestJudge(t *testing.T) {
 		{"go test ./a && go test ./b", 1, goFail, "unknown+line, unknown+line"},
 		{"./gen && go test", 127, "./gen: not found", "unknown+line"},
 		{"go test | grep FAIL", 1, "", "unknown"},
+		{"go vet && go test | grep FAIL", 1, "", "unknown, unknown"},
+		{"./gen && make build && go test | tail", 2, "oops", "unknown+line"},
 		{"go test | tail; pytest | tail", 0, goFail + "\n1 failed in 0.1s", "failed+read, failed+read"},
 		{"make lint && make test", 2, goFail + "\nmake: *** [Makefile:2: test] Error 1", "passed+read, failed"},
 		{"make lint && make test", 2, goFail + "\nmake: *** [Makefile:2: deps] Error 1", "unknown+line, unknown+line"},
@@ -126,9 +129,6 @@ func TestJudge(t *testing.T) {
 		{"dotnet test | tail -30", 0, "Passed!  - Failed:     0, Passed:     2, Skipped:     0, Total:     2, Duration: 5 ms - Shop.dll (net8.0)", "passed+read"},
 		{"dotnet test | tail -1", 0, "Passed!  - Failed:     0, Passed:     2, Skipped:     0, Total:     2, Duration: 5 ms - Shop.dll (net8.0)", "unknown"},
 		{"dotnet test | tail -30", 0, "Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 5 ms - Shop.dll (net8.0)", "failed+read"},
-		{"biome check | tail", 0, "Checked 3 files in 2ms. No fixes applied.", "passed+read"},
-		{"biome check | tail", 0, "Checked 3 files in 2ms. No fixes applied.\nFound 1 error.", "failed+read"},
-		{"prettier --check . | tail", 0, "All matched files use Prettier code style!", "passed+read"},
 	} {
 		run := newRun(tt.line, &tt.exit, tt.output)
 		if run.Project = project; tt.exit == unfinished {

@@ -50,6 +50,10 @@ var wrappers = []*wrapper{
 		failed: starts("npm (?:error|ERR!) (?:Lifecycle script `(.+)` failed|Missing script|code |Test failed)"),
 	},
 	{
+		programs: "turbo", reports: true,
+		failed: starts(`Failed:\s+\S+#([^\s,]+)`),
+	},
+	{
 		programs: "yarn", scripts: true,
 		failed: starts(`error Command (?:failed with|".*" not found)`),
 	},
@@ -58,7 +62,7 @@ var wrappers = []*wrapper{
 const makeFolder = `g?make(?:\[\d+\])?: (?:Entering|Leaving) directory`
 
 var (
-	npmStarted = starts(`> (?:\S+@\S+ )(\S+)(?: /.*)?$`)
+	npmStarted = starts(`> \S+@\S+ (\S+)(?: /.*)?$`, `> ((?:test|lint|build|check|typecheck)[\w:-]*)$`)
 	// shownCommand is how a wrapper shows the command that it is about to run.
 	shownCommand = starts(`[$>] (.+)`)
 	// makeIgnored and makeIdle are make's words for a failure that it passed over, and for a target that it skipped.
@@ -98,6 +102,11 @@ func identify(check shell.Check) program {
 	at := slices.IndexFunc(wrappers, func(w *wrapper) bool { return isOneOf(name, w.programs) })
 	if at < 0 {
 		return program{name: strings.TrimPrefix(check.Tool[0], "./"), args: args}
+	}
+	if wrappers[at].scripts && first == 0 { // "pnpm vitest" runs the program itself
+		if inner := identify(shell.Check{Tool: args}); inner.runner != nil {
+			return inner
+		}
 	}
 	return program{wrapper: wrappers[at], name: name, args: args}
 }
