@@ -92,6 +92,10 @@ func TestWhatTheDigestKeepsWhenRoomIsShort(t *testing.T) {
 			with([]string{"prompt: Move the handlers to the new router", "reply: Done.", "prompt: no, leave the public API alone"}, turns(40, "yes", english)),
 			[]string{"Move the handlers to the new router", "leave the public API alone", "- Agent: 39 "},
 		},
+		"a correction as short as assent": {
+			with([]string{"prompt: Move the handlers to the new router", "reply: Done.", "prompt: no mocks"}, turns(40, "go ahead", english)),
+			[]string{"User: no mocks", "User: go ahead", "- Agent: 39 "},
+		},
 		"in German": {
 			with([]string{"prompt: Verschiebe die Handler", "reply: Fertig.", "prompt: nein, die öffentliche API bleibt"}, turns(40, "ja", german)),
 			[]string{"Verschiebe die Handler", "die öffentliche API bleibt", "- Agent: 39 "},
