@@ -99,6 +99,19 @@ func TestCodeThatWasPushedButNeverPulledIsNotOverwritten(t *testing.T) {
 	says(t, laptop.exits(0, "pull")+laptop.read("README.md"), "--worktree DIR.\nlaptop")
 }
 
+func TestPullBringsBackWhatWasDiscarded(t *testing.T) {
+	t.Parallel()
+	laptop, _ := newLaptop(t)
+	laptop.stateport("start", "Mend it")
+	laptop.sh("echo edit > README.md; echo new > new")
+	code := laptop.code()
+	laptop.stateport("push")
+	says(t, laptop.exits(0, "pull"), "Nothing new")
+	laptop.sh("git reset -q --hard; git clean -qf")
+	laptop.stateport("pull")
+	laptop.wantCode(code)
+}
+
 func TestAFileThatTheOtherMachineNowIgnoresIsKept(t *testing.T) {
 	t.Parallel()
 	laptop, _ := newLaptop(t)
@@ -131,6 +144,7 @@ func TestClonesAtOtherPointsOfTheHistory(t *testing.T) {
 	t.Parallel()
 	laptop, origin := newLaptop(t)
 	laptop.git("remote", "set-url", "origin", "file://"+origin)
+	laptop.git("-C", origin, "config", "uploadpack.allowFilter", "true")
 	behind := laptop.otherMachine()
 	laptop.sh("echo pushed > pay/retry.go; git commit -qam Pushed; git push -q; echo unpushed > pay/old.go; git commit -qam Unpushed; echo edit > README.md")
 	laptop.stateport("start", "Mend it")
@@ -140,7 +154,7 @@ func TestClonesAtOtherPointsOfTheHistory(t *testing.T) {
 	laptop.clone().sh("echo later > other; git add other; git commit -qm Later; git push -q")
 
 	says(t, behind.exits(0, "pull", file), "1 new event", "git fetch")
-	for _, w := range []*workspace{behind, laptop.otherMachine(), laptop.otherMachine("--depth=1")} {
+	for _, w := range []*workspace{behind, laptop.otherMachine(), laptop.otherMachine("--depth=1"), laptop.otherMachine("--filter=blob:none")} {
 		says(t, w.exits(0, "pull"), "restored")
 		w.wantCode(laptop.code())
 		w.git("fsck", "--no-dangling")

@@ -65,9 +65,12 @@ func TestARemoteThatFailsNamesTheFile(t *testing.T) {
 	says(t, laptop.exits(1, "push", "orign"), `no remote named "orign"`, "origin", "./orign")
 	says(t, laptop.exits(1, "push", "pay"), "is a folder")
 	says(t, laptop.exits(1, "push", strings.Replace(serveHTTP(laptop, origin), "://", "://dev:hunter@", 1)), "403", "A file serves", "!hunter")
-	laptop.git("-C", origin, "config", "receive.hideRefs", "refs/stateport")
-	says(t, laptop.exits(1, "push"), "hidden ref", "A file serves")
-	laptop.git("-C", origin, "config", "--unset", "receive.hideRefs")
+	for _, hook := range []string{filepath.Join(origin, "hooks", "pre-receive"), filepath.Join(laptop.dir, ".git", "hooks", "pre-push")} {
+		must(t, os.MkdirAll(filepath.Dir(hook), 0o755))
+		must(t, os.WriteFile(hook, []byte("#!/bin/sh\necho only branches are allowed; exit 1\n"), 0o755))
+	}
+	says(t, laptop.exits(1, "push"), "only branches are allowed", "A file serves")
+	must(t, os.RemoveAll(filepath.Join(origin, "hooks")))
 	says(t, laptop.exits(0, "push"), "stateport key")
 
 	laptop.stateport("mark", "while the remote is away")
@@ -78,7 +81,7 @@ func TestARemoteThatFailsNamesTheFile(t *testing.T) {
 	must(t, os.Rename(origin+".away", origin))
 	laptop.stateport("push")
 	// The ref is removed as the docs say, and the next push brings all of it back.
-	laptop.git("push", "-q", "origin", "--delete", strings.Fields(laptop.git("ls-remote", "origin", "refs/stateport/*"))[1])
+	laptop.git("push", "-q", "--no-verify", "origin", "--delete", strings.Fields(laptop.git("ls-remote", "origin", "refs/stateport/*"))[1])
 	desktop.refusesUntouched("nothing has been pushed")
 	laptop.stateport("push")
 	desktop.stateport("pull")

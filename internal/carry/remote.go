@@ -48,9 +48,10 @@ func openRemote(ctx context.Context, repo *git.Repo, t target, key Key, dir stri
 	return &remote{git: repo.Online().With("GIT_DIR="+dir, KeyVariable+"="), name: t.remote, key: key}, nil
 }
 
-// reach runs a command that talks to the remote. The user's hooks are about their code, so none is run.
+// reach runs a command that talks to the remote. The user's hooks and push options are about
+// their code, so they are left out. What is encrypted does not compress, so git does not try.
 func (r *remote) reach(ctx context.Context, args ...string) (string, error) {
-	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=none", "-c", "pack.window=0", "-c", "core.compression=0"}
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=none", "-c", "pack.window=0", "-c", "core.compression=0", "-c", "push.pushOption="}
 	if !strings.ContainsAny(r.name, `/\:=`) {
 		settings = append(settings, "-c", "remote."+r.name+".mirror=false")
 	}

@@ -29,7 +29,7 @@ func (c *pullCommand) Run(s *session) error {
 	if pulled == nil {
 		return advisePull(failure)
 	}
-	failure = cmp.Or(failure, s.result(pulled, func() { s.printPulled(pulled) }))
+	failure = cmp.Or(advisePull(failure), s.result(pulled, func() { s.printPulled(pulled) }))
 	for _, id := range pulled.Ended {
 		s.sayf("Port %s was ended on your other machine, and so is ended here.", id)
 	}
@@ -56,7 +56,7 @@ func advisePull(err error) error {
 	case errors.Is(err, carry.ErrNothingThere):
 		return fmt.Errorf("%w; run `stateport push` on your other machine", err)
 	case errors.Is(err, carry.ErrDamaged):
-		return fmt.Errorf("%w\nNothing was taken from it. Push again on your other machine.", err)
+		return fmt.Errorf("%w, and nothing was taken from it\nPush again on your other machine. A damaged ref can be removed with: git push REMOTE --delete REF", err)
 	case errors.Is(err, carry.ErrTransport), errors.Is(err, carry.ErrNoRemote):
 		return fmt.Errorf("%w\nA file serves in place of a remote: stateport push FILE there, and stateport pull FILE here", err)
 	}

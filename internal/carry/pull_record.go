@@ -1,0 +1,77 @@
+package carry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/port"
+)
+
+// takeRecords merges each arrival. holder is the worktree that has the latest one's code, or nil.
+func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *arrival, holder *git.Repo) error {
+	now := taken{CodeWaits: latest != nil && holder == nil}
+	var merged port.Merged
+	for _, a := range arrivals {
+		place := &placer{ctx: ctx, repo: p.repo, from: a.manifest, held: p.state.Held}
+		if latest != nil && latest.Work.includes(a.Work) {
+			place.code = holder
+		}
+		if a == latest && holder != nil && (p.taken.CodeWaits || p.newWorktree != "") {
+			if err := a.readRecord(nil); err != nil {
+				return err
+			}
+		}
+		whole, err := p.takeRecord(ctx, a, place, &merged)
+		if err != nil {
+			return err
+		}
+		for _, one := range a.Parts {
+			if whole {
+				now.Parts = append(now.Parts, one.Name)
+			}
+		}
+	}
+	p.result.Ports, p.result.Events, p.result.Ended = merged.Ports, merged.Events, append(p.result.Ended, merged.Ended...)
+	forgotten, err := p.e.ForgetToo(ctx, merged.Forgotten)
+	if p.result.Forgotten = forgotten; err != nil {
+		return err
+	}
+	if p.cache != nil {
+		p.cache.store(keyed("taken", p.key), now)
+	} else if id := arrivals[0].ID; len(p.failures) == 0 && !now.CodeWaits && !slices.Contains(p.state.Files, id) {
+		p.state.Files = recent(p.state.Files, id)
+		return p.state.save()
+	}
+	return nil
+}
+
+// takeRecord adds what it changed to total, and reports whether every port was taken.
+func (p *puller) takeRecord(ctx context.Context, a *arrival, place *placer, total *port.Merged) (whole bool, err error) {
+	for _, one := range untaken(a.payload, snapshotsPart, p.taken.Parts) {
+		if err := p.e.Code().Import(ctx, a.held[one.Name]); err != nil {
+			p.e.Warn("snapshots from %s were not stored: %v", a.Machine, err)
+		}
+	}
+	for again := false; len(a.excerpts) > 0; again = true {
+		merged, err := p.e.Merge(ctx, port.Delivery{Machine: a.Machine, Excerpts: a.excerpts, Worktree: place.worktree})
+		if err != nil {
+			return false, err
+		}
+		total.Ports, total.Events = total.Ports+merged.Ports, total.Events+merged.Events
+		total.Ended, total.Forgotten = append(total.Ended, merged.Ended...), append(total.Forgotten, merged.Forgotten...)
+		if again || !slices.ContainsFunc(merged.Problems, func(problem *port.Problem) bool { return errors.Is(problem, port.ErrGap) }) {
+			for _, problem := range merged.Problems {
+				p.failures = append(p.failures, fmt.Errorf("the port from %s for %s was not taken: %w", a.Machine, problem.Path, problem.Err))
+			}
+			return len(merged.Problems) == 0, nil
+		}
+		// A port that was taken earlier is no longer here, so the whole record is needed.
+		if err := a.readRecord(nil); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
