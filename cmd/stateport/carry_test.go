@@ -47,7 +47,7 @@ func TestTheOtherMachineGoesOnFromTheSameCodeAndCapsule(t *testing.T) {
 			there := desktop.stateport("capsule", "--budget", "4000")
 			says(t, there, "Now add jitter", "FAILING `go test ./pay`", "STALE `go vet ./...`", "FRESH `git --version`", "seen on "+host, "!shared")
 			// Only the laptop has the transcript, and can see whether its client still runs.
-			local := regexp.MustCompile(` \(seen on [^)]*\)|(?m)^.*(transcript|Port 20).*\n`)
+			local := regexp.MustCompile(` \(seen on [^)]*\)|; seen on [^)]*|(?m)^.*(transcript|Port 20).*\n`)
 			if diff := cmp.Diff(local.ReplaceAllString(laptop.stateport("capsule", "--budget", "4000"), ""), local.ReplaceAllString(there, "")); diff != "" {
 				t.Errorf("the capsules differ (-laptop +desktop):\n%s", diff)
 			}
