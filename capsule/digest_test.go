@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/timeline"
 )
@@ -139,6 +141,11 @@ func TestWhatTheDigestKeepsWhenRoomIsShort(t *testing.T) {
 			[]string{"summary: The user asked to stop refunds being doubled. " + numbered(90, "File %d was read in full. "), "reply: Half done."},
 			[]string{"stop refunds being doubled", "Half done.", "!own words"},
 		},
+		"a request that was sent again with more to it": {
+			with([]string{"prompt: Move the handlers to the new router. Then", "stopped: interrupted by the user",
+				"prompt: Move the handlers to the new router. Then test them."}, turns(40, "yes", english)),
+			[]string{"User, interrupting: Move the handlers to the new router. Then test them.", "!Then\n"},
+		},
 		"an emptied plan": {
 			[]string{"prompt: Tidy up the logs", "plan: [pending] Delete the logs", "plan: " + timeline.EmptyPlan},
 			[]string{"!Delete the logs", "!plan"},
@@ -171,6 +178,21 @@ func TestALargerBudgetIsSpent(t *testing.T) {
 			t.Errorf("%v; %d of %d tokens are spent in\n%s", err, tokens, budget, c.Text)
 		}
 	}
+}
+
+func TestAnyOrderOfEventsGivesACapsule(t *testing.T) {
+	kinds := strings.Fields("prompt meanwhile form progress reply proposal summary plan edit command stopped")
+	event := rapid.Custom(func(t *rapid.T) string {
+		return rapid.SampledFrom(kinds).Draw(t, "kind") + ": " + rapid.SampledFrom([]string{"1", "1. Which?"}).Draw(t, "text")
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		for _, dialogue := range rapid.SliceOfN(rapid.SliceOfN(event, 1, 30), 20, 20).Draw(t, "dialogues") {
+			c, err := newStory("Work").talk(dialogue...).render(capsule.Options{})
+			if err != nil || c.Omitted > 0 || strings.Count(c.Text, "## Latest request") > 1 {
+				t.Fatalf("%v; %d omitted from\n%s", err, c.Omitted, c.Text)
+			}
+		}
+	})
 }
 
 func TestSharedWordsAreNotTheUsers(t *testing.T) {

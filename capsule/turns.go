@@ -31,8 +31,8 @@ func (m *message) isAgents() bool { return m.Type == timeline.Progress || m.Type
 type turn []*message
 
 // turnsOf groups a dialogue into turns. A brief prompt after a turn that broke
-// off takes that turn up again, whatever its words. Of a text that was
-// recorded twice in a row, as by a hook and by the transcript, the second is kept.
+// off takes that turn up again, whatever its words. A text that was
+// recorded twice in a row, as by a hook and by the transcript, is kept once.
 func turnsOf(dialogue []*timeline.Event) []turn {
 	const maxTakenUp = 3
 	var turns []turn
@@ -53,14 +53,21 @@ func turnsOf(dialogue []*timeline.Event) []turn {
 			takenUp++
 		}
 		last := &turns[len(turns)-1]
-		if at := last.lastSpeech(); at >= 0 && (*last)[at].Text == e.Text && (*last)[at].Answers == e.Answers && (*last)[at].isAgents() == m.isAgents() {
-			*last = slices.Delete(*last, at, at+1)
+		// A turn keeps its request, and otherwise the later of the two.
+		if at := last.lastSpeech(); at < 0 || !m.repeats((*last)[at]) {
+			*last = append(*last, m)
+		} else if at > 0 {
+			*last = append(slices.Delete(*last, at, at+1), m)
 		}
-		if *last = append(*last, m); e.Type.IsSpeech() {
+		if e.Type.IsSpeech() {
 			stopped = nil
 		}
 	}
 	return turns
+}
+
+func (m *message) repeats(earlier *message) bool {
+	return m.Text == earlier.Text && m.Answers == earlier.Answers && (m.Type == earlier.Type || m.isAgents() && earlier.isAgents())
 }
 
 // lastSpeech looks only a little way back, so that a long run of steps costs no more than a short one.

@@ -34,6 +34,7 @@ var (
 // fade only a little, and only as more such words follow them.
 func (d *digest) weighUser() {
 	first, later, saidLater := d.firstRequest(), 0.0, map[string]bool{}
+	next := "" // the prompt after this one
 	for i, t := range slices.Backward(d.turns) {
 		age := float64(len(d.turns) - 1 - i)
 		for _, m := range slices.Backward(t) {
@@ -41,6 +42,8 @@ func (d *digest) weighUser() {
 			switch {
 			case m.Type != timeline.Prompt:
 				continue
+			case len(m.Text) > leastPassage && len(next) > len(m.Text) && strings.HasPrefix(next, m.Text):
+				w = superseded // it was sent again, with more to it
 			case age == 0:
 				w = latestRequest
 			case m == first:
@@ -54,7 +57,7 @@ func (d *digest) weighUser() {
 				later++
 				w.worth *= 0.7 + 0.3/later
 			}
-			saidLater[m.Text] = true
+			saidLater[m.Text], next = true, m.Text
 			m.weigh(w, 0)
 		}
 	}
