@@ -4,6 +4,7 @@ package agents
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -30,7 +31,7 @@ var (
 	clients = []*client{claude, codex, gemini}
 	// moreClients are left out of some tests, to keep the suite short.
 	moreClients = []*client{copilot, opencode1, pi, opencode2, qwen}
-	allClients  = append(clients[:len(clients):len(clients)], moreClients...)
+	allClients  = slices.Concat(clients, moreClients)
 )
 
 const dummyKey = "not-a-real-key"

@@ -14,21 +14,19 @@ func (w *world) installPlugin(c *client) {
 	root, err := filepath.Abs(filepath.Join("..", ".."))
 	w.check(err)
 	steps := [][]string{{"plugin", "marketplace", "add", root}, {"plugin", "install", "stateport@stateport"}}
+	flags := ""
 	switch c {
 	case codex:
-		steps[1][1] = "add"
-		w.env = append(w.env, c.flagsEnv()+"="+c.flags+" -c features.plugins=true")
+		steps[1][1], flags = "add", "-c features.plugins=true"
+		w.env = append(w.env, c.flagsEnv()+"="+c.flags+" "+flags)
 	case gemini:
 		steps = [][]string{{"extensions", "install", filepath.Join(root, "plugins", "gemini"), "--consent"}}
 	}
 	_, env := w.serve(c, []step{say("")})
-	flags := ""
-	if c == codex {
-		flags = "-c features.plugins=true"
-	}
+	env = append(env, "GEMINI_CLI_TRUST_WORKSPACE=true", c.flagsEnv()+"="+flags)
 	for _, args := range steps {
 		cmd := w.command(w.project, c.name, args...)
-		cmd.Env = append(env, c.flagsEnv()+"="+flags, "GEMINI_CLI_TRUST_WORKSPACE=true")
+		cmd.Env = env
 		if out, err := cmd.CombinedOutput(); err != nil {
 			w.Fatalf("%s %s: %v\n%s", c.name, strings.Join(args, " "), err, out)
 		}

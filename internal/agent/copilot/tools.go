@@ -50,7 +50,8 @@ func shellResult(text string) (exit *int, output string) {
 	start := strings.LastIndexByte(text, '\n') + 1
 	lead, status, _ := strings.Cut(text[start:], " with exit code ")
 	number, closed := strings.CutSuffix(status, ">")
-	if !closed || lead != "<exited" && (!strings.HasPrefix(lead, "<shellId: ") || !strings.HasSuffix(lead, " completed")) {
+	ended := strings.HasSuffix(lead, "exited") || strings.HasSuffix(lead, "completed")
+	if !strings.HasPrefix(lead, "<") || !ended || !closed {
 		return nil, text
 	}
 	return agent.NumberAfter(number, ""), strings.TrimSpace(text[:start])

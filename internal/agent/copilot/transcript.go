@@ -55,14 +55,23 @@ func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 			story.Session.Compactions++
 			story.Summarise(id, data.Text("summaryContent"))
 		}
-	case "session.error":
-		story.Fail(agent.ErrorEnding(string(data.Get("statusCode")) + " " + data.Text("errorType") + " " + data.Text("message")))
+	case "session.error", "abort":
+		narrateBreak(kind, data, story)
 	case "system.notification":
 		if about := data.Object("kind"); about.Text("type") == "shell_completed" {
 			story.Rejoin(about.Text("shellId"), "", agent.Command{Exit: about.Get("exitCode").Int(), Output: agent.Omitted})
 		}
-	case "abort":
+	}
+}
+
+// narrateBreak leaves alone a turn that had come to its reply.
+func narrateBreak(kind string, data lazyjson.Object, story *agent.Story) {
+	switch {
+	case story.Turn.MayBeOver:
+	case kind == "abort":
 		story.End(agent.Interrupted)
+	default:
+		story.Fail(agent.ErrorEnding(string(data.Get("statusCode")) + " " + data.Text("errorType") + " " + data.Text("message")))
 	}
 }
 
@@ -136,9 +145,13 @@ func checklist(markdown string) []agent.Step {
 	var steps []agent.Step
 	for line := range strings.Lines(markdown) {
 		box, text, _ := strings.Cut(strings.TrimLeft(line, " \t-*"), "] ")
-		if status, ok := map[string]string{"[ ": "pending", "[x": "completed"}[strings.ToLower(box)]; ok {
-			steps = append(steps, agent.Step{Text: agent.Abridged(strings.TrimSpace(text)), Status: status})
+		step := agent.Step{Text: agent.Abridged(strings.TrimSpace(text)), Status: "pending"}
+		if strings.EqualFold(box, "[x") {
+			step.Status = "completed"
+		} else if box != "[ " {
+			continue
 		}
+		steps = append(steps, step)
 	}
 	return steps
 }

@@ -102,7 +102,8 @@ var shapes = []struct {
 {"type":"tool.execution_complete","data":{"toolCallId":"f","success":true,"result":{"content":"<exited with exit code 0>\n<command with shellId: 7 is still running after 30 seconds>"}}}
 {"type":"system.notification","data":{"kind":{"type":"shell_completed","shellId":"7","exitCode":1}}}
 {"type":"tool.execution_start","data":{"toolCallId":"g","toolName":"update_todo","arguments":{"todos":"## Plan\n- [x] Build\n- [ ] Test"}}}
-{"type":"assistant.message","id":"2","data":{"content":"Done","toolRequests":[]}}`,
+{"type":"assistant.message","id":"2","data":{"content":"Done","toolRequests":[]}}
+{"type":"session.error","data":{"errorType":"mcp","message":"A server stopped"}}`,
 		account{
 			SessionID: "s1", Prompts: []string{"Go"}, Edited: []string{"b.go", "c.go"}, Ending: "completed", FinalMessage: "Done",
 			Commands: []ran{{"make", new(2)}, {"make test", nil}, {"make test", new(1)}},

@@ -82,7 +82,7 @@ func (db *database) query(visit func(row *sqlite3.Stmt), sql string, args ...str
 	if err != nil {
 		return err
 	}
-	defer rows.Close()
+	defer func() { _ = rows.Close() }() // it only repeats rows.Err
 	for i, arg := range args {
 		if err := rows.BindText(i+1, arg); err != nil {
 			return err

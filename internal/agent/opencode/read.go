@@ -70,7 +70,7 @@ func (db *database) read(id string, from agent.Cursor, progress agent.Watcher) (
 		m.narrate(rest)
 	}
 	unsettled := rest.Reading(false)
-	reading.Tail = append(unsettled.Facts, unsettled.Tail...)
+	reading.Tail = slices.Concat(unsettled.Facts, unsettled.Tail)
 	return reading, nil
 }
 
