@@ -38,31 +38,52 @@ type stretch struct {
 }
 
 // stretches cuts each pass's span wherever the code changed. A run's stretches follow each other, newest first.
-func stretches(runs []timeline.Span, code []codeState) (all []stretch) {
+func (in Input) stretches(runs []timeline.Span, code []codeState) (all []stretch) {
 	slices.Reverse(runs)
 	slices.SortStableFunc(runs, func(a, b timeline.Span) int { return b.To - a.To })
+	var edits []int
+	for i, e := range in.Port.Events {
+		if e.Type == timeline.Edit && e.Files != nil {
+			edits = append(edits, i)
+		}
+	}
 	left := mostTrials
 	for _, run := range runs {
-		isPass := run.Event.Command != nil && run.Event.Command.Outcome == timeline.OutcomePassed
-		for to := run.To; to > run.From; {
-			s := stretch{Span: timeline.Span{Event: run.Event, From: run.From, To: to}, skipped: isPass && left == 0}
-			if isPass && left > 0 && run.Event.Snapshot != nil {
-				s.code = code[to-1]
-				s.From = max(s.code.since, run.From)
-				s.doubted = s.code.doubts > code[run.From].doubts || run.From == 0
+		switch {
+		case !isPass(run.Event):
+			all = append(all, stretch{Span: run})
+		case run.Event.Snapshot == nil:
+			// With no code to compare, as after an import, the first edit is all that is known.
+			if next, _ := slices.BinarySearch(edits, run.From+1); next < len(edits) && edits[next] < run.To {
+				after := timeline.Span{Event: run.Event, From: edits[next], To: run.To}
+				all = append(all, stretch{Span: after, code: codeState{edited: in.Port.Events[after.From].Files}})
+				run.To = after.From
+			}
+			all = append(all, stretch{Span: run})
+		default:
+			for run.To > run.From && left > 0 {
+				s := stretch{Span: run, code: code[run.To-1]}
+				s.From, s.doubted = max(s.code.since, run.From), s.code.doubts > code[run.From].doubts || run.From == 0
 				if run.Event.Snapshot.Tree != s.code.tree || s.From > run.From {
 					left--
 				}
+				all, run.To = append(all, s), s.From
 			}
-			all, to = append(all, s), s.From
+			if run.To > run.From {
+				all = append(all, stretch{Span: run, skipped: true})
+			}
 		}
 	}
 	return all
 }
 
+func isPass(e *timeline.Event) bool {
+	return e.Command != nil && e.Command.Outcome == timeline.OutcomePassed && !e.Command.Failing()
+}
+
 // judge says what each run showed about the code while it was the latest, in order of time.
 func (in Input) judge(ctx context.Context, runs []timeline.Span, code []codeState) (checks []*standing) {
-	parts := stretches(runs, code)
+	parts := in.stretches(runs, code)
 	trials := make([]evidence.Trial, len(parts))
 	for i, part := range parts {
 		trials[i] = evidence.Trial{Run: part.Event, Tree: part.code.tree}
@@ -79,7 +100,7 @@ func (in Input) judge(ctx context.Context, runs []timeline.Span, code []codeStat
 		}
 		item := in.item(parts[i].Span)
 		item.Text, item.State, item.Note = in.Redact.Text(verdict.Command, longestItem), verdict.State, in.Redact.Name(explain(verdict))
-		if verdict.State == capsule.Unknown && verdict.Event.Command.Outcome == timeline.OutcomePassed {
+		if verdict.State == capsule.Unknown && isPass(verdict.Event) {
 			item.State = passed
 		}
 		if item.State == passed && parts[i].skipped {
@@ -103,9 +124,9 @@ func (in Input) judgeAsCapsule(ctx context.Context, span timeline.Span) capsule.
 	return in.Code.LookBack(cmp.Or(state.Code, at).Snapshot).Judge(ctx, state, span.Event)
 }
 
-// afterEdits ends a pass's freshness if files that it covers were edited after the snapshot it was compared with.
+// afterEdits makes a pass stale if files that it covers were edited after the snapshot it was compared with.
 func afterEdits(check capsule.Check, edited []string) capsule.Check {
-	if check.State != capsule.Fresh {
+	if check.State != capsule.Fresh && (check.State != capsule.Unknown || !isPass(check.Event)) {
 		return check
 	}
 	for _, file := range edited {

@@ -76,7 +76,9 @@ func (c *conversation) row(i int) *row {
 		r.Text = c.Redact.Whole(e.Text)
 	}
 	for _, path := range e.Files[:len(e.Files)-r.MoreFiles] {
-		r.Files = append(r.Files, c.Redact.Name(path))
+		if e.Type != timeline.Edit || !strings.Contains(e.Text, path) {
+			r.Files = append(r.Files, c.Redact.Name(path))
+		}
 	}
 	switch {
 	case r.Diff != nil:

@@ -36,7 +36,7 @@ func Forget(ctx context.Context, e *engine.Engine, uid string) (edits []room.Edi
 			}
 		}
 	}
-	kept, err := renderEach(ctx, e, history, affected)
+	kept, err := renderer{Engine: e, history: history, pagesOnly: true}.renderEach(ctx, affected)
 	return append(edits, kept...), err
 }
 

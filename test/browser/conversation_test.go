@@ -164,7 +164,7 @@ func TestImportedConversation(t *testing.T) {
 	c.folder, c.branch = "/srv/checkout/shop", "fix/retry"
 	c.ask(strings.Repeat("Retries must be safe.\n", 184) + "Mind the ledger’s totals.")
 	c.shell("cat missing.txt", "cat: missing.txt: No such file")
-	c.shell("ls", "")
+	c.shell("go vet ./...", "")
 	c.edit("pay/retry.go", "package pay\n")
 	c.reply("Done.")
 	fork := c.tip
@@ -199,6 +199,9 @@ func TestImportedConversation(t *testing.T) {
 		b.click(".steps > summary")
 		b.click(".event[data-tone=edit] > a")
 		b.expect("#diff", `The code was edited here`)
+		b.expect(checks, `\Astale go vet`)
+		b.press("k")
+		b.expect(checks, `\Apassed go vet`)
 	})
 
 	t.Run("finds the end of a long prompt", func(t *testing.T) {

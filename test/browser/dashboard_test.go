@@ -80,14 +80,18 @@ func TestEveryPortIsFoundAndLinksBack(t *testing.T) {
 	b.expect("#ports a", `\A(Subject [1-5]?0\.\n?){6}\z`)
 	b.follow("#ports details .item:not([hidden]) a")
 	b.expect("h1", `\ASubject [1-5]?0\.\z`)
-	room := filepath.Join(page, "..", "..", b.seen("#port"), "replay.md")
+	room := filepath.Join(page, "..", "..", b.seen("#port"), "replay.html")
 	b.follow("#dashboard")
 	b.expect("h1", `\Ashop\z`)
 
-	// A room whose port has not changed is not rendered again.
-	must(t, os.Remove(room))
+	// A page whose port has not changed is not rendered again, which another time zone would show.
+	before, err := os.ReadFile(room)
+	must(t, err)
+	p.env = append(p.env, "TZ=Asia/Tokyo")
 	p.dashboardPage()
-	if _, err := os.Stat(room); err == nil {
+	after, err := os.ReadFile(room)
+	must(t, err)
+	if string(before) != string(after) {
 		t.Error("the room was rendered again")
 	}
 }

@@ -82,7 +82,7 @@ func longConversation(t testing.TB, events int) (*project, string) {
 	long := &timeline.Port{Title: "A long conversation", Status: timeline.Paused, CreatedAt: p.now, Branch: "main"}
 	text := strings.Repeat("The retry loop treats a **gateway** that times out as `failed`. ", 3)
 	for n := range events {
-		event := &timeline.Event{Type: timeline.Progress, Text: text, Claim: timeline.Inferred, Author: "claude", CreatedAt: p.now.Add(time.Duration(n) * time.Second)}
+		event := &timeline.Event{Type: timeline.Progress, Text: fmt.Sprint(text, n), Claim: timeline.Inferred, Author: "claude", CreatedAt: p.now.Add(time.Duration(n) * time.Second)}
 		switch {
 		case n == 0:
 			event.Type = timeline.Intent
