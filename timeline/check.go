@@ -164,7 +164,8 @@ func (s *State) EditsSince(run *Event) (edits []*Event) {
 		if !e.After(run) && e.CreatedAt.Before(began) {
 			break
 		}
-		if e.Type != Edit || e.Shared || !e.CreatedAt.After(began) && !(e.After(run) && e.CreatedAt.Equal(began)) {
+		later := e.CreatedAt.After(began) || e.CreatedAt.Equal(began) && e.After(run)
+		if e.Type != Edit || e.Shared || !later {
 			continue
 		}
 		if worktree := s.PortOf(e).Worktree; worktree == s.PortOf(run).Worktree || s.Port != nil && worktree == s.Port.Worktree {

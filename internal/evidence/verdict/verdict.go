@@ -57,8 +57,8 @@ func Judge(run Run) []Result {
 			p.result.Outcome, p.result.FromOutput = timeline.OutcomePassed, true
 		}
 		j.doubtPass(p)
-		saysNothing := p.result.Outcome == timeline.OutcomeUnknown && !p.result.LineFailed
-		if p.here && !p.skipped && !(p.Inexact && saysNothing) {
+		saysSomething := p.result.Outcome != timeline.OutcomeUnknown || p.result.LineFailed
+		if p.here && !p.skipped && (saysSomething || !p.Inexact) {
 			results = append(results, Result{p.Check, j.describe(p)})
 		}
 	}
