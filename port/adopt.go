@@ -13,6 +13,11 @@ import (
 // one in each worktree, and returns the ids of those that were new. They arrive
 // paused and upgraded; the source is not changed.
 func (w *Writer) Adopt(dir string) (adopted []string, problems []*Problem, err error) {
+	return w.AdoptRedacted(dir, func(text string) string { return text })
+}
+
+// AdoptRedacted is Adopt that passes every text through redact.
+func (w *Writer) AdoptRedacted(dir string, redact func(string) string) (adopted []string, problems []*Problem, err error) {
 	source, err := At(dir, ".")
 	if err != nil {
 		return nil, nil, err
@@ -28,10 +33,11 @@ func (w *Writer) Adopt(dir string) (adopted []string, problems []*Problem, err e
 			problems = append(problems, problem)
 			continue
 		}
-		var refusal error
+		original := doc.lines()[0]
+		refusal := doc.redact(redact)
 		if source.cameThroughGit(portsDir, fileName(id)) {
 			refusal = errors.New("git tracks it, and a copy would make someone else's word your own")
-		} else if mine, _, err := w.open(id); err == nil && bytes.Equal(mine.lines()[0], doc.lines()[0]) {
+		} else if mine, _, err := w.open(id); err == nil && (bytes.Equal(mine.lines()[0], doc.lines()[0]) || bytes.Equal(mine.lines()[0], original)) {
 			if len(doc.lines()) <= len(mine.lines()) {
 				continue
 			}

@@ -159,22 +159,25 @@ type field struct {
 	name string
 	show func(*Fields) string
 	copy func(to, from *Fields)
+	// texts is nil unless the field holds free text.
+	texts func(*Fields) []*string
 }
 
+// fields is the one table of a record's fields. Updates, conflicts, redaction and search all go by it.
 var fields = []field{
 	text("text", func(f *Fields) *string { return &f.Text }),
 	text("why", func(f *Fields) *string { return &f.Why }),
 	list("files", func(f *Fields) *[]string { return &f.Files }),
-	text("status", func(f *Fields) *Status { return &f.Status }),
-	text("goal", func(f *Fields) *string { return &f.Goal }),
+	token("status", func(f *Fields) *Status { return &f.Status }),
+	token("goal", func(f *Fields) *string { return &f.Goal }),
 	list("after", func(f *Fields) *[]string { return &f.After }),
 	text("next", func(f *Fields) *string { return &f.Next }),
 	text("check", func(f *Fields) *string { return &f.Check }),
 	text("owner", func(f *Fields) *string { return &f.Owner }),
-	list("tags", func(f *Fields) *[]string { return &f.Tags }),
+	textList("tags", func(f *Fields) *[]string { return &f.Tags }),
 	text("phase", func(f *Fields) *string { return &f.Phase }),
 	number("confidence", func(f *Fields) **float64 { return &f.Confidence }),
-	text("due", func(f *Fields) *string { return &f.Due }),
+	token("due", func(f *Fields) *string { return &f.Due }),
 	text("reason", func(f *Fields) *string { return &f.Reason }),
 	text("blocker", func(f *Fields) *string { return &f.Blocker }),
 	text("waits_on", func(f *Fields) *string { return &f.WaitsOn }),
@@ -193,7 +196,20 @@ func newField[T any](name string, at func(*Fields) *T, show func(T) string) fiel
 	}
 }
 
-func text[T ~string](name string, at func(*Fields) *T) field {
+func text(name string, at func(*Fields) *string) field {
+	f := token(name, at)
+	f.texts = func(values *Fields) []*string { return []*string{at(values)} }
+	return f
+}
+
+func textList(name string, at func(*Fields) *[]string) field {
+	f := list(name, at)
+	f.texts = func(values *Fields) []*string { return each(*at(values)) }
+	return f
+}
+
+// token is a field that holds an id, a date or a word of Stateport's own.
+func token[T ~string](name string, at func(*Fields) *T) field {
 	return newField(name, at, func(value T) string { return string(value) })
 }
 

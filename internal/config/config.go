@@ -6,7 +6,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -26,7 +32,7 @@ type Config struct {
 	// RemindEvery is the number of prompts between reminders of the goal; 0 turns them off.
 	RemindEvery int `toml:"remind_every"`
 	// IdleHours is how long a port that a hook opened may lie idle before it is ended.
-	IdleHours int `toml:"idle_hours"`
+	IdleHours float64 `toml:"idle_hours"`
 	// Checks are further commands that count as checks: prefixes, with * as a wildcard.
 	Checks []string `toml:"checks"`
 	// Redact holds regular expressions for further secrets.
@@ -40,12 +46,21 @@ func Default() Config {
 	return Config{Budget: capsule.DefaultBudget, SnapshotDays: 30, SnapshotMB: 250, RemindEvery: 6, IdleHours: 6}
 }
 
+// Idle is IdleHours as a duration.
+func (c Config) Idle() time.Duration { return time.Duration(c.IdleHours * float64(time.Hour)) }
+
 // Parse reads the file's content. Keys it does not know are returned and not
 // refused, since a teammate with a newer version may have written them.
 func Parse(content []byte) (c Config, unknown []string, err error) {
 	c = Default()
 	text := transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop))
-	err = toml.NewDecoder(text).DisallowUnknownFields().Decode(&c)
+	if content, err = io.ReadAll(text); err != nil {
+		return c, nil, err
+	}
+	if err := checkPlaces(content); err != nil {
+		return c, nil, err
+	}
+	err = toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&c)
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, missing := range strict.Errors {
 			unknown = append(unknown, strings.Join(missing.Key(), "."))
@@ -67,19 +82,37 @@ func Parse(content []byte) (c Config, unknown []string, err error) {
 	return c, unknown, nil
 }
 
+// checkPlaces refuses redaction patterns that stand below a table's heading, where
+// TOML makes them part of that table. Going on would record what they are to hide.
+func checkPlaces(content []byte) error {
+	var document map[string]any
+	_ = toml.Unmarshal(content, &document) // decoding it again says what is wrong
+	for _, name := range slices.Sorted(maps.Keys(document)) {
+		table, _ := document[name].(map[string]any)
+		for key := range table {
+			if strings.EqualFold(key, "redact") {
+				return fmt.Errorf("redact stands below [%s], which makes it part of that table; move it above the first heading", name)
+			}
+		}
+	}
+	return nil
+}
+
+func plain(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
+
 func (c Config) validate() error {
 	for _, setting := range []struct {
 		key                string
-		value, least, most int
+		value, least, most float64
 	}{
-		{"budget", c.Budget, 100, 1_000_000},
-		{"snapshot_days", c.SnapshotDays, 1, 36_500},
-		{"snapshot_mb", c.SnapshotMB, 1, 10_000_000},
-		{"remind_every", c.RemindEvery, 0, 1_000_000},
-		{"idle_hours", c.IdleHours, 1, 876_000},
+		{"budget", float64(c.Budget), 100, 1_000_000},
+		{"snapshot_days", float64(c.SnapshotDays), 1, 36_500},
+		{"snapshot_mb", float64(c.SnapshotMB), 1, 10_000_000},
+		{"remind_every", float64(c.RemindEvery), 0, 1_000_000},
+		{"idle_hours", c.IdleHours, 0.01, 876_000},
 	} {
-		if setting.value < setting.least || setting.value > setting.most {
-			return fmt.Errorf("%s is %d, and must be from %d to %d", setting.key, setting.value, setting.least, setting.most)
+		if math.IsNaN(setting.value) || setting.value < setting.least || setting.value > setting.most {
+			return fmt.Errorf("%s is %s, and must be from %s to %s", setting.key, plain(setting.value), plain(setting.least), plain(setting.most))
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 func (e *Engine) ImportPorts(ctx context.Context, dir string) (Imported, error) {
 	var result Imported
 	err := e.Write(ctx, nil, func(w *port.Writer) error {
-		adopted, problems, err := w.Adopt(dir)
+		adopted, problems, err := w.AdoptRedacted(dir, e.Redact)
 		result.PortIDs, result.Added = adopted, len(adopted)
 		for _, problem := range problems {
 			result.Unmapped = append(result.Unmapped, problem.Error())

@@ -94,7 +94,7 @@ func (job *recordImport) event(item importer.Item, folder, scope string) *timeli
 	for _, file := range item.Files {
 		event.Files = append(event.Files, path.Join(folder, file))
 	}
-	for _, text := range texts(event) {
+	for _, text := range event.Texts() {
 		if len(*text) > MaxText {
 			job.report("a text of %q was cut to 64 KiB", prose.Clip(item.Text, 60))
 			*text = prose.Clip(*text, MaxText)

@@ -11,10 +11,26 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
+// Shared is what Share has made ready to commit.
+type Shared struct {
+	Files []string
+	// Commands are the command lines in those files. A check's line travels though nobody chose to record it.
+	Commands []string
+}
+
+func (s *Shared) add(file string, p *timeline.Port) {
+	s.Files = append(s.Files, file)
+	for _, event := range p.Events {
+		if c := event.Command; c != nil && event.Claim != timeline.Inferred && event.Type.IsMark() && !slices.Contains(s.Commands, c.Line) {
+			s.Commands = append(s.Commands, c.Line)
+		}
+	}
+}
+
 // Share copies paused ports to where git carries them, along with the records
-// made between ports, and returns the new files. With no names it takes the
+// made between ports. With no names it takes the
 // latest port, and with all every paused one.
-func (e *Engine) Share(ctx context.Context, names []string, all bool) (files []string, err error) {
+func (e *Engine) Share(ctx context.Context, names []string, all bool) (*Shared, error) {
 	history, err := e.History()
 	if err != nil {
 		return nil, err
@@ -33,6 +49,7 @@ func (e *Engine) Share(ctx context.Context, names []string, all bool) (files []s
 			return nil, err
 		}
 	}
+	shared := &Shared{}
 	seal := &timeline.Event{Type: timeline.Closed, Text: "Sealed for sharing.", Claim: timeline.Confirmed}
 	err = e.Write(ctx, []*timeline.Event{seal}, func(w *port.Writer) error {
 		notes, err := w.Notes()
@@ -56,12 +73,12 @@ func (e *Engine) Share(ctx context.Context, names []string, all bool) (files []s
 				return err
 			}
 			if written {
-				files = append(files, e.store.SharedPath(id))
+				shared.add(e.store.SharedPath(id), p)
 			}
 		}
 		return nil
 	})
-	return files, err
+	return shared, err
 }
 
 func (e *Engine) portsToShare(history *timeline.History, names []string, all bool) (ids []string, err error) {
@@ -152,7 +169,7 @@ func (e *Engine) checkNotIgnored(ctx context.Context, path string) error {
 func (e *Engine) redactAgain(p *timeline.Port) {
 	p.Title = e.Redact(p.Title)
 	for _, event := range p.Events {
-		for _, text := range texts(event) {
+		for _, text := range event.Texts() {
 			*text = e.Redact(*text)
 		}
 	}

@@ -33,19 +33,21 @@ type transport struct {
 }
 
 func (t transport) Connect(ctx context.Context) (sdk.Connection, error) {
-	out := &output{to: t.out}
-	in := &input{lines: bufio.NewScanner(t.in), refusals: out}
+	out := &output{to: t.out, waiting: map[jsonrpc.ID]*batch{}}
+	in := &input{lines: bufio.NewScanner(t.in), out: out}
 	in.lines.Buffer(nil, maxMessage)
 	conn, err := (&sdk.IOTransport{Reader: io.NopCloser(in), Writer: out, MaxLineLength: maxMessage}).Connect(ctx)
 	return &connection{Connection: conn}, err
 }
 
 // input passes on the lines that are messages, and answers the others itself.
-// Those include batches, which the protocol has dropped and on which the SDK may stop.
+// It takes batches apart, since the SDK may stop on one.
 type input struct {
-	lines    *bufio.Scanner
-	unread   []byte
-	refusals io.Writer
+	lines  *bufio.Scanner
+	unread []byte
+	out    *output
+	// version is the protocol's, as the client asked for it.
+	version string
 }
 
 func (in *input) Read(p []byte) (int, error) {
@@ -57,13 +59,16 @@ func (in *input) Read(p []byte) (int, error) {
 			return 0, cmp.Or(in.lines.Err(), io.EOF)
 		}
 		line := bytes.TrimSpace(in.lines.Bytes())
-		switch _, err := jsonrpc.DecodeMessage(line); {
+		switch message, err := jsonrpc.DecodeMessage(line); {
 		case len(line) == 0:
 		case !json.Valid(line):
 			in.refuse(jsonrpc.CodeParseError, "the line is not JSON")
+		case line[0] == '[' && in.version == batchVersion:
+			in.unread = in.split(line)
 		case err != nil:
 			in.refuse(jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC message")
 		default:
+			in.version = cmp.Or(in.version, versionIn(message))
 			in.unread = append(slices.Clip(line), '\n')
 		}
 	}
@@ -73,18 +78,27 @@ func (in *input) Read(p []byte) (int, error) {
 }
 
 func (in *input) refuse(code int, reason string) {
-	fmt.Fprintf(in.refusals, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, reason)
+	_, _ = in.out.Write(append(refusal(code, reason), '\n')) // a closed output ends the connection by itself
+}
+
+func refusal(code int, reason string) []byte {
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`, code, reason)
 }
 
 // output keeps the lines of two writers apart, and leaves its stream open.
 type output struct {
 	mu sync.Mutex
 	to io.Writer
+	// waiting gives the batch of each request that came in one and has no answer yet.
+	waiting map[jsonrpc.ID]*batch
 }
 
 func (out *output) Write(line []byte) (int, error) {
 	out.mu.Lock()
 	defer out.mu.Unlock()
+	if held, err := out.holdForBatch(line); held {
+		return len(line), err
+	}
 	return out.to.Write(line)
 }
 

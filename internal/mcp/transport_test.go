@@ -12,7 +12,7 @@ func FuzzEveryLineIsPassedOnOrRefused(f *testing.F) {
 	f.Add([]byte("{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\r\n\n{\"id\":\n[]\n42"))
 	f.Fuzz(func(t *testing.T, given []byte) {
 		var refusals bytes.Buffer
-		in := &input{lines: bufio.NewScanner(bytes.NewReader(given)), refusals: &refusals}
+		in := &input{lines: bufio.NewScanner(bytes.NewReader(given)), out: &output{to: &refusals}}
 		in.lines.Buffer(nil, maxMessage)
 		passed, err := io.ReadAll(in)
 		if err != nil {

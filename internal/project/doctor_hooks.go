@@ -49,7 +49,10 @@ func (x *examination) examineHooks(ctx context.Context, machine setup.Machine) {
 			ran += ", through " + clip(run.Through, 40)
 		}
 		x.Hooks = append(x.Hooks, Hook{Host: host.Host, Registered: host.Scopes != nil || indirect, LastRun: run.At, summary: "The " + host.Host + " hook " + ran + "."})
-		if !indirect || host.Partial != "" {
+		if file := machine.HooksDisabledIn(host.Host, store.Root()); file != "" {
+			x.find(Error, "hook-disabled", fmt.Sprintf("%s runs no hooks, because %s sets disableAllHooks. Its hook %s.", host.Host, x.relative(file), ran),
+				"remove that setting, and restart "+host.Host)
+		} else if !indirect || host.Partial != "" {
 			x.examineHost(host, run, ran)
 		}
 		if age := x.now.Sub(failure.At); run.Error != "" || failure.Error != "" && age < 24*time.Hour {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/stateport/stateport/internal/config"
@@ -16,7 +17,8 @@ import (
 )
 
 const (
-	largeStore = 500 << 20
+	// largeStore is the room that a store may take besides its snapshots.
+	largeStore = 250e6
 	// longPort is half of the events that a port can hold.
 	longPort = 50_000
 )
@@ -31,9 +33,9 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 			x.find(Error, "port-damaged", message, "mend the file or restore it from a copy; to give it up, move it out of the store")
 		}
 	}
-	_, sound := x.examineConfig()
+	settings, sound := x.examineConfig()
 	// A damaged port's snapshots would look unused, and damaged settings may ask to keep them longer.
-	if fix && store.Owned() && problems == nil && sound {
+	if fix && store.Owned() && len(problems) == 0 && sound {
 		freed, err := x.engine.Upkeep(ctx)
 		if err != nil {
 			return fmt.Errorf("cannot prune the snapshots: %w", err)
@@ -59,14 +61,15 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 		x.find(Warning, "store-tracked", fmt.Sprintf("Git tracks private parts of the store (%s), so they count as someone else's word and are not written.", prose.List(condition.Tracked, 4)),
 			"if they are yours: "+shell.Quote(first(untrack, 20)))
 	}
-	if condition.Bytes > largeStore {
-		x.find(Warning, "store-large", "The store takes "+size(condition.Bytes)+".", "lower snapshot_days in config.toml, then: stateport doctor --fix")
+	if condition.Bytes > largeStore+int64(settings.SnapshotMB)*1e6 {
+		x.find(Warning, "store-large", "The store takes "+size(condition.Bytes)+".", "lower snapshot_mb in config.toml, then: stateport doctor --fix")
 	}
 	for _, id := range condition.Edited {
 		if p := x.history.Port(id); p != nil && !p.Shared {
 			x.find(Info, "port-edited", "Port "+id+" was changed by hand. It still reads.", "none is needed if you meant it; stateport set and stateport forget change a record without hiding that they did")
 		}
 	}
+	x.examinePlace(ctx)
 	x.examinePorts()
 	return nil
 }
@@ -87,6 +90,30 @@ func (x *examination) examineConfig() (settings config.Config, sound bool) {
 		x.find(Warning, "config-unknown", fmt.Sprintf("%s names a setting that does not exist: %s.", x.relative(path), prose.List(unknown, 5)), "correct its spelling, or remove it")
 	}
 	return settings, err == nil
+}
+
+// examinePlace finds what is amiss with where the store lies.
+func (x *examination) examinePlace(ctx context.Context) {
+	store, repo := x.engine.Store(), x.engine.Repo()
+	if at, from := store.Restored(); x.now.Sub(at) < missed {
+		x.find(Info, "store-restored", fmt.Sprintf("The store had been deleted, and was brought back %s from %s.", prose.Ago(at, x.now), from),
+			"stateport setup, if the hooks' settings went too; to delete the store for good, remove that folder as well")
+	}
+	if repo == nil {
+		return
+	}
+	if err := x.engine.Code().RefuseHome(ctx); err != nil {
+		x.find(Warning, "store-home", "This repository is your home folder, so no snapshots are taken and checks are unknown.",
+			"git init in the project's own folder, or: git config stateport.snapshotHome true")
+	}
+	// Git keeps no way back from a separate folder to the main worktree, so the others use a store inside that folder.
+	inGitFolder := filepath.Join(repo.CommonDir, ".stateport")
+	_, err := os.Stat(inGitFolder)
+	bare, _ := repo.Output(ctx, "config", "--type=bool", "--file", filepath.Join(repo.CommonDir, "config"), "core.bare") // it fails if that is not set
+	if err == nil && bare != "true" {
+		x.find(Warning, "store-split", fmt.Sprintf("The main worktree and the others have separate stores, because git's folder is apart from them all. The others use %s.", inGitFolder),
+			"in the main worktree: git config core.worktree \"$PWD\", then stateport import "+shell.Quote([]string{inGitFolder})+", then remove that folder")
+	}
 }
 
 func (x *examination) examinePorts() {

@@ -44,7 +44,6 @@ func makeUp(random *rand.Rand, kind string) string {
 	return kind
 }
 
-// TestEverydayForms gives the first of the two rates in docs/sharing.md.
 func TestEverydayForms(t *testing.T) {
 	const draws = 200
 	random := rand.New(rand.NewPCG(1, 2))
@@ -74,4 +73,28 @@ func TestTrickyHarmlessLines(t *testing.T) {
 		}
 	}
 	t.Logf("%d lines", len(lines))
+}
+
+// TestFreshLines measures the rules on lines that they were not tuned on.
+func TestFreshLines(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var secrets, missed, others, changed int
+	for _, line := range readForms(t, "fresh.txt") {
+		before, rest, isSecret := strings.Cut(line, "«")
+		if !isSecret {
+			if others++; builtIn.Text(line) != line {
+				changed++
+			}
+			continue
+		}
+		kind, after, _ := strings.Cut(rest, "»")
+		value := makeUp(random, kind)
+		if secrets++; strings.Contains(builtIn.Text(before+value+after), value) {
+			missed++
+		}
+	}
+	t.Logf("%d of %d secrets got through, and %d of %d harmless lines were changed", missed, secrets, changed, others)
+	if missed > 5 || changed > 2 {
+		t.Error("that is worse than docs/sharing.md says")
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 )
@@ -33,9 +34,30 @@ func New(patterns []string) (*Redactor, error) {
 		if err != nil {
 			return nil, fmt.Errorf("redaction pattern `%s` is not a regular expression: %w", pattern, err)
 		}
+		if cause := neverMatches(pattern); cause != "" {
+			return nil, fmt.Errorf("redaction pattern %q can never match: %s", pattern, cause)
+		}
 		r.patterns = append(r.patterns, re)
 	}
 	return r, nil
+}
+
+// neverMatches names the mistake in a pattern that compiles and yet finds no secret, or returns "".
+func neverMatches(pattern string) string {
+	if strings.ContainsAny(pattern, "\b\f") {
+		return `between double quotes TOML reads \b as a backspace, so put it between single quotes`
+	}
+	parsed, _ := syntax.Parse(pattern, syntax.Perl) // it has compiled
+	if parsed.Op == syntax.OpNoMatch || parsed.Op == syntax.OpEmptyMatch {
+		return "it stands for no text"
+	}
+	for i := 1; parsed.Op == syntax.OpConcat && i < len(parsed.Sub); i++ {
+		before, after := parsed.Sub[i-1].Op, parsed.Sub[i].Op
+		if before == syntax.OpLiteral && after == syntax.OpBeginText || before == syntax.OpEndText && after == syntax.OpLiteral {
+			return `it has text before a ^ or after a $; write \^ or \$ for the sign itself`
+		}
+	}
+	return ""
 }
 
 // Text returns text with its secrets masked, in time linear in its length.

@@ -161,6 +161,14 @@ func TestBadPatternIsNamed(t *testing.T) {
 	}
 }
 
+func TestPatternThatCannotMatchIsNamed(t *testing.T) {
+	for _, pattern := range []string{"\bACME-[0-9]+\b", "", "ACME$KEY", "ACME^[0-9]+"} {
+		if _, err := redact.New([]string{pattern}); err == nil || !strings.Contains(err.Error(), "can never match") {
+			t.Errorf("%q: got %v", pattern, err)
+		}
+	}
+}
+
 func FuzzTwiceIsTheSameAsOnce(f *testing.F) {
 	unmark := strings.NewReplacer("«", "", "»", "")
 	for _, seeds := range [][]string{tokens, marked, harmless} {

@@ -18,7 +18,7 @@ import (
 )
 
 // segmentVersion must rise whenever the same ports would give another segment.
-const segmentVersion = 1
+const segmentVersion = 2
 
 // section is a part of a segment's file, which begins with the offset of each and of the end.
 type section int

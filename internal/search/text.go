@@ -20,8 +20,10 @@ func Texts(state *timeline.State, e *timeline.Event) (body, rest string) {
 	}
 	for _, change := range append([]*timeline.Event{e}, r.Updates...) {
 		if f := change.Fields; f != nil {
-			parts = append(parts, f.Text, f.Why, f.Next, f.Check, f.Owner, f.Phase, f.Reason, f.Blocker, f.WaitsOn, f.Until, f.Mitigation, f.Answer, f.Evidence, f.NoEvidence)
-			parts = append(append(parts, f.Tags...), f.Files...)
+			for _, text := range (&timeline.Event{Fields: f}).Texts() {
+				parts = append(parts, *text)
+			}
+			parts = append(parts, f.Files...)
 		}
 	}
 	return r.Text, joinLines(parts)
@@ -32,10 +34,13 @@ func ownTexts(e *timeline.Event, in *timeline.Port) (body, rest string) {
 	if e.Update != nil || e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Intent && in.Notes {
 		return "", ""
 	}
-	parts := append([]string{e.Why}, e.Files...)
-	if c := e.Command; c != nil {
-		parts = append(parts, c.Output)
+	var parts []string
+	for _, text := range e.Texts() {
+		if *text != e.Text && (e.Command == nil || text != &e.Command.Variant) {
+			parts = append(parts, *text)
+		}
 	}
+	parts = append(parts, e.Files...)
 	return e.Text, joinLines(parts)
 }
 

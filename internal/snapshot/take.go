@@ -51,7 +51,8 @@ func (w *Worktree) Snapshot(ctx context.Context, paths ...string) (*timeline.Sna
 var ErrHome = errors.New("this repository is your home folder, which is not copied into snapshots; " +
 	"run `git init` in the project's own folder, or allow it with `git config stateport.snapshotHome true`")
 
-func (w *Worktree) refuseHome(ctx context.Context) error {
+// RefuseHome returns ErrHome if the worktree is the home folder and the user has not allowed that.
+func (w *Worktree) RefuseHome(ctx context.Context) error {
 	home, _ := os.UserHomeDir() // "" is no folder
 	homeInfo, homeErr := os.Stat(home)
 	rootInfo, rootErr := os.Stat(w.repo.Root)
@@ -66,7 +67,7 @@ func (w *Worktree) refuseHome(ctx context.Context) error {
 
 // begin surveys the working copy. The Capture has its tree if that is the one stored last.
 func (w *Worktree) begin(ctx context.Context) (scanner, *survey, *Capture, error) {
-	if err := w.refuseHome(ctx); err != nil {
+	if err := w.RefuseHome(ctx); err != nil {
 		return scanner{}, nil, nil, err
 	}
 	s := w.scanner()
