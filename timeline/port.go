@@ -63,6 +63,8 @@ type Session struct {
 	Transcript string `json:"transcript,omitempty"`
 	// StartedBy is the id of the conversation whose agent started this one. Its prompts are not the user's.
 	StartedBy string `json:"started_by,omitempty"`
+	// Branch is the one that the transcript last named. The port has another if the conversation ran in another clone.
+	Branch string `json:"branch,omitempty"`
 	// Offset is the number of bytes of the transcript that have been read.
 	Offset int64 `json:"offset,omitempty"`
 	// Subagents gives the offsets in the transcripts of agents that it spawned, by file name.

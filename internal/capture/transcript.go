@@ -53,6 +53,7 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 		return err
 	}
 	read.about, read.offset, read.subagents = file.Cursor.Session, file.Cursor.Offset, maps.Clone(read.from.Subagents)
+	read.from.Branch = r.Redact(read.about.Branch)
 	read.rereads = file.Restarted && read.offset == 0
 	converter := r.converter(host, read.about.Dir)
 	read.settled = r.unrecorded(read, converter, file.Facts, file.Restarted)

@@ -70,8 +70,8 @@ func (r *reader) portRow(p *timeline.Port) portRow {
 	if parent := r.continued(p); parent != nil && p.Parent.EventID != parent.Last().EventID {
 		notes = append(notes, "from "+p.Parent.EventID)
 	}
-	if p.Branch != "" {
-		notes = append(notes, "on "+p.Branch)
+	if branch := page.Branch(p); branch != "" {
+		notes = append(notes, "on "+branch)
 	}
 	if p.Shared {
 		notes = append(notes, "shared")

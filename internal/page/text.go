@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/prose"
@@ -57,6 +58,19 @@ func (redact Redactor) ChildTitle(child, parent *timeline.Port) string {
 		}
 	}
 	return child.ID
+}
+
+// Branch returns the branch that a port's work ran on, or "". An import is filed
+// under the branch that is checked out, so there only the transcript can say.
+func Branch(p *timeline.Port) string {
+	sawCode := slices.ContainsFunc(p.Events, func(e *timeline.Event) bool { return e.Snapshot != nil })
+	if sawCode || len(p.Sessions) == 0 {
+		return p.Branch
+	}
+	if branch := p.Sessions[len(p.Sessions)-1].Branch; branch != "HEAD" {
+		return branch
+	}
+	return ""
 }
 
 // Status is a port's status, or "done" if its work was finished.

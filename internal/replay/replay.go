@@ -82,7 +82,7 @@ func Render(ctx context.Context, in Input) (string, error) {
 func (in Input) header() *view {
 	p := in.Port
 	v := &view{
-		PortID: p.ID, Title: in.Redact.Name(p.Title), Branch: in.Redact.Name(p.Branch), Status: page.Status(p), Shared: p.Shared,
+		PortID: p.ID, Title: in.Redact.Name(p.Title), Branch: in.Redact.Name(page.Branch(p)), Status: page.Status(p), Shared: p.Shared,
 		Count: len(p.Events), Period: period(p.Events[0].CreatedAt.In(in.Zone), p.Last().CreatedAt.In(in.Zone)),
 		Stamp: in.stamp(), Dashboard: in.Dashboard, Capsule: in.Redact.Whole(in.Capsule),
 	}
