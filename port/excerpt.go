@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/stateport/stateport/timeline"
@@ -75,7 +76,7 @@ func (c *Changes) add(s *Store, id, since string) error {
 		return err
 	}
 	now := bookmark{stamp: fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())}
-	if len(since) > len(now.stamp) && since[:len(now.stamp)+1] == now.stamp+" " {
+	if strings.HasPrefix(since, now.stamp+" ") {
 		c.Bookmarks[id] = since
 		return nil
 	}

@@ -127,20 +127,22 @@ func (m *merger) combine(excerpt Excerpt) (*document, error) {
 	if gained == 0 && bytes.Equal(header, encode(doc.header)) {
 		return nil, nil
 	}
-	if m.result.Events += gained; wasActive {
+	m.result.Events += gained
+	if wasActive {
 		m.touched = append(m.touched, here)
 	}
 	return doc, nil
 }
 
 func (m *merger) create(doc *document, head *timeline.Port, events []storedEvent) (*document, error) {
-	if err := m.appendEvents(doc, events, func(e storedEvent) bool { return true }); err != nil {
+	if err := m.appendEvents(doc, events, nil); err != nil {
 		return nil, err
 	}
 	head.Worktree = m.Worktree(head, nil)
 	setWorktree(&doc.header, head.Worktree)
 	m.store.repoint(doc, head.Parent)
-	if m.result.Events += len(events); head.Status == timeline.Active {
+	m.result.Events += len(events)
+	if head.Status == timeline.Active {
 		m.touched = append(m.touched, head)
 	}
 	return doc, nil
@@ -153,19 +155,16 @@ func (m *merger) mergeEvents(doc *document, excerpt Excerpt, theirs []storedEven
 		return 0, false, err
 	}
 	// The usual case needs no decoding: what is new follows the last event, which has the same number in both.
-	if at := slices.IndexFunc(theirs, func(e storedEvent) bool { return e.UID == last.UID }); excerpt.Continues && at >= 0 &&
-		theirs[at].EventID == last.EventID && last.Type != timeline.Handoff && !slices.ContainsFunc(theirs[:at+1], isForgotten) {
-		return len(theirs) - at - 1, false, m.appendEvents(doc, theirs[at+1:], func(storedEvent) bool { return true })
+	at := slices.IndexFunc(theirs, func(e storedEvent) bool { return e.UID == last.UID && e.EventID == last.EventID })
+	if excerpt.Continues && at >= 0 && last.Type != timeline.Handoff && !slices.ContainsFunc(theirs[:at+1], isForgotten) {
+		return len(theirs) - at - 1, false, m.appendEvents(doc, theirs[at+1:], nil)
 	}
 
 	ours, err := readEvents(doc.lines())
 	if err != nil {
 		return 0, false, err
 	}
-	held := make(map[string]storedEvent, len(ours))
-	for _, e := range ours {
-		held[e.UID] = e
-	}
+	held := byUID(ours)
 	first, known := held[theirs[0].UID]
 	if excerpt.Continues && !known {
 		return 0, false, ErrGap
@@ -186,20 +185,21 @@ func (m *merger) mergeEvents(doc *document, excerpt Excerpt, theirs []storedEven
 	gained = len(all) - len(ours)
 	ahead = timeline.EventNumber(first.EventID) > timeline.EventNumber(theirs[0].EventID) ||
 		len(all) > timeline.EventNumber(theirs[len(theirs)-1].EventID)
-	if m.interleaved[excerpt.PortID] = true; gained == 0 {
+	m.interleaved[excerpt.PortID] = true
+	if gained == 0 {
 		return 0, ahead, nil
 	}
 	if err := m.pinChildren(); err != nil {
 		return 0, false, err
 	}
 	doc.events = nil
-	return gained, ahead, m.appendEvents(doc, all, func(e storedEvent) bool { return held[e.UID].Event == nil })
+	return gained, ahead, m.appendEvents(doc, all, held)
 }
 
 func isForgotten(e storedEvent) bool { return e.Forgotten }
 
-// appendEvents numbers the events on from the document's last, and names the sender in those that came from it.
-func (m *merger) appendEvents(doc *document, events []storedEvent, arrived func(storedEvent) bool) error {
+// appendEvents numbers the events on from the document's last, and names the sender in those that were not held.
+func (m *merger) appendEvents(doc *document, events []storedEvent, held map[string]storedEvent) error {
 	number := 0
 	if len(doc.events) > 0 {
 		last, err := doc.last()
@@ -218,7 +218,7 @@ func (m *merger) appendEvents(doc *document, events []storedEvent, arrived func(
 			members.set("event_id", timeline.EventID(number))
 			e.line = encode(members)
 		}
-		if e.Machine == "" && !e.Forgotten && arrived(e) {
+		if e.Machine == "" && !e.Forgotten && held[e.UID].Event == nil {
 			e.line = slices.Concat(e.line[:len(e.line)-1], []byte(`,"machine":`), encode(m.Machine), []byte("}"))
 		}
 		doc.append(e.line)
@@ -245,48 +245,6 @@ func readEvents[Line ~[]byte](lines []Line) ([]storedEvent, error) {
 		events[i], previous = storedEvent{e, compact.Bytes()}, timeline.EventNumber(e.EventID)
 	}
 	return events, nil
-}
-
-// interleave joins two timelines of one port, keeping the order of each. Where
-// that leaves a choice the lower UID goes first, so both machines reach the
-// same result. A hand-off stays last, so that a child inherits all the work.
-func interleave(ours, theirs []storedEvent) []storedEvent {
-	inOurs, inTheirs := map[string]storedEvent{}, map[string]bool{}
-	for _, e := range ours {
-		inOurs[e.UID] = e
-	}
-	for _, e := range theirs {
-		inTheirs[e.UID] = true
-	}
-	var work, handoffs []storedEvent
-	placed := make(map[string]bool, len(ours))
-	for len(ours)+len(theirs) > 0 {
-		next := &ours
-		if len(ours) == 0 {
-			next = &theirs
-		} else if len(theirs) > 0 {
-			// An event that both have must wait for what precedes it on the other side.
-			oursWaits, theirsWaits := inTheirs[ours[0].UID], inOurs[theirs[0].UID].Event != nil
-			if placed[theirs[0].UID] || !placed[ours[0].UID] && (oursWaits && !theirsWaits || oursWaits == theirsWaits && theirs[0].UID < ours[0].UID) {
-				next = &theirs
-			}
-		}
-		e := (*next)[0]
-		*next = (*next)[1:]
-		if mine, known := inOurs[e.UID]; known {
-			e = mine
-		}
-		switch {
-		case placed[e.UID]:
-		case e.Type == timeline.Handoff:
-			handoffs = append(handoffs, e)
-		default:
-			work = append(work, e)
-		}
-		placed[e.UID] = true
-	}
-	slices.SortFunc(handoffs, func(a, b storedEvent) int { return cmp.Compare(a.UID, b.UID) })
-	return append(work, handoffs...)
 }
 
 func asProblem(path string, err error) *Problem {

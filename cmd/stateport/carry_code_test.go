@@ -179,6 +179,14 @@ func TestAFileAloneRebuildsAProjectThatHasNoRemote(t *testing.T) {
 	}
 }
 
+func TestAHomeFolderIsNotSent(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.env = environment(w.dir)
+	w.stateport("start", "Tidy the dot files")
+	says(t, w.exits(0, "push", filepath.Join(t.TempDir(), "work.stateport")), "only the record is sent", "!Code:")
+}
+
 func TestWhatCannotTravelIsNamed(t *testing.T) {
 	t.Parallel()
 	laptop, _ := newLaptop(t)

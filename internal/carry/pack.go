@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 
@@ -90,7 +91,7 @@ func (p *pusher) pack(ctx context.Context, earlier *sent) (*packed, error) {
 	} else if m.size() > maxPayload {
 		return nil, fmt.Errorf("the record and the code together are over the limit of %d GiB", maxPayload>>30)
 	}
-	next.changed = earlier.Manifest == nil || len(next.payload.held) > 0 || m.Worktree != before.Worktree || !before.Work.includes(m.Work)
+	next.changed = earlier.Manifest == nil || len(next.payload.held) > 0 || m.Worktree != before.Worktree || m.Work != nil && !before.Work.includes(m.Work)
 	if !next.changed {
 		next.Manifest = before
 	}
@@ -133,6 +134,10 @@ func (p *pusher) packCode(ctx context.Context, earlier *sent, before *manifest, 
 	if p.repo == nil {
 		return nil
 	}
+	if home, err := os.UserHomeDir(); err == nil && withoutLinks(home) == p.repo.Root {
+		p.e.Warn("this repository is your home folder, so only the record is sent")
+		return nil
+	}
 	m := next.Manifest
 	m.Contents = map[string]location{}
 	var files []byte
@@ -168,7 +173,8 @@ func (p *pusher) packCode(ctx context.Context, earlier *sent, before *manifest, 
 func (p *pusher) versionOf(ctx context.Context, code *workcopy.Code) *version {
 	v := &version{ID: randomName(16), Code: code}
 	if held := p.state.Held[p.e.Worktree()]; held != nil {
-		if code.NoteIgnored(ctx, p.repo, held.Code); code.Same(held.Code) {
+		code.NoteIgnored(ctx, p.repo, held.Code)
+		if code.Same(held.Code) {
 			v.ID, v.After = held.ID, held.After
 		} else {
 			v.After = recent(held.After, held.ID)
@@ -187,7 +193,8 @@ func (p *pusher) packCommits(ctx context.Context, earlier *sent, before *manifes
 	}
 	known := slices.Concat(earlier.Objects, m.Bases)
 	objects := slices.DeleteFunc(code.Objects(), func(id string) bool { return slices.Contains(known, id) })
-	if next.Objects = recent(earlier.Objects, objects...); len(objects) == 0 {
+	next.Objects = recent(earlier.Objects, objects...)
+	if len(objects) == 0 {
 		return nil
 	}
 	pack, err := workcopy.Pack(ctx, p.repo, objects, known)

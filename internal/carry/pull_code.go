@@ -137,7 +137,7 @@ func (p *puller) getCommits(ctx context.Context, from *payload, have *workcopy.C
 	if workcopy.Complete(ctx, p.repo, needed) {
 		return "", nil
 	}
-	if absent := len(from.Bases) > len(workcopy.Present(ctx, p.repo, from.Bases)); absent && p.target.remote != "" {
+	if p.target.remote != "" && len(workcopy.Present(ctx, p.repo, from.Bases)) < len(from.Bases) {
 		for _, remote := range slices.Compact([]string{p.target.remote, cmp.Or(p.target.config.usual, p.target.remote)}) {
 			fetch := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no", "--", remote}
 			if _, err := p.repo.Online().Output(ctx, append(fetch, from.Bases...)...); err == nil {

@@ -36,9 +36,10 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 	}
 	p.result.Ports, p.result.Events, p.result.Ended = merged.Ports, merged.Events, append(p.result.Ended, merged.Ended...)
 	forgotten, err := p.e.ForgetToo(ctx, merged.Forgotten)
-	if p.result.Forgotten = forgotten; err != nil {
+	if err != nil {
 		return err
 	}
+	p.result.Forgotten = forgotten
 	if p.cache != nil {
 		p.cache.store(keyed("taken", p.key), now)
 	} else if id := arrivals[0].ID; len(p.failures) == 0 && !now.CodeWaits && !slices.Contains(p.state.Files, id) {

@@ -155,7 +155,8 @@ func (p *pusher) send(ctx context.Context, c *cache, earlier *sent) error {
 	if err != nil {
 		return err
 	}
-	if next.Commit, next.Ref = earlier.Commit, p.state.Ref; next.changed {
+	next.Commit, next.Ref = earlier.Commit, p.state.Ref
+	if next.changed {
 		if next.Commit, p.result.Bytes, err = r.commit(ctx, next.payload, earlier.Commit, next.dropped); err != nil {
 			return errors.Join(errStartAnew, err)
 		}

@@ -74,7 +74,8 @@ func (r *restorer) stage(ctx context.Context) error {
 		if now.same(c.File) {
 			continue
 		}
-		if c.replaces = now.Sum != ""; c.Sum != "" && c.staged == "" {
+		c.replaces = now.Sum != ""
+		if c.Sum != "" && c.staged == "" {
 			c.staged = path.Join(stagingFolder, strconv.Itoa(i))
 			if err := r.stageFile(c); err != nil {
 				return err
