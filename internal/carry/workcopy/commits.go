@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/git"
@@ -52,10 +53,7 @@ func (c *Code) Objects() (ids []string) {
 
 // Pack returns a git pack of the objects and all that they lead to, less what the known ones lead to.
 func Pack(ctx context.Context, repo *git.Repo, ids, known []string) ([]byte, error) {
-	input := strings.Join(ids, "\n") + "\n"
-	for _, id := range Present(ctx, repo, known) {
-		input += "^" + id + "\n"
-	}
+	input := strings.Join(slices.Concat(ids, []string{"--not"}, Present(ctx, repo, known)), "\n") + "\n"
 	pack, err := repo.Binary(ctx, maxPack, input, "pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset")
 	if errors.Is(err, git.ErrTooLarge) {
 		return nil, fmt.Errorf("the unpushed commits are over the limit of %d MiB; push some of them with git first", maxPack>>20)

@@ -153,7 +153,7 @@ func (r *restorer) replaceFiles() error {
 	if err != nil {
 		return err
 	}
-	defer root.Close()
+	defer func() { _ = root.Close() }() // it is only a handle on the folder
 	for _, c := range r.changes {
 		if c.Sum != "" {
 			continue

@@ -141,7 +141,8 @@ func (r *restorer) checkOwnWork(ctx context.Context) error {
 	var own []Name
 	for _, file := range r.Have.Files {
 		old, wasThere := r.Outdated.file(file.Path)
-		if _, changes := r.changeOf(file.Path); changes && !(r.Resuming && (file.Sum == "" || wasThere && old.same(file))) {
+		leftByInterruption := r.Resuming && (file.Sum == "" || wasThere && old.same(file))
+		if _, changes := r.changeOf(file.Path); changes && !leftByInterruption {
 			own = append(own, file.Path)
 		}
 	}
