@@ -61,7 +61,7 @@ func (d *draft) check(c Check) line {
 	switch command := e.Command; {
 	case c.State != Failing:
 	case command.Failures != nil:
-		return line{clipped: text + failedTests(command.Failures, 2, 160), full: text + failedTests(command.Failures, 6, 300)}
+		return line{clipped: text + failedTests(command.Failures, 2, 160), full: text + failedTests(command.Failures, 5, 240)}
 	case command.Output != "":
 		return line{clipped: text + " Output: " + prose.Code(gist(command.Output, 160)), full: text + " Output: " + prose.Code(gist(command.Output, 400))}
 	}

@@ -41,7 +41,8 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 		look, _ := e.Code().Look(ctx) // without the code a check is unknown
 		defer look.Close()
 		for i, event := range events {
-			listing.Items[i].State = look.Judge(ctx, p.state, event).State
+			check := look.Judge(ctx, p.state, event)
+			listing.Items[i].State, listing.Items[i].Text = check.State, check.Command // and not the whole shell line
 		}
 	}
 	return listing, nil

@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	// maxFailures is how many failed tests are named, and maxReasons how many of those say why.
-	maxFailures = 20
-	maxReasons  = 3
+	// maxFailures is how many failed tests are named.
+	maxFailures = 6
 	failureSize = 240
 	// reasonReach is how many lines may lie between a test's name and its reason.
 	reasonReach = 40
@@ -35,9 +34,9 @@ func namedFailures(among []*runner, lines []string, redact func(string) string) 
 		}
 	}
 	var texts []string
-	for i, f := range distinct {
+	for _, f := range distinct {
 		text := f.name
-		if f.reason != "" && i < maxReasons {
+		if f.reason != "" {
 			text += ": " + f.reason
 		}
 		texts = append(texts, prose.Clip(strings.Join(strings.Fields(redact(text)), " "), failureSize))
