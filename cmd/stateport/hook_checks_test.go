@@ -27,7 +27,7 @@ func TestHookMakesEvidenceOfChecks(t *testing.T) {
 	says(t, w.stateport("capsule"),
 		"STALE `go vet ./racing`", "FRESH `go test ./pay`", "FAILING `bin/ci-fast` exited 1. Output: `broken`", "FRESH `npm test` in web",
 		"UNKNOWN `go test ./unseen`, `go test ./excused`, `go test ./piped` ran, but their results were not seen; `go test ./edited` passed, but",
-		"FAILING `go build ./both && go test ./both` exited 1. Output: `undefined: x`", "!elsewhere")
+		"FAILING `go build ./both && go test ./both` exited 1. Output: `undefined: x`", "!`go test ./elsewhere`")
 }
 
 func TestHookRecordsStateportRunOnce(t *testing.T) {
