@@ -26,11 +26,12 @@ type File struct {
 }
 
 // Files lists the store's own ports and then this worktree's shared ones, each
-// in order of id, and what it had to pass over.
-func (s *Store) Files() ([]File, []*Problem) {
+// in order of id, and what it had to pass over. known may be nil, or give for a
+// path the File of an earlier call, which saves asking the file system about it.
+func (s *Store) Files(known func(path string) (File, bool)) ([]File, []*Problem) {
 	go s.Owned() // asks git what it tracks, while the folders are listed
-	own, problems := listFiles(s.path(portsDir), maxPortSize)
-	shared, sharedProblems := listFiles(filepath.Join(s.checkout, sharedDir), maxSharedSize)
+	own, problems := listFiles(s.path(portsDir), maxPortSize, known)
+	shared, sharedProblems := listFiles(filepath.Join(s.checkout, sharedDir), maxSharedSize, known)
 	if s.cameThroughGit(portsDir) {
 		for i := range own {
 			own[i].Shared = s.cameThroughGit(portsDir, fileName(own[i].ID))
@@ -42,7 +43,7 @@ func (s *Store) Files() ([]File, []*Problem) {
 	return append(own, shared...), append(problems, sharedProblems...)
 }
 
-func listFiles(dir string, limit int64) (files []File, problems []*Problem) {
+func listFiles(dir string, limit int64, known func(string) (File, bool)) (files []File, problems []*Problem) {
 	ids, err := listPorts(dir)
 	if err != nil {
 		return nil, []*Problem{{Path: dir, Err: err}}
@@ -50,6 +51,12 @@ func listFiles(dir string, limit int64) (files []File, problems []*Problem) {
 	files, problems = make([]File, len(ids)), make([]*Problem, len(ids))
 	parallel.Each(len(ids), func(i int) {
 		path := dir + string(filepath.Separator) + fileName(ids[i])
+		if known != nil {
+			if file, ok := known(path); ok {
+				files[i] = file
+				return
+			}
+		}
 		if info, err := os.Lstat(path); err != nil {
 			problems[i] = &Problem{Path: path, Err: err}
 		} else {

@@ -24,7 +24,7 @@ func (p *Problem) Unwrap() error { return p.Err }
 // Read returns the store's own ports and this worktree's shared ones, and the
 // files that it had to pass over. It takes no lock and changes no data.
 func (s *Store) Read() (*timeline.History, []*Problem) {
-	files, problems := s.Files()
+	files, problems := s.Files(nil)
 	ports, unreadable := make([]*timeline.Port, len(files)), make([]*Problem, len(files))
 	parallel.Each(len(files), func(i int) {
 		var err error
@@ -38,7 +38,7 @@ func (s *Store) Read() (*timeline.History, []*Problem) {
 // Long reports whether the store holds enough history that reading all of it takes noticeable time. It reads no port.
 func (s *Store) Long() bool {
 	const long = 64 << 10
-	files, _ := s.Files() // Read reports what cannot be listed
+	files, _ := s.Files(nil) // Read reports what cannot be listed
 	var size int64
 	for _, f := range files {
 		size += f.Size

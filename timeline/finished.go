@@ -32,7 +32,7 @@ func (s *State) findFinishedAncestor() {
 // finishedBy reports whether a port's work was over at an event, or with nil whether it is now.
 func (s *State) finishedBy(p *Port, moment *Event) bool {
 	if moment == nil {
-		return p.Done || s.Merged != nil && s.Merged(p)
+		return p.Done || s.Merged != nil && !p.Partial && s.Merged(p)
 	}
 	return p.Done && !p.DoneBy().After(moment) && !p.Last().After(moment)
 }

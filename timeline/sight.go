@@ -13,7 +13,7 @@ func (h *History) Sight(v View) func(*Port) (inherited, seen int) {
 		}
 		switch {
 		case s.rewound[p.ID]:
-			return inherited, inherited
+			return inherited, s.forks[p.ID]
 		case s.abandoned[p.ID]:
 			return 0, 0
 		}

@@ -146,7 +146,12 @@ func (h *History) gatherEvidence(parent, child *Port) evidence {
 	e.sharedFiles, e.otherFiles = compareFiles(mine.files, theirs)
 	e.terse = !statesSubject(mine.request.Text)
 	asked := wordsOf(mine.request.Text)
-	e.namesAgent = slices.ContainsFunc(before, func(event *Event) bool { return event.Type == Prompt && names(mine.request.Text, event.Author) })
+	authors := map[string]bool{}
+	for _, event := range before {
+		if event.Type == Prompt && !authors[event.Author] {
+			authors[event.Author], e.namesAgent = true, e.namesAgent || names(mine.request.Text, event.Author)
+		}
+	}
 	e.sharedWords = wordsOf(subjectOf(before)).mostlyIn(wordsOf(mine.request.Text, mine.firstWords), 2) || asked.mostlyIn(wordsOf(latestWords(before)...), 3)
 	return e
 }

@@ -30,18 +30,19 @@ type sight struct {
 	// rewound holds the ancestors whose later events someone chose to leave behind.
 	// Those of the others are seen as any neighbour's are.
 	rewound map[string]bool
+	// forks has the number of the event at which each of those was left, which a shared copy may lack.
+	forks map[string]int
 	// abandoned holds the ports that descend from events that were left behind.
 	abandoned map[string]bool
 	from      *Event
 }
 
 func (h *History) sight(v View) sight {
-	s := sight{lineage: map[string]*Event{}, rewound: map[string]bool{}, abandoned: map[string]bool{}, from: v.From}
+	s := sight{lineage: map[string]*Event{}, rewound: map[string]bool{}, forks: map[string]int{}, abandoned: map[string]bool{}, from: v.From}
 	if v.Port == nil {
 		return s
 	}
 	s.lineage[v.Port.ID] = v.Port.Last()
-	forks := map[string]int{} // where each rewound ancestor was left; a shared copy may lack that event
 	for child := v.Port; ; {
 		parent := h.parent(child)
 		if parent == nil || s.lineage[parent.ID] != nil {
@@ -54,7 +55,7 @@ func (h *History) sight(v View) sight {
 		}
 		s.lineage[parent.ID], s.rewound[parent.ID] = inherited[len(inherited)-1], !child.Automatic
 		if !child.Automatic {
-			forks[parent.ID] = EventNumber(child.Parent.EventID)
+			s.forks[parent.ID] = EventNumber(child.Parent.EventID)
 		}
 		child = parent
 	}
@@ -63,7 +64,7 @@ func (h *History) sight(v View) sight {
 			continue
 		}
 		if s.rewound[p.Parent.PortID] {
-			s.abandoned[p.ID] = EventNumber(p.Parent.EventID) > forks[p.Parent.PortID]
+			s.abandoned[p.ID] = EventNumber(p.Parent.EventID) > s.forks[p.Parent.PortID]
 		} else {
 			s.abandoned[p.ID] = s.abandoned[p.Parent.PortID]
 		}

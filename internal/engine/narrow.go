@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/stateport/stateport/internal/index"
-	"github.com/stateport/stateport/timeline"
 )
 
 // These are the narrow questions, whose cost hardly grows with the store. Each
@@ -29,32 +28,4 @@ func (e *Engine) Index() (*index.Index, error) {
 		e.Warn("%v; it is skipped and left untouched", problem)
 	}
 	return e.index, nil
-}
-
-// Heads returns every port, with stubs of its first and last events in place of them all.
-func (e *Engine) Heads() (*timeline.History, error) {
-	x, err := e.Index()
-	if err != nil {
-		return nil, err
-	}
-	return x.Heads(), nil
-}
-
-// WholePort returns the port with exactly that id, and all its events.
-func (e *Engine) WholePort(id string) (*timeline.Port, error) {
-	x, err := e.Index()
-	if err != nil {
-		return nil, err
-	}
-	return x.Port(id)
-}
-
-// WholeThreads returns the heads, but with all the events of those ports and of the
-// others that their threads may run through. The rest are [timeline.Port.Partial].
-func (e *Engine) WholeThreads(ids ...string) (*timeline.History, error) {
-	x, err := e.Index()
-	if err != nil {
-		return nil, err
-	}
-	return x.Threads(ids...)
 }

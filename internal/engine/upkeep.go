@@ -3,10 +3,11 @@ package engine
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/snapshot"
-	"github.com/stateport/stateport/timeline"
 )
 
 // upkeepTime is how long a write may be kept waiting by a step of upkeep.
@@ -65,20 +66,24 @@ func (e *Engine) snapshotsSince(since time.Time) (uses []snapshot.Use, err error
 	} else if len(x.Problems) > 0 {
 		return nil, ErrUpkeepHeld
 	}
-	for _, head := range x.Heads().Ports() {
-		if head.Shared || head.Last().CreatedAt.Before(since) && head.Status != timeline.Active {
+	wanted := map[string]bool{}
+	for _, id := range x.Where(func(h *index.Head) bool { return !h.Shared && (h.Active || !h.Ended().Before(since)) }) {
+		wanted[id] = true
+	}
+	for _, file := range x.Files() {
+		if !wanted[file.ID] {
 			continue
 		}
-		p, err := x.Port(head.ID)
+		p, _, err := file.Read()
 		if err != nil {
 			return nil, err
 		}
-		for _, event := range p.Events {
+		for _, event := range p.Events { // the ids are copied so that the file need not stay in memory
 			if event.Snapshot != nil {
-				uses = append(uses, snapshot.Use{Tree: event.Snapshot.Tree, At: event.CreatedAt})
+				uses = append(uses, snapshot.Use{Tree: strings.Clone(event.Snapshot.Tree), At: event.CreatedAt})
 			}
 			if event.Command != nil {
-				uses = append(uses, snapshot.Use{Tree: event.Command.TreeAfter, At: event.CreatedAt})
+				uses = append(uses, snapshot.Use{Tree: strings.Clone(event.Command.TreeAfter), At: event.CreatedAt})
 			}
 		}
 	}

@@ -180,6 +180,16 @@ func (b *Branches) mergeOf(p *timeline.Port) portMerge {
 	if p.Partial && !b.canBeMerged(p.Branch) {
 		return m // no label names its branch, so it is not worth reading
 	}
+	// An ended port does not change, so what was found holds until its branch moves.
+	if p.Partial && p.Status == timeline.Paused {
+		cached := b.cache().Ports[p.ID]
+		if strings.HasPrefix(cached.Asked, p.Branch+" "+b.refs().find(p.Branch).commit+" ") {
+			return cached
+		}
+	}
+	if p.Partial && b.isOutOfTime() {
+		return portMerge{postponed: true}
+	}
 	if w := b.workOf(b.whole(p)); w.last != nil {
 		m = b.lookUp(w)
 		if m.Commit != "" && b.hasUncommittedNow(w) {
@@ -190,6 +200,10 @@ func (b *Branches) mergeOf(p *timeline.Port) portMerge {
 	return m
 }
 
+func (b *Branches) isOutOfTime() bool {
+	return b.searches >= mostSearches || b.searches >= fewSearches && b.spent > searchesTime
+}
+
 // lookUp answers from the cache, or else searches git.
 func (b *Branches) lookUp(w work) portMerge {
 	at := w.last.Snapshot
@@ -198,7 +212,7 @@ func (b *Branches) lookUp(w work) portMerge {
 	if m := cache.Ports[w.port.ID]; m.Asked == asked {
 		return m
 	}
-	if b.searches >= mostSearches || b.searches >= fewSearches && b.spent > searchesTime {
+	if b.isOutOfTime() {
 		return portMerge{postponed: true}
 	}
 	began := time.Now()

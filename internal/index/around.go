@@ -1,10 +1,10 @@
 package index
 
 import (
-	"cmp"
 	"errors"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/stateport/stateport/internal/parallel"
@@ -26,9 +26,9 @@ type Scope struct {
 
 // Around returns a History whose fold at the scope's port is that of the whole
 // store, but for the marks beyond the scope, which unread counts, and the
-// conversation beyond what [Index.Threads] reads. The fold must not be rewound.
+// conversation beyond the ports that [Index.Threads] names. The fold must not be rewound.
 func (x *Index) Around(scope Scope) (history *timeline.History, unread int, err error) {
-	threads, err := x.Threads(scope.Port)
+	threads, err := x.Whole(x.Threads(scope.Port)...)
 	if err != nil || x.isSmall() {
 		return threads, 0, err
 	}
@@ -42,13 +42,14 @@ func (x *Index) Around(scope Scope) (history *timeline.History, unread int, err 
 	return history, unread, err
 }
 
-// Records returns the heads with every record and revision, and the marks and checks that are revised.
+// Records returns a History with the notes ports, every record and revision, and the marks and checks that are revised.
 func (x *Index) Records() (*timeline.History, error) {
 	s := &selection{index: x, sources: make([]*source, len(x.ordered)), revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
 	for i, e := range x.ordered {
 		s.sources[i] = &source{entry: e}
 	}
 	s.takeCopies()
+	x.Pin(x.Where(func(h *Head) bool { return h.Notes })...)
 	return s.read()
 }
 
@@ -56,8 +57,8 @@ func (x *Index) Records() (*timeline.History, error) {
 func (x *Index) MarkedFiles() (paths []string) {
 	x.loadDetails()
 	listed := map[string]bool{}
-	for _, p := range x.Heads().Ports() {
-		for _, path := range x.entries[p.ID].details.markedFiles() {
+	for _, e := range x.ordered {
+		for _, path := range e.details.markedFiles() {
 			if !listed[path] {
 				listed[path], paths = true, append(paths, path)
 			}
@@ -88,16 +89,14 @@ type selection struct {
 	revised map[uint32]bool
 	// namedByTask holds the hashes of the command lines that a task has ever named.
 	namedByTask map[uint32]bool
+	onSubject   map[string]bool
 }
 
 // source is a port as the view sees it.
 type source struct {
 	*entry
-	head *timeline.Port
 	// inherited and seen are the numbers of the last such events, or zero.
 	inherited, seen uint32
-	// ended is the floor of its last event.
-	ended int64
 
 	whole bool
 	// Of a port that is not read whole, picked are the events that have been read, and wanted the rows still to read, by event number.
@@ -112,17 +111,27 @@ const (
 	inSight part = iota
 	inherited
 	notInherited
+	entire
 )
+
+// bounds returns the numbers of the events in that part of the source: those after one, up to another.
+func (p *source) bounds(of part) (after, through uint32) {
+	seen := min(p.seen, uint32(p.last))
+	switch of {
+	case inherited:
+		return 0, p.inherited
+	case notInherited:
+		return p.inherited, seen
+	case entire:
+		return 0, uint32(p.last)
+	}
+	return 0, seen
+}
 
 // rows yields the source's rows of one kind in that part of it, newest first.
 func (p *source) rows(k kind, of part) iter.Seq[row] {
-	after, through := uint32(0), p.seen
-	if of == inherited {
-		through = p.inherited
-	} else if of == notInherited {
-		after = p.inherited
-	}
 	return func(yield func(row) bool) {
+		after, through := p.bounds(of)
 		if after >= through {
 			return
 		}
@@ -149,19 +158,37 @@ func (p *source) has(r row) bool {
 func (x *Index) newSelection(scope Scope, threads *timeline.History) *selection {
 	s := &selection{Scope: scope, index: x, threads: threads, view: threads.Port(scope.Port), revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
 	sight := threads.Sight(timeline.View{Port: s.view, Own: scope.Own})
-	keepsFailures := s.view != nil && s.view.Parent != nil && s.view.Parent.KeepFailures
-	sources := make([]source, len(threads.Ports()))
-	for i, p := range threads.Ports() { // newest first, and so a child before its parent
+	sources, known := make([]source, len(x.ordered)), make([]bool, len(x.ordered))
+	for _, p := range threads.Ports() {
+		e := x.entries[p.ID]
 		inherited, seen := sight(p)
-		sources[i] = source{entry: x.entries[p.ID], head: p, inherited: uint32(inherited), seen: uint32(seen)}
-		next := &sources[i]
-		next.ended = next.lastFloor()
-		next.whole = !p.Partial || keepsFailures && seen < timeline.EventNumber(p.Last().EventID)
-		if s.sources = append(s.sources, next); inherited > 0 {
-			s.lineage = append(s.lineage, next)
-		}
+		sources[e.place], known[e.place] = source{inherited: uint32(inherited), seen: uint32(seen), whole: !p.Partial}, true
 	}
-	slices.SortStableFunc(s.sources, func(a, b *source) int { return cmp.Compare(b.ended, a.ended) })
+	// A port that the History left out lies within the lineage, or else is seen if the event that it continues from is.
+	for e := x.entries[scope.Port]; e != nil && sources[e.place].entry == nil; e = e.parent {
+		p := &sources[e.place]
+		if !known[e.place] {
+			p.inherited, p.seen, known[e.place] = uint32(e.last), math.MaxInt32, true
+		} else if p.inherited == 0 {
+			break
+		}
+		p.entry, s.lineage = e, append(s.lineage, p)
+	}
+	var seen func(e *entry) uint32
+	seen = func(e *entry) uint32 {
+		if p := &sources[e.place]; !known[e.place] {
+			if known[e.place] = true; e.parent == nil || seen(e.parent) >= uint32(min(e.fork, e.parent.last)) {
+				p.seen = math.MaxInt32
+			}
+		}
+		return sources[e.place].seen
+	}
+	keepsFailures := s.view != nil && s.view.Parent != nil && s.view.Parent.KeepFailures
+	s.sources = make([]*source, len(sources))
+	for i, e := range x.ordered {
+		p := &sources[i]
+		p.entry, p.whole, s.sources[i] = e, seen(e) < uint32(e.last) && keepsFailures || p.whole, p
+	}
 	return s
 }
 
@@ -209,7 +236,7 @@ func (s *selection) takeCopies() {
 }
 
 func (s *selection) takeNextStep() {
-	for _, p := range s.lineage {
+	for _, p := range s.portsWithNotes() {
 		for r := range p.rows(nextSteps, inherited) {
 			p.want(r)
 			return
@@ -234,11 +261,10 @@ func (s *selection) read() (*timeline.History, error) {
 	for _, p := range partial {
 		picked[p.entry] = p.picked
 	}
-	events, err := readWhole(whole)
-	if err := errors.Join(append(errs, err)...); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	return s.index.history(events, picked), nil
+	return s.index.historyWith(whole, picked)
 }
 
 // readWanted also reads the code that the port ended on, by which its marks are judged.

@@ -21,7 +21,7 @@ import (
 const Folder = "index"
 
 // version must rise whenever a summary of the same port would differ.
-const version = 2
+const version = 4
 
 // folder is the index of one folder of ports. The cache has two files for it,
 // "heads" and "details". Each names the stamp of every port that it describes, so
@@ -36,11 +36,16 @@ type folder struct {
 
 func loadFolder(store *port.Store, dir string) *folder {
 	f := &folder{store: store, dir: dir, entries: map[string]*entry{}}
-	for rest := f.load("heads"); rest != ""; {
-		id, stamp := rest.text(), rest.stamp()
-		f.entries[id] = &entry{saved: true, summary: summary{
-			stamp: stamp, active: rest.flag(), headerJSON: rest.text(), ends: fields(rest.text()), copies: fields(rest.text()),
-		}}
+	rest := f.load("heads")
+	if rest == "" {
+		return f
+	}
+	entries := make([]entry, rest.number())
+	f.entries = make(map[string]*entry, len(entries))
+	for i := range entries {
+		f.entries[rest.text()] = &entries[i]
+		entries[i].saved = true
+		entries[i].summary = summary{stamp: rest.stamp(), Head: rest.head(), headerJSON: rest.text(), ends: fields(rest.text()), copies: fields(rest.text())}
 	}
 	return f
 }
@@ -76,7 +81,7 @@ func (f *folder) worthSaving() bool {
 	const worthBytes, openingBytes, stillWritten = 64 << 10, 4 << 10, 10 * time.Minute
 	var unsaved int64
 	for _, e := range f.entries {
-		if !e.saved && e.stamp != (Stamp{}) && (!e.active || time.Since(e.file.Modified) > stillWritten) {
+		if !e.saved && e.stamp != (Stamp{}) && (!e.Active || time.Since(e.file.Modified) > stillWritten) {
 			unsaved += openingBytes + e.file.Size
 		}
 	}
@@ -90,17 +95,18 @@ func (f *folder) save() {
 	}
 	f.loadDetails()
 	var heads, details []byte
+	count := 0
 	for id, e := range f.entries {
 		if e.stamp == (Stamp{}) {
 			continue
 		}
-		heads = appendFlag(appendStamp(appendText(heads, id), e.stamp), e.active)
+		heads, count = e.Head.append(appendStamp(appendText(heads, id), e.stamp)), count+1
 		heads = appendText(appendText(appendText(heads, e.headerJSON), e.ends), e.copies)
 		details = appendText(appendStamp(appendText(details, id), e.stamp), e.details)
 		e.saved = true
 	}
 	f.write("details", details)
-	f.write("heads", heads)
+	f.write("heads", append(appendNumber(nil, count), heads...))
 	f.obsolete = false
 }
 

@@ -2,7 +2,7 @@ package index
 
 import (
 	"fmt"
-	"iter"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -38,7 +38,7 @@ type run struct {
 	row
 }
 
-func (r run) check() check { return check{r.key, r.variant, r.from.head.Shared} }
+func (r run) check() check { return check{r.key, r.variant, r.from.Shared} }
 
 func (r run) after(other run) bool {
 	return other.from == nil || r.floor > other.floor || r.floor == other.floor && r.from == other.from && r.number > other.number
@@ -77,22 +77,20 @@ func (l *latest) failures() []run {
 // lines that can matter, and takes enough of each one's runs, and of the passes
 // that may retire them, for the fold to come to the same verdict as with all.
 func (s *selection) takeChecks() {
-	for _, c := range newestRows(s.sources, s.index.mostAgainstAPass, 0, s.failuresIn) {
-		c.want()
-	}
-	needed, everFailed := s.linesThatMatter()
-	runs := map[check]*latest{}
-	for _, p := range s.sources {
-		for r := range s.runsIn(p) {
-			if needed[r.key] || everFailed[r.key] {
-				next := run{p, r}
-				if runs[next.check()] == nil {
-					runs[next.check()] = &latest{}
-				}
-				runs[next.check()].take(next)
-			}
+	needed := s.linesNeeded()
+	runs := s.latestRuns(needed)
+	// What may speak against a pass comes after it, or while it ran.
+	const longestRun = time.Hour
+	since := int64(math.MaxInt64)
+	for _, latest := range runs {
+		if pass := latest.recorded[passed]; pass.from != nil {
+			since = min(since, pass.ran-longestRun.Milliseconds())
 		}
 	}
+	wantNewest(s.sources, s.index.mostAgainstAPass, since, edits, func(*source) part { return entire }, func(row) bool { return true })
+	wantNewest(s.sources, s.index.mostAgainstAPass, since, checks, s.checkedPart, func(r row) bool { return r.outcome == failed })
+	maps.Copy(runs, s.latestRuns(s.linesThatFailed(needed, since)))
+
 	var failures []run
 	for _, latest := range runs {
 		failures = append(failures, latest.failures()...)
@@ -108,75 +106,113 @@ func (s *selection) takeChecks() {
 			passes.wantThoseBearingOn(failure)
 		}
 	}
-	firstPass := int64(math.MaxInt64)
 	for check, latest := range runs {
-		if !needed[check.line] {
-			continue
+		if needed[check.line] {
+			for _, r := range slices.Concat(latest.recorded[:], latest.ran[:]) {
+				r.want()
+			}
 		}
-		for _, r := range slices.Concat(latest.recorded[:], latest.ran[:]) {
-			r.want()
-		}
-		if pass := latest.recorded[passed]; pass.from != nil {
-			firstPass = min(firstPass, pass.ran)
-		}
-	}
-	const longestRun = time.Hour
-	for _, c := range newestRows(s.sources, s.index.mostAgainstAPass, firstPass-longestRun.Milliseconds(), editsIn) {
-		c.want()
 	}
 }
 
-// linesThatMatter returns the hashes of the command lines whose latest run is
-// needed however it ended, and of those whose latest is needed if it still fails.
-func (s *selection) linesThatMatter() (needed, everFailed map[uint32]bool) {
-	needed, everFailed = s.namedByTask, map[uint32]bool{}
+// linesNeeded returns the hashes of the command lines whose latest run matters however it
+// ended: those of the port in view, of the last other port with a check, and of tasks.
+func (s *selection) linesNeeded() map[uint32]bool {
+	needed := s.namedByTask
 	var lastOther run
 	for _, p := range s.sources {
-		failuresMatter := !p.head.Automatic || s.view == nil || p.head.SameSubject(s.view)
-		for r := range s.runsIn(p) {
-			if p.has(r) {
+		inView := p.file.ID == s.Port
+		if !inView && p.wanted == nil && p.ended < lastOther.floor {
+			continue
+		}
+		for r := range p.rows(checks, s.checkedPart(p)) {
+			if _, revised := p.wanted[r.number]; revised || inView {
 				needed[r.key] = true
-			} else if r.outcome == failed && failuresMatter {
-				everFailed[r.key] = true
 			}
-			if next := (run{p, r}); p.head != s.view && next.after(lastOther) {
+			if next := (run{p, r}); !inView && next.after(lastOther) {
 				lastOther = next
 			}
 		}
 	}
 	if lastOther.from != nil {
-		for r := range s.runsIn(lastOther.from) {
+		for r := range lastOther.from.rows(checks, s.checkedPart(lastOther.from)) {
 			needed[r.key] = true
 			lastOther.from.want(r)
 		}
 	}
-	return needed, everFailed
+	return needed
 }
 
-func (s *selection) onThisBranch(p *source) bool {
-	return s.view == nil || p.head.Shared || p.head.Branch == s.view.Branch
-}
-
-// runsIn yields the runs that the fold takes from a port. It passes over those on another branch's code.
-func (s *selection) runsIn(p *source) iter.Seq[row] {
-	if s.onThisBranch(p) {
-		return p.rows(checks, inSight)
-	}
-	return p.rows(checks, inherited)
-}
-
-func (s *selection) failuresIn(p *source) iter.Seq[row] {
-	return only(s.runsIn(p), func(r row) bool { return r.outcome == failed })
-}
-
-func editsIn(p *source) iter.Seq[row] { return p.details.rows(edits) }
-
-func only(rows iter.Seq[row], such func(row) bool) iter.Seq[row] {
-	return func(yield func(row) bool) {
-		for r := range rows {
-			if such(r) && !yield(r) {
-				return
+// linesThatFailed returns the other lines that matter if they still fail. Those
+// whose failure is read in any case become needed, so that what retires it is read too.
+func (s *selection) linesThatFailed(needed map[uint32]bool, since int64) map[uint32]bool {
+	lines, known := map[uint32]bool{}, maps.Clone(needed)
+	for _, p := range s.sources {
+		matters := !p.Automatic || s.view == nil || s.isOnSubject(p)
+		if !matters && p.ended < since {
+			continue
+		}
+		for r := range p.rows(checks, s.checkedPart(p)) {
+			if read := p.has(r); r.outcome == failed && (matters || read) && !known[r.key] {
+				lines[r.key], needed[r.key] = true, needed[r.key] || read
 			}
 		}
 	}
+	return lines
+}
+
+func (s *selection) isOnSubject(p *source) bool {
+	if head := s.threads.Port(p.file.ID); head != nil {
+		return s.subject()[p.file.ID] || head.SameSubject(s.view)
+	}
+	return p.Title == s.view.Title || p.Title == s.lineage[0].Title
+}
+
+// subject returns the ids of the ports whose work the port in view may continue.
+func (s *selection) subject() map[string]bool {
+	if s.onSubject == nil {
+		s.onSubject = map[string]bool{}
+		for _, p := range s.lineage {
+			if s.onSubject[p.file.ID] = true; !s.continues(p) {
+				break
+			}
+		}
+	}
+	return s.onSubject
+}
+
+// latestRuns looks through all runs of those lines.
+func (s *selection) latestRuns(lines map[uint32]bool) map[check]*latest {
+	runs := map[check]*latest{}
+	if len(lines) == 0 {
+		return runs
+	}
+	// Most other lines are told from these by the low bits of their hashes, without the map.
+	var lowBits [1 << 12]bool
+	for line := range lines {
+		lowBits[line%uint32(len(lowBits))] = true
+	}
+	for _, p := range s.sources {
+		_, through := p.bounds(s.checkedPart(p))
+		for text := p.details.section(checks); text != "" && through > 0; text = text[longestRow:] {
+			if line := keyOf(text); !lowBits[line%uint32(len(lowBits))] || !lines[line] {
+				continue
+			}
+			if next := (run{p, parseRow(text[:longestRow])}); next.number <= through {
+				if runs[next.check()] == nil {
+					runs[next.check()] = &latest{}
+				}
+				runs[next.check()].take(next)
+			}
+		}
+	}
+	return runs
+}
+
+// checkedPart returns the part of a port whose checks the fold takes. It passes over those on another branch's code.
+func (s *selection) checkedPart(p *source) part {
+	if s.view == nil || p.Shared || p.Branch == s.view.Branch {
+		return inSight
+	}
+	return inherited
 }

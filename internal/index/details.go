@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
@@ -26,10 +27,12 @@ const (
 	code
 	// markFiles has a row for each file that a decision or a failure names.
 	markFiles
+	// edits has the last edit of each file.
 	edits
 	forgotten
-	// These two have no rows, but the fingerprint of each Source, and the checks' coverages.
-	fingerprints
+	// The rest have no rows, but the fingerprints of sources and of prompts' texts, and the checks' coverages.
+	sourcePrints
+	promptPrints
 	coverages
 	kinds
 )
@@ -66,7 +69,7 @@ func rowOf(e *timeline.Event, line port.Line, floor int64) row {
 const longestRow = 44
 
 // rowSizes says how much of a row each kind keeps.
-var rowSizes = [kinds]int{decisions: 24, failures: 24, notes: 24, nextSteps: 24, code: 24, edits: 24, forgotten: 24, markFiles: 28, checks: longestRow, fingerprints: 8}
+var rowSizes = [kinds]int{decisions: 24, failures: 24, notes: 24, nextSteps: 24, code: 24, edits: 24, forgotten: 24, markFiles: 28, checks: longestRow}
 
 func (r row) append(to []byte, k kind) []byte {
 	end := len(to) + rowSizes[k]
@@ -87,6 +90,9 @@ func parseRow(text string) row {
 	}
 }
 
+// keyOf returns the key of the row that a text begins with.
+func keyOf(text string) uint32 { return binary.LittleEndian.Uint32([]byte(text[24:28])) }
+
 func hash(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
 
 // details holds a text of rows for each kind, and then the names of the files in markFiles.
@@ -95,9 +101,18 @@ type details fields
 func detailsOf(events []*timeline.Event, lines []port.Line, floors []int64) details {
 	var rows [kinds][]byte
 	files, covered, last := map[string]bool{}, map[string]uint32{}, lastCode(events)
+	lastEdit := map[string]*timeline.Event{}
+	for _, e := range events {
+		if e.Type == timeline.Edit {
+			lastEdit[strings.Join(e.Files, "\n")] = e
+		}
+	}
 	for i, e := range events {
 		if e.Source != "" {
-			rows[fingerprints] = binary.LittleEndian.AppendUint64(rows[fingerprints], fingerprint(e.Source))
+			rows[sourcePrints] = binary.LittleEndian.AppendUint64(rows[sourcePrints], fingerprint(e.Source))
+		}
+		if e.Type == timeline.Prompt {
+			rows[promptPrints] = binary.LittleEndian.AppendUint64(rows[promptPrints], fingerprint(e.Text))
 		}
 		r := rowOf(e, lines[i], floors[i])
 		if e.Forgotten {
@@ -107,7 +122,7 @@ func detailsOf(events []*timeline.Event, lines []port.Line, floors []int64) deta
 			rows[code] = r.append(rows[code], code)
 		}
 		k, lasts := kindOf(e)
-		if !lasts {
+		if !lasts || k == edits && lastEdit[strings.Join(e.Files, "\n")] != e {
 			continue
 		}
 		if k == checks {

@@ -1,18 +1,21 @@
 package index
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"hash/fnv"
+	"iter"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
-// Files returns the file of each port that can be read.
+// Files returns the file of each port that can be read, the one that ended last first.
 func (x *Index) Files() []port.File {
 	files := make([]port.File, len(x.ordered))
 	for i, e := range x.ordered {
@@ -84,18 +87,19 @@ func (x *Index) Forgotten() (events []*timeline.Event, err error) {
 	return events, nil
 }
 
-// Recorded returns those of the sources that some event has.
-func (x *Index) Recorded(sources []string) map[string]bool {
-	asked, recorded := make(map[uint64]string, len(sources)), map[string]bool{}
+// Recorded returns the sources of those events that some recorded event has too.
+func (x *Index) Recorded(events []*timeline.Event) map[string]bool {
+	asked, recorded := make(map[uint64]string, len(events)), map[string]bool{}
 	// Most fingerprints are told from those asked for by their low bits, without the map.
 	var lowBits [1 << 16]bool
-	for _, source := range sources {
-		asked[fingerprint(source)], lowBits[uint16(fingerprint(source))] = source, true
+	for _, e := range events {
+		n := fingerprint(e.Source)
+		asked[n], lowBits[uint16(n)] = e.Source, true
 	}
 	x.loadDetails()
 	for _, e := range x.ordered {
-		for text := e.details.section(fingerprints); text != ""; text = text[rowSizes[fingerprints]:] {
-			if n := binary.LittleEndian.Uint64([]byte(text[:8])); lowBits[uint16(n)] && asked[n] != "" {
+		for n := range e.details.fingerprints(sourcePrints) {
+			if lowBits[uint16(n)] && asked[n] != "" {
 				recorded[asked[n]] = true
 			}
 		}
@@ -103,9 +107,54 @@ func (x *Index) Recorded(sources []string) map[string]bool {
 	return recorded
 }
 
-// fingerprint is long enough that two sources of one store never share one.
-func fingerprint(source string) uint64 {
+// PortsWithPrompt returns the ids of the ports that have a prompt with the same
+// text, those that ended nearest to its time first.
+func (x *Index) PortsWithPrompt(prompt *timeline.Event) (ids []string) {
+	x.loadDetails()
+	wanted := fingerprint(prompt.Text)
+	for _, e := range x.ordered {
+		for n := range e.details.fingerprints(promptPrints) {
+			if n == wanted {
+				ids = append(ids, e.file.ID)
+				break
+			}
+		}
+	}
+	distance := func(id string) time.Duration { return prompt.CreatedAt.Sub(x.entries[id].Ended()).Abs() }
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	return ids
+}
+
+// PortsWithCheck returns the ids of the ports that may have a check with that command line, up to that many of the latest.
+func (x *Index) PortsWithCheck(line string, most int) (ids []string) {
+	x.loadDetails()
+	wanted := hash(line)
+	for _, e := range x.ordered {
+		for r := range e.details.rows(checks) {
+			if r.key == wanted {
+				ids = append(ids, e.file.ID)
+				break
+			}
+		}
+		if len(ids) == most {
+			break
+		}
+	}
+	return ids
+}
+
+func (d details) fingerprints(k kind) iter.Seq[uint64] {
+	const size = 8
+	return func(yield func(uint64) bool) {
+		for text := d.section(k); text != "" && yield(binary.LittleEndian.Uint64([]byte(text[:size]))); {
+			text = text[size:]
+		}
+	}
+}
+
+// fingerprint is long enough that two texts of one store never share one.
+func fingerprint(text string) uint64 {
 	sum := fnv.New64a()
-	_, _ = sum.Write([]byte(source)) // a hash takes everything
+	_, _ = sum.Write([]byte(text)) // a hash takes everything
 	return sum.Sum64()
 }

@@ -21,6 +21,10 @@ func appendFlag(to []byte, set bool) []byte {
 }
 
 func (f *fields) number() int64 {
+	if first := (*f)[0]; first < 0x80 { // as most are
+		*f = (*f)[1:]
+		return int64(first)
+	}
 	n, size := binary.Uvarint([]byte((*f)[:min(len(*f), binary.MaxVarintLen64)]))
 	*f = (*f)[size:]
 	return int64(n)

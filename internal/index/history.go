@@ -5,6 +5,7 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
+	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -16,39 +17,70 @@ type placed struct {
 
 func (p placed) number() int { return timeline.EventNumber(p.EventID) }
 
-// history returns every port: whole, or with the events that were picked from it and stubs for the rest.
-func (x *Index) history(whole map[*entry][]*timeline.Event, picked map[*entry][]placed) *timeline.History {
-	// A History must find the event that a child continues from.
-	forks := make(map[string][]int, len(x.entries))
-	for _, e := range x.entries {
-		if parent := e.header.Parent; parent != nil {
-			forks[parent.PortID] = append(forks[parent.PortID], timeline.EventNumber(parent.EventID))
+// history returns the ports that are kept: whole, or with the events that were picked from them and stubs for the rest.
+func (x *Index) history(kept keepSet, whole map[*entry][]*timeline.Event, picked map[*entry][]placed) *timeline.History {
+	var entries []*entry
+	forks := map[*entry][]int{} // a History must find the event that a child continues from
+	for _, e := range x.ordered {
+		if kept[e.place] {
+			entries = append(entries, e)
+		}
+		if kept[e.place] && e.forksMidway() {
+			forks[e.parent] = append(forks[e.parent], e.fork)
 		}
 	}
-	ports := make([]*timeline.Port, 0, len(x.entries))
-	for _, e := range x.ordered {
-		p := *e.header
+	ports := make([]*timeline.Port, len(entries))
+	parallel.Each(len(entries), func(i int) {
+		e, p := entries[i], entries[i].header()
 		if p.Events = whole[e]; p.Events == nil {
-			p.Events, p.Partial = assemble(append(picked[e], e.stubs()...), forks[p.ID]), true
+			p.Events, p.Partial = assemble(append(picked[e], e.stubs()...), forks[e]), true
 		}
-		ports = append(ports, &p)
+		ports[i] = p
+	})
+	nearestKept := x.keptAncestors(kept)
+	for i, e := range entries {
+		if ancestor := nearestKept(e.parent); ancestor == nil && e.parent != nil {
+			ports[i].Parent = nil
+		} else if ancestor != e.parent {
+			ports[i].Parent = &timeline.Parent{PortID: ancestor.file.ID, EventID: timeline.EventID(ancestor.last), SameWork: true}
+		}
 	}
 	return timeline.NewHistory(ports)
 }
 
-// portUpdates returns the updates whose target is the first event of a port.
-func (x *Index) portUpdates() map[*entry][]placed {
-	intents := make(map[string]bool, len(x.entries))
-	for _, e := range x.entries {
-		intents[e.firstUID()] = true
-	}
-	updates := map[*entry][]placed{}
-	for _, e := range x.entries {
-		if found := e.copied(func(target string) bool { return intents[target] }); found != nil {
-			updates[e] = found
+// intents returns the ports by the UID of their first event.
+func (x *Index) intents() map[string]*entry {
+	if x.byIntent == nil {
+		x.byIntent = make(map[string]*entry, len(x.ordered))
+		for _, e := range x.ordered {
+			x.byIntent[e.firstUID()] = e
 		}
 	}
-	return updates
+	return x.byIntent
+}
+
+// portUpdates returns the updates whose target is the first event of a port, by the port that holds them.
+func (x *Index) portUpdates() map[*entry][]placed {
+	if x.updates == nil {
+		x.updates = map[*entry][]placed{}
+		for _, e := range x.ordered {
+			if found := e.copied(func(target string) bool { return target != "" && x.intents()[target] != nil }); found != nil {
+				x.updates[e] = found
+			}
+		}
+	}
+	return x.updates
+}
+
+// copyOfPortUpdates is for a History, which writes to its events.
+func (x *Index) copyOfPortUpdates() map[*entry][]placed {
+	copies := map[*entry][]placed{}
+	for e, updates := range x.portUpdates() {
+		for _, update := range updates {
+			copies[e] = append(copies[e], placed{new(*update.Event), update.floor})
+		}
+	}
+	return copies
 }
 
 // assemble puts a port's events in order, preferring an event to its stub.

@@ -2,8 +2,8 @@
 //
 // [Open] lists the ports' files, and reads only those that have changed since
 // they were last summarised in the store's cache. Each answer is a
-// [timeline.History] of every port that holds only some of the events, to be
-// folded like any other. It is the same with or without the cache.
+// [timeline.History] with only the ports and events that the question needs, to
+// be folded like any other. It is the same with or without the cache.
 package index
 
 import (
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/port"
@@ -25,13 +26,18 @@ var ErrUnfinished = errors.New("the index of the store is still being built")
 type Index struct {
 	store   *port.Store
 	folders []*folder
-	// entries has one for each port that can be read, by id, and ordered has the same in a list.
+	// entries has one for each port that can be read, by id, and ordered has the same, latest ended first.
 	entries map[string]*entry
 	ordered []*entry
 	// Problems are the files that had to be passed over.
 	Problems []*port.Problem
 
-	heads, lastThreads *timeline.History
+	pinned map[*entry]bool
+	// These are made on first use.
+	heads, lastWhole *timeline.History
+	titles           map[string][]string
+	byIntent         map[string]*entry
+	updates          map[*entry][]placed
 	limits
 }
 
@@ -53,8 +59,24 @@ var usualLimits = limits{small: 128 << 10, judgedLinks: 4, mostAgainstAPass: 100
 // be nil, saves reading the cache again. When ctx is done, the ports not yet read
 // are passed over, oldest first, and a later call goes on with them.
 func Open(ctx context.Context, store *port.Store, earlier *Index) *Index {
-	files, problems := store.Files()
-	x := &Index{store: store, entries: make(map[string]*entry, len(files)), limits: usualLimits, Problems: problems}
+	return open(ctx, store, earlier, nil)
+}
+
+// Reopen is Open for a request that has just written. It takes the paused ports
+// to be as they were a moment ago, since only forgetting and pulling rewrite one.
+func (x *Index) Reopen(ctx context.Context) *Index {
+	return open(ctx, x.store, x, func(path string) (port.File, bool) {
+		e := x.entries[strings.TrimSuffix(filepath.Base(path), ".json")]
+		if e == nil || e.Active || e.file.Path != path || e.stamp == (Stamp{}) {
+			return port.File{}, false
+		}
+		return e.file, true
+	})
+}
+
+func open(ctx context.Context, store *port.Store, earlier *Index, known func(string) (port.File, bool)) *Index {
+	files, problems := store.Files(known)
+	x := &Index{store: store, entries: make(map[string]*entry, len(files)), pinned: map[*entry]bool{}, limits: usualLimits, Problems: problems}
 	for len(files) > 0 {
 		dir := filepath.Dir(files[0].Path)
 		n := len(files)
@@ -64,6 +86,7 @@ func Open(ctx context.Context, store *port.Store, earlier *Index) *Index {
 		x.addFolder(ctx, earlier.folder(store, dir), files[:n])
 		files = files[n:]
 	}
+	x.link()
 	return x
 }
 
@@ -108,7 +131,7 @@ func (x *Index) addFolder(ctx context.Context, known *folder, files []port.File)
 	}
 	for id, old := range known.entries {
 		// An active port changes all the time. What any other has lost may be text that was to be forgotten.
-		if now := f.entries[id]; old.saved && now != old && (now == nil || !old.active) {
+		if now := f.entries[id]; old.saved && now != old && (now == nil || !old.Active) {
 			f.obsolete = true
 		}
 	}
@@ -122,7 +145,7 @@ func (x *Index) addFolder(ctx context.Context, known *folder, files []port.File)
 // finish one, and stubs of each port's first and last. See [Omitted].
 func (x *Index) Heads() *timeline.History {
 	if x.heads == nil {
-		x.heads = x.history(nil, x.portUpdates())
+		x.heads = x.history(slices.Repeat(keepSet{true}, len(x.ordered)), nil, x.copyOfPortUpdates())
 	}
 	return x.heads
 }
@@ -131,8 +154,9 @@ func (x *Index) Heads() *timeline.History {
 type entry struct {
 	file port.File
 	summary
-	// header is the port without its events, once the summary has been matched with a file.
-	header *timeline.Port
+	// place is its index in Index.ordered, and parent may be nil.
+	place  int
+	parent *entry
 	// saved says that the cache has this summary.
 	saved bool
 	// events are kept once they have been asked for, or read of an active port, which soon will be.
@@ -145,10 +169,7 @@ func (e *entry) adopt(file port.File) bool {
 		return false
 	}
 	e.file = file
-	if e.header == nil {
-		e.header = e.decodeHeader()
-	}
-	return e.header != nil
+	return true
 }
 
 // all returns the port's events, which are the caller's to keep.

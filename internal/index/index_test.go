@@ -34,8 +34,8 @@ func said(s *timeline.State) []string {
 // facts lists what a fold says, but for its marks.
 func facts(s *timeline.State) map[string][]string {
 	all := map[string][]string{"next": ids(s.Next), "code": ids(s.Code), "checks": ids(s.Checks...), "dialogue": said(s), "title": {s.Title}, "later": ids(s.LaterFailures...), "touches": ids(s.Touches...)}
-	for _, p := range s.Lineage {
-		all["lineage"] = append(all["lineage"], fmt.Sprint(p.ID, p.Title, p.Done))
+	for _, p := range s.Subject {
+		all["subject"] = append(all["subject"], fmt.Sprint(p.ID, p.Title, p.Done))
 	}
 	for _, r := range s.Records {
 		all["records"] = append(all["records"], fmt.Sprint(r.Event.UID, r.Status, ids(s.Check(r.Check))))
@@ -88,7 +88,7 @@ func agreesWithThePlainRead(t *testing.T, store *port.Store) {
 	}
 	for _, p := range append([]*timeline.Port{{}}, plain.Ports()...) {
 		scope := Scope{Port: p.ID, Marks: 2, Files: []string{"file1"}}
-		x.lastThreads = nil
+		x.lastWhole = nil
 		around, unread, err := x.Around(scope)
 		must(t, err)
 		want, got := plain.Fold(timeline.View{Port: plain.Port(p.ID)}), around.Fold(timeline.View{Port: around.Port(p.ID)})
@@ -107,7 +107,7 @@ func agreesWithThePlainRead(t *testing.T, store *port.Store) {
 func TestTheFoldIsThatOfTheWholeStore(t *testing.T) {
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			agreesWithThePlainRead(t, randomStore(t, rand.New(rand.NewPCG(seed, 1)), 14))
+			agreesWithThePlainRead(t, randomStore(t, rand.New(rand.NewPCG(seed, 1)), 20))
 		})
 	}
 }
@@ -120,7 +120,7 @@ func TestThreadsAreJudgedAsInTheWholeStore(t *testing.T) {
 		x := Open(t.Context(), store, nil)
 		x.small, x.judgedLinks = 0, 10
 		for _, p := range plain.Ports() {
-			x.lastThreads = nil
+			x.lastWhole = nil
 			around, _, err := x.Around(Scope{Port: p.ID})
 			must(t, err)
 			want, got := plain.Fold(timeline.View{Port: p}), around.Fold(timeline.View{Port: around.Port(p.ID)})
@@ -135,7 +135,11 @@ func TestWhatSpeaksAgainstAPassIsRead(t *testing.T) {
 	against := func(s *timeline.State) (all []string) {
 		for _, run := range s.Checks {
 			if run.Command != nil && run.Command.Outcome == timeline.OutcomePassed {
-				all = append(all, ids(append(s.EditsSince(run), run, s.FailureAgainst(run))...)...)
+				var edited []string
+				for _, edit := range s.EditsSince(run) {
+					edited = append(edited, edit.Files...)
+				}
+				all = slices.Concat(all, ids(run, s.FailureAgainst(run)), slices.Compact(slices.Sorted(slices.Values(edited))))
 			}
 		}
 		return all
@@ -146,7 +150,7 @@ func TestWhatSpeaksAgainstAPassIsRead(t *testing.T) {
 		x := Open(t.Context(), store, nil)
 		x.small, x.judgedLinks = 0, 0
 		for _, p := range plain.Ports() {
-			x.lastThreads = nil
+			x.lastWhole = nil
 			around, _, err := x.Around(Scope{Port: p.ID})
 			must(t, err)
 			if diff := cmp.Diff(against(plain.Fold(timeline.View{Port: p})), against(around.Fold(timeline.View{Port: around.Port(p.ID)}))); diff != "" {
@@ -158,7 +162,7 @@ func TestWhatSpeaksAgainstAPassIsRead(t *testing.T) {
 
 func TestTheCacheChangesNothing(t *testing.T) {
 	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
-	files, _ := store.Files()
+	files, _ := store.Files(nil)
 	cached := func(name string) string {
 		paths, _ := filepath.Glob(store.Path(port.Cache, Folder, "ports-*-"+name))
 		if len(paths) != 1 {
@@ -209,7 +213,7 @@ func TestSourcesAndForgottenEventsAreFound(t *testing.T) {
 	}))
 	x := Open(t.Context(), store, nil)
 	first, last := own[0].Source, own[len(own)-1].Source
-	if got := x.Recorded([]string{first, "another", "", last}); !cmp.Equal(got, map[string]bool{first: true, last: true}) {
+	if got := x.Recorded([]*timeline.Event{{Source: first}, {Source: "another"}, {}, {Source: last}}); !cmp.Equal(got, map[string]bool{first: true, last: true}) {
 		t.Errorf("it has recorded %v", got)
 	}
 	if got, err := x.Forgotten(); len(got) != 1 || got[0].UID != own[0].UID {
@@ -225,6 +229,25 @@ func TestAnUnchangedPortIsNotReadAgain(t *testing.T) {
 	cancel()
 	if x := Open(over, store, nil); len(x.Heads().Ports()) != want {
 		t.Errorf("with no time to read any, it has %d ports of %d: %v", len(x.Heads().Ports()), want, x.Problems)
+	}
+}
+
+func TestReopeningSeesNewAndActivePorts(t *testing.T) {
+	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
+	x := Open(t.Context(), store, nil)
+	active := x.Where(func(h *Head) bool { return h.Active })[0]
+	note := func() []*timeline.Event {
+		return []*timeline.Event{{Type: timeline.Mark, Text: "new", CreatedAt: time.Now()}}
+	}
+	added := &timeline.Port{Title: "added", Status: timeline.Paused, CreatedAt: time.Now(), Events: note()}
+	must(t, store.Write(t.Context(), func(w *port.Writer) error {
+		return errors.Join(w.Append(active, port.Addition{Events: note()}), w.Create(added))
+	}))
+	x = x.Reopen(t.Context())
+	for _, id := range []string{active, added.ID} {
+		if p, err := x.Port(id); err != nil || p.Last().Text != "new" {
+			t.Errorf("port %s is %+v (%v)", id, p, err)
+		}
 	}
 }
 
@@ -246,7 +269,7 @@ func (c countdown) Err() error {
 func TestABuildThatRunsOutOfTimeIsTakenUpAgain(t *testing.T) {
 	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
 	must(t, os.RemoveAll(filepath.Dir(store.SharedPath("any"))))
-	files, _ := store.Files()
+	files, _ := store.Files(nil)
 	for want := 6; want < len(files); want += 6 {
 		x := Open(countdown{t.Context(), make(chan struct{}, 6)}, store, nil)
 		if len(x.Heads().Ports()) != want || len(x.Problems) != 1 || !errors.Is(x.Problems[0], ErrUnfinished) {

@@ -2,10 +2,7 @@ package index
 
 import (
 	"cmp"
-	"iter"
 	"slices"
-
-	"github.com/stateport/stateport/timeline"
 )
 
 // takeMarks asks for the scope's decisions, failures and notes, and returns how many it leaves.
@@ -52,7 +49,7 @@ func (s *selection) relatedMarks() map[uint32]bool {
 		for r := range p.rows(markFiles, inherited) {
 			files[r.key] = true
 		}
-		for _, e := range p.head.Events {
+		for _, e := range p.events { // which only a port that was read whole has
 			for _, path := range e.Files {
 				files[hash(path)] = true
 			}
@@ -72,26 +69,30 @@ func (s *selection) relatedMarks() map[uint32]bool {
 // automatic port on a new subject takes over none.
 func (s *selection) portsWithNotes() []*source {
 	for i, p := range s.lineage {
-		if p.head.Automatic && !s.threads.Continues(p.head) {
+		if p.Automatic && !s.continues(p) {
 			return s.lineage[:i+1]
 		}
 	}
 	return s.lineage
 }
 
+func (s *selection) continues(p *source) bool {
+	if p.whole && s.threads.Port(p.file.ID) != nil {
+		return s.threads.Continues(s.threads.Port(p.file.ID))
+	}
+	return p.parent != nil && s.index.surelyContinues(p.entry, p.parent)
+}
+
 // takeNewest asks for the scope's number of the newest rows of a kind that nothing
 // revises. If among is not nil, it looks only at those with such hashed UIDs.
 func (s *selection) takeNewest(sources []*source, k kind, of part, among map[uint32]bool) {
-	rowsIn := func(p *source) iter.Seq[row] {
-		return only(p.rows(k, of), func(r row) bool { return !s.revised[r.uid] && (among == nil || among[r.uid]) })
-	}
-	for _, r := range newestRows(sources, s.Marks, 0, rowsIn) {
-		r.want()
-	}
+	such := func(r row) bool { return !s.revised[r.uid] && (among == nil || among[r.uid]) }
+	wantNewest(sources, s.Marks, 0, k, func(*source) part { return of }, such)
 }
 
-// newestRows returns that many of the newest rows from a time on, of those that each source yields newest first.
-func newestRows(sources []*source, most int, since int64, rowsIn func(*source) iter.Seq[row]) (newest []run) {
+// wantNewest asks for that many of the newest such rows of a kind from a time on, in a part of each source.
+func wantNewest(sources []*source, most int, since int64, k kind, partOf func(*source) part, such func(row) bool) {
+	var newest []run
 	trim := func() {
 		slices.SortStableFunc(newest, func(a, b run) int { return cmp.Compare(b.floor, a.floor) })
 		newest = newest[:min(len(newest), most)]
@@ -100,11 +101,13 @@ func newestRows(sources []*source, most int, since int64, rowsIn func(*source) i
 		if p.ended < since {
 			continue
 		}
-		for r := range rowsIn(p) {
+		for r := range p.rows(k, partOf(p)) {
 			if r.floor < since {
 				break
 			}
-			newest = append(newest, run{p, r})
+			if such(r) {
+				newest = append(newest, run{p, r})
+			}
 		}
 		if len(newest) >= 2*most {
 			trim()
@@ -112,16 +115,15 @@ func newestRows(sources []*source, most int, since int64, rowsIn func(*source) i
 		}
 	}
 	trim()
-	return newest
+	for _, r := range newest {
+		r.want()
+	}
 }
 
 func countUnread(sources []*source, k kind, of part) (unread int) {
 	for _, p := range sources {
-		through := p.seen
-		if of == inherited {
-			through = p.inherited
-		}
-		if p.wanted == nil && !p.whole && through >= uint32(timeline.EventNumber(p.head.Last().EventID)) {
+		_, through := p.bounds(of)
+		if p.wanted == nil && !p.whole && through >= uint32(p.last) {
 			unread += len(p.details.section(k)) / rowSizes[k]
 			continue
 		}

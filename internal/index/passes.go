@@ -51,13 +51,16 @@ func (s *selection) passesSince(failures []run) passes {
 		}
 	}
 	for _, p := range s.sources {
-		if p.ended < since || p.head.Shared {
+		if p.ended < since || p.Shared {
 			continue
 		}
-		for r := range only(p.rows(checks, inSight), func(r row) bool { return r.outcome == passed }) {
+		for r := range p.rows(checks, inSight) {
+			if r.outcome != passed {
+				continue
+			}
 			branch := ""
-			if !s.onThisBranch(p) && r.number > p.inherited {
-				branch = "/" + p.head.Branch
+			if s.checkedPart(p) == inherited && r.number > p.inherited {
+				branch = "/" + p.Branch
 			}
 			if r.coverage > 0 {
 				note(sort{coverage: p.details.coverage(r), branch: branch}, run{p, r})
@@ -88,7 +91,7 @@ func newestPassFirst(a, b pass) int {
 // thatCover yields the passes after a failure that tested all that it did.
 func (all passes) thatCover(failure run) iter.Seq[pass] {
 	return func(yield func(pass) bool) {
-		if failure.coverage == 0 || failure.from.head.Shared {
+		if failure.coverage == 0 || failure.from.Shared {
 			return
 		}
 		failed := decodeCoverage(failure.from.details.coverage(failure.row))

@@ -65,7 +65,7 @@ func randomStore(t *testing.T, random *rand.Rand, count int, conversations ...st
 
 // age makes the files old enough to be stamped.
 func age(t *testing.T, store *port.Store, by time.Duration) {
-	files, _ := store.Files()
+	files, _ := store.Files(nil)
 	for _, f := range files {
 		must(t, os.Chtimes(f.Path, time.Time{}, f.Modified.Add(-by)))
 	}
@@ -90,7 +90,7 @@ func (a *author) port(earlier []*timeline.Port) *timeline.Port {
 	later := func(most time.Duration) time.Duration { return time.Millisecond + time.Duration(a.Int64N(int64(most))) }
 	at = at.Add(later(time.Minute))
 	p.Events = []*timeline.Event{{Type: timeline.Intent, Text: p.Title, Claim: timeline.UserAuthored, CreatedAt: at, Snapshot: a.snapshot()}}
-	for range a.IntN(25) {
+	for range a.IntN(oneOf(a.Rand, 4, 25)) { // a short port is the likelier to be left out
 		at = at.Add(later(2 * time.Minute))
 		e := a.event()
 		if e.CreatedAt = at; e.Claim == timeline.Inferred && a.IntN(2) == 0 {

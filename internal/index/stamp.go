@@ -15,7 +15,7 @@ type Stamp struct {
 
 // StampOf must be called before the file is read.
 func StampOf(file port.File) Stamp {
-	grain := 100 * time.Millisecond
+	grain := 25 * time.Millisecond
 	if file.Modified.Nanosecond()%int(10*time.Millisecond) == 0 { // a file system with a coarse clock
 		grain = 3 * time.Second
 	}

@@ -14,11 +14,11 @@ import (
 
 // summary is what the cache keeps of one port. It depends on that port alone.
 type summary struct {
-	stamp  Stamp
-	active bool
+	Head
+	stamp Stamp
 	// headerJSON is the port without its events.
 	headerJSON string
-	// ends holds the stubs of its first and last events.
+	// ends holds the stubs of its first and last events, and perhaps of its closing.
 	ends fields
 	// copies holds the lines of the events that every fold needs: records, and whatever revises another event.
 	copies fields
@@ -33,30 +33,31 @@ func summarise(file port.File) (*entry, error) {
 		return nil, err
 	}
 	events, floors := p.Events, floorsOf(p.Events)
-	p.Events, e.header, e.active = nil, p, p.Status == timeline.Active
+	e.Head = headOf(p, floors[len(floors)-1])
 	header, err := json.Marshal(p)
 	if err != nil {
 		return nil, err
 	}
 	e.headerJSON = string(header)
 	ends := appendStub(nil, events[0], floors[0])
-	if last := len(events) - 1; last > 0 {
+	last := len(events) - 1
+	if last > 1 && events[last-1].Type == timeline.Closed && events[last-1].Claim != timeline.Inferred {
+		ends = appendStub(ends, events[last-1], floors[last-1]) // it tells that the port was ended on request
+	}
+	if last > 0 {
 		ends = appendStub(ends, events[last], floors[last])
 	}
 	e.ends, e.copies, e.details = fields(ends), copiesOf(events, lines, floors), detailsOf(events, lines, floors)
-	if e.active {
+	if e.Active {
 		e.events = events
-	} else {
-		e.header = e.decodeHeader() // which, unlike p, does not keep the file's content in memory
 	}
 	return e, nil
 }
 
-func (s *summary) decodeHeader() *timeline.Port {
+// header returns a new port without events.
+func (s *summary) header() *timeline.Port {
 	p := &timeline.Port{}
-	if _, err := quickjson.Parse([]byte(s.headerJSON), p, quickjson.ZeroCopy); err != nil {
-		return nil
-	}
+	_, _ = quickjson.Parse([]byte(s.headerJSON), p, quickjson.ZeroCopy) // it was encoded from one
 	return p
 }
 
@@ -97,15 +98,12 @@ func codeOf(e *timeline.Event) *timeline.Event {
 	}
 }
 
-// stubTexts is the number of texts that a stub begins with.
-const stubTexts = 6
-
 func appendStub(to []byte, e *timeline.Event, floor int64) []byte {
 	kind := Omitted
 	if opensOrEnds(e) {
 		kind = e.Type
 	}
-	for _, text := range [stubTexts]string{e.EventID, e.UID, string(kind), string(e.Claim), e.Author, e.Conversation} {
+	for _, text := range []string{e.EventID, e.UID, string(kind), string(e.Claim), e.Author, e.Conversation} {
 		to = appendText(to, text)
 	}
 	return appendNumber(appendNumber(appendNumber(to, e.CreatedAt.Unix()), e.CreatedAt.Nanosecond()), floor)
@@ -113,12 +111,12 @@ func appendStub(to []byte, e *timeline.Event, floor int64) []byte {
 
 // stubs returns new stubs of the port's first and last events.
 func (e *entry) stubs() []placed {
-	stubs := make([]placed, 0, 2)
+	stubs := make([]placed, 0, 3)
 	for f := e.ends; f != ""; {
 		event := &timeline.Event{EventID: f.text(), UID: f.text(), Type: timeline.Type(f.text()), Claim: timeline.Claim(f.text()), Author: f.text(), Conversation: f.text()}
 		event.CreatedAt = time.Unix(f.number(), f.number()).UTC()
 		if event.Type == timeline.Intent {
-			event.Text = e.header.Title
+			event.Text = e.Title
 		}
 		stubs = append(stubs, placed{event, f.number()})
 	}
@@ -178,15 +176,4 @@ func (s *summary) firstUID() string {
 	f := s.ends
 	f.text()
 	return f.text()
-}
-
-func (s *summary) lastFloor() (floor int64) {
-	for f := s.ends; f != ""; floor = f.number() {
-		for range stubTexts {
-			f.text()
-		}
-		f.number()
-		f.number()
-	}
-	return floor
 }

@@ -20,39 +20,71 @@ func (x *Index) Port(id string) (*timeline.Port, error) {
 	if e == nil {
 		return nil, fmt.Errorf("port %s: %w", id, fs.ErrNotExist)
 	}
-	events, err := e.all()
+	if h := x.lastWhole; h != nil && h.Port(id) != nil && !h.Port(id).Partial {
+		return h.Port(id), nil
+	}
+	h, err := x.historyWith([]*entry{e}, nil)
 	if err != nil {
 		return nil, err
 	}
-	alone := *e.header
-	alone.Events = events
-	timeline.NewHistory([]*timeline.Port{&alone}) // gives the events their ids and order
-	// The heads know whether it was renamed or finished, which other ports may say.
-	p := *x.Heads().Port(id)
-	p.Events, p.Partial = events, false
-	return &p, nil
+	return h.Port(id), nil
 }
 
-// Threads returns the heads, but with all the events of those ports and of the
-// others that their threads may run through.
-func (x *Index) Threads(ids ...string) (*timeline.History, error) {
-	if x.isSmall() {
-		return x.withWhole(x.ordered)
+// Whole returns a History that has all the events of those ports, and of others
+// perhaps only stubs. See [Index.Pin] for which others it has.
+func (x *Index) Whole(ids ...string) (*timeline.History, error) {
+	var entries []*entry
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		entries = append(entries, x.entries[id])
 	}
-	return x.withWhole(x.threadsOf(ids))
+	return x.withWhole(entries)
+}
+
+// WholeWithHeirs is Whole, and also reads the ports that have lately gone on from those.
+func (x *Index) WholeWithHeirs(ids ...string) (*timeline.History, error) {
+	const mostDescendants = 12
+	among := map[string]bool{}
+	for _, id := range ids {
+		among[id] = true
+	}
+	var descendants []string
+	for grew := true; grew && len(descendants) < mostDescendants; {
+		children := slices.DeleteFunc(x.Where(func(h *Head) bool { return among[h.parentID] }), func(id string) bool { return among[id] })
+		for _, id := range children {
+			among[id] = true
+		}
+		descendants, grew = append(descendants, children...), children != nil
+	}
+	if descendants == nil {
+		return x.Whole(ids...)
+	}
+	return x.Whole(x.Threads(append(descendants, ids...)...)...) // whether they continue the work is judged from its whole thread
 }
 
 // withWhole gives the History of an earlier call again, if that had those ports whole.
 func (x *Index) withWhole(entries []*entry) (*timeline.History, error) {
-	if h := x.lastThreads; h != nil && !slices.ContainsFunc(entries, func(e *entry) bool { return h.Port(e.file.ID).Partial }) {
+	if x.isSmall() {
+		entries = x.ordered
+	}
+	if h := x.lastWhole; h != nil && !slices.ContainsFunc(entries, func(e *entry) bool { return h.Port(e.file.ID) == nil || h.Port(e.file.ID).Partial }) {
 		return h, nil
 	}
-	whole, err := readWhole(entries)
+	h, err := x.historyWith(entries, nil)
+	x.lastWhole = h
+	return h, err
+}
+
+// historyWith reads some ports whole. picked has what was read of others, and nil stands for the updates of ports.
+func (x *Index) historyWith(whole []*entry, picked map[*entry][]placed) (*timeline.History, error) {
+	events, err := readWhole(whole)
 	if err != nil {
 		return nil, err
 	}
-	x.lastThreads = x.history(whole, x.portUpdates())
-	return x.lastThreads, nil
+	kept := x.keep(whole, slices.Collect(maps.Keys(picked)))
+	if picked == nil {
+		picked = x.copyOfPortUpdates()
+	}
+	return x.history(kept, events, picked), nil
 }
 
 func (x *Index) isSmall() bool {
@@ -65,9 +97,9 @@ func (x *Index) isSmall() bool {
 	return true
 }
 
-// threadsOf returns those ports, the ancestors whose work they may continue, and
+// Threads returns the ids of those ports, the ancestors whose work they may continue, and
 // the ports in which the same conversations went on.
-func (x *Index) threadsOf(ids []string) []*entry {
+func (x *Index) Threads(ids ...string) (all []string) {
 	found := map[*entry]bool{}
 	for _, id := range ids {
 		for _, e := range x.ancestry(x.entries[id]) {
@@ -75,11 +107,14 @@ func (x *Index) threadsOf(ids []string) []*entry {
 		}
 	}
 	for _, e := range x.ordered {
-		if parent := x.parent(e); found[parent] && e.header.Parent.SameWork {
+		if e.sameWork && found[e.parent] {
 			found[e] = true
 		}
 	}
-	return slices.Collect(maps.Keys(found))
+	for e := range found {
+		all = append(all, e.file.ID)
+	}
+	return all
 }
 
 // ancestry returns a port, its parent, and the further ancestors that may be part of its thread.
@@ -89,9 +124,9 @@ func (x *Index) ancestry(e *entry) (line []*entry) {
 		if line = append(line, e); len(line) > 1 {
 			size += e.file.Size
 		}
-		parent := x.parent(e)
+		parent := e.parent
 		if parent != nil && !x.surelyContinues(e, parent) {
-			if links++; len(line) > 1 && (links > x.judgedLinks || !e.header.Automatic) {
+			if links++; len(line) > 1 && (links > x.judgedLinks || !e.Automatic) {
 				break
 			}
 		}
@@ -100,17 +135,22 @@ func (x *Index) ancestry(e *entry) (line []*entry) {
 	return line
 }
 
-func (x *Index) parent(e *entry) *entry {
-	if e.header.Parent == nil {
-		return nil
-	}
-	return x.entries[e.header.Parent.PortID]
-}
-
 // surelyContinues reports whether the two ports' headers show them to be the same work.
 func (x *Index) surelyContinues(child, parent *entry) bool {
-	return child.header.Parent.SameWork || child.header.Title == parent.header.Title ||
-		x.Heads().Port(child.file.ID).SameSubject(x.Heads().Port(parent.file.ID))
+	return child.sameWork || child.Title == parent.Title || slices.Contains(x.newTitles()[parent.firstUID()], child.Title)
+}
+
+// newTitles returns, by the UID of each port's intent, the title that each update of it gives, or "".
+func (x *Index) newTitles() map[string][]string {
+	if x.titles == nil {
+		x.titles = map[string][]string{}
+		for _, updates := range x.portUpdates() {
+			for _, e := range updates {
+				x.titles[e.Update.Target] = append(x.titles[e.Update.Target], e.Fields.Value("text"))
+			}
+		}
+	}
+	return x.titles
 }
 
 func readWhole(entries []*entry) (map[*entry][]*timeline.Event, error) {

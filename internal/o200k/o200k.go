@@ -14,28 +14,36 @@ func Count(text string) (tokens int) {
 	if !utf8.ValidString(text) {
 		text = string([]rune(text))
 	}
+	var m merger
 	for text != "" {
 		end := pieceLength(text)
 		if _, whole := rank(text[:end]); whole {
 			tokens++
 		} else {
-			tokens += mergedLength(text[:end])
+			tokens += m.count(text[:end])
 		}
 		text = text[end:]
 	}
 	return tokens
 }
 
-// mergedLength does byte-pair encoding. Each byte begins as a token, and the two
+// merger keeps its memory from one piece to the next.
+type merger struct {
+	tokens []token
+	queue  pairs
+}
+
+// token is known by its offset in a piece. One that was joined to the one before has no end.
+type token struct{ previous, end int }
+
+// count does byte-pair encoding. Each byte begins as a token, and the two
 // neighbours that make the token of lowest rank are joined until none make one.
-func mergedLength(piece string) int {
-	// A token is known by its offset. One that was joined to the one before has no end.
-	type token struct{ previous, end int }
-	tokens := make([]token, len(piece))
-	for i := range tokens {
-		tokens[i] = token{previous: i - 1, end: i + 1}
+func (m *merger) count(piece string) int {
+	m.tokens = m.tokens[:0]
+	for i := range len(piece) {
+		m.tokens = append(m.tokens, token{previous: i - 1, end: i + 1})
 	}
-	var queue pairs
+	tokens, queue := m.tokens, &m.queue
 	offer := func(start int) {
 		if start < 0 || tokens[start].end == len(piece) {
 			return
@@ -43,15 +51,15 @@ func mergedLength(piece string) int {
 		middle := tokens[start].end
 		end := tokens[middle].end
 		if r, known := rank(piece[start:end]); known {
-			heap.Push(&queue, pair{rank: r, start: start, middle: middle, end: end})
+			queue.add(pair{rank: r, start: start, middle: middle, end: end})
 		}
 	}
 	for i := range tokens {
 		offer(i)
 	}
 	count := len(piece)
-	for len(queue) > 0 {
-		p := heap.Pop(&queue).(pair)
+	for len(*queue) > 0 {
+		p := queue.take()
 		if tokens[p.start].end != p.middle || tokens[p.middle].end != p.end {
 			continue // one of the two has been joined to another since
 		}
@@ -77,9 +85,22 @@ func (p pairs) Swap(i, j int) { p[i], p[j] = p[j], p[i] }
 func (p pairs) Less(i, j int) bool {
 	return p[i].rank < p[j].rank || p[i].rank == p[j].rank && p[i].start < p[j].start
 }
+
+// add and take do without heap.Push and heap.Pop's values, each of which would be allocated.
+func (p *pairs) add(next pair) {
+	*p = append(*p, next)
+	heap.Fix(p, len(*p)-1)
+}
+
+func (p *pairs) take() pair {
+	first := (*p)[0]
+	heap.Pop(p)
+	return first
+}
+
 func (p *pairs) Push(next any) { *p = append(*p, next.(pair)) }
+
 func (p *pairs) Pop() any {
-	last := (*p)[len(*p)-1]
 	*p = (*p)[:len(*p)-1]
-	return last
+	return nil
 }

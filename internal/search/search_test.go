@@ -123,7 +123,7 @@ func TestAStaleOrDamagedIndexChangesNothing(t *testing.T) {
 		data[(len(data)-1)*part/2] ^= 1
 		must(t, os.WriteFile(p.segments()[0], data, 0o600))
 	}
-	files, _ := p.store.Files()
+	files, _ := p.store.Files(nil)
 	for _, change := range []func(){
 		func() {},
 		func() { flip(0) }, func() { flip(1) }, func() { flip(2) },

@@ -158,7 +158,7 @@ func (b *builder) add(file port.File) {
 		if e.Forgotten || e.Type.IsRecord() {
 			continue
 		}
-		body, rest := ownTexts(e, p)
+		body, rest := ownTexts(e, p.Notes)
 		body = prose.Fold(body)
 		b.addWords(body, 0)
 		b.addWords(prose.Fold(rest), 1)

@@ -12,7 +12,7 @@ import (
 func Texts(state *timeline.State, e *timeline.Event) (body, rest string) {
 	r := state.Record(e.UID)
 	if r == nil {
-		return ownTexts(e, state.PortOf(e))
+		return ownTexts(e, state.PortOf(e) != nil && state.PortOf(e).Notes)
 	}
 	parts := append([]string{e.Why}, e.Files...)
 	if r.Text != e.Text {
@@ -30,8 +30,8 @@ func Texts(state *timeline.State, e *timeline.Event) (body, rest string) {
 }
 
 // ownTexts is Texts for an event that is not a record. A change to it needs a new segmentVersion.
-func ownTexts(e *timeline.Event, in *timeline.Port) (body, rest string) {
-	if e.Update != nil || e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Intent && in.Notes {
+func ownTexts(e *timeline.Event, inNotesPort bool) (body, rest string) {
+	if e.Update != nil || e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Intent && inNotesPort {
 		return "", ""
 	}
 	var parts []string

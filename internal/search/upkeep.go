@@ -1,19 +1,18 @@
 package search
 
 import (
-	"cmp"
 	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stateport/stateport/internal/atomicfile"
 	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/port"
-	"github.com/stateport/stateport/timeline"
 )
 
 // sizes are in bytes of ports.
@@ -53,7 +52,7 @@ func openSegments(store *port.Store, x *index.Index, limits sizes) (segments []*
 	for dir, files := range byFolder {
 		s := &shelf{store: store, sizes: limits, prefix: fmt.Sprintf("%s-%08x-words-", filepath.Base(dir), hashID(dir)), files: files}
 		s.open()
-		s.extend(x.Heads())
+		s.extend(x)
 		segments, uncovered = append(segments, s.segments...), append(uncovered, s.uncovered()...)
 	}
 	return segments, uncovered
@@ -126,9 +125,10 @@ func (s *shelf) uncovered() []port.File {
 
 // extend indexes the paused ports that no segment covers, if there are enough.
 // It only saves time, so it reports no failure.
-func (s *shelf) extend(heads *timeline.History) {
-	files := slices.DeleteFunc(s.uncovered(), func(file port.File) bool { return heads.Port(file.ID).Status == timeline.Active })
-	slices.SortFunc(files, func(a, b port.File) int { return cmp.Compare(heads.Port(a.ID).Last().UID, heads.Port(b.ID).Last().UID) })
+func (s *shelf) extend(x *index.Index) {
+	active := x.Where(func(h *index.Head) bool { return h.Active })
+	files := slices.DeleteFunc(s.uncovered(), func(file port.File) bool { return slices.Contains(active, file.ID) })
+	slices.Reverse(files) // oldest first
 	var groups [][]port.File
 	var total, room int64
 	for _, file := range files {
@@ -152,8 +152,8 @@ func (s *shelf) extend(heads *timeline.History) {
 			b.add(file)
 		}
 		// Names sort by age, which decides between events that match equally well.
-		last := heads.Port(groups[i][len(groups[i])-1].ID).Last()
-		path := filepath.Join(dir, s.prefix+strings.ToLower(last.UID+"-"+rand.Text()[:4]))
+		last := groups[i][len(groups[i])-1]
+		path := filepath.Join(dir, s.prefix+last.ID[:min(len(last.ID), len(time.DateOnly))]+"-"+strings.ToLower(rand.Text()[:8]))
 		if b.Ports != nil && atomicfile.WriteUnsynced(path, dir, b.file()) == nil {
 			made[i], _ = openSegment(path)
 		}

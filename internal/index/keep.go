@@ -1,0 +1,119 @@
+package index
+
+import "slices"
+
+// A History costs a few microseconds for each port, so it leaves out those that
+// make no difference to it. A port whose parent is left out becomes the child of
+// its nearest ancestor that is kept, as the same work.
+
+// Pin names ports that every History from now on must have, if only in part. It passes over an unknown id.
+func (x *Index) Pin(ids ...string) {
+	for _, id := range ids {
+		if e := x.entries[id]; e != nil && !x.pinned[e] {
+			x.pinned[e] = true
+			if x.lastWhole != nil && x.lastWhole.Port(id) == nil {
+				x.lastWhole = nil
+			}
+		}
+	}
+}
+
+// keepSet says, by their places, which ports a History has.
+type keepSet []bool
+
+// keep returns the ports that a History needs in order to have those whole, and those in part.
+func (x *Index) keep(whole, inPart []*entry) keepSet {
+	kept := make(keepSet, len(x.ordered))
+	for _, e := range slices.Concat(whole, inPart) {
+		kept[e.place] = true
+	}
+	isWhole, sessions := map[*entry]bool{}, map[string]bool{}
+	for _, e := range whole {
+		isWhole[e] = true
+	}
+	for e := range x.pinned {
+		kept[e.place] = true
+		for id := range e.sessionIDs() {
+			sessions[id] = true
+		}
+	}
+	for _, e := range x.ordered {
+		// Any of a session's ports may be the one that knows how far it has been read.
+		for id := range e.sessionIDs() {
+			kept[e.place] = kept[e.place] || sessions[id]
+		}
+		if e.parent != nil && kept[e.parent.place] && isWhole[e.parent] || e.forksMidway() && !e.Automatic {
+			kept[e.place] = true
+		}
+	}
+	reached := make([]reach, len(x.ordered))
+	for _, e := range whole {
+		x.keepLineage(kept, e, isWhole, reached)
+	}
+	for holder, updates := range x.portUpdates() {
+		for _, update := range updates {
+			if kept[x.intents()[update.Update.Target].place] {
+				kept[holder.place] = true
+			}
+		}
+	}
+	// What a fork leaves behind depends on where it is, so both its ends stay.
+	visited := make([]bool, len(x.ordered))
+	for _, e := range x.ordered {
+		for wanted := kept[e.place]; wanted && e != nil && !visited[e.place]; e = e.parent {
+			if visited[e.place] = true; e.forksMidway() {
+				kept[e.place], kept[e.parent.place] = true, true
+			}
+		}
+	}
+	return kept
+}
+
+func (e *entry) forksMidway() bool { return e.parent != nil && e.fork < e.parent.last }
+
+// reach is how much a port may inherit from an ancestor.
+type reach int
+
+const (
+	marksAlone reach = iota + 1
+	// notesToo ends at an automatic port on a new subject, and subjectToo at any new subject.
+	notesToo
+	subjectToo
+)
+
+// keepLineage keeps the ancestors at which what a port inherits may change.
+// reached has the most with which each port has been passed already.
+func (x *Index) keepLineage(kept keepSet, e *entry, isWhole map[*entry]bool, reached []reach) {
+	for inherits := subjectToo; e.parent != nil && reached[e.place] < inherits; e = e.parent {
+		reached[e.place] = inherits
+		before, parent := inherits, e.parent
+		if inherits > marksAlone && !(isWhole[e] && isWhole[parent]) && !x.surelyContinues(e, parent) {
+			if inherits = notesToo; e.Automatic {
+				inherits = marksAlone
+			}
+		}
+		if before == subjectToo || inherits != before || e.Branch != parent.Branch {
+			kept[e.place], kept[parent.place] = true, true
+		}
+		if inherits > marksAlone && len(x.newTitles()[parent.firstUID()]) > 0 {
+			kept[parent.place] = true // it may have been finished
+		}
+	}
+}
+
+// keptAncestors returns a function that finds the nearest port that is kept, among a port and its ancestors.
+func (x *Index) keptAncestors(kept keepSet) func(*entry) *entry {
+	nearest, known := make([]*entry, len(kept)), make([]bool, len(kept))
+	var find func(e *entry) *entry
+	find = func(e *entry) *entry {
+		if e == nil || kept[e.place] {
+			return e
+		}
+		if !known[e.place] {
+			known[e.place] = true // ends the walk if parents form a ring
+			nearest[e.place] = find(e.parent)
+		}
+		return nearest[e.place]
+	}
+	return find
+}
