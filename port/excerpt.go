@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
-	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,18 +36,22 @@ type Changes struct {
 // Changes returns what the user's own ports hold beyond the bookmarks: with
 // none, everything. It opens only files that have changed, and takes no lock.
 func (s *Store) Changes(since map[string]string) (*Changes, error) {
-	ids, err := listPorts(s.path(portsDir))
-	if err != nil {
-		return nil, err
+	files, unlisted := s.Files()
+	for _, problem := range unlisted {
+		if strings.HasPrefix(problem.Path, s.path(portsDir)) {
+			return nil, problem // what it hides must not pass for deleted
+		}
 	}
-	changes := &Changes{Bookmarks: make(map[string]string, len(ids))}
-	for _, id := range ids {
-		if s.cameThroughGit(portsDir, fileName(id)) {
+	changes := &Changes{Bookmarks: make(map[string]string, len(files))}
+	for _, file := range files {
+		if file.Shared {
 			continue
 		}
-		if err := changes.add(s, id, since[id]); err != nil {
-			changes.Problems = append(changes.Problems, asProblem(s.path(portsDir, fileName(id)), err))
-			changes.Bookmarks[id] = since[id] // a good copy that was sent is worth keeping
+		if err := changes.add(s, file, since[file.ID]); err != nil {
+			changes.Problems = append(changes.Problems, asProblem(file.Path, err))
+			if bookmark, wasSent := since[file.ID]; wasSent {
+				changes.Bookmarks[file.ID] = bookmark // the good copy is worth keeping
+			}
 		}
 	}
 	for id := range since {
@@ -69,21 +73,17 @@ func (b bookmark) String() string {
 	return fmt.Sprint(b.stamp, " ", b.length, b.forgotten, b.sum, b.headerSum)
 }
 
-func (c *Changes) add(s *Store, id, since string) error {
-	path := s.path(portsDir, fileName(id))
-	info, err := os.Lstat(path)
-	if err != nil {
-		return err
-	}
-	now := bookmark{stamp: fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())}
+func (c *Changes) add(s *Store, file File, since string) error {
+	id := file.ID
+	now := bookmark{stamp: strconv.FormatInt(file.Size, 36) + "@" + strconv.FormatInt(file.Modified.UnixNano(), 36)}
 	if strings.HasPrefix(since, now.stamp+" ") {
 		c.Bookmarks[id] = since
 		return nil
 	}
-	if time.Since(info.ModTime()) < 3*time.Second { // another write could yet be given the same time
+	if time.Since(file.Modified) < 3*time.Second { // another write could yet be given the same time
 		now.stamp = "new"
 	}
-	doc, head, err := openPort(path, id)
+	doc, head, err := openPort(file.Path, id)
 	if err != nil {
 		return err
 	}

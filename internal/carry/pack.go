@@ -1,12 +1,14 @@
 package carry
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/stateport/stateport/internal/carry/workcopy"
@@ -44,9 +46,29 @@ func (m *manifest) summary() *CodeSummary {
 type sent struct {
 	Ref, Commit string
 	Manifest    *manifest
-	Bookmarks   map[string]string
+	Bookmarks   bookmarks
 	// Trees are the latest snapshots in it, and Objects the latest commits and staged files.
 	Trees, Objects []string
+}
+
+// bookmarks are kept as one text, which for thousands of ports is much quicker than a JSON object.
+type bookmarks map[string]string
+
+func (b bookmarks) MarshalText() (text []byte, err error) {
+	for id, bookmark := range b {
+		text = append(text, id+"="+bookmark+"/"...)
+	}
+	return text, nil
+}
+
+func (b *bookmarks) UnmarshalText(text []byte) error {
+	*b = make(bookmarks, bytes.Count(text, []byte("/")))
+	for entry := range strings.SplitSeq(string(text), "/") {
+		if id, bookmark, found := strings.Cut(entry, "="); found {
+			(*b)[id] = bookmark
+		}
+	}
+	return nil
 }
 
 // packed is a push that is ready to go: a payload that holds only the new parts.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/port"
@@ -41,13 +42,16 @@ func (w *Worktree) Import(ctx context.Context, pack []byte) error {
 	if w.repo == nil {
 		return nil
 	}
-	objects, err := w.store.Folder(port.Objects)
+	objects, err := w.claimObjects()
 	if err != nil {
 		return err
 	}
-	if !w.store.Trusts(port.Objects) {
-		return errors.New("git tracks files in " + objects)
+	lock := w.objectsLock() // as for a new snapshot
+	if _, err := lock.TryRLockContext(ctx, 5*time.Millisecond); err != nil {
+		return err
 	}
+	defer lock.Close()
+	defer w.store.BackUp(port.Objects)
 	_, err = w.repo.With("GIT_OBJECT_DIRECTORY="+objects).Feed(ctx, string(pack), "unpack-objects", "-q")
 	return err
 }
