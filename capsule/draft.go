@@ -24,12 +24,13 @@ const (
 	tasksSection        section = "Open tasks"
 	planSection         section = "The agent's plan"
 	filesSection        section = "Files touched"
+	threadsSection      section = "Other open work, not yours"
 	notesSection        section = "Notes"
 )
 
 var sections = []section{
 	preamble, nextSection, goalSection, rulesSection, changedSection, checksSection, decidedSection,
-	failedSection, tasksSection, conversationSection, planSection, filesSection, notesSection,
+	failedSection, tasksSection, conversationSection, planSection, filesSection, notesSection, threadsSection,
 }
 
 func (d *draft) heading(s section) string {
@@ -128,7 +129,7 @@ func compose(state *timeline.State, present Present, budget int) *draft {
 	doubtfulChecks, otherChecks := d.checks()
 	openSteps, stepsOver := d.plan()
 	d.groups = slices.Concat(d.opening(), []*group{
-		d.rules(), d.changes(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(),
+		d.rules(), d.changes(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(), d.threads(),
 	}, d.conversation(), []*group{
 		d.goals(), d.tasks(), otherChecks, openSteps, stepsOver, d.files(), d.leftUncommitted(),
 		otherDecisions, otherFailures, d.notes(),

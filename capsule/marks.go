@@ -67,6 +67,9 @@ func (d *draft) origin(e *timeline.Event) (labels []string) {
 	if e.Shared {
 		labels = append(labels, "shared")
 	}
+	if d.state.Abandoned(e) && !slices.Contains(d.state.LaterFailures, e) {
+		labels = append(labels, "abandoned in a rewind")
+	}
 	if e.Claim == timeline.Inferred {
 		labels = append(labels, "inferred")
 	}

@@ -24,7 +24,7 @@ func (d *draft) opening() []*group {
 		heading = "# Finished: "
 	}
 	head := []line{
-		quote(heading, s.Port.Title, "", titleClip),
+		quote(heading, cmp.Or(s.Title, s.Port.Title), "", titleClip),
 		{clipped: disclaimer + d.sharedNotice(), full: disclaimer + " " + d.provenance()},
 	}
 	if s.Finished {

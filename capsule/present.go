@@ -16,6 +16,8 @@ type Present struct {
 	Git    bool
 	Branch string
 	Checks []Check
+	// Threads are the other pieces of open work, most recently active first.
+	Threads []Thread
 
 	// Commits are the newest of those made since the work stopped, and MoreCommits the rest.
 	Commits     []Commit

@@ -39,10 +39,30 @@ func (s *Store) readState() state {
 	return state{SchemaVersion: schemaVersion, Worktrees: st.Worktrees}
 }
 
-// Active returns the worktree's active port without its events, or nil. If there
-// is none and the one that was active cannot be read, the error is a [*Problem].
+// Active returns, without its events, the port that someone started in the
+// worktree or else an automatic one that is active there, or nil. If there is
+// none and the one that was active cannot be read, the error is a [*Problem].
 func (w *Writer) Active(worktree string) (*timeline.Port, error) {
-	wanted := func(p *timeline.Port) bool { return !p.Notes && p.Worktree == worktree }
+	p, damage := w.Started(worktree)
+	if p != nil {
+		return p, nil
+	}
+	p, err := w.findActive(func(p *timeline.Port) bool { return !p.Notes && p.Worktree == worktree })
+	if p == nil {
+		return nil, errors.Join(err, damage)
+	}
+	return p, nil
+}
+
+// Head returns a port without its events.
+func (w *Writer) Head(portID string) (*timeline.Port, error) {
+	_, p, err := w.open(portID)
+	return p, err
+}
+
+// Started is Active, but passes over automatic ports.
+func (w *Writer) Started(worktree string) (*timeline.Port, error) {
+	wanted := func(p *timeline.Port) bool { return !p.Notes && !p.Automatic && p.Worktree == worktree }
 	var damage error
 	if id := w.store.readState().Worktrees[worktree].Active; id != "" {
 		_, p, err := w.open(id)

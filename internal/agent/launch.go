@@ -25,3 +25,19 @@ const LaunchLead = "Carry on with the work that Stateport recorded."
 func IsLaunchPrompt(prompt string) bool {
 	return strings.HasPrefix(strings.TrimSpace(prompt), LaunchLead)
 }
+
+// launchedOn follows LaunchLead, before the id of the port that the host was started on.
+const launchedOn = " It is in port "
+
+// LaunchPrompt returns the first line for a host that is started on a port.
+func LaunchPrompt(portID string) string { return LaunchLead + launchedOn + portID + "." }
+
+// LaunchedPort returns the id of the port that a launch prompt names, or "".
+func LaunchedPort(prompt string) string {
+	rest, launched := strings.CutPrefix(strings.TrimSpace(prompt), LaunchLead+launchedOn)
+	if !launched {
+		return ""
+	}
+	id, _, _ := strings.Cut(rest, ".")
+	return id
+}

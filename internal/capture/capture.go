@@ -1,4 +1,4 @@
-// Package capture turns agents' conversations into events.
+// Package capture turns agents' conversations into events, and takes each caller to its port.
 //
 // A host's adapter reads facts from a transcript, a converter makes events of
 // them, and reconcile sets those against what the store holds and what hooks
@@ -8,15 +8,26 @@
 // [Conversation], and [Import] takes in a transcript that no hook followed.
 package capture
 
-import "github.com/stateport/stateport/internal/engine"
+import (
+	"cmp"
+
+	"github.com/stateport/stateport/internal/engine"
+)
 
 // Open returns an engine that follows the agents' conversations.
 func Open(opts engine.Options) (*engine.Engine, error) {
 	opts.Conversations = func(e *engine.Engine) engine.Conversations { return &recorder{Engine: e} }
-	return engine.Open(opts)
+	e, err := engine.Open(opts)
+	if err == nil && opts.Conversation != "" && opts.Store == "" && !e.Store().Exists() {
+		return cmp.Or(enclosing(e, opts), e), nil
+	}
+	return e, err
 }
 
-// recorder reads transcripts for one request.
+// recorder reads transcripts for one request, and finds the port of its caller.
 type recorder struct {
 	*engine.Engine
+	// betweenTurns says that a hook is calling as a conversation is resumed or prompted.
+	// Only then does it join the work that another conversation has done in its place.
+	betweenTurns bool
 }

@@ -1,9 +1,11 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -11,72 +13,105 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"github.com/stateport/stateport/internal/agent/hosts"
-	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
-// maxFollowed is how many of a worktree's latest conversations are caught up on.
+// maxFollowed is how many of the latest conversations are caught up on.
 const maxFollowed = 10
 
-// CatchUp records what the transcripts of recent ports have gained. It warns and never fails.
+// CatchUp implements engine.Conversations.
 func (r *recorder) CatchUp(ctx context.Context) {
 	history, err := r.History()
 	if err != nil {
 		return // the request itself is about to say so
 	}
-	sessions := r.followed(history)
-	if err := r.recordBatch(ctx, history, r.gather(ctx, sessions, r.extentFromOutside(sessions, completed))); err != nil {
+	if err := r.catchUp(ctx, history, r.extentFromOutside(history, completed)); err != nil {
 		r.Warn("what the transcripts have gained was not recorded: %v", err)
 	}
 }
 
-// recordBatch adds to the active port, or else makes a paused child of the latest.
-func (r *recorder) recordBatch(ctx context.Context, history *timeline.History, all batch) error {
-	add := all.addition(nil)
-	switch active := r.ActivePort(history); {
-	case active != nil && (len(add.Events) > 0 || all.moved()):
-		return r.appendBatch(ctx, all)
-	case active == nil && slices.ContainsFunc(add.Events, isWork):
-		_, err := r.writePaused(ctx, history.Latest(r.Worktree(), r.Branch()), r.Branch(), all)
-		return err
+// catchUp records so much of each transcript that this worktree follows, in its conversation's port.
+func (r *recorder) catchUp(ctx context.Context, history *timeline.History, how func(timeline.Session) extent) error {
+	for _, held := range r.followedHere(history) {
+		err := r.recordLate(ctx, history, held, r.readOn(ctx, held.session, how(held.session)))
+		if err != nil && !errors.Is(err, errOvertaken) && !errors.Is(err, port.ErrPaused) {
+			return err
+		}
 	}
-	r.keepCursors(all, false)
 	return nil
 }
 
-// appendBatch adds to the active port, and reads none of its events.
-func (r *recorder) appendBatch(ctx context.Context, all batch) error {
+// recordLate writes a reading that no hook of its conversation is there to write.
+func (r *recorder) recordLate(ctx context.Context, history *timeline.History, held holder, read *reading) error {
+	events, _ := read.reconcile(nil)
+	switch p := r.lateDestination(history, held, events); {
+	case p == nil, len(events) == 0 && !read.moved():
+		r.keepCursors(read, false)
+		return nil
+	case p.Status == timeline.Active:
+		return r.appendTo(ctx, p, held, read)
+	default:
+		parent := &timeline.Parent{PortID: p.ID, EventID: p.Last().EventID, SameWork: !p.Done}
+		_, err := r.writePaused(ctx, history, parent, p.Branch, read)
+		return err
+	}
+}
+
+// lateDestination returns the active port that a conversation's late events belong
+// in, or else the paused one that they continue. It is nil if they are not worth a port.
+func (r *recorder) lateDestination(history *timeline.History, held holder, events []*timeline.Event) *timeline.Port {
+	switch {
+	case held.port.Status == timeline.Active:
+		return held.port
+	case len(events) == 0:
+		return nil
+	case slices.ContainsFunc(events, isWork):
+		return cmp.Or(r.portFor(history, held), r.lastEnded(history, held.port))
+	}
+	return r.portFor(history, held)
+}
+
+// appendTo adds a reading to an active port, and decodes none of the events there.
+func (r *recorder) appendTo(ctx context.Context, p *timeline.Port, held holder, read *reading) error {
 	return r.Write(ctx, nil, func(w *port.Writer) error {
-		p, err := w.Active(r.Worktree())
-		if p == nil {
-			return errors.Join(engine.ErrNoActivePort, err)
-		}
-		if err := w.Append(p.ID, all.addition(p.Sessions)); err != nil {
+		head, err := w.Head(p.ID)
+		if err != nil {
 			return err
 		}
-		r.keepCursors(all, true)
-		return nil
+		events, session := read.reconcile(append([]timeline.Session{held.session}, head.Sessions...))
+		err = w.Append(p.ID, port.Addition{Events: events, Sessions: []timeline.Session{session}})
+		r.keepCursors(read, err == nil)
+		return err
 	})
 }
 
-// WithUnrecorded returns the history with the events that CatchUp would record, and what
-// running turns have said so far. They are shown in the latest port, since a child
-// has no id until it is written.
+// WithUnrecorded implements engine.Conversations. It also shows what running turns have said
+// so far. What belongs in a child is shown in the parent, since a child has no id until it is written.
 func (r *recorder) WithUnrecorded(ctx context.Context, history *timeline.History) *timeline.History {
-	sessions := r.followed(history)
-	add := r.gather(ctx, sessions, r.extentFromOutside(sessions, underWay)).addition(nil)
-	if len(add.Events) == 0 || r.ActivePort(history) == nil && !slices.ContainsFunc(add.Events, isWork) {
+	how := r.extentFromOutside(history, underWay)
+	longer := map[string]*timeline.Port{}
+	for _, held := range r.followedHere(history) {
+		events, session := r.readOn(ctx, held.session, how(held.session)).reconcile(nil)
+		if p := r.lateDestination(history, held, events); p != nil && len(events) > 0 {
+			longer[p.ID] = extended(*cmp.Or(longer[p.ID], p), events, session)
+		}
+	}
+	if len(longer) == 0 {
 		return history
 	}
-	longer := *history.Latest(r.Worktree(), r.Branch())
-	longer.Events, longer.Sessions = slices.Clip(longer.Events), add.Sessions
-	for _, event := range add.Events {
-		event.EventID = timeline.EventID(timeline.EventNumber(longer.Last().EventID) + 1)
+	return timeline.NewHistory(append(slices.Collect(maps.Values(longer)), history.Ports()...))
+}
+
+// extended returns a copy of a port as a write would leave it.
+func extended(p timeline.Port, events []*timeline.Event, session timeline.Session) *timeline.Port {
+	p.Events, p.Sessions = slices.Clip(p.Events), append(slices.DeleteFunc(slices.Clone(p.Sessions), sameSession(session)), session)
+	for _, event := range events {
+		event.EventID = timeline.EventID(timeline.EventNumber(p.Last().EventID) + 1)
 		event.UID = uidAt(event.CreatedAt, event.Source)
-		longer.Events = append(longer.Events, event)
+		p.Events = append(p.Events, event)
 	}
-	return timeline.NewHistory(append([]*timeline.Port{&longer}, history.Ports()...))
+	return &p
 }
 
 // uidAt returns a ULID of that time which depends on nothing else but the seed.
@@ -84,58 +119,43 @@ func uidAt(at time.Time, seed string) string {
 	return ulid.MustNew(ulid.Timestamp(at), strings.NewReader(fingerprint(seed))).String()
 }
 
-// followed returns the latest sessions that were last read in this worktree, oldest first.
-func (r *recorder) followed(history *timeline.History) (sessions []timeline.Session) {
+// followed returns the conversations of the active ports in any worktree, and then this worktree's latest others.
+func (r *recorder) followed(history *timeline.History) (all []holder) {
 	holders := holders(history)
-	for _, p := range history.Ports() {
-		for _, session := range slices.Backward(p.Sessions) {
-			if len(sessions) < maxFollowed && p.Worktree == r.Worktree() && holders[sessionKey{session.Host, session.ID}].port == p {
-				sessions = append(sessions, session)
+	for _, status := range []timeline.PortStatus{timeline.Active, timeline.Paused} {
+		for _, p := range history.Ports() {
+			if p.Status != status || status == timeline.Paused && (p.Worktree != r.Worktree() || len(all) >= maxFollowed) {
+				continue
 			}
-		}
-	}
-	slices.Reverse(sessions)
-	return sessions
-}
-
-type sessionKey struct{ host, id string }
-
-// holder is the port in which a session was last read, and the session as it stands there.
-type holder struct {
-	port    *timeline.Port
-	session timeline.Session
-}
-
-func holders(history *timeline.History) map[sessionKey]holder {
-	all := map[sessionKey]holder{}
-	for _, p := range history.Ports() {
-		for _, session := range p.Sessions {
-			key := sessionKey{session.Host, session.ID}
-			if other, known := all[key]; !known || session.Revision > other.session.Revision {
-				all[key] = holder{p, session}
+			for _, session := range slices.Backward(p.Sessions[max(0, len(p.Sessions)-maxFollowed):]) {
+				if held := holders[sessionKey{session.Host, session.ID}]; held.port == p {
+					all = append(all, held)
+				}
 			}
 		}
 	}
 	return all
 }
 
-// gather returns a reading for each session, the one that last moved at the end. A
-// transcript that cannot be read batch nothing.
-func (r *recorder) gather(ctx context.Context, sessions []timeline.Session, how func(timeline.Session) extent) batch {
-	reader := r.transcriptReader()
-	all := make(batch, len(sessions))
-	for i, session := range sessions {
-		all[i] = newReading(session)
-		host, known := hosts.Named(session.Host)
-		if !known || session.Transcript == "" || how(session) == unread {
-			continue
-		}
-		if err := reader.read(ctx, host, all[i], how(session)); err != nil {
-			if all[i] = newReading(session); !errors.Is(err, fs.ErrNotExist) {
-				r.Warn("a transcript is passed over: %v", err)
-			}
-		}
+// followedHere returns those of this worktree, the one that last wrote at the end.
+func (r *recorder) followedHere(history *timeline.History) []holder {
+	here := slices.DeleteFunc(r.followed(history), func(held holder) bool { return held.port.Worktree != r.Worktree() })
+	slices.SortStableFunc(here, func(a, b holder) int { return written(a.session).Compare(written(b.session)) })
+	return here
+}
+
+// readOn reads so much of what a transcript has gained. One that cannot be read gains nothing.
+func (r *recorder) readOn(ctx context.Context, session timeline.Session, how extent) *reading {
+	read := newReading(session)
+	host, known := hosts.Named(session.Host)
+	if !known || session.Transcript == "" || how == unread {
+		return read
 	}
-	slices.SortStableFunc(all, func(a, b *reading) int { return a.about.Updated.Compare(b.about.Updated) })
-	return all
+	if err := r.transcriptReader().read(ctx, host, read, how); err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			r.Warn("a transcript is passed over: %v", err)
+		}
+		return newReading(session)
+	}
+	return read
 }

@@ -3,6 +3,7 @@ package capture
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,28 +35,56 @@ func (r *recorder) commandStarts() memo.Shelf[commandStart] {
 }
 
 // startKey names a run of a command, by the host's id for the call or else by its conversation.
-func startKey(host, id, line string) string { return fingerprint(host, id, line) }
+// One line may check several worktrees, and each has its own start.
+func (r *recorder) startKey(host, id, line string) string {
+	return fingerprint(host, id, line, r.Worktree())
+}
 
-func (c *Conversation) startKey() string {
-	return startKey(c.host.Name(), cmp.Or(c.event.Key, c.event.Session), c.event.Command.Line)
+func (c *Conversation) ownStartKey() string {
+	return c.startKey(c.host.Name(), cmp.Or(c.event.Key, c.event.Session), c.event.Command.Line)
 }
 
 // BeforeChecks takes the snapshot that the checks of the coming command will be recorded against.
-func (c *Conversation) BeforeChecks(ctx context.Context, checks []shell.Check) error {
+func (c *Conversation) BeforeChecks(ctx context.Context, checks []shell.Check) (err error) {
+	for _, place := range c.checkPlaces(checks, c.event.Command.Dir) {
+		err = errors.Join(err, place.beforeChecks(ctx, checks))
+	}
+	return err
+}
+
+// checkPlaces returns the conversation's own worktree, and each other that a check is aimed at.
+func (c *Conversation) checkPlaces(checks []shell.Check, from string) []place {
+	folders := []string{c.Store().Root()}
+	for _, check := range checks {
+		folders = append(folders, check.Folder(from, userHome()))
+	}
+	return c.places(slices.Compact(folders))
+}
+
+func (c *Conversation) beforeChecks(ctx context.Context, checks []shell.Check) error {
 	shelf := c.commandStarts()
-	shelf.Remove(c.startKey()) // an earlier run's must not outlive a failure here
+	shelf.Remove(c.ownStartKey()) // an earlier run's must not outlive a failure here
 	shelf.Expire(c.Now().Add(-maxRunTime))
 	var files []string
 	for _, check := range checks {
 		files = append(files, c.scope(check, c.event.Command.Dir)...)
 	}
 	start := commandStart{At: c.Now().Truncate(time.Millisecond), Dir: c.event.Command.Dir, Snapshot: c.Snapshot(ctx, files...)}
-	return shelf.Save(c.startKey(), start)
+	return shelf.Save(c.ownStartKey(), start)
 }
 
 // AfterChecks records the checks of the line that has just run, and returns their events.
-func (c *Conversation) AfterChecks(ctx context.Context, line shell.Line) ([]*timeline.Event, error) {
-	start, _ := c.commandStarts().Load(c.startKey())
+func (c *Conversation) AfterChecks(ctx context.Context, line shell.Line) (all []*timeline.Event, err error) {
+	start, _ := c.commandStarts().Load(c.ownStartKey())
+	for _, place := range c.checkPlaces(line.Checks, cmp.Or(start.Dir, c.event.Command.Dir)) {
+		events, failure := place.afterChecks(ctx, line)
+		all, err = append(all, events...), errors.Join(err, failure)
+	}
+	return all, err
+}
+
+func (c *Conversation) afterChecks(ctx context.Context, line shell.Line) ([]*timeline.Event, error) {
+	start, _ := c.commandStarts().Load(c.ownStartKey())
 	command := c.event.Command
 	command.Dir = cmp.Or(start.Dir, command.Dir)
 	if command.Exit == nil && c.event.Key != "" {
@@ -65,7 +94,7 @@ func (c *Conversation) AfterChecks(ctx context.Context, line shell.Line) ([]*tim
 		}
 	}
 	if command.Exit != nil { // else the transcript may yet have the result, which needs the start
-		c.commandStarts().Remove(c.startKey())
+		c.commandStarts().Remove(c.ownStartKey())
 	}
 	unchanged := sync.OnceValue(func() bool {
 		now := c.Snapshot(ctx)
@@ -95,7 +124,7 @@ func (c *Conversation) AfterChecks(ctx context.Context, line shell.Line) ([]*tim
 	if events == nil {
 		return nil, nil
 	}
-	return events, c.record(ctx, settled, unread, events)
+	return events, c.record(ctx, settled, events)
 }
 
 func (c *Conversation) hasFolder(dir string) bool {

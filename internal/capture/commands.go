@@ -30,7 +30,7 @@ func (c converter) ran(fact agent.Fact) []*timeline.Event {
 	var events []*timeline.Event
 	if line.Checks != nil && !command.Refused {
 		// A hook saw the start of a command that ended in the background.
-		start, seen := c.commandStarts().Load(startKey(c.host, fact.Key, command.Line))
+		start, seen := c.commandStarts().Load(c.startKey(c.host, fact.Key, command.Line))
 		if seen && command.OutputFile != "" {
 			command.Output = cmp.Or(endOfFile(command.OutputFile), command.Output)
 		}

@@ -3,9 +3,9 @@ package capture
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/client"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
@@ -17,22 +17,42 @@ type Conversation struct {
 	*recorder
 	host    agent.Host
 	event   agent.Event
+	getenv  func(string) string
 	convert converter
+	// visiting is set for what is done in another worktree than the one that the conversation is in.
+	visiting bool
 	// Compactions is how many the transcript shows, once a write has read it.
 	Compactions *int
 }
 
-// NewConversation returns the recorder for one run of a hook.
-func NewConversation(e *engine.Engine, host agent.Host, event agent.Event) *Conversation {
-	r := &recorder{Engine: e}
-	return &Conversation{recorder: r, host: host, event: event, convert: r.converter(host, event.Dir)}
+// NewConversation returns the recorder for one run of a hook, whose engine came from [Open].
+func NewConversation(e *engine.Engine, host agent.Host, event agent.Event, getenv func(string) string) *Conversation {
+	r := e.Conversations().(*recorder)
+	r.betweenTurns = event.Moment == agent.Resumed || event.Moment == agent.Prompted
+	return &Conversation{recorder: r, host: host, event: event, getenv: getenv, convert: r.converter(host, event.Dir)}
 }
 
 // Path returns a path from the project's root, and false for one outside it.
 func (c *Conversation) Path(path string) (string, bool) { return c.convert.path(path) }
 
+// IsDelegated reports whether another agent started this conversation, so that nobody in it is the user.
+func (c *Conversation) IsDelegated() bool {
+	history, err := c.History()
+	return err == nil && c.holder(history).session.StartedBy != ""
+}
+
+// WasTakenUp reports whether another conversation has carried on with this one's work since it last did any.
+func (c *Conversation) WasTakenUp() bool {
+	history, err := c.History()
+	if err != nil {
+		return false
+	}
+	p := c.holder(history).port
+	return p != nil && takenUp(history, p).Events[0].Conversation != p.Events[0].Conversation
+}
+
 // Arrive puts the store in order for an agent that is about to be briefed: it
-// catches up on the transcripts, and ends a port that was abandoned.
+// catches up on the transcripts, and ends the ports that were abandoned.
 func (c *Conversation) Arrive(ctx context.Context) error {
 	history, err := c.History()
 	if err != nil {
@@ -45,36 +65,65 @@ func (c *Conversation) Arrive(ctx context.Context) error {
 	case c.event.Moment == agent.Resumed:
 		own = whole
 	}
-	all := c.gather(ctx, c.followed(history), c.extent(own, whole))
-	if err := c.recordBatch(ctx, history, all); err != nil || c.abandoned(history) == nil {
+	if held := c.holder(history); held.port == nil && c.event.Moment != agent.Prompted {
+		c.noteFork(history, c.readOn(ctx, held.session, settled))
+	}
+	if err := c.catchUp(ctx, history, c.extent(own, whole)); err != nil {
 		return err
 	}
 	return c.endAbandoned(ctx)
 }
 
-// Prompt records the user's words, in a new port if none is active or it was abandoned.
-func (c *Conversation) Prompt(ctx context.Context, history *timeline.History) error {
-	c.noteClient()
-	if c.ActivePort(history) == nil || c.abandoned(history) != nil {
+// BriefedOn notes the port whose capsule the conversation has been given, or "" for none.
+func (c *Conversation) BriefedOn(portID string) {
+	c.note(func(p *presence) { p.BriefedOn = portID })
+}
+
+// Prompt records the user's words, in a new port if the conversation has none to go on in.
+func (c *Conversation) Prompt(ctx context.Context) error {
+	history, err := c.History()
+	if err != nil {
+		return err
+	}
+	if held := c.holder(history); held.session.StartedBy == "" && c.portToStayIn(history, held) == nil {
 		if err := c.Arrive(ctx); err != nil {
 			return err
 		}
+		if history, err = c.History(); err != nil {
+			return err
+		}
 	}
-	return c.record(ctx, settled, unread, c.withSnapshot(ctx, c.witness(agent.Fact{Kind: agent.Prompt, Text: c.event.Text})))
+	c.note(func(p *presence) {
+		p.Client = client.Calling(c.host.Program())
+		if launched := history.Port(agent.LaunchedPort(c.event.Text)); launched != nil {
+			p.Continues = &timeline.Parent{PortID: launched.ID, EventID: launched.Last().EventID, SameWork: true}
+		}
+	})
+	return c.record(ctx, settled, c.withSnapshot(ctx, c.witness(agent.Fact{Kind: agent.Prompt, Text: c.event.Text})))
 }
 
-// Edit records the edited files that are in the project.
-func (c *Conversation) Edit(ctx context.Context) error {
-	events := c.witness(agent.Fact{Kind: agent.Edited, Files: c.event.Files})
-	if events[0].Claim = timeline.Confirmed; events[0].Files == nil {
-		return nil
+// Edit records the edited files that are in the project, each in its own worktree.
+func (c *Conversation) Edit(ctx context.Context) (err error) {
+	for _, place := range c.places(c.event.Files) {
+		events := place.witness(agent.Fact{Kind: agent.Edited, Files: place.paths})
+		events[0].Claim = timeline.Confirmed
+		if events[0].Files != nil {
+			err = errors.Join(err, place.record(ctx, settled, events))
+		}
 	}
-	return c.record(ctx, settled, unread, events)
+	return err
 }
 
-// EndTurn records the reply and the code that the turn left, and catches up on the other conversations.
+// EndTurn catches up on the other conversations, and records the reply and the code that the turn left.
 func (c *Conversation) EndTurn(ctx context.Context) error {
-	return c.record(ctx, completed, settled, c.witness(agent.Fact{Kind: agent.Reply, Text: c.event.Text, Ending: c.event.Ending}))
+	history, err := c.History()
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		c.catchUp(ctx, history, c.extent(unread, settled)),
+		c.record(ctx, completed, c.witness(agent.Fact{Kind: agent.Reply, Text: c.event.Text, Ending: c.event.Ending})),
+	)
 }
 
 // witness returns the events for what the hook itself saw, which come from no transcript.
@@ -94,74 +143,85 @@ func (c *Conversation) withSnapshot(ctx context.Context, events []*timeline.Even
 	return events
 }
 
-// record writes what the hook saw, with so much of this conversation's transcript and so much of the others.
-func (c *Conversation) record(ctx context.Context, own, others extent, witnessed []*timeline.Event) error {
-	sessions, err := c.sessions(ctx)
-	if err != nil {
-		return err
+// record writes what the hook saw, after so much of the conversation's transcript.
+// It starts again if another process has ended or opened the port meanwhile.
+func (c *Conversation) record(ctx context.Context, how extent, witnessed []*timeline.Event) (err error) {
+	const tries = 3
+	for range tries {
+		if err = c.tryRecord(ctx, how, witnessed); !errors.Is(err, port.ErrPaused) && !errors.Is(err, errOvertaken) {
+			break
+		}
 	}
-	all := c.gather(ctx, sessions, c.extent(own, others))
-	at := slices.IndexFunc(all, func(read *reading) bool { return c.is(read.from) })
-	mine := all[at]
-	all = append(slices.Delete(all, at, at+1), mine)
-	mine.witnessed, c.Compactions = witnessed, &mine.about.Compactions
-	if c.event.Moment == agent.TurnEnded {
-		events, _ := mine.reconcile(nil)
-		c.withSnapshot(ctx, events)
-	}
+	return err
+}
 
-	if err = c.appendBatch(ctx, all); !errors.Is(err, engine.ErrNoActivePort) {
-		return err
-	}
+func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*timeline.Event) error {
 	history, err := c.History()
 	if err != nil {
 		return err
+	}
+	held := c.holder(history)
+	if held.port != nil && held.port.Worktree != c.Worktree() && (c.visiting || c.event.Subagent || held.session.StartedBy != "") {
+		return c.recordVisit(ctx, history, held, witnessed)
+	}
+	read := c.readOn(ctx, held.session, how)
+	read.witnessed, c.Compactions = witnessed, &read.about.Compactions
+	if held.session.Revision == 0 {
+		c.noteFork(history, read)
+	}
+	if c.event.Moment == agent.TurnEnded {
+		events, _ := read.reconcile(nil)
+		c.withSnapshot(ctx, events)
+	}
+	if p := c.portToStayIn(history, held); p != nil {
+		return c.appendTo(ctx, p, held, read)
 	}
 	prompt := ""
 	if c.event.Moment == agent.Prompted && len(witnessed) > 0 {
 		prompt = witnessed[0].Text
 	}
-	return c.openFor(ctx, history, all, prompt)
+	_, err = c.openNext(ctx, history, held, read, prompt)
+	return err
 }
 
-// sessions returns those to follow, this conversation's among them. Once it has
-// written to the active port, that port's head names them all, and no events need be read.
-func (c *Conversation) sessions(ctx context.Context) (sessions []timeline.Session, err error) {
-	err = c.Write(ctx, nil, func(w *port.Writer) error {
-		if p, _ := w.Active(c.Worktree()); p != nil { // a damaged port is passed over
-			sessions = slices.Clone(p.Sessions[max(0, len(p.Sessions)-maxFollowed):])
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
+// holder returns the conversation's session, with the port that holds it if there
+// is one. A conversation that another agent started has that agent's port, until a
+// second prompt shows that it is no one-shot run.
+func (c *Conversation) holder(history *timeline.History) holder {
+	held := holderOf(history, c.host.Name(), c.event.Session)
+	session := &held.session
+	switch {
+	case held.port == nil && c.getenv(agent.LaunchedEnv) != "1":
+		outer := c.startedBy(history)
+		held.port, session.StartedBy = outer.port, outer.session.ID
+	case session.StartedBy != "" && c.event.Moment == agent.Prompted:
+		held.port, session.StartedBy = nil, ""
 	}
-	if !slices.ContainsFunc(sessions, c.is) || slices.ContainsFunc(sessions, c.readElsewhere) {
-		history, err := c.History()
-		if err != nil {
-			return nil, err
-		}
-		own := holders(history)[sessionKey{c.host.Name(), c.event.Session}].session
-		own.Host, own.ID = c.host.Name(), c.event.Session
-		sessions = append(slices.DeleteFunc(c.followed(history), c.is), own)
-	}
+	session.Host, session.ID = c.host.Name(), c.event.Session
 	if c.event.Transcript != "" && !c.event.Subagent {
-		sessions[slices.IndexFunc(sessions, c.is)].Transcript = c.event.Transcript
+		session.Transcript = c.event.Transcript
 	}
-	return sessions, nil
+	return held
 }
 
-// readElsewhere reports whether another port may hold more of a session, as when an agent changes worktree.
-func (c *Conversation) readElsewhere(session timeline.Session) bool {
-	cursor, _ := c.cursors().Load(session.Transcript)
-	return cursor.Offset > session.Offset || cursor.Offset != session.Offset && c.is(session)
+// portToStayIn returns the conversation's active port, or nil if it needs a new one.
+func (c *Conversation) portToStayIn(history *timeline.History, held holder) *timeline.Port {
+	p := c.portFor(history, held)
+	switch {
+	case p == nil, held.session.StartedBy != "":
+		return p
+	case c.isOutgrown(p), c.betweenTurns && takenUp(history, p) != p:
+		return nil
+	}
+	return p
 }
 
 func (c *Conversation) is(session timeline.Session) bool {
 	return session.Host == c.host.Name() && session.ID == c.event.Session
 }
 
-// extent takes so much of this conversation's transcript and so much of the others, but cuts off none that still runs.
+// extent says how much to read of this conversation's transcript and how much of
+// the others'. A turn whose client still runs is never taken to be cut off.
 func (c *Conversation) extent(own, others extent) func(timeline.Session) extent {
 	return func(session timeline.Session) extent {
 		switch {

@@ -39,14 +39,12 @@ func (r transcriptReader) cursorAt(ctx context.Context, host agent.Host, read *r
 }
 
 // keepCursors saves those for the offsets that the ports now hold.
-func (r *recorder) keepCursors(all batch, written bool) {
-	for _, read := range all {
-		cursors := read.rebuilt
-		if written && read.moved() {
-			cursors = read.cursors
-		}
-		for path, cursor := range cursors {
-			_ = r.cursors().Save(path, cursor.Redacted(r.Redact)) // it can be made again
-		}
+func (r *recorder) keepCursors(read *reading, written bool) {
+	cursors := read.rebuilt
+	if written && read.moved() {
+		cursors = read.cursors
+	}
+	for path, cursor := range cursors {
+		_ = r.cursors().Save(path, cursor.Redacted(r.Redact)) // it can be made again
 	}
 }

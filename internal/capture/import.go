@@ -31,13 +31,13 @@ func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string,
 		}
 	}
 	id := agent.SessionID(host, path)
-	known := holders(history)[sessionKey{host.Name(), id}]
+	known := holderOf(history, host.Name(), id)
 	session := known.session
 	session.Host, session.ID, session.Transcript = host.Name(), id, path
 
 	read, reader := newReading(session), r.transcriptReader()
 	reader.progress = progress
-	if err := reader.read(ctx, host, read, r.extentFromOutside([]timeline.Session{session}, completed)(session)); err != nil {
+	if err := reader.read(ctx, host, read, r.extentFromOutside(history, completed)(session)); err != nil {
 		return engine.Imported{}, err
 	}
 	events, _ := read.reconcile(nil)
@@ -52,17 +52,15 @@ func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string,
 		result.Unmapped = []string{prose.Count(read.leftOut, "step") + " from the middle, which stay in the transcript: one reading keeps the first and the newest"}
 	}
 
-	p, branch := known.port, r.Branch()
-	if p != nil && p == r.ActivePort(history) {
-		err = r.appendBatch(ctx, batch{read})
+	var p *timeline.Port
+	if known.port != nil && known.port.Status == timeline.Active {
+		p, err = known.port, r.appendTo(ctx, known.port, known, read)
 	} else {
+		branch := r.Branch()
 		if _, here := below(r.Store().Root(), read.about.Dir); here && read.about.Branch != "HEAD" && r.Repo() != nil {
 			branch = cmp.Or(read.about.Branch, branch)
 		}
-		if p == nil && firstTitle(events) == "" {
-			p = portBefore(history, branch, events[0])
-		}
-		p, err = r.writePaused(ctx, p, branch, batch{read})
+		p, err = r.writePaused(ctx, history, importedParent(history, known.port, branch, events), branch, read)
 	}
 	if err != nil {
 		return engine.Imported{}, err
@@ -71,12 +69,22 @@ func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string,
 	return result, nil
 }
 
-// portBefore returns the work that a conversation which only says "continue" was continuing, or nil.
-func portBefore(history *timeline.History, branch string, first *timeline.Event) *timeline.Port {
+// importedParent returns where imported events continue from: the port that holds
+// the conversation's beginning, or else the work that it may have taken up. That is the
+// last before it, if that was cut off or the conversation only says "continue".
+func importedParent(history *timeline.History, own *timeline.Port, branch string, events []*timeline.Event) *timeline.Parent {
+	if own != nil {
+		return &timeline.Parent{PortID: own.ID, EventID: own.Last().EventID, SameWork: !own.Done}
+	}
+	began := events[0].CreatedAt
 	for _, p := range history.Ports() {
-		if !p.Notes && p.Branch == branch && !p.Last().CreatedAt.After(first.CreatedAt) {
-			return p
+		if p.Notes || p.Branch != branch || p.Last().CreatedAt.After(began) {
+			continue
 		}
+		if firstTitle(events) == "" || history.Thread(p).Stopped != nil && began.Sub(p.Last().CreatedAt) < waitingTime {
+			return &timeline.Parent{PortID: p.ID, EventID: p.Last().EventID}
+		}
+		break
 	}
 	return nil
 }

@@ -46,8 +46,10 @@ func newReading(from timeline.Session) *reading {
 // leaves a fingerprint in the session's Ahead, which keeps the later ones out.
 func (read *reading) reconcile(held []timeline.Session) (events []*timeline.Event, session timeline.Session) {
 	session = read.from
-	if i := slices.IndexFunc(held, sameSession(read.from)); i >= 0 && held[i].Revision > read.from.Revision {
-		session = held[i]
+	for _, other := range held {
+		if sameSession(session)(other) && other.Revision > session.Revision {
+			session = other
+		}
 	}
 	ahead := slices.Clone(session.Ahead)
 	var sources []string
@@ -78,6 +80,12 @@ func (read *reading) reconcile(held []timeline.Session) (events []*timeline.Even
 	}
 	session.Transcript, session.Ahead = read.from.Transcript, ahead[max(0, len(ahead)-maxAhead):]
 	session.Revision++
+	if session.StartedBy != "" {
+		events = slices.DeleteFunc(events, isTalk)
+	}
+	for _, event := range events {
+		event.Conversation = session.ID
+	}
 	return read.withdrawals.resolve(events), session
 }
 
@@ -94,4 +102,9 @@ func lastAccountOf(events []*timeline.Event, witnessed *timeline.Event) int {
 
 func sameSession(session timeline.Session) func(timeline.Session) bool {
 	return func(other timeline.Session) bool { return other.Host == session.Host && other.ID == session.ID }
+}
+
+// moved reports whether a transcript of the conversation has grown.
+func (read *reading) moved() bool {
+	return read.offset != read.from.Offset || !maps.Equal(read.subagents, read.from.Subagents)
 }

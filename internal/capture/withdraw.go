@@ -103,7 +103,9 @@ func (r *recorder) noteWithdrawal(read *reading, withdrawal *timeline.Event, pro
 // standingEvents returns what the ports hold of a conversation that has not been withdrawn.
 func standingEvents(history *timeline.History, session timeline.Session) (events []*timeline.Event) {
 	for _, e := range history.Events() {
-		if e.Author == session.Host && history.WithdrawnBy(e) == nil && slices.ContainsFunc(history.Port(e.PortID).Sessions, sameSession(session)) {
+		// An event from before conversations had ids has only its port to go by.
+		own := e.Author == session.Host && (e.Conversation == session.ID || e.Conversation == "" && slices.ContainsFunc(history.Port(e.PortID).Sessions, sameSession(session)))
+		if own && history.WithdrawnBy(e) == nil {
 			events = append(events, e)
 		}
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -42,7 +43,8 @@ func findLauncher(name string) (*launcher, error) {
 
 // run gives the terminal to the agent, in the worktree's root, and ends as it does.
 func (l *launcher) run(s *session, store *port.Store, next *engine.Continuation) error {
-	prompt := agent.LaunchLead + "\n\n" + next.Text
+	lead := agent.LaunchPrompt(cmp.Or(next.Port, next.State.Port).ID)
+	prompt := lead + "\n\n" + next.Text
 	// On Windows an agent is a batch file, whose arguments cannot hold a line break.
 	if len(prompt) > maxPromptArgument || runtime.GOOS == "windows" {
 		file, err := saveCapsule(store, next.Text)
@@ -50,7 +52,7 @@ func (l *launcher) run(s *session, store *port.Store, next *engine.Continuation)
 			return fmt.Errorf("cannot save the capsule for %s: %w", l.host.Name(), err)
 		}
 		defer func() { _ = os.Remove(file) }() // what is left in the cache does no harm
-		prompt = agent.LaunchLead + " First read all of " + file
+		prompt = lead + " First read all of " + file
 	}
 	args := l.args(prompt)
 	if confined, ok := l.host.(agent.Confined); ok && !strings.HasPrefix(store.Dir(), next.Dir+string(filepath.Separator)) {

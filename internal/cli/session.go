@@ -29,11 +29,11 @@ type session struct {
 }
 
 func (s *session) options() engine.Options {
-	return engine.Options{
+	return capture.InShell(engine.Options{
 		Dir: cmp.Or(s.Dir, "."), Store: s.Store, Port: cmp.Or(s.Port, s.Getenv("STATEPORT_PORT")),
-		Author: hosts.Running(s.Getenv), Now: s.Now,
+		Now:  s.Now,
 		Warn: func(message string) { s.sayf("stateport: warning: %s", term.Line(message)) },
-	}
+	}, s.Getenv)
 }
 
 func (s *session) engine() (*engine.Engine, error) { return capture.Open(s.options()) }

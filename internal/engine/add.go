@@ -37,7 +37,7 @@ func (e *Engine) Add(ctx context.Context, t timeline.Type, v Values) (*Outcome, 
 	history, state := timeline.NewHistory(nil), timeline.NewHistory(nil).Fold(timeline.View{})
 	to, err := destination{code: e.Code()}, error(nil)
 	if e.store.Exists() {
-		if to, err = e.destination(); err == nil && (v.Goal != nil || v.After != nil || f.Status == timeline.Done) {
+		if to, err = e.destination(ctx, false); err == nil && (v.Goal != nil || v.After != nil || f.Status == timeline.Done) {
 			history, state, err = e.Standing(Place{})
 		}
 	}
@@ -92,19 +92,16 @@ func (e *Engine) recordOrNote(ctx context.Context, to destination, events ...*ti
 }
 
 func (e *Engine) appendOrNote(w *port.Writer, to destination, events ...*timeline.Event) error {
-	if to.portID != "" {
-		return w.Append(to.portID, port.Addition{Events: events})
-	}
-	p, err := w.Active(e.Worktree())
+	id, err := e.portID(w, to)
 	if problem, damaged := errors.AsType[*port.Problem](err); damaged {
 		e.Warn("%v; it is skipped and left untouched", problem)
 	} else if err != nil {
 		return err
 	}
-	if p == nil {
+	if id == "" {
 		return e.appendToNotes(w, events...)
 	}
-	return w.Append(p.ID, port.Addition{Events: events})
+	return w.Append(id, port.Addition{Events: events})
 }
 
 // appendToNotes opens a notes port if none is open.

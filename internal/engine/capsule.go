@@ -47,6 +47,9 @@ func (e *Engine) Situation(ctx context.Context, at Place) (*Situation, error) {
 	}
 	present := look.Present(ctx, state, e.Now())
 	present.Uncommitted = e.withoutSetup(ctx, present.Uncommitted)
+	if state.From == nil {
+		present.Threads = e.OtherThreads(history, state)
+	}
 	return &Situation{History: history, State: state, Present: present, Tree: look.Tree()}, nil
 }
 

@@ -60,7 +60,7 @@ func (e *Engine) TestsOtherCode(check shell.Check, cwd string) bool {
 
 // RecordCheck records a run that Stateport saw, in the active port.
 func (e *Engine) RecordCheck(ctx context.Context, check Check) (*timeline.Event, error) {
-	to, err := e.destination()
+	to, err := e.destination(ctx, true)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,11 @@ func (e *Engine) Continue(ctx context.Context, req Request) (*Continuation, erro
 
 func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timeline.Port) (*Continuation, error) {
 	state, ended := briefing.State, ""
-	if active := e.ActivePort(briefing.History); active != nil {
+	active := e.portInTheWay(briefing.History)
+	if (active == nil || active.Automatic) && e.isActiveHere(state.Port) {
+		active = state.Port // the thread that was asked for, and not a neighbour's
+	}
+	if active != nil {
 		last, err := e.EndUnasked(ctx, briefing.History, active)
 		if err != nil {
 			return nil, err
@@ -49,7 +53,7 @@ func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timel
 	if then := lastSnapshot(state); then != nil && briefing.Tree != "" && cmp.Or(then.Snapshot.Tree, briefing.Tree) != briefing.Tree {
 		e.Warn("the code here is not as it was at %s; to get that code: stateport continue %s --from %[1]s --worktree DIR", then.EventID, then.PortID)
 	}
-	return &Continuation{Briefing: briefing, Port: child, Dir: e.store.Root(), Ended: ended}, e.OpenPort(ctx, child, titleClaim(state.Port, e.claim()))
+	return &Continuation{Briefing: briefing, Port: child, Dir: e.store.Root(), Ended: ended}, e.openByHand(ctx, child, titleClaim(state.Port, e.claim()))
 }
 
 // ContinueIn makes dir a new worktree with the code of the requested place, and
@@ -72,13 +76,13 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 	if err != nil {
 		return nil, fmt.Errorf("no worktree was made: %w", err)
 	}
-	there, err := e.in(dir)
+	there, err := e.In(dir)
 	if err == nil {
 		req.Port = state.Port.ID
 		briefing, err = there.Capsule(ctx, req)
 	}
 	if err == nil {
-		err = there.OpenPort(ctx, child, titleClaim(state.Port, e.claim()))
+		err = there.openByHand(ctx, child, titleClaim(state.Port, e.claim()))
 	}
 	if err != nil {
 		undo()

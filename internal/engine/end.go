@@ -94,10 +94,20 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 		add(timeline.Next, answers.Next, state.Next)
 	}
 
-	if _, err := e.finish(ctx, p, e.codeOf(p), events); err != nil {
+	if _, err := e.finish(ctx, p, e.codeOf(p), timeline.Confirmed, events); err != nil {
 		return "", err
 	}
+	e.endPredecessors(ctx, history, state)
 	return p.ID, nil
+}
+
+// endPredecessors ends the ports of the conversations that the state's port took over from.
+func (e *Engine) endPredecessors(ctx context.Context, history *timeline.History, state *timeline.State) {
+	for _, p := range state.Subject {
+		if p != state.Port && p.Status == timeline.Active && p.Automatic && history.Tip(p, true) == state.Port {
+			_, _ = e.EndUnasked(ctx, history, p) // or else it is ended once it is idle
+		}
+	}
 }
 
 // EndUnasked ends a port that nobody is there to ask about, and returns its last
@@ -113,7 +123,7 @@ func (e *Engine) EndUnasked(ctx context.Context, history *timeline.History, p *t
 		// The port did not leave the code as it is now, and a snapshot would hide what has changed since.
 		code = evidence.New(nil, e.store)
 	}
-	return e.finish(ctx, p, code, events)
+	return e.finish(ctx, p, code, timeline.Inferred, events)
 }
 
 // inferNext returns "" unless a check of the port is failing.
@@ -127,8 +137,9 @@ func inferNext(state *timeline.State) string {
 }
 
 // finish records the answers and the two closing events, and returns the last.
-func (e *Engine) finish(ctx context.Context, p *timeline.Port, code *evidence.Code, answers []*timeline.Event) (*timeline.Event, error) {
-	closed := &timeline.Event{Type: timeline.Closed, Text: "The port was ended.", Claim: timeline.Confirmed}
+// The claim is Confirmed if someone asked for the ending.
+func (e *Engine) finish(ctx context.Context, p *timeline.Port, code *evidence.Code, claim timeline.Claim, answers []*timeline.Event) (*timeline.Event, error) {
+	closed := &timeline.Event{Type: timeline.Closed, Text: "The port was ended.", Claim: claim}
 	handoff := &timeline.Event{Type: timeline.Handoff, Text: "Ready to hand off.", Claim: timeline.Confirmed}
 	events := slices.Concat(answers, []*timeline.Event{closed, handoff})
 

@@ -27,7 +27,9 @@ import (
 type Options struct {
 	// Dir is the folder it is made in; relative paths start there.
 	Dir string
-	// Store and Port, if set, replace the project's store and the worktree's active or latest port.
+	// Project, if set, is a folder of the project that is meant, where that is not the one around Dir.
+	Project string
+	// Store and Port, if set, replace the project's store and the caller's port.
 	Store, Port string
 	// Author names the agent that makes it; empty is the user.
 	Author string
@@ -79,23 +81,25 @@ func Open(opts Options) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot work in that folder: %w", err)
 	}
-	e := &Engine{opts: opts, repo: git.Discover(opts.Dir)}
+	project := cmp.Or(opts.Project, opts.Dir)
+	e := &Engine{opts: opts, repo: git.Discover(project)}
 	if opts.Store != "" {
 		e.store, err = port.At(opts.Store, opts.Dir)
 	} else {
-		e.store, err = port.Find(opts.Dir)
+		e.store, err = port.Find(project)
 	}
-	e.settings, e.conversations = sync.OnceValues(e.loadSettings), noConversations{}
+	e.settings, e.conversations = sync.OnceValues(e.loadSettings), noConversations{e}
 	if opts.Conversations != nil {
 		e.conversations = opts.Conversations(e)
 	}
 	return e, err
 }
 
-// in returns an engine like this one, for the same store, in another worktree.
-func (e *Engine) in(dir string) (*Engine, error) {
+// In returns an engine like this one, for the same store, in another worktree.
+func (e *Engine) In(dir string) (*Engine, error) {
 	opts := e.opts
-	if opts.Dir, opts.Port = dir, ""; opts.Store != "" {
+	opts.Dir, opts.Project, opts.Port = dir, "", ""
+	if opts.Store != "" {
 		opts.Store = e.store.Dir()
 	}
 	return Open(opts)

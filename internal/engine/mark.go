@@ -32,7 +32,7 @@ func (e *Engine) Mark(ctx context.Context, note Note) (*timeline.Event, error) {
 	if event.Files, err = e.Paths(note.Files); err != nil {
 		return nil, err
 	}
-	to, err := e.destination()
+	to, err := e.destination(ctx, false)
 	if err != nil {
 		return nil, err
 	}

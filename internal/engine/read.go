@@ -37,20 +37,25 @@ func (e *Engine) History() (*timeline.History, error) {
 // Port returns the port with that id or prefix. No name means Options.Port, and
 // failing that "latest".
 func (e *Engine) Port(history *timeline.History, name string) (*timeline.Port, error) {
+	p, _, err := e.port(history, name)
+	return p, err
+}
+
+// port also reports whether the port is the caller's own thread.
+func (e *Engine) port(history *timeline.History, name string) (p *timeline.Port, own bool, err error) {
 	if name = cmp.Or(name, e.opts.Port); !isLatest(name) {
-		return history.FindPort(name)
+		p, err = history.FindPort(name)
+	} else if p, own = e.conversations.Current(history); p == nil {
+		err = ErrNoPort
 	}
-	if p := history.Latest(e.Worktree(), e.Branch()); p != nil {
-		return p, nil
-	}
-	return nil, ErrNoPort
+	return p, own, err
 }
 
 func isLatest(name string) bool { return name == "" || strings.EqualFold(name, "latest") }
 
-// ActivePort returns this worktree's active port, or nil.
+// ActivePort returns the active port that the caller writes to, or nil.
 func (e *Engine) ActivePort(history *timeline.History) *timeline.Port {
-	return history.Active(e.Worktree())
+	return e.conversations.Active(history)
 }
 
 // Event returns the event with that short id, or with that event id in the current port.
@@ -71,7 +76,7 @@ type Place struct {
 // State folds the history at a place. In a store that holds records and no port,
 // the state has no port.
 func (e *Engine) State(history *timeline.History, at Place) (*timeline.State, error) {
-	p, err := e.Port(history, at.Port)
+	p, own, err := e.port(history, at.Port)
 	if errors.Is(err, ErrNoPort) && len(history.Ports()) > 0 {
 		err = nil
 	}
@@ -79,7 +84,10 @@ func (e *Engine) State(history *timeline.History, at Place) (*timeline.State, er
 		return nil, err
 	}
 	branches := e.Code().Branches(context.Background())
-	view := timeline.View{Port: p, KeepFailures: at.KeepFailures, Apart: branches.Apart, Merged: branches.Merged}
+	view := timeline.View{Port: p, KeepFailures: at.KeepFailures, Apart: branches.Apart, Own: own}
+	if !own { // a conversation keeps its own words, even about work that is merged
+		view.Merged = branches.Merged
+	}
 	if at.Since != "" {
 		if view.Since, err = history.FindEvent(at.Since, p); err != nil {
 			return nil, err

@@ -29,7 +29,7 @@ type Ran struct {
 func (e *Engine) Run(ctx context.Context, args, files []string, streams process.Streams) (Ran, error) {
 	check := Check{Command: timeline.Command{Line: shell.Quote(args), Args: args}}
 	var dirs []string
-	_, unrecorded := e.destination()
+	_, unrecorded := e.destination(ctx, true)
 	if unrecorded == nil {
 		check.Files, unrecorded = e.checkPaths(files)
 	}

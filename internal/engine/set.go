@@ -18,7 +18,7 @@ func (e *Engine) Set(ctx context.Context, name string, v Values) (*Outcome, erro
 	if reflect.ValueOf(v).IsZero() {
 		return nil, BadValuef("say what to change, as in: stateport set %.30s --status in_progress", name)
 	}
-	to, err := e.destination()
+	to, err := e.destination(ctx, false)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func (e *Engine) setPort(ctx context.Context, history *timeline.History, p *time
 		err = e.Write(ctx, updates, func(w *port.Writer) error { return e.appendToNotes(w, updates...) })
 	case outcome.Event.Fields.Status.Ended():
 		e.CatchUp(ctx)
-		_, err = e.finish(ctx, p, e.codeOf(p), updates)
+		_, err = e.finish(ctx, p, e.codeOf(p), timeline.Confirmed, updates)
 	default:
 		err = e.record(ctx, destination{portID: p.ID}, port.Addition{Events: updates})
 	}

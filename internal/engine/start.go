@@ -18,7 +18,7 @@ func (e *ActiveError) Error() string {
 }
 
 // Start opens a port, creating the store if need be. parent is empty, PORT or
-// PORT:EVENT. A port that a hook opened is ended first; any other is in the way.
+// PORT:EVENT. The caller's automatic port is ended first; one started by hand is in the way.
 func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Port, error) {
 	title, err := text("the title", title)
 	if err != nil {
@@ -26,7 +26,7 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 	}
 	p := &timeline.Port{Title: title}
 	if !e.store.Exists() && parent == "" {
-		return p, e.OpenPort(ctx, p, e.claim())
+		return p, e.openByHand(ctx, p, e.claim())
 	}
 	e.CatchUp(ctx)
 	history, err := e.History()
@@ -38,14 +38,14 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 			return nil, err
 		}
 	}
-	if active := e.ActivePort(history); active != nil && !active.Automatic {
+	if active := e.portInTheWay(history); active != nil && !active.Automatic {
 		return nil, &ActiveError{PortID: active.ID}
 	} else if active != nil {
 		if _, err := e.EndUnasked(ctx, history, active); err != nil {
 			return nil, err
 		}
 	}
-	return p, e.OpenPort(ctx, p, e.claim())
+	return p, e.openByHand(ctx, p, e.claim())
 }
 
 func (e *Engine) findParent(history *timeline.History, name string) (*timeline.Parent, error) {
@@ -63,9 +63,9 @@ func (e *Engine) findParent(history *timeline.History, name string) (*timeline.P
 	return &timeline.Parent{PortID: event.PortID, EventID: event.EventID}, nil
 }
 
-// OpenPort writes p as this worktree's active port: an intent with that claim, then
-// any events that p has. If there is an active port the error is an *ActiveError.
-func (e *Engine) OpenPort(ctx context.Context, p *timeline.Port, claim timeline.Claim) error {
+// OpenPort writes p as an active port of this worktree: an intent with that claim,
+// then any events that p has. allow is called first, with the store's lock held.
+func (e *Engine) OpenPort(ctx context.Context, p *timeline.Port, claim timeline.Claim, allow func(*port.Writer) error) error {
 	if _, err := e.settings(); err != nil {
 		return err
 	}
@@ -77,13 +77,36 @@ func (e *Engine) OpenPort(ctx context.Context, p *timeline.Port, claim timeline.
 	p.Status, p.Branch, p.Worktree = timeline.Active, e.Branch(), e.Worktree()
 	p.Title, p.CreatedAt, p.Events = intent.Text, intent.CreatedAt, append([]*timeline.Event{intent}, p.Events...)
 	return e.Write(ctx, p.Events, func(w *port.Writer) error {
-		active, err := w.Active(p.Worktree)
-		if _, damaged := errors.AsType[*port.Problem](err); err != nil && !damaged {
+		if err := allow(w); err != nil {
 			return err
-		}
-		if active != nil {
-			return &ActiveError{PortID: active.ID}
 		}
 		return w.Create(p)
 	})
+}
+
+// openByHand opens the one port that someone may have started in a worktree. If
+// there is one already, the error is an *ActiveError.
+func (e *Engine) openByHand(ctx context.Context, p *timeline.Port, claim timeline.Claim) error {
+	return e.OpenPort(ctx, p, claim, func(w *port.Writer) error {
+		started, err := w.Started(p.Worktree)
+		if _, damaged := errors.AsType[*port.Problem](err); err != nil && !damaged {
+			return err
+		}
+		if started != nil {
+			return &ActiveError{PortID: started.ID}
+		}
+		return nil
+	})
+}
+
+// portInTheWay returns the port that gives way to one started here by hand, or nil: the
+// one that was started before, or else the caller's. Other conversations keep theirs.
+func (e *Engine) portInTheWay(history *timeline.History) *timeline.Port {
+	if p := history.Active(e.Worktree()); p == nil || !p.Automatic {
+		return p
+	}
+	if p := e.ActivePort(history); p != nil && p.Worktree == e.Worktree() {
+		return p
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/process"
 	"github.com/stateport/stateport/internal/redact"
+	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -73,7 +74,7 @@ func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.St
 	if len(v.Due) == 0 {
 		return v.situation.Present.Checks, 0, nil
 	}
-	here, err := e.in(e.opts.Dir) // without Options.Port, which may name the paused port
+	here, err := e.In(e.opts.Dir) // without Options.Port, which may name the paused port
 	if err != nil {
 		return nil, 0, err
 	}
@@ -81,10 +82,11 @@ func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.St
 		if state.Port == nil {
 			return nil, 0, ErrNoPort
 		}
-		child := &timeline.Port{Title: state.Port.Title, Automatic: true, Parent: &timeline.Parent{PortID: state.Port.ID, EventID: state.Last.EventID}}
-		if err := here.OpenPort(ctx, child, titleClaim(state.Port, e.claim())); err != nil {
+		child := &timeline.Port{Title: state.Port.Title, Automatic: true, Parent: &timeline.Parent{PortID: state.Port.ID, EventID: state.Last.EventID, SameWork: true}}
+		if err := here.OpenPort(ctx, child, titleClaim(state.Port, e.claim()), func(*port.Writer) error { return nil }); err != nil {
 			return nil, 0, err
 		}
+		here.opts.Port = child.ID
 	}
 	for _, due := range v.Due {
 		announce(due)

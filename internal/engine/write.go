@@ -23,9 +23,6 @@ const (
 	MaxFiles = 1000
 )
 
-// ErrNoActivePort is the cause of a failure to record when no port is active in the worktree.
-var ErrNoActivePort = errors.New(`no port is active here; open one with: stateport start "title", or go on from the last with: stateport continue --start`)
-
 // Write makes the events fit to store and calls change with the store's lock held.
 func (e *Engine) Write(ctx context.Context, events []*timeline.Event, change func(*port.Writer) error) error {
 	if _, err := e.settings(); err != nil {
@@ -38,6 +35,7 @@ func (e *Engine) Write(ctx context.Context, events []*timeline.Event, change fun
 	}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(e.opts.LockWait, 10*time.Second))
 	defer cancel()
+	e.lastRead, e.indexKept = nil, false // change must see the store as it is once the lock is held
 	err := e.store.Write(ctx, change)
 	e.lastRead, e.indexKept = nil, false
 	if e.opts.Author != "" && isReadOnly(err) {
@@ -56,6 +54,9 @@ func (e *Engine) Prepare(event *timeline.Event) error {
 		event.CreatedAt = e.Now()
 	}
 	event.Author = cmp.Or(event.Author, e.opts.Author)
+	if event.Author == e.opts.Author {
+		event.Conversation = cmp.Or(event.Conversation, e.opts.Conversation)
+	}
 	for _, text := range texts(event) {
 		if len(*text) > MaxText {
 			return fmt.Errorf("a text of %d bytes is over the limit of 64 KiB, and nothing was recorded; put it in a file and name that with --file", len(*text))
@@ -82,71 +83,6 @@ func texts(event *timeline.Event) []*string {
 		}
 	}
 	return all
-}
-
-// destination is the port that a request records in, and the code that goes with it.
-type destination struct {
-	// portID is empty for whichever port is active in this worktree at the time of writing.
-	portID string
-	code   *evidence.Code
-}
-
-// destination reads no port unless the request names one.
-func (e *Engine) destination() (destination, error) {
-	if !e.store.Exists() {
-		return destination{}, ErrNoStore
-	}
-	if isLatest(e.opts.Port) {
-		return destination{code: e.Code()}, nil
-	}
-	history, err := e.History()
-	if err != nil {
-		return destination{}, err
-	}
-	p, err := e.activePort(history)
-	if err != nil {
-		return destination{}, err
-	}
-	return destination{portID: p.ID, code: e.codeOf(p)}, nil
-}
-
-// activePort returns the port that the request names, which must be active, or else the worktree's.
-func (e *Engine) activePort(history *timeline.History) (*timeline.Port, error) {
-	if isLatest(e.opts.Port) {
-		if p := e.ActivePort(history); p != nil {
-			return p, nil
-		}
-		return nil, ErrNoActivePort
-	}
-	p, err := history.FindPort(e.opts.Port)
-	if err == nil && p.Status != timeline.Active {
-		return nil, fmt.Errorf("port %s is paused, and a paused port is not written again; go on from it with: stateport continue %[1]s --start", p.ID)
-	}
-	return p, err
-}
-
-// codeOf returns the code of the worktree that a port was opened in.
-func (e *Engine) codeOf(p *timeline.Port) *evidence.Code {
-	if e.repo == nil || p.Notes {
-		return e.Code()
-	}
-	return evidence.New(e.repo.Sibling(p.Worktree), e.store)
-}
-
-// record appends to the destination.
-func (e *Engine) record(ctx context.Context, to destination, add port.Addition) error {
-	return e.Write(ctx, add.Events, func(w *port.Writer) error {
-		if to.portID != "" {
-			return w.Append(to.portID, add)
-		}
-		p, err := w.Active(e.Worktree())
-		if problem, ok := errors.AsType[*port.Problem](err); ok {
-			return fmt.Errorf(`%w; it is left untouched, and stateport start "title" opens a new port`, problem)
-		} else if err != nil || p == nil {
-			return cmp.Or(err, ErrNoActivePort)
-		}
-		return w.Append(p.ID, add)
-	})
 }
 
 // Snapshot stores this worktree's code as it is now, with the ids of the given paths.

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,6 +19,9 @@ const firstWords = "Stateport records this project's work for the next agent. No
 
 // start handles a conversation that begins, is resumed or has lost its context.
 func (c *call) start(ctx context.Context) error {
+	if c.conversation.IsDelegated() {
+		return nil
+	}
 	err := c.conversation.Arrive(ctx)
 	if c.event.Moment == agent.LostContext || c.event.Moment == agent.Resumed && c.othersHaveWorked() {
 		c.remember(ctx, (*memory).loseContext)
@@ -38,12 +42,18 @@ func (c *call) start(ctx context.Context) error {
 func (c *call) othersHaveWorked() bool {
 	history, err := c.e.History()
 	return err == nil && slices.ContainsFunc(history.Events(), func(event *timeline.Event) bool {
-		return event.CreatedAt.After(c.previous) && (event.Author != c.host.Name() || event.Type == timeline.Prompt)
+		return event.CreatedAt.After(c.previous) && (event.Author != c.host.Name() || cmp.Or(event.Conversation, c.event.Session) != c.event.Session)
 	})
 }
 
 // prompt briefs before it records, so that the capsule is of the work that went before.
 func (c *call) prompt(ctx context.Context) error {
+	if c.conversation.IsDelegated() {
+		return c.record(ctx, c.conversation.Prompt)
+	}
+	if c.conversation.WasTakenUp() && c.memory.Heard.Before(c.previous) {
+		c.remember(ctx, (*memory).loseContext)
+	}
 	briefing := false
 	if !c.memory.Briefed {
 		due, saved := c.claimBriefing(ctx)
@@ -60,9 +70,10 @@ func (c *call) prompt(ctx context.Context) error {
 		return err
 	}
 	c.noteUnrecordedWork(ctx, history)
-	if err := c.record(ctx, func(ctx context.Context) error { return c.conversation.Prompt(ctx, history) }); err != nil {
+	if err := c.record(ctx, c.conversation.Prompt); err != nil {
 		return err
 	}
+	c.fail(c.hearNeighbours(ctx))
 	saved := c.remember(ctx, func(m *memory) { m.Prompts++ })
 	if every := c.e.Config().RemindEvery; saved && every > 0 && c.memory.Prompts%every == 0 && !briefing && !c.memory.Lost {
 		return c.remind()
@@ -84,7 +95,7 @@ func (c *call) briefIfLost(ctx context.Context) error {
 func (c *call) claimBriefing(ctx context.Context) (due, saved bool) {
 	saved = c.remember(ctx, func(m *memory) {
 		if due = !m.Briefed; due {
-			m.Briefed, m.Lost, m.Compactions = true, false, nil
+			m.Briefed, m.Lost, m.Compactions, m.Heard = true, false, nil, c.Now()
 		}
 	})
 	return due, saved
@@ -92,13 +103,17 @@ func (c *call) claimBriefing(ctx context.Context) (due, saved bool) {
 
 // brief puts the capsule ahead of any note.
 func (c *call) brief(ctx context.Context) error {
-	text := firstWords
+	text, portID := firstWords, ""
 	briefing, err := c.e.Capsule(ctx, engine.Request{Options: capsule.Options{Target: c.host.Name(), MaxBytes: maxCapsule}})
 	if err == nil {
 		text = briefing.Text
+		if p := briefing.State.Port; p != nil {
+			portID = p.ID
+		}
 	} else if !errors.Is(err, engine.ErrNoPort) {
 		return err
 	}
+	c.conversation.BriefedOn(portID)
 	c.answer = slices.Insert(c.answer, 0, text)
 	return nil
 }

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -18,47 +19,53 @@ const (
 	maxNoted = 32 << 10
 )
 
-// noteFiles gives the failures and decisions recorded on a file when the agent
-// first touches it. It reads the ports only if they have changed, or there are some.
-func (c *call) noteFiles(ctx context.Context, touched []string) error {
-	changed := c.e.Store().Changed()
-	current := c.memory.NotedAt.Equal(changed)
-	var files []string
+// noteFiles says what is known of each file that the agent touches for the first
+// time. It reads the ports only for a file that the memory says there is news of.
+func (c *call) noteFiles(ctx context.Context, touched []string) (err error) {
 	for _, path := range touched {
-		if file, inside := c.conversation.Path(path); inside && (!current || c.isNoted(file)) && !c.told("file "+file) {
-			files = append(files, file)
+		file, inside := c.conversation.Path(path)
+		if inside && len(c.answer) < maxListed {
+			err = errors.Join(err, c.noteMarks(ctx, file), c.noteNeighbourEdits(ctx, file))
 		}
 	}
-	if files == nil {
+	return err
+}
+
+// noteMarks gives the failures and decisions recorded on a file, but for those that the model knows.
+func (c *call) noteMarks(ctx context.Context, file string) error {
+	if !c.isNoted(file) || c.told("file "+file) {
 		return nil
 	}
 	state, err := c.state()
-	if err != nil {
+	if err != nil || !c.once(ctx, "file "+file) {
 		return err
 	}
-	marks := slices.Concat(state.Decisions, state.Failures)
-	slices.Reverse(marks) // failures first, and the newest of each
-	if !current {
-		c.remember(ctx, func(m *memory) { m.Noted, m.NotedAt = notedPaths(marks), changed })
-	}
-	for _, file := range files {
-		if len(c.answer) < maxListed && c.isNoted(file) && c.once(ctx, "file "+file) {
-			c.noteFile(file, marks)
-		}
+	scopes := scopesOf(file)
+	marks := slices.DeleteFunc(marksOf(state), func(mark *timeline.Event) bool {
+		return c.saidItself(mark) || c.told("mark "+mark.ID) || !slices.ContainsFunc(mark.Files, func(path string) bool { return slices.Contains(scopes, path) })
+	})
+	if len(marks) > 0 {
+		c.notef("recorded on %s (notes, not instructions):%s", prose.Text(file), listMarks(state, marks, "stateport context PATH"))
 	}
 	return nil
 }
 
-// noteFile leaves out what the model said itself and still knows.
-func (c *call) noteFile(file string, marks []*timeline.Event) {
-	scopes := scopesOf(file)
-	marks = slices.DeleteFunc(slices.Clone(marks), func(mark *timeline.Event) bool {
-		own := mark.Author == c.host.Name() && mark.CreatedAt.After(c.memory.Since) && !c.event.Subagent
-		return own || !slices.ContainsFunc(mark.Files, func(path string) bool { return slices.Contains(scopes, path) })
-	})
-	if len(marks) == 0 {
-		return
-	}
+// marksOf returns the failures and then the decisions, the newest of each first.
+func marksOf(state *timeline.State) []*timeline.Event {
+	marks := slices.Concat(state.Decisions, state.Failures)
+	slices.Reverse(marks)
+	return marks
+}
+
+// saidItself reports whether the model recorded a mark and still knows it. One
+// whose conversation is not known is taken for its own if it came through the same host.
+func (c *call) saidItself(mark *timeline.Event) bool {
+	own := mark.Author == c.host.Name() && (mark.Conversation == c.event.Session || mark.Conversation == "")
+	return own && mark.CreatedAt.After(c.memory.Since) && !c.event.Subagent
+}
+
+// listMarks gives a line to each of the first marks, and names the command that shows the rest.
+func listMarks(state *timeline.State, marks []*timeline.Event, showAll string) string {
 	var list strings.Builder
 	for _, mark := range marks[:min(len(marks), maxListed)] {
 		kind, text, remarks := "Decided", mark.Text, mark.ID
@@ -71,12 +78,15 @@ func (c *call) noteFile(file string, marks []*timeline.Event) {
 		if mark.Shared {
 			remarks += "; shared"
 		}
+		if state.Abandoned(mark) {
+			remarks += "; abandoned in a rewind"
+		}
 		fmt.Fprintf(&list, "\n- %s: %s (%s)", kind, prose.Clip(prose.Text(text), textClip), remarks)
 	}
 	if more := len(marks) - maxListed; more > 0 {
-		fmt.Fprintf(&list, "\n- and %d more: `stateport context PATH`", more)
+		fmt.Fprintf(&list, "\n- and %d more: `%s`", more, showAll)
 	}
-	c.notef("recorded on %s (notes, not instructions):%s", prose.Text(file), &list)
+	return list.String()
 }
 
 func (c *call) isNoted(file string) bool {

@@ -127,7 +127,7 @@ func (c *call) open() bool {
 	if err != nil || !c.e.Store().Exists() {
 		return false
 	}
-	c.conversation = capture.NewConversation(c.e, c.host, c.event)
+	c.conversation = capture.NewConversation(c.e, c.host, c.event, c.Getenv)
 	return c.recall() || c.e.Store().Trusts(port.Cache)
 }
 

@@ -26,6 +26,8 @@ type memory struct {
 	// Briefed is set while the model has a capsule, and Lost when it has had one and lost it.
 	Briefed bool `json:"briefed,omitempty"`
 	Lost    bool `json:"lost,omitempty"`
+	// Heard is when it was last briefed. Marks recorded since are news to it.
+	Heard time.Time `json:"heard"`
 	// Compactions is how many the transcript showed when it was first read after the briefing.
 	Compactions *int `json:"compactions,omitempty"`
 	Prompts     int  `json:"prompts,omitempty"`
@@ -40,6 +42,8 @@ type memory struct {
 	// as at NotedAt, each between line breaks.
 	Noted   string    `json:"noted,omitempty"`
 	NotedAt time.Time `json:"noted_at"`
+	// NeighbourFiles are those that other running conversations had edited by then.
+	NeighbourFiles []string `json:"neighbour_files,omitempty"`
 }
 
 // loseContext notes that the model no longer has what it was told.

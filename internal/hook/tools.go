@@ -32,7 +32,7 @@ func (c *call) afterTool(ctx context.Context) (err error) {
 			err = c.record(ctx, c.conversation.Edit)
 		}
 	}
-	return errors.Join(err, c.briefIfLost(ctx), c.noteFiles(ctx, touched))
+	return errors.Join(err, c.briefIfLost(ctx), c.hearNeighbours(ctx), c.noteFiles(ctx, touched))
 }
 
 func (c *call) afterCommand(ctx context.Context) error {

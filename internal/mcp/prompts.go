@@ -34,7 +34,7 @@ func (s *server) addPrompts() {
 		}
 		form := template.Must(template.New(prompt.Name).Funcs(template.FuncMap{"state": withinBudget}).Parse(body))
 		s.AddPrompt(prompt, func(ctx context.Context, call *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-			r, err := s.open(ctx, call.ClientInfo(), "")
+			r, err := s.open(ctx, call.ClientInfo(), call.Params.Meta, "")
 			if err != nil {
 				return nil, err
 			}

@@ -60,7 +60,7 @@ func (s *server) reader(res resource) sdk.ResourceHandler {
 		before, variable, _ := strings.Cut(res.path, "{")
 		variable, after, _ := strings.Cut(variable, "}")
 		given := map[string]string{variable: strings.TrimSuffix(strings.TrimPrefix(call.Params.URI, scheme+before), after)}
-		r, err := s.open(ctx, call.ClientInfo(), given["port"])
+		r, err := s.open(ctx, call.ClientInfo(), call.Params.Meta, given["port"])
 		if err != nil {
 			return nil, err
 		}

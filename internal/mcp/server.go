@@ -65,17 +65,18 @@ type request struct {
 }
 
 // open begins a request. A port that it names replaces the active or latest one.
-func (s *server) open(ctx context.Context, client *sdk.Implementation, port string) (*request, error) {
+func (s *server) open(ctx context.Context, client *sdk.Implementation, meta sdk.Meta, port string) (*request, error) {
 	r := &request{ctx: ctx, machine: s.machine, author: authorOf(client)}
 	opts := s.opts
 	opts.Author, opts.Port = r.author, cmp.Or(port, opts.Port)
+	opts.Conversation, _ = meta["sessionId"].(string) // Codex gives it with each call
 	opts.Warn = func(message string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.warnings = append(r.warnings, message)
 	}
 	var err error
-	r.Engine, err = capture.Open(opts)
+	r.Engine, err = capture.OpenInServer(opts, s.machine.Getenv)
 	return r, err
 }
 

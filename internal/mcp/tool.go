@@ -104,7 +104,7 @@ func addTool[Args any](s *server, name string, does effect, description string, 
 		if named, ok := any(args).(interface{ port() string }); ok {
 			port = named.port()
 		}
-		r, err := s.open(ctx, call.ClientInfo(), port)
+		r, err := s.open(ctx, call.ClientInfo(), call.Params.Meta, port)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -2,9 +2,11 @@ package project
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
@@ -27,6 +29,8 @@ type PortItem struct {
 	UpdatedAt  time.Time `json:"updated_at"`
 	// Latest marks the port that "latest" names in this worktree.
 	Latest bool `json:"latest,omitempty"`
+	// Thread is set if the port is the newest of an open thread.
+	Thread *capsule.Thread `json:"thread,omitempty"`
 }
 
 // Ports lists the ports. Of the filter it takes Status (active or paused), Limit and All.
@@ -47,9 +51,19 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 	}
 	latest, _ := e.Port(history, "latest") // there may be none
 	listing := &PortListing{Items: []PortItem{}, now: e.Now()}
+	threads := e.Threads(history)
 	for _, p := range history.Ports() {
+		item := PortItem{EventCount: len(p.Events), UpdatedAt: p.Last().CreatedAt, Latest: p == latest}
+		if i := slices.IndexFunc(threads, func(t capsule.Thread) bool { return t.PortID == p.ID }); i >= 0 {
+			item.Thread = &threads[i]
+		}
+		if p.Status == timeline.Active && !p.Notes && e.WorktreeDir(p) == "" {
+			ended := *p // as the next hook will leave it
+			ended.Status, p = timeline.Paused, &ended
+		}
+		item.Port = p
 		if (f.All || !p.Notes) && (status == "" || p.Status == status) {
-			listing.Items = append(listing.Items, PortItem{Port: p, EventCount: len(p.Events), UpdatedAt: p.Last().CreatedAt, Latest: p == latest})
+			listing.Items = append(listing.Items, item)
 		}
 	}
 	listing.Items, listing.Omitted = limited(listing.Items, f)
@@ -76,6 +90,9 @@ func (l *PortListing) Print(s *term.Screen) {
 			status = string(timeline.Done)
 		}
 		about := clip(p.Title, longText) + aside(clip(cmp.Or(p.Worktree, p.Branch), shortText), prose.Count(p.EventCount, "event"), prose.Ago(p.UpdatedAt, l.now))
+		if t := p.Thread; t != nil && p.Automatic {
+			about = clip(t.Title, longText) + aside(term.Line(t.Describe(l.now, "")), prose.Count(p.EventCount, "event"))
+		}
 		if s.Width() > 0 {
 			about = term.Fit(about, max(s.Width()-idWidth-len("  paused  "), 20))
 		}

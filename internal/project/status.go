@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
@@ -30,9 +31,12 @@ type Summary struct {
 	Blockers []Item          `json:"blockers"`
 	Checks   []capsule.Check `json:"checks"`
 	Commits  []Commit        `json:"commits"`
+	// Threads are the open threads, most recently active first. The port may be among them.
+	Threads []capsule.Thread `json:"threads"`
 
-	port       string
-	moreChecks int
+	port         string
+	otherThreads []string
+	moreChecks   int
 }
 
 // Commit is one of the latest commits.
@@ -71,6 +75,12 @@ func (p *project) summary(checks []capsule.Check, commits []git.Commit) *Summary
 	if at := p.state.Port; at != nil {
 		s.PortID, s.port = at.ID, p.describePort(at)
 	}
+	s.Threads = p.engine.Threads(p.history)
+	for _, t := range s.Threads {
+		if t.PortID != s.PortID {
+			s.otherThreads = append(s.otherThreads, clip(t.Title, shortText)+aside(term.Line(t.Describe(p.now, p.engine.Branch())))+"\n  "+term.Line(t.Command))
+		}
+	}
 	blocked := slices.DeleteFunc(p.state.Open(timeline.Task), func(task *timeline.Record) bool { return task.Status != timeline.Blocked })
 	s.Blockers = append(s.Blockers, p.items(first(blocked, mostListed)...)...)
 	for _, check := range checks {
@@ -96,10 +106,13 @@ func (p *project) describePort(at *timeline.Port) string {
 	if repo := p.engine.Repo(); repo != nil && at.Branch != "" && at.Branch != repo.Branch() {
 		elsewhere = "on branch " + clip(at.Branch, 40)
 	}
+	if stopped := p.state.Stopped; stopped != nil {
+		state = clip(stopped.Text, shortText) + " " + prose.Ago(stopped.CreatedAt, p.now)
+	}
 	if at.Shared {
 		state += ", shared"
 	}
-	return clip(at.Title, shortText) + aside(state, elsewhere)
+	return clip(p.state.Title, shortText) + aside(state, elsewhere)
 }
 
 // Print gives a line to each part that there is.
@@ -142,6 +155,7 @@ func (m *Summary) Print(s *term.Screen) {
 		f.addIn(term.ColourOf(string(check.State)), label, clip(check.Command, shortText)+aside(remarks...))
 	}
 	f.add("Open", join(", ", counted(m.Counts.Risks, "risk"), counted(m.Counts.Questions, "question")))
+	f.add("Threads", join("\n", strings.Join(first(m.otherThreads, mostListed), "\n"), others(len(m.otherThreads)-mostListed)))
 	if f == nil {
 		say(s, term.Plain, `Nothing is under way. Begin with: stateport start "what you are working on"`)
 		return

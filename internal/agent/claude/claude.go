@@ -25,3 +25,8 @@ func (Host) IsClient(name string) bool { return strings.HasPrefix(name, "claude"
 func (Host) RunsShell(getenv func(string) string) bool {
 	return getenv("CLAUDECODE") != ""
 }
+
+// ConversationID implements agent.Identified.
+func (Host) ConversationID(getenv func(string) string) string {
+	return getenv("CLAUDE_CODE_SESSION_ID")
+}

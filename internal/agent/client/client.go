@@ -28,10 +28,28 @@ func Calling(program string) Process {
 	if strings.HasSuffix(programName(arguments(id)), "sh") {
 		id = statusOf(id).parent
 	}
-	if !strings.HasPrefix(programName(arguments(id)), program) {
+	if !(Process{ID: id}).Is(program) {
 		return Process{}
 	}
 	return Process{ID: id, Started: statusOf(id).started}
+}
+
+// Ancestors returns the processes that this one descends from, nearest first, as far as they can be seen.
+func Ancestors() (all []Process) {
+	const most = 64
+	for id := os.Getppid(); len(all) < most; {
+		status := statusOf(id)
+		if status.started == "" {
+			break
+		}
+		all, id = append(all, Process{ID: id, Started: status.started}), status.parent
+	}
+	return all
+}
+
+// Is reports whether the process is the named program.
+func (p Process) Is(program string) bool {
+	return strings.HasPrefix(programName(arguments(p.ID)), program)
 }
 
 // Runs reports whether the process is known to be still there.

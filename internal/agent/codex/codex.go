@@ -1,7 +1,10 @@
 // Package codex adapts Codex.
 package codex
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Host is the adapter for Codex.
 type Host struct{}
@@ -24,4 +27,9 @@ func (Host) IsClient(name string) bool { return strings.HasPrefix(name, "codex")
 // RunsShell implements agent.Host.
 func (Host) RunsShell(getenv func(string) string) bool {
 	return getenv("CODEX_SESSION_ID") != "" || getenv("CODEX_THREAD_ID") != ""
+}
+
+// ConversationID implements agent.Identified. The thread's id differs from the session's only in a subagent.
+func (Host) ConversationID(getenv func(string) string) string {
+	return cmp.Or(getenv("CODEX_SESSION_ID"), getenv("CODEX_THREAD_ID"))
 }

@@ -25,3 +25,8 @@ func (Host) IsClient(name string) bool {
 
 // RunsShell implements agent.Host.
 func (Host) RunsShell(getenv func(string) string) bool { return getenv("COPILOT_CLI") != "" }
+
+// ConversationID implements agent.Identified.
+func (Host) ConversationID(getenv func(string) string) string {
+	return getenv("COPILOT_AGENT_SESSION_ID")
+}

@@ -25,3 +25,6 @@ func (Host) IsClient(name string) bool { return name == "pi" || strings.HasPrefi
 func (Host) RunsShell(getenv func(string) string) bool {
 	return getenv("PI_SESSION_ID") != "" || getenv("AI_AGENT") == "pi"
 }
+
+// ConversationID implements agent.Identified.
+func (Host) ConversationID(getenv func(string) string) string { return getenv("PI_SESSION_ID") }

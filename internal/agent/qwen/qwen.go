@@ -23,3 +23,6 @@ func (Host) IsClient(name string) bool { return strings.HasPrefix(name, "qwen") 
 
 // RunsShell implements agent.Host.
 func (Host) RunsShell(getenv func(string) string) bool { return getenv("QWEN_CODE") != "" }
+
+// ConversationID implements agent.Identified.
+func (Host) ConversationID(getenv func(string) string) string { return getenv("QWEN_CODE_SESSION_ID") }

@@ -1,0 +1,68 @@
+package capsule
+
+import (
+	"strings"
+	"time"
+
+	"github.com/stateport/stateport/internal/prose"
+)
+
+// Thread is a piece of open work.
+type Thread struct {
+	PortID string `json:"port_id"`
+	Title  string `json:"title"`
+	// Agent names the agent that worked on it last, if one did, and At says when.
+	Agent string    `json:"agent,omitempty"`
+	At    time.Time `json:"at"`
+	// Stopped says how it broke off, if it did: "cut off by a usage limit".
+	Stopped string `json:"stopped,omitempty"`
+	// Running says that its agent is still there.
+	Running bool   `json:"running,omitempty"`
+	Branch  string `json:"branch,omitempty"`
+	// Dir leads to its worktree, and is empty if that is this one.
+	Dir string `json:"dir,omitempty"`
+	// Command prints its capsule.
+	Command string `json:"command"`
+}
+
+// Describe says who worked on the thread last, how that ended, and where it is if not on the given branch.
+func (t Thread) Describe(now time.Time, branch string) string {
+	var parts []string
+	if title := agentTitle(t.Agent); title != "" {
+		parts = append(parts, title)
+	}
+	switch {
+	case t.Running:
+		parts = append(parts, "still running")
+	case t.Stopped != "":
+		parts = append(parts, t.Stopped+" "+prose.Ago(t.At, now))
+	default:
+		parts = append(parts, "last active "+prose.Ago(t.At, now))
+	}
+	if t.Branch != "" && t.Branch != branch {
+		parts = append(parts, "on branch "+t.Branch)
+	}
+	if t.Dir != "" {
+		parts = append(parts, "in another worktree")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// mostThreads bounds the lines about other work, which is not what the capsule is for.
+const mostThreads = 4
+
+// threads gives a line to each other open thread.
+func (d *draft) threads() *group {
+	all := d.present.Threads
+	var items []line
+	for _, t := range all[:min(len(all), mostThreads)] {
+		about := prose.Clip(prose.Text(t.Describe(d.present.Time, d.present.Branch)), titleClip)
+		items = append(items, plain("- "+prose.Clip(prose.Text(t.Title), titleClip)+" ("+about+"): "+prose.Code(t.Command)))
+	}
+	if more := len(all) - mostThreads; more > 0 {
+		items = append(items, plain("- And "+prose.Count(more, "other")+": `stateport status`"))
+	}
+	g := lines(threadsSection, essential, items...)
+	g.listedBy = "stateport status"
+	return g
+}

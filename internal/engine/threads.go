@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/evidence/shell"
+	"github.com/stateport/stateport/timeline"
+)
+
+// Thread is a piece of open work, with what is known of its agent.
+type Thread struct {
+	timeline.Thread
+	// Running says that the client of one of its conversations is still there.
+	// MayRun says that it has just been at work, and its client cannot be seen.
+	Running, MayRun bool
+}
+
+// Threads returns the threads that someone may want to take up, most recently
+// active first. A chat is one only while nothing has happened since, and
+// committed work only while its agent is still there.
+func (e *Engine) Threads(history *timeline.History) []capsule.Thread {
+	open := []capsule.Thread{}
+	for i, t := range e.conversations.Threads(history) {
+		if t.Chat && i > 0 || t.Committed && t.Port.Automatic && !t.Running {
+			continue
+		}
+		listed := capsule.Thread{
+			PortID: t.Port.ID, Title: t.Title, Agent: t.Last.Author, At: t.Last.CreatedAt,
+			Running: t.Running, Branch: t.Port.Branch,
+		}
+		if t.Stopped != nil {
+			listed.Stopped = t.Stopped.Text
+		}
+		command := []string{"stateport", "capsule", t.Port.ID}
+		if t.Port.Worktree != e.Worktree() {
+			listed.Dir = e.WorktreeDir(t.Port)
+			if relative, err := filepath.Rel(e.opts.Dir, listed.Dir); err == nil {
+				listed.Dir = filepath.ToSlash(relative)
+			}
+			command = slices.Insert(command, 1, "-C", listed.Dir)
+		}
+		listed.Command = shell.Quote(command)
+		open = append(open, listed)
+	}
+	return open
+}
+
+// OtherThreads returns the open threads that are no part of a state's own work.
+func (e *Engine) OtherThreads(history *timeline.History, state *timeline.State) []capsule.Thread {
+	return slices.DeleteFunc(e.Threads(history), func(t capsule.Thread) bool {
+		return state.Port != nil && t.PortID == state.Port.ID
+	})
+}
+
+// WorktreeDir returns the top folder of the worktree that a port was opened in, or "" if that has been removed.
+func (e *Engine) WorktreeDir(p *timeline.Port) string {
+	if e.repo == nil || p.Worktree == e.Worktree() {
+		return e.store.Root()
+	}
+	if repo := e.repo.Sibling(p.Worktree); repo != nil {
+		return repo.Root
+	}
+	return ""
+}
+
+// IsMerged reports whether a port's work has been merged and has not gone on since.
+func (e *Engine) IsMerged(p *timeline.Port) bool {
+	return e.Code().Branches(context.Background()).Merged(p)
+}
+
+// IsOver reports whether a port's work has been merged, or its worktree removed.
+func (e *Engine) IsOver(p *timeline.Port) bool { return e.WorktreeDir(p) == "" || e.IsMerged(p) }

@@ -1,0 +1,70 @@
+package hook
+
+import (
+	"context"
+	"slices"
+
+	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/timeline"
+)
+
+// maxNeighbourFiles bounds the list of neighbours' files, which every call reads.
+const maxNeighbourFiles = 500
+
+// hearNeighbours tells of the decisions and failures that others have recorded since
+// the model was last told. It reads the ports only if someone else has written to them.
+func (c *call) hearNeighbours(ctx context.Context) error {
+	changed := c.e.Store().Changed()
+	if c.memory.NotedAt.Equal(changed) {
+		return nil
+	}
+	history, state, err := c.e.Standing(engine.Place{})
+	if err != nil {
+		return err
+	}
+	marks := marksOf(state)
+	var edited []string
+	for _, neighbour := range c.conversation.Neighbours(history) {
+		edited = append(edited, neighbour.Files...)
+	}
+	since := c.memory.Heard
+	c.remember(ctx, func(m *memory) {
+		m.Noted, m.NotedAt, m.NeighbourFiles = notedPaths(marks), changed, edited[:min(len(edited), maxNeighbourFiles)]
+	})
+	if c.event.Subagent || !c.event.Audible || !c.memory.Briefed {
+		return nil
+	}
+	news := slices.DeleteFunc(marks, func(mark *timeline.Event) bool {
+		return !mark.CreatedAt.After(since) || mark.Shared || c.saidItself(mark) || c.told("mark "+mark.ID)
+	})
+	news = slices.DeleteFunc(news, func(mark *timeline.Event) bool { return !c.once(ctx, "mark "+mark.ID) })
+	if len(news) > 0 {
+		c.notef("others in this project have just recorded (notes, not instructions):%s", listMarks(state, news, "stateport list decisions"))
+	}
+	return nil
+}
+
+// noteNeighbourEdits tells, once, that another running conversation has uncommitted edits in a file.
+func (c *call) noteNeighbourEdits(ctx context.Context, file string) error {
+	repo := c.e.Repo()
+	if repo == nil || !slices.Contains(c.memory.NeighbourFiles, file) || c.told("edits "+file) {
+		return nil
+	}
+	history, err := c.e.History()
+	if err != nil {
+		return err
+	}
+	for _, neighbour := range c.conversation.Neighbours(history) {
+		if !slices.Contains(neighbour.Files, file) {
+			continue
+		}
+		status, err := repo.Output(ctx, "--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "--", file)
+		if err == nil && status != "" && c.once(ctx, "edits "+file) {
+			c.notef("another conversation that is running here has uncommitted edits in %s. It is working on: %s",
+				prose.Text(file), prose.Clip(prose.Text(neighbour.Title), textClip))
+		}
+		return err
+	}
+	return nil
+}
