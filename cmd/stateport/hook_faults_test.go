@@ -92,6 +92,7 @@ func TestSetupHooksAndImportLeaveOnlyTheStore(t *testing.T) {
 	w.stateport("import", transcript)
 	w.stateport("setup", "--remove")
 	must(t, os.RemoveAll(filepath.Join(w.dir, ".stateport")))
+	must(t, os.RemoveAll(filepath.Join(w.dir, ".git", "stateport")))
 	if diff := cmp.Diff(before, filesBelow(t, w.dir)); diff != "" {
 		t.Errorf("the project or .git changed:\n%s", diff)
 	}

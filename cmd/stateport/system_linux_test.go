@@ -109,7 +109,7 @@ func (w *workspace) capped(args ...string) *exec.Cmd {
 	return w.command("sh", append([]string{"-c", `ulimit -d 524288 && ulimit -t 60 && exec "$@"`, "sh", program}, args...)...)
 }
 
-func TestGitFolderIsNeverWritten(t *testing.T) {
+func TestGitFolderGainsOnlyTheSecondCopy(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
 	w.git("update-index", "--split-index")
@@ -119,6 +119,9 @@ func TestGitFolderIsNeverWritten(t *testing.T) {
 	w.write(".git/index.lock", "")
 	listing := func() (files []string) {
 		must(t, filepath.WalkDir(filepath.Join(w.dir, ".git"), func(path string, entry fs.DirEntry, err error) error {
+			if path == filepath.Join(w.dir, ".git", "stateport") {
+				return filepath.SkipDir
+			}
 			if err == nil && !entry.IsDir() {
 				content, _ := os.ReadFile(path) // it was just listed
 				files = append(files, path+" "+string(content))

@@ -38,6 +38,8 @@ type Options struct {
 	Now          func() time.Time
 	// Warn is told, once each, of what goes wrong without failing the request.
 	Warn func(message string)
+	// Notify, if set, is told in place of Warn that the store was brought back, which is no fault.
+	Notify func(message string)
 	// LockWait is how long a write waits for the lock; zero is ten seconds.
 	LockWait time.Duration
 	// IndexBy, if set, is when the building of a missing index stops, to go on in a later request.
@@ -72,7 +74,8 @@ type settings struct {
 // ErrNoStore is the cause of a failure to read or add to a project that has no store.
 var ErrNoStore = errors.New(`nothing has been recorded here yet; begin with: stateport start "what you are working on"`)
 
-// Open finds the store. It starts no process, reads no port and creates nothing.
+// Open finds the store, and brings it back from its second copy if it has been deleted.
+// Otherwise it starts no process, reads no port and creates nothing.
 func Open(opts Options) (*Engine, error) {
 	var err error
 	if opts.Dir, err = filepath.Abs(opts.Dir); err == nil {
@@ -88,11 +91,15 @@ func Open(opts Options) (*Engine, error) {
 	} else {
 		e.store, err = port.Find(project)
 	}
+	if err != nil {
+		return nil, err
+	}
+	e.recoverStore()
 	e.settings, e.conversations = sync.OnceValues(e.loadSettings), noConversations{e}
 	if opts.Conversations != nil {
 		e.conversations = opts.Conversations(e)
 	}
-	return e, err
+	return e, nil
 }
 
 // In returns an engine like this one, for the same store, in another worktree.

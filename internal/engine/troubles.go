@@ -45,9 +45,12 @@ func (e *Engine) restoreNotice() string {
 
 // recoverStore brings back a store that has gone.
 func (e *Engine) recoverStore() {
-	if recovered, err := e.store.Recover(); err != nil {
+	switch recovered, err := e.store.Recover(); {
+	case err != nil:
 		e.Warn("%v", err)
-	} else if recovered {
+	case recovered && e.opts.Notify != nil:
+		e.opts.Notify(e.restoreNotice())
+	case recovered:
 		e.Warn("%s", e.restoreNotice())
 	}
 }

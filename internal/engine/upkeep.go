@@ -17,8 +17,8 @@ const upkeepTime = 3 * time.Second
 // be read, since its snapshots would look unused.
 var ErrUpkeepHeld = errors.New("snapshots are not removed while a port cannot be read")
 
-// keepUp follows a write. The event is safe by then, so nothing here can fail it.
-func (e *Engine) keepUp(ctx context.Context) {
+// upkeepIfDue follows a write. The event is safe by then, so nothing here can fail it.
+func (e *Engine) upkeepIfDue(ctx context.Context) {
 	if !e.Code().UpkeepDue(e.Now()) {
 		return
 	}

@@ -33,11 +33,14 @@ func (e *Engine) Write(ctx context.Context, events []*timeline.Event, change fun
 			return err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(e.opts.LockWait, 10*time.Second))
+	waiting, cancel := context.WithTimeout(ctx, cmp.Or(e.opts.LockWait, 10*time.Second))
 	defer cancel()
 	e.lastRead, e.indexKept = nil, false // change must see the store as it is once the lock is held
-	err := e.store.Write(ctx, change)
+	err := e.store.Write(waiting, change)
 	e.lastRead, e.indexKept = nil, false
+	if err == nil {
+		e.upkeepIfDue(ctx)
+	}
 	if e.opts.Author != "" && isReadOnly(err) {
 		return fmt.Errorf("%w; if a sandbox keeps you from writing, use the stateport MCP server's tool of the same name, such as mcp__stateport__mark", err)
 	}
@@ -57,7 +60,7 @@ func (e *Engine) Prepare(event *timeline.Event) error {
 	if event.Author == e.opts.Author {
 		event.Conversation = cmp.Or(event.Conversation, e.opts.Conversation)
 	}
-	for _, text := range texts(event) {
+	for _, text := range event.Texts() {
 		if len(*text) > MaxText {
 			return fmt.Errorf("a text of %d bytes is over the limit of 64 KiB, and nothing was recorded; put it in a file and name that with --file", len(*text))
 		}
@@ -67,22 +70,6 @@ func (e *Engine) Prepare(event *timeline.Event) error {
 		c.Args = nil // the line was redacted, so they hold the secret
 	}
 	return nil
-}
-
-// texts returns every part of an event that holds free text.
-func texts(event *timeline.Event) []*string {
-	all := []*string{&event.Text, &event.Why, &event.Answers}
-	if c := event.Command; c != nil {
-		all = append(all, &c.Line, &c.Output)
-	}
-	if f := event.Fields; f != nil {
-		all = append(all, &f.Text, &f.Why, &f.Next, &f.Check, &f.Owner, &f.Phase, &f.Reason, &f.Blocker,
-			&f.WaitsOn, &f.Until, &f.Mitigation, &f.Answer, &f.Evidence, &f.NoEvidence)
-		for i := range f.Tags {
-			all = append(all, &f.Tags[i])
-		}
-	}
-	return all
 }
 
 // Snapshot stores this worktree's code as it is now, with the ids of the given paths.

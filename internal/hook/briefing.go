@@ -103,6 +103,9 @@ func (c *call) claimBriefing(ctx context.Context) (due, saved bool) {
 
 // brief puts the capsule ahead of any note.
 func (c *call) brief(ctx context.Context) error {
+	for _, line := range c.e.Troubles() {
+		c.tell(line)
+	}
 	text, portID := firstWords, ""
 	briefing, err := c.e.Capsule(ctx, engine.Request{Options: capsule.Options{Target: c.host.Name(), MaxBytes: maxCapsule}})
 	if err == nil {

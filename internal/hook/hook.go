@@ -122,7 +122,8 @@ func (c *call) open() bool {
 	c.e, err = capture.Open(engine.Options{
 		Dir: cmp.Or(c.event.Dir, "."), Author: c.host.Name(), Conversation: c.event.Session,
 		Now: c.Now, LockWait: lockWait, KeepHistory: true,
-		Warn: func(message string) { c.fail(errors.New(message)) },
+		Warn:   func(message string) { c.fail(errors.New(message)) },
+		Notify: c.tell,
 	})
 	if err != nil || !c.e.Store().Exists() {
 		return false
@@ -151,6 +152,13 @@ func (c *call) handle(ctx context.Context) error {
 		return c.record(ctx, c.conversation.EndTurn)
 	}
 	return c.start(ctx)
+}
+
+// tell adds a line about Stateport itself to the answer, unless it is there.
+func (c *call) tell(line string) {
+	if line = "Stateport: " + line; !slices.Contains(c.answer, line) {
+		c.answer = append(c.answer, line)
+	}
 }
 
 // fail notes what went wrong, if anything did.

@@ -33,6 +33,8 @@ type Summary struct {
 	Commits  []Commit        `json:"commits"`
 	// Threads are the open threads, most recently active first. The port may be among them.
 	Threads []capsule.Thread `json:"threads"`
+	// Troubles say, a line each, why the record may be old or incomplete.
+	Troubles []string `json:"troubles,omitempty"`
 
 	port         string
 	otherThreads []string
@@ -75,6 +77,7 @@ func (p *project) summary(checks []capsule.Check, commits []git.Commit) *Summary
 	if at := p.state.Port; at != nil {
 		s.PortID, s.port = at.ID, p.describePort(at)
 	}
+	s.Troubles = p.engine.Troubles()
 	s.Threads = p.engine.Threads(p.history)
 	for _, t := range s.Threads {
 		if t.PortID != s.PortID {
@@ -117,6 +120,9 @@ func (p *project) describePort(at *timeline.Port) string {
 
 // Print gives a line to each part that there is.
 func (m *Summary) Print(s *term.Screen) {
+	for _, trouble := range m.Troubles {
+		say(s, term.Yellow, "%s", term.Line(trouble))
+	}
 	var f sheet
 	tally := ""
 	if m.Progress.Total > 0 {
