@@ -78,6 +78,9 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 	}
 	there, err := e.In(dir)
 	if err == nil {
+		err = e.bringSharedPorts(ctx, state.Lineage, there)
+	}
+	if err == nil {
 		req.Port = state.Port.ID
 		briefing, err = there.Capsule(ctx, req)
 	}
