@@ -81,6 +81,16 @@ func (s *Story) Say(id, text string, mayBeLast bool) {
 	}
 }
 
+// MayEnd notes that the agent has stopped, though perhaps without a word. The turn is complete unless something follows.
+func (s *Story) MayEnd() {
+	if s.Turn.Key != "" {
+		s.Turn.MayBeOver, s.Turn.Failed = true, ""
+	}
+}
+
+// InTurn reports whether the agent is at work: a turn has begun, and has come to no reply and no error.
+func (s *Story) InTurn() bool { return s.Turn.Key != "" && !s.Turn.MayBeOver && s.Turn.Failed == "" }
+
 func (s *Story) tellProgress() {
 	if s.Turn.SaidKey != "" {
 		s.tell(Fact{Kind: Progress, Key: saidKey(s.Turn.SaidKey), At: s.Turn.SaidAt, Text: s.Turn.Said})

@@ -88,6 +88,9 @@ func (s *Story) Plan(steps []Step) {
 // End ends the turn, if one is open.
 func (s *Story) End(ending Ending) { s.close(ending) }
 
+// Close ends a turn that is open with the ending that it has so far, as when the client starts again.
+func (s *Story) Close() { s.close("") }
+
 // Fail notes an error that the host may retry. It is the turn's ending unless the turn goes on.
 func (s *Story) Fail(ending Ending) {
 	if s.Turn.Key != "" {

@@ -58,12 +58,15 @@ func shellResult(text string) (exit *int, output string) {
 }
 
 // shellID returns the shell that the last line of a result names, such as "<command with shellId: 0 is still running…>".
+// Earlier versions use other labels.
 func shellID(text string) string {
 	text = strings.TrimSpace(text)
 	last := text[strings.LastIndexByte(text, '\n')+1:]
-	_, id, _ := strings.Cut(last, "shellId: ")
-	if end := strings.IndexAny(id, " >"); end >= 0 && strings.HasPrefix(last, "<") {
-		return id[:end]
+	for _, label := range []string{"shellId: ", "sessionId: ", "with id: "} {
+		_, id, _ := strings.Cut(last, label)
+		if end := strings.IndexAny(id, " >"); end >= 0 && strings.HasPrefix(last, "<") {
+			return id[:end]
+		}
 	}
 	return ""
 }

@@ -37,17 +37,14 @@ func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 		story.Session.ID = data.Text("sessionId")
 		narratePlace(data.Object("context"), story)
 	case "session.resume":
+		story.Close()
 		narratePlace(data.Object("context"), story)
 	case "session.context_changed":
 		narratePlace(data, story)
 	case "user.message":
 		narratePrompt(id, data, story)
 	case "assistant.message":
-		calls := false
-		for range data.Get("toolRequests").Items() {
-			calls = true
-		}
-		story.Say(id, agent.Content(data.Get("content")), !calls && data.Text("phase") != "commentary")
+		narrateAssistant(id, data, story)
 	case "session.task_complete":
 		story.Say(id, data.Text("summary"), true)
 	case "session.compaction_complete":
@@ -61,6 +58,17 @@ func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 		if about := data.Object("kind"); about.Text("type") == "shell_completed" {
 			story.Rejoin(about.Text("shellId"), "", agent.Command{Exit: about.Get("exitCode").Int(), Output: agent.Omitted})
 		}
+	}
+}
+
+func narrateAssistant(id string, data lazyjson.Object, story *agent.Story) {
+	mayBeLast := data.Text("phase") != "commentary"
+	for range data.Get("toolRequests").Items() {
+		mayBeLast = false
+	}
+	story.Say(id, agent.Content(data.Get("content")), mayBeLast)
+	if mayBeLast {
+		story.MayEnd()
 	}
 }
 
@@ -81,10 +89,11 @@ func narratePlace(context lazyjson.Object, story *agent.Story) {
 }
 
 // narratePrompt passes over what a skill, a schedule, another agent or autopilot sent in the user's place.
+// Earlier versions do not say how a message was delivered.
 func narratePrompt(id string, data lazyjson.Object, story *agent.Story) {
 	switch source := data.Text("source"); {
 	case source != "" && source != "user", data.Get("isAutopilotContinuation").True():
-	case data.Text("delivery") == "steering":
+	case data.Text("delivery") == "steering", data.Text("delivery") == "" && story.InTurn():
 		story.Interject(id, typed(data.Get("content")))
 	default:
 		story.Prompt(id, typed(data.Get("content")))
@@ -137,6 +146,8 @@ func narrateResult(data lazyjson.Object, story *agent.Story) {
 	}
 	if _, reason, given := strings.Cut(rejection, "User feedback:"); refused && given {
 		story.Refuse(id+"/refusal", fact.Describe(), strings.TrimSpace(reason))
+	} else if failure.Text("code") == "rejected" {
+		story.Fail(agent.Interrupted) // the client then waits for the user
 	}
 }
 

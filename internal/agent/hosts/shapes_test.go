@@ -110,6 +110,23 @@ var shapes = []struct {
 			Plan:     []agent.Step{{Text: "Build", Status: "completed"}, {Text: "Test", Status: "pending"}},
 		}},
 
+	{"copilot: earlier names for a shell that outlasts its call", `
+{"type":"session.start","data":{"sessionId":"s1","copilotVersion":"0.0.369"}}
+{"type":"tool.execution_start","data":{"toolCallId":"a","toolName":"bash","arguments":{"command":"make test"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"a","success":true,"result":{"content":"<command with sessionId: main is still running after 30 seconds. Use read_bash.>"}}}
+{"type":"tool.execution_start","data":{"toolCallId":"b","toolName":"read_bash","arguments":{"sessionId":"main"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"b","success":true,"result":{"content":"FAIL\n<command with id: main exited with exit code 2>"}}}
+{"type":"assistant.message","data":{"content":"","toolRequests":[]}}`,
+		account{SessionID: "s1", Commands: []ran{{"make test", nil}, {"make test", new(2)}}, Ending: "completed"}},
+
+	{"pi: early versions report no error for a command that failed", `
+{"type":"session","id":"s1","cwd":"/p"}
+{"type":"message","message":{"role":"assistant","stopReason":"toolUse","content":[{"type":"toolCall","id":"a","name":"bash","arguments":{"command":"make test"}},{"type":"toolCall","id":"b","name":"bash","arguments":{"command":"make lint"}}]}}
+{"type":"message","message":{"role":"toolResult","toolCallId":"a","isError":false,"content":[{"type":"text","text":"Command failed\n\nFAIL\n\nCommand exited with code 2"}]}}
+{"type":"message","message":{"role":"toolResult","toolCallId":"b","isError":false,"content":[{"type":"text","text":"Command failed\n\nCommand timed out after 5 seconds"}]}}
+{"type":"message","message":{"role":"assistant","stopReason":"stop","content":[]}}`,
+		account{SessionID: "s1", Commands: []ran{{"make test", new(2)}, {"make lint", nil}}, Ending: "completed"}},
+
 	{"pi: the first version, which has no ids", `
 {"type":"session","id":"s1","cwd":"/p","provider":"anthropic"}
 {"type":"message","message":{"role":"user","content":[{"type":"text","text":"Go"}]}}

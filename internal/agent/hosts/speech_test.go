@@ -201,6 +201,24 @@ prompt meanwhile: keep the names
 summary: Orders moved.
 reply usage_limit:`},
 
+	{"copilot: earlier versions do not say which messages steer", `
+{"type":"user.message","id":"1","data":{"content":"Move them"}}
+{"type":"assistant.message","id":"2","data":{"content":"Orders first.","toolRequests":[{}]}}
+{"type":"user.message","id":"3","data":{"content":"keep the names"}}
+{"type":"session.resume","id":"4","data":{}}
+{"type":"user.message","id":"5","data":{"content":"Go on"}}
+{"type":"tool.execution_start","data":{"toolCallId":"a","toolName":"edit","arguments":{"path":"a.go"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"a","success":false,"error":{"message":"The user rejected it.","code":"rejected"}}}
+{"type":"user.message","id":"6","data":{"content":"Not that file"}}`, `
+prompt: Move them
+progress: Orders first.
+prompt meanwhile: keep the names
+reply cut_off:
+prompt: Go on
+reply interrupted:
+prompt: Not that file
+reply cut_off:`},
+
 	{"copilot: a question, a refusal and a plan", `
 {"type":"session.start","data":{"sessionId":"s"}}
 {"type":"tool.execution_start","data":{"toolCallId":"a","toolName":"ask_user","arguments":{"question":"Store?"}}}

@@ -31,7 +31,9 @@ func shellResult(result lazyjson.Object) (exit *int, output string) {
 		output = strings.TrimSpace(part.Object().Text("text"))
 		break
 	}
-	if succeeded(result) {
+	// Early versions report no error for a command that failed, and say so in the text.
+	output, failed := strings.CutPrefix(output, "Command failed\n\n")
+	if !failed && succeeded(result) {
 		return new(0), output
 	}
 	last := strings.LastIndexByte(output, '\n') + 1

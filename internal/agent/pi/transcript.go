@@ -48,8 +48,7 @@ func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
 // typed before the previous record was written.
 func narratePrompt(id string, message lazyjson.Object, previous time.Time, story *agent.Story) {
 	text, typedAt := typed(message.Get("content")), message.Get("timestamp").Time()
-	underWay := story.Turn.Key != "" && !story.Turn.MayBeOver
-	if underWay && !typedAt.IsZero() && typedAt.Before(previous) {
+	if story.InTurn() && !typedAt.IsZero() && typedAt.Before(previous) {
 		story.Interject(id, text)
 	} else {
 		story.Prompt(id, text)
@@ -59,6 +58,9 @@ func narratePrompt(id string, message lazyjson.Object, previous time.Time, story
 func narrateAssistant(id string, message lazyjson.Object, story *agent.Story) {
 	content, reason := message.Get("content"), message.Text("stopReason")
 	story.Say(id, agent.Content(content), reason != "toolUse")
+	if reason == "stop" {
+		story.MayEnd()
+	}
 	switch reason {
 	case "aborted":
 		story.End(agent.Interrupted)
