@@ -16,7 +16,7 @@ type target struct {
 }
 
 const recordAdvice = "Record as you go: `stateport mark -t decision|failed|next \"...\"`, `stateport run -- CMD`, " +
-	"and for a correction that should outlive this task `stateport add rule \"...\"`."
+	"and a correction that outlives this task with `stateport add rule \"...\"`."
 
 // extremes have the least and the most advice. Every capsule has room for either, so all
 // targets are told the same facts, and a new host changes no other's capsule.

@@ -1,6 +1,7 @@
 package capsule
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -48,12 +49,15 @@ func (t Thread) Describe(now time.Time, branch string) string {
 	return strings.Join(parts, ", ")
 }
 
-// mostThreads bounds the lines about other work, which is not what the capsule is for.
-const mostThreads = 4
+// Other work is not what the capsule is for, so it names only a few threads, and none that has long been quiet.
+const (
+	mostThreads = 4
+	quietThread = 30 * 24 * time.Hour
+)
 
 // threads gives a line to each other open thread.
 func (d *draft) threads() *group {
-	all := d.present.Threads
+	all := slices.DeleteFunc(slices.Clone(d.present.Threads), func(t Thread) bool { return d.present.Time.Sub(t.At) > quietThread })
 	var items []line
 	for _, t := range all[:min(len(all), mostThreads)] {
 		about := prose.Clip(prose.Text(t.Describe(d.present.Time, d.present.Branch)), titleClip)

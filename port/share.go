@@ -10,9 +10,6 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// untitled stands in for a title that was drawn from a prompt.
-const untitled = "Untitled work"
-
 // SharedPath returns where this worktree keeps the shared copy of a port.
 func (s *Store) SharedPath(portID string) string {
 	return filepath.Join(s.checkout, sharedDir, fileName(portID))
@@ -30,7 +27,7 @@ func (w *Writer) Share(p *timeline.Port) (written bool, err error) {
 		Branch: p.Branch, Parent: p.Parent, Notes: p.Notes, Automatic: p.Automatic,
 	}
 	if p.TitleClaim() == timeline.Inferred {
-		public.Title = untitled
+		public.Title = timeline.Untitled
 	}
 	doc, err := newDocument(&public)
 	if err != nil {

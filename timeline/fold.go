@@ -98,10 +98,21 @@ func (s *State) enter(p *Port) {
 	if len(s.Lineage) > 0 && s.history.relationIn(s.View, p) == separate {
 		s.Subject, s.Conversation = nil, Conversation{}
 		if p.Automatic {
-			s.Next, s.Notes = nil, nil
+			s.dropParentsWork(p)
 		}
 	}
 	s.Lineage, s.Subject, s.Stopped = append(s.Lineage, p), append(s.Subject, p), nil
+}
+
+// dropParentsWork drops the next step and the notes that came before a port. One
+// that names no conversation cannot be judged, and may yet continue its parent,
+// so it keeps what was left there on purpose.
+func (s *State) dropParentsWork(p *Port) {
+	dropped := func(e *Event) bool { return p.isJudged() || e.PortID != p.Parent.PortID || e.Claim == Inferred }
+	if s.Next != nil && dropped(s.Next) {
+		s.Next = nil
+	}
+	s.Notes = slices.DeleteFunc(s.Notes, dropped)
 }
 
 // premature reports whether a revision has to wait until its work is merged. Tasks

@@ -99,20 +99,32 @@ func editedFiles(events []*Event) (files []string) {
 // compareFiles reports whether two lists share a file, or else whether there are
 // some of mine and none is near one of theirs: in its folder below the root, or its test.
 func compareFiles(mine, theirs []string) (shared, far bool) {
-	near := map[string]bool{}
+	files, folders, counterparts := map[string]bool{}, map[string]bool{}, map[unit]bool{}
 	for _, file := range theirs {
-		near[file], near[stemOf(file)+"*"], near[path.Dir(file)+"/"] = true, true, path.Dir(file) != "."
+		u := unitOf(file)
+		files[file], counterparts[unit{u.name, !u.isTest}] = true, true
+		folders[path.Dir(file)] = path.Dir(file) != "."
 	}
 	far = len(mine) > 0
 	for _, file := range mine {
-		shared = shared || near[file]
-		far = far && !near[stemOf(file)+"*"] && !near[path.Dir(file)+"/"]
+		shared = shared || files[file]
+		far = far && !files[file] && !counterparts[unitOf(file)] && !folders[path.Dir(file)]
 	}
 	return shared, far
 }
 
-// stemOf gives a file and its test the same name.
-func stemOf(file string) string {
+// unit gives a file and its test the same name. Two files that are both no tests
+// are not related by their name, since many folders have a main.go or an index.ts.
+type unit struct {
+	name   string
+	isTest bool
+}
+
+func unitOf(file string) unit {
+	file = strings.ToLower(file)
 	name, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file), "."), ".")
-	return strings.TrimSuffix(strings.TrimPrefix(name, "test_"), "_test")
+	for _, affix := range []string{"tests", "test", "spec"} {
+		name = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(name, affix+"_"), affix), "_-")
+	}
+	return unit{name, strings.Contains(file, "test") || strings.Contains(file, "spec")}
 }

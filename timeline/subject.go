@@ -120,6 +120,8 @@ func (e evidence) weigh(own bool) relation {
 		return sameWork
 	case own && !waiting && (!e.sharedWords || !e.sharedFiles):
 		return separate
+	case e.left == committed && e.sharedWords && !e.sharedFiles && !e.otherFiles:
+		return doubtful // the next task of a series is worded like the last
 	case (e.sharedWords || e.terse && e.left != committed && !e.onlyTalked) && !e.otherFiles:
 		return sameWork
 	case e.left == committed, e.onlyTalked, e.wentOn:

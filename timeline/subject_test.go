@@ -16,6 +16,7 @@ func TestWeighingTheEvidence(t *testing.T) {
 		"the same file after committed work":   {evidence{left: committed, sharedFiles: true}, separate, separate},
 		"the same file after a finished turn":  {evidence{left: resting, sharedFiles: true}, doubtful, separate},
 		"the same words":                       {evidence{left: resting, sharedWords: true}, sameWork, separate},
+		"like words after committed work":      {evidence{left: committed, sharedWords: true}, doubtful, separate},
 		"the same words and files":             {evidence{left: resting, sharedWords: true, sharedFiles: true}, sameWork, sameWork},
 		"other files after a limit":            {evidence{left: handedOver, otherFiles: true, threadEdited: true}, separate, separate},
 		"the first edits after a limit":        {evidence{left: handedOver, otherFiles: true}, doubtful, doubtful},
@@ -29,6 +30,24 @@ func TestWeighingTheEvidence(t *testing.T) {
 	} {
 		if successor, itself := c.weigh(false), c.weigh(true); successor != c.forSuccessor || itself != c.forItself {
 			t.Errorf("%s: got %d and %d, want %d and %d", name, successor, itself, c.forSuccessor, c.forItself)
+		}
+	}
+}
+
+func TestNearFiles(t *testing.T) {
+	for _, c := range []struct {
+		mine, theirs string
+		far          bool
+	}{
+		{"pay/refund.go", "pay/retry.go", false},
+		{"tests/test_retry.py", "pay/retry.py", false},
+		{"src/Retry.java", "test/RetryTest.java", false},
+		{"web/cart.spec.ts", "lib/cart.ts", false},
+		{"web/index.ts", "api/index.ts", true},
+		{"README.md", "main.go", true},
+	} {
+		if _, far := compareFiles([]string{c.mine}, []string{c.theirs}); far != c.far {
+			t.Errorf("%s and %s: far is %v", c.mine, c.theirs, far)
 		}
 	}
 }

@@ -17,6 +17,8 @@ type Thread struct {
 	Waiting bool
 	// Chat says that it is one question with its answer, and Committed that its last edits were committed.
 	Chat, Committed bool
+	// Edited lists its files once its last turn has been answered, unless they are known to be committed.
+	Edited []string
 }
 
 // Thread describes the work in a port.
@@ -42,17 +44,21 @@ func (h *History) Thread(p *Port) Thread {
 			work++
 		}
 	}
+	if left == resting {
+		t.Edited = editedFiles(p.Events)
+	}
 	t.Chat = p.Automatic && work <= 1 && left == resting && (p.Parent == nil || !p.Parent.SameWork)
 	return t
 }
 
 // Threads returns the work that is not known to be over, most recently active
-// first: the active ports, and automatic ones that were last at work after a time.
-// It leaves out a port whose work another has taken over, and whatever over reports.
+// first: the active ports, and those that a conversation opened or was briefed on
+// and that were last at work after a time. It leaves out a port whose work
+// another has taken over, and whatever over reports.
 func (h *History) Threads(since time.Time, over func(*Port) bool) []Thread {
 	var threads []Thread
 	for _, p := range h.ports {
-		recent := p.Automatic && p.Last().CreatedAt.After(since)
+		recent := p.Last().CreatedAt.After(since) && (p.Automatic || slices.ContainsFunc(h.children()[p.ID], (*Port).isJudged))
 		if p.Notes || p.Shared || p.Done || p.Status != Active && !recent || h.heir(p, false) != nil {
 			continue
 		}

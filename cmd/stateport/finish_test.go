@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestFinishedWorkHandsOnDecisionsAndNoConversation(t *testing.T) {
@@ -69,6 +70,8 @@ func TestMergedWorkIsFinishedUnlessTheConversationGoesOn(t *testing.T) {
 	w.git("commit", "-qm", "Fix it")
 	c.reply("The charge is made once now.")
 	port, _ := w.history()
+	w.sleep(time.Hour)
+	w.env = append(w.env, "GIT_COMMITTER_DATE="+time.Now().Add(-time.Minute).Format(time.RFC3339))
 	w.git("switch", "-q", "main")
 	w.git("merge", "-q", "--squash", "feat")
 	w.git("commit", "-qm", "Squashed")

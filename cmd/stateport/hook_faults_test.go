@@ -141,7 +141,7 @@ func TestHookGivesUpOnAHeldLockAndLosesNothing(t *testing.T) {
 	w.wantTypes("intent prompt edit reply")
 }
 
-func TestHooksAtOnceOpenOnePortAndDoubleNothing(t *testing.T) {
+func TestHooksAtOnceOpenOnePortEachAndDoubleNothing(t *testing.T) {
 	w := hookedWorkspace(t)
 	var chats []*chat
 	var running sync.WaitGroup
@@ -159,10 +159,13 @@ func TestHooksAtOnceOpenOnePortAndDoubleNothing(t *testing.T) {
 	for _, c := range chats {
 		c.reply("Done.")
 	}
-	if _, events := w.history(); strings.Count(fmt.Sprint(events), " prompt Request ") != len(chats) {
-		t.Error(w.stateport("timeline", "--all"))
-	}
-	if ports := filesBelow(t, filepath.Join(w.dir, ".stateport", "ports")); len(ports) != 1 {
+	ports := filesBelow(t, filepath.Join(w.dir, ".stateport", "ports"))
+	if len(ports) != len(chats) {
 		t.Errorf("there are %d ports", len(ports))
+	}
+	for _, content := range ports {
+		if strings.Count(content, `"type":"prompt"`) != 1 || strings.Count(content, `"type":"reply"`) != 1 {
+			t.Errorf("want one prompt and one reply in\n%s", content)
+		}
 	}
 }

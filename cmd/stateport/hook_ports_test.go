@@ -135,12 +135,11 @@ func TestHookOpensAndEndsPorts(t *testing.T) {
 	want("Fix the double charge on retry", first)
 
 	w.git("checkout", "-qb", "docs")
-	c.ask("Write the manual")
-	want("Write the manual", "")
+	c.ask("Yes, and describe it")
+	third := want("Fix the double charge on retry", second)
 
-	w.git("checkout", "-q", "main")
 	says(t, w.chat("codex").open("Add jitter"), "# Continue: Fix the double charge")
-	want("Add jitter", second)
+	want("Add jitter", third)
 
 	w.stateport("start", "By hand")
 	w.sleep(100 * time.Hour)
@@ -187,12 +186,13 @@ func TestHookFollowsThePayloadsWorktree(t *testing.T) {
 	c.shell("go test", "")
 	c.shell("pwd", "")
 	c.reply("Done.")
-	says(t, linked.stateport("capsule"), "# Continue: Work in the linked one", "src/a/b/deep.go", "FRESH `go test` in src/a/b")
+	says(t, linked.stateport("capsule"), "# Continue: Work in the main one", "User: Work in the linked one", "src/a/b/deep.go", "FRESH `go test` in src/a/b")
 	says(t, linked.git("status", "--porcelain", "--ignored", "-uall"), "!.stateport")
 
 	c.cwd = w.dir
 	c.ask("And back")
-	w.wantTypes("intent prompt prompt")
+	w.wantTypes("intent prompt")
+	says(t, w.stateport("capsule"), "User: Work in the main one", "User: Work in the linked one", "User: And back")
 }
 
 func TestHookKeepsWhatSubagentsDid(t *testing.T) {

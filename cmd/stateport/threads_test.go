@@ -348,10 +348,10 @@ func TestInterleavedConversations(t *testing.T) {
 					inTurn[i], want["Finished "+name] = false, c.id
 				case action == 3: // killed after an edit that no hook saw, and resumed
 					c.logResult(c.logCall("Write", object{"file_path": filepath.Join(w.dir, name)}), "written")
-					c.hook("SessionStart", object{"source": "resume", "step": step})
+					c.hook("SessionStart", object{"source": "resume", "prompt_id": name})
 					inTurn[i], want["Edited "+name] = false, c.id
 				default:
-					own := ownPart(c.hook("SessionStart", object{"source": "compact", "step": step}))
+					own := ownPart(c.hook("SessionStart", object{"source": "compact", "prompt_id": name}))
 					says(t, own, "# Continue: "+subjects[i]+"\n", "!"+subjects[(i+1)%3], "!"+subjects[(i+2)%3])
 				}
 			}
@@ -372,4 +372,16 @@ func TestInterleavedConversations(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestHandOverThatNobodyTookUpStaysListed(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.stateport("start", "Invoices")
+	w.write("invoice.go", "")
+	w.stateport("end", "--next", "Round the totals")
+	w.begin("Translate the settings page into Welsh", "web/settings.html").reply("Translated.")
+	briefing := w.briefing()
+	says(t, ownPart(briefing), "# Continue: Translate", "!Round the totals")
+	says(t, briefing, "- Invoices (")
 }

@@ -142,13 +142,13 @@ func (c converter) edited(paths []string) []*timeline.Event {
 func breakOff(ending agent.Ending) string {
 	switch ending {
 	case agent.UsageLimit:
-		return "cut off by a usage limit"
+		return timeline.StoppedByLimit
 	case agent.Errored:
-		return "cut off by an error"
+		return timeline.StoppedByError
 	case agent.CutOff:
-		return "cut off in mid-turn"
+		return timeline.StoppedMidTurn
 	case agent.Interrupted:
-		return "interrupted by the user"
+		return timeline.StoppedByUser
 	}
 	return ""
 }

@@ -81,7 +81,7 @@ func importedParent(history *timeline.History, own *timeline.Port, branch string
 		if p.Notes || p.Branch != branch || p.Last().CreatedAt.After(began) {
 			continue
 		}
-		if firstTitle(events) == "" || history.Thread(p).Stopped != nil && began.Sub(p.Last().CreatedAt) < waitingTime {
+		if timeline.TitleOf(events) == "" || history.Thread(p).Stopped != nil && began.Sub(p.Last().CreatedAt) < waitingTime {
 			return &timeline.Parent{PortID: p.ID, EventID: p.Last().EventID}
 		}
 		break

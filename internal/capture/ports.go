@@ -79,7 +79,7 @@ func (r *recorder) openNext(ctx context.Context, history *timeline.History, held
 		}
 	}
 	if p.Parent == nil || !p.Parent.SameWork {
-		p.Title = cmp.Or(prose.Title(prompt), firstTitle(events))
+		p.Title = cmp.Or(prose.Title(prompt), timeline.TitleOf(events))
 	}
 	err := r.OpenPort(ctx, p, entitle(history, p), func(*port.Writer) error { return r.checkNotOvertaken(held.session) })
 	r.keepCursors(read, err == nil)
@@ -149,7 +149,7 @@ func (r *recorder) writePaused(ctx context.Context, history *timeline.History, p
 		Branch: branch, Worktree: r.Worktree(), Events: events, Sessions: []timeline.Session{session},
 	}
 	if parent == nil || !parent.SameWork {
-		p.Title = firstTitle(events)
+		p.Title = timeline.TitleOf(events)
 	}
 	intent := &timeline.Event{Type: timeline.Intent, Claim: entitle(history, p), Author: session.Host, Conversation: session.ID, CreatedAt: p.CreatedAt}
 	// It takes its place among the ports by when the conversation was last at work.
@@ -183,7 +183,7 @@ func entitle(history *timeline.History, p *timeline.Port) timeline.Claim {
 		p.Title = parent.Title
 		return parent.TitleClaim()
 	default:
-		p.Title = untitled
+		p.Title = timeline.Untitled
 		if at := slices.IndexFunc(p.Events, func(event *timeline.Event) bool { return event.Type == timeline.Prompt }); at >= 0 {
 			p.Title = prose.Opening(p.Events[at].Text)
 		}

@@ -48,7 +48,7 @@ func (e *Engine) Situation(ctx context.Context, at Place) (*Situation, error) {
 	present := look.Present(ctx, state, e.Now())
 	present.Uncommitted = e.withoutSetup(ctx, present.Uncommitted)
 	if state.From == nil {
-		present.Threads = e.OtherThreads(history, state)
+		present.Threads = e.threadsBut(history, state.Port)
 	}
 	return &Situation{History: history, State: state, Present: present, Tree: look.Tree()}, nil
 }

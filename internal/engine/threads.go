@@ -22,11 +22,20 @@ type Thread struct {
 // active first. A chat is one only while nothing has happened since, and
 // committed work only while its agent is still there.
 func (e *Engine) Threads(history *timeline.History) []capsule.Thread {
-	open := []capsule.Thread{}
+	return e.threadsBut(history, nil)
+}
+
+// threadsBut is Threads without the one in a port, which may be nil.
+func (e *Engine) threadsBut(history *timeline.History, own *timeline.Port) []capsule.Thread {
+	var threads []Thread
 	for i, t := range e.conversations.Threads(history) {
-		if t.Chat && i > 0 || t.Committed && t.Port.Automatic && !t.Running {
-			continue
+		over := t.Chat && i > 0 || t.Committed && t.isLeftAlone()
+		if !over && (own == nil || t.Port.ID != own.ID) {
+			threads = append(threads, t)
 		}
+	}
+	open := []capsule.Thread{}
+	for _, t := range e.withoutCommitted(threads) {
 		listed := capsule.Thread{
 			PortID: t.Port.ID, Title: t.Title, Agent: t.Last.Author, At: t.Last.CreatedAt,
 			Running: t.Running, Branch: t.Port.Branch,
@@ -48,10 +57,27 @@ func (e *Engine) Threads(history *timeline.History) []capsule.Thread {
 	return open
 }
 
-// OtherThreads returns the open threads that are no part of a state's own work.
-func (e *Engine) OtherThreads(history *timeline.History, state *timeline.State) []capsule.Thread {
-	return slices.DeleteFunc(e.Threads(history), func(t capsule.Thread) bool {
-		return state.Port != nil && t.PortID == state.Port.ID
+// isLeftAlone reports whether nobody will end the thread: a conversation opened it, and that has gone.
+func (t Thread) isLeftAlone() bool { return t.Port.Automatic && !t.Running }
+
+// withoutCommitted drops the threads whose edits were committed after their last
+// turn, which no event shows. If git cannot say, they all stay.
+func (e *Engine) withoutCommitted(threads []Thread) []Thread {
+	mayBeCommitted := func(t Thread) bool {
+		return t.isLeftAlone() && len(t.Edited) > 0 && t.Port.Worktree == e.Worktree() && t.Port.Branch == e.Branch()
+	}
+	var edited []string
+	for _, t := range threads {
+		if mayBeCommitted(t) {
+			edited = append(edited, t.Edited...)
+		}
+	}
+	if e.repo == nil || edited == nil {
+		return threads
+	}
+	uncommitted, err := e.repo.Uncommitted(context.Background(), edited)
+	return slices.DeleteFunc(threads, func(t Thread) bool {
+		return err == nil && mayBeCommitted(t) && !slices.ContainsFunc(t.Edited, func(file string) bool { return uncommitted[file] })
 	})
 }
 

@@ -57,6 +57,21 @@ func (r *Repo) Status(ctx context.Context, excluded ...string) (Status, error) {
 	return status, err
 }
 
+// Uncommitted returns a set that holds those of the files that differ from HEAD or are untracked. It may hold others.
+func (r *Repo) Uncommitted(ctx context.Context, files []string) (map[string]bool, error) {
+	const mostPaths = 200 // a command line has its limit, so for more it reads the whole status
+	args := []string{"-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"}
+	if len(files) <= mostPaths {
+		args = append(args, files...)
+	}
+	out, err := r.Output(ctx, args...)
+	uncommitted := map[string]bool{}
+	for _, entry := range Split(out) {
+		uncommitted[entry[len("XY "):]] = true
+	}
+	return uncommitted, err
+}
+
 func trackedChange(fields []string) Change {
 	letters, submodule := fields[1], fields[2]
 	return Change{Path: fields[len(fields)-1], Staged: letters[0], Unstaged: letters[1], DirtySubmodule: submodule[2:] != ".."}

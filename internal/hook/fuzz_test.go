@@ -47,7 +47,7 @@ func (p sandbox) send(payload map[string]json.RawMessage) {
 	if _, failure := heartbeat.Last(p.store, p.host); failure.Error != "" && !strings.Contains(failure.Error, "not a JSON object") {
 		p.t.Fatal(failure.Error)
 	}
-	if _, problems := p.store.Read(); problems != nil {
+	if _, problems := p.store.Read(); len(problems) > 0 {
 		p.t.Fatal(problems)
 	}
 }

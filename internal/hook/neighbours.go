@@ -59,8 +59,8 @@ func (c *call) noteNeighbourEdits(ctx context.Context, file string) error {
 		if !slices.Contains(neighbour.Files, file) {
 			continue
 		}
-		status, err := repo.Output(ctx, "--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "--", file)
-		if err == nil && status != "" && c.once(ctx, "edits "+file) {
+		uncommitted, err := repo.Uncommitted(ctx, []string{file})
+		if uncommitted[file] && c.once(ctx, "edits "+file) {
 			c.notef("another conversation that is running here has uncommitted edits in %s. It is working on: %s",
 				prose.Text(file), prose.Clip(prose.Text(neighbour.Title), textClip))
 		}

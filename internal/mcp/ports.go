@@ -13,11 +13,11 @@ import (
 )
 
 func (s *server) addPortTools() {
-	addTool(s, "start", writes, "Open a port: one stretch of work.", (*request).start)
+	addTool(s, "start", writes, "Open a port of work.", (*request).start)
 	addTool(s, "mark", writes, "Record a note, decision, failed approach or next step.", (*request).mark)
-	addTool(s, "end", writes, "End the active port, with a next step or as done.", (*request).end)
-	addTool(s, "capsule", reads, "Get the next step, decisions, failures and checks.", (*request).capsule)
-	addTool(s, "timeline", reads, "List a port's latest events, or with dialogue what was said, by page.", (*request).timeline)
+	addTool(s, "end", writes, "End the port: next step or done.", (*request).end)
+	addTool(s, "capsule", reads, "Get the briefing on the work.", (*request).capsule)
+	addTool(s, "timeline", reads, "List a port's events or its dialogue.", (*request).timeline)
 }
 
 type startArgs struct {

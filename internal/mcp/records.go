@@ -13,8 +13,8 @@ import (
 func (s *server) addRecordTools() {
 	addTool(s, "add", writes, "Add a record. goal and after take ids; check is a command.", (*request).add)
 	addTool(s, "set", writes, "Change a record or port, or retire a mark with status dropped. A done task needs a fresh check or evidence.", (*request).set)
-	addTool(s, "show", reads, "Show a record or event in full.", (*request).show)
-	addTool(s, "list", reads, "List open records, decisions, failures, checks or ports.", (*request).list)
+	addTool(s, "show", reads, "Show a record or event.", (*request).show)
+	addTool(s, "list", reads, "List what is open, by type.", (*request).list)
 	addTool(s, "search", reads, "Search what is open, in every port.", (*request).search)
 	addTool(s, "status", reads, "Say where the project stands.", (*request).status)
 	addTool(s, "next", reads, "Name the best task to take.", (*request).next)

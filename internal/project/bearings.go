@@ -56,7 +56,7 @@ func (p *project) bearings() (b Bearings) {
 	if focus != nil {
 		b.Focus, b.focusID = focus.Text, focus.Event.ID
 	} else if p.state.Port != nil {
-		b.Focus = p.state.Port.Title
+		b.Focus = p.state.Title
 	}
 	if goals := p.currentGoals(cmp.Or(focus, best)); goals != nil {
 		top := goals[len(goals)-1]

@@ -59,7 +59,8 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 		}
 		if p.Status == timeline.Active && !p.Notes && e.WorktreeDir(p) == "" {
 			ended := *p // as the next hook will leave it
-			ended.Status, p = timeline.Paused, &ended
+			ended.Status = timeline.Paused
+			p = &ended
 		}
 		item.Port = p
 		if (f.All || !p.Notes) && (status == "" || p.Status == status) {

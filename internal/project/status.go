@@ -112,6 +112,9 @@ func (p *project) describePort(at *timeline.Port) string {
 	if stopped := p.state.Stopped; stopped != nil {
 		state = clip(stopped.Text, shortText) + " " + prose.Ago(stopped.CreatedAt, p.now)
 	}
+	if p.state.Finished {
+		state = "finished " + prose.Ago(at.Last().CreatedAt, p.now)
+	}
 	if at.Shared {
 		state += ", shared"
 	}
