@@ -16,6 +16,10 @@ import (
 // A store lies among ignored files, which `git clean -x` removes. So its ports,
 // snapshots and settings have a second name each, in git's own folder. Files there
 // are only ever replaced whole, which makes a hard link as good as a copy.
+//
+// Git removes a store file by file, and other processes may use it meanwhile. So a
+// port that has only just gone stays in the copy, and a store that was brought back
+// is completed again until git must have finished.
 
 const (
 	backupName = "stateport"
@@ -23,6 +27,10 @@ const (
 	syncedFile = ".synced"
 	// restoredFile, in the cache, has the time at which the store was brought back.
 	restoredFile = "restored"
+	// restoringFile, in the backup, has the time at which a restore began that is still being repeated.
+	restoringFile = ".restoring"
+	// cleanTime is longer than git takes to remove a store.
+	cleanTime = time.Minute
 )
 
 // backupDir returns where the second copy belongs, or "" for a store that needs none
@@ -62,7 +70,9 @@ func (s *Store) mirrorChanged(area, backup string) error {
 	for _, folder := range folders {
 		// The folder named info holds only notes and a lock.
 		if info, infoErr := folder.Info(); infoErr == nil && info.IsDir() && info.Name() != "info" && info.ModTime().After(since) {
-			err = errors.Join(err, s.mirror(backup, area, folder.Name()))
+			extra, mirrorErr := s.mirror(backup, area, folder.Name())
+			err = errors.Join(err, mirrorErr)
+			removeFiles(extra)
 		}
 	}
 	if err != nil {
@@ -71,15 +81,16 @@ func (s *Store) mirrorChanged(area, backup string) error {
 	return errors.Join(os.WriteFile(stamp, nil, privateFile), os.Chtimes(stamp, began, began))
 }
 
-// mirror gives an area of the backup the files that the store's has, and no others.
-func (s *Store) mirror(backup string, names ...string) error {
+// mirror gives a folder of the backup the files that the store's has, and clears it of
+// temporary files. It returns the paths of the copies whose originals have gone.
+func (s *Store) mirror(backup string, names ...string) (extra []string, err error) {
 	target, err := makeFolder(filepath.Dir(backup), append([]string{backupName}, names...)...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	files, err := os.ReadDir(s.path(names...))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	wanted := map[string]bool{}
 	for _, file := range files {
@@ -90,25 +101,34 @@ func (s *Store) mirror(backup string, names ...string) error {
 		}
 	}
 	copies, listErr := os.ReadDir(target)
+	var temporary []string
 	for _, file := range copies {
-		if name := file.Name(); !wanted[name] && !exists(filepath.Join(s.path(names...), name)) {
-			_ = os.Remove(filepath.Join(target, name)) // it costs only room
+		name := file.Name()
+		if name[0] == '.' {
+			temporary = append(temporary, filepath.Join(target, name))
+		} else if !wanted[name] && !exists(filepath.Join(s.path(names...), name)) {
+			extra = append(extra, filepath.Join(target, name))
 		}
 	}
-	return errors.Join(err, listErr)
+	removeFiles(temporary)
+	return extra, errors.Join(err, listErr)
+}
+
+// removeFiles is quiet about failure, since what stays in the backup costs only room.
+func removeFiles(paths []string) {
+	for _, path := range paths {
+		_ = os.Remove(path)
+	}
 }
 
 // relink makes target the same file as source, or failing that a copy of it. If
-// source is missing or no regular file, target is removed.
+// source is missing or no regular file, target is left as it is.
 func relink(source, target string) error {
 	from, err := os.Lstat(source)
 	to, toErr := os.Lstat(target)
 	switch {
 	case err != nil || !from.Mode().IsRegular():
-		if toErr != nil {
-			return nil
-		}
-		return os.Remove(target)
+		return nil
 	case toErr == nil && (os.SameFile(from, to) || from.Size() == to.Size() && from.ModTime().Equal(to.ModTime()) && time.Since(from.ModTime()) > time.Minute):
 		return nil
 	}
@@ -146,9 +166,11 @@ func (w *Writer) backUpAround(change func(*Writer) error) error {
 	}
 	// The copy's folder is given the time of the store's, which any change to either moves.
 	ports := filepath.Join(backup, portsDir)
-	current := modTime(ports).Equal(modTime(s.path(portsDir)))
+	portsChanged, storeChanged := modTime(s.path(portsDir)), modTime(s.dir)
+	current := modTime(ports).Equal(portsChanged)
 	err := change(w)
 
+	var extra []string
 	var failure error
 	if current {
 		for _, id := range w.written {
@@ -156,17 +178,25 @@ func (w *Writer) backUpAround(change func(*Writer) error) error {
 				failure = errors.Join(failure, relink(w.path(id), filepath.Join(ports, fileName(id))))
 			}
 		}
-	} else {
-		failure = s.mirror(backup, portsDir)
+	} else if extra, failure = s.mirror(backup, portsDir); isPastClean(portsChanged) {
+		removeFiles(extra)
+		extra = nil
 	}
+	config := filepath.Join(backup, configFile)
 	if !s.cameThroughGit(configFile) {
-		failure = errors.Join(failure, relink(s.path(configFile), filepath.Join(backup, configFile)))
+		failure = errors.Join(failure, relink(s.path(configFile), config))
 	}
-	if failure == nil {
+	if isPastClean(storeChanged) && !exists(s.path(configFile)) {
+		removeFiles([]string{config})
+	}
+	if failure == nil && extra == nil {
 		_ = os.Chtimes(ports, time.Time{}, modTime(s.path(portsDir))) // else all are compared next time
 	}
 	return err
 }
+
+// isPastClean reports whether a git clean that was at work at some time must have finished.
+func isPastClean(at time.Time) bool { return !at.IsZero() && time.Since(at).Abs() > cleanTime }
 
 // modTime is the zero time for a path that is not there.
 func modTime(path string) time.Time {
@@ -187,26 +217,57 @@ func (w *Writer) forgetInBackup(portID string) error {
 	if err := relink(w.path(portID), path); err != nil {
 		return fmt.Errorf("the text is still in the store's second copy, %s: %w", path, err)
 	}
-	return w.store.mirror(backup, portsDir) // for what a killed process left
+	_, err := w.store.mirror(backup, portsDir) // for what a killed process left
+	return err
 }
 
 // Recover brings a store that has gone back from its second copy, and reports whether
 // it did. It replaces no file. Writing does the same, so only readers need call it.
 func (s *Store) Recover() (recovered bool, err error) {
-	if exists(s.path(lockFile)) || !s.canRecover() {
+	backup := s.backupDir()
+	if !hasPorts(backup) {
 		return false, nil
 	}
-	return true, s.Claim()
+	// Only a write makes the lock. Finding it saves asking git whose the owner's file is.
+	gone := !exists(s.path(lockFile)) && !s.hasOwnerFile()
+	if !gone && !exists(filepath.Join(backup, restoringFile)) {
+		return false, nil
+	}
+	return gone, s.Claim()
 }
 
-func (s *Store) canRecover() bool {
+func hasPorts(backup string) bool { return backup != "" && exists(filepath.Join(backup, portsDir)) }
+
+// restoreIfGone brings back a store that has no owner's file, or completes one that was lately
+// brought back. It comes before that file is written, so a restore that is cut short is made again.
+func (s *Store) restoreIfGone(hasOwner bool) error {
 	backup := s.backupDir()
-	return backup != "" && exists(filepath.Join(backup, portsDir)) && !s.hasOwnerFile()
+	if !hasPorts(backup) {
+		return nil
+	}
+	marker := filepath.Join(backup, restoringFile)
+	began := modTime(marker)
+	if hasOwner && began.IsZero() {
+		return nil
+	}
+	last := hasOwner && isPastClean(began)
+	if !hasOwner {
+		_ = os.WriteFile(marker, []byte("\n"), privateFile) // a sandbox may forbid it, and one restore is nearly always enough
+	}
+	if err := s.restore(backup); err != nil {
+		return err
+	}
+	if last {
+		removeFiles([]string{marker})
+	}
+	if cache, err := s.Folder(Cache); err == nil && !hasOwner {
+		_ = os.WriteFile(filepath.Join(cache, restoredFile), nil, privateFile) // it is only for a notice
+	}
+	return nil
 }
 
-// restore comes before the owner's file is written, so that a restore which is cut short is made again.
-func (s *Store) restore() error {
-	backup := s.backupDir()
+// restore gives the store each file of the backup that it lacks.
+func (s *Store) restore(backup string) error {
 	err := filepath.WalkDir(backup, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == backup || entry.Name()[0] == '.' {
 			return err
@@ -225,9 +286,6 @@ func (s *Store) restore() error {
 	})
 	if err != nil {
 		return fmt.Errorf("cannot bring the store back from %s: %w", backup, err)
-	}
-	if cache, err := s.Folder(Cache); err == nil {
-		_ = os.WriteFile(filepath.Join(cache, restoredFile), nil, privateFile) // it is only for a notice
 	}
 	return nil
 }

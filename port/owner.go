@@ -34,13 +34,9 @@ func (s *Store) Claim() error {
 			return err
 		}
 	}
-	if s.hasOwnerFile() {
-		return nil
-	}
-	if s.canRecover() {
-		if err := s.restore(); err != nil {
-			return err
-		}
+	hasOwner := s.hasOwnerFile()
+	if err := s.restoreIfGone(hasOwner); err != nil || hasOwner {
+		return err
 	}
 	// The name is random so that one which came through git cannot pass for it.
 	return atomicfile.Write(s.path(ownerPrefix+randomName(8)), privateFile)

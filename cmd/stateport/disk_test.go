@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // randomBytes returns bytes that do not compress, the same for the same seed.
@@ -82,6 +83,131 @@ func TestALargeFileThatKeepsChangingIsNotAlwaysStored(t *testing.T) {
 	if _, bytes := w.usage(".stateport/objects"); bytes > 10<<20 || len(trees) != 5 {
 		t.Errorf("%d bytes in %d different snapshots", bytes, len(trees))
 	}
+}
+
+// remove deletes whatever in the workspace matches the patterns.
+func (w *workspace) remove(patterns ...string) {
+	for _, pattern := range patterns {
+		paths, _ := filepath.Glob(filepath.Join(w.dir, pattern)) // the patterns are sound
+		for _, path := range paths {
+			must(w.t, os.RemoveAll(path))
+		}
+	}
+}
+
+func TestAStoreThatIsUsedWhileGitRemovesItIsNotLost(t *testing.T) {
+	t.Parallel()
+	owner, record := []string{".stateport/owner-*", ".stateport/lock"}, []string{".stateport/ports", ".stateport/config.toml"}
+	for name, order := range map[string][2][]string{"owner first": {owner, record}, "ports first": {record, owner}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorkspace(t)
+			w.write(".stateport/config.toml", "budget = 900\n")
+			w.stateport("start", "Fix the totals")
+			w.stateport("mark", "-t", "decision", "Round half to even")
+			w.remove(order[0]...)
+			w.stateport("add", "task", "Meanwhile")
+			w.remove(order[1]...)
+			w.stateport("add", "task", "Afterwards")
+			w.git("clean", "-xdfq")
+			says(t, w.stateport("capsule"), "Round half to even", "Meanwhile", "Afterwards")
+			says(t, w.read(".stateport/config.toml"), "900")
+		})
+	}
+}
+
+func TestAPortRemovedByHandLeavesTheSecondCopy(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.stateport("start", "Private")
+	w.stateport("end", "--done")
+	w.remove(".stateport/ports/*private*")
+	earlier := time.Now().Add(-2 * time.Minute)
+	must(t, os.Chtimes(filepath.Join(w.dir, ".stateport", "ports"), earlier, earlier))
+	w.stateport("start", "Public")
+	w.git("clean", "-xdfq")
+	if ports := w.stateport("list", "ports"); strings.Contains(ports, "Private") || !strings.Contains(ports, "Public") {
+		t.Errorf("the ports are:\n%s", ports)
+	}
+}
+
+func TestAnAgentIsToldWhatIsWrongWithTheStore(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open("Fix the totals")
+	says(t, c.shell("git clean -xdf", "", func() { w.git("clean", "-xdfq") }), "brought back", "stateport setup")
+
+	w.write(".stateport/config.toml", "budget = = 2\n")
+	says(t, w.chat("claude").start("startup"), "Nothing is being recorded", "config.toml")
+	w.write(".stateport/config.toml", "")
+	w.write(".stateport/ports/2026-01-01-torn-aaaa.json", "{")
+	says(t, w.chat("claude").start("startup"), "Fix the totals", "torn-aaaa.json cannot be read")
+	says(t, w.stateport("status"), "torn-aaaa.json cannot be read")
+}
+
+func TestIdleHoursMayBeAFraction(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.write(".stateport/config.toml", "idle_hours = 0.5\n")
+	c := w.chat("claude")
+	c.open("Fix the totals")
+	c.reply("Begun.")
+	for _, step := range []struct {
+		idle  time.Duration
+		ports int
+	}{{20 * time.Minute, 1}, {40 * time.Minute, 2}} {
+		w.sleep(step.idle)
+		c.ask(fmt.Sprint("Go on after ", step.idle))
+		c.reply(fmt.Sprint("Going on after ", step.idle))
+		if ports, _ := w.usage(".stateport/ports"); ports != step.ports {
+			t.Errorf("after %v there are %d ports, want %d", step.idle, ports, step.ports)
+		}
+	}
+}
+
+func TestARunningCheckOutlivesForgetAndTheCache(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open("The door code is swordfish")
+	c.shell("make test", "", func() {
+		w.stateport("forget", "evt-2")
+		w.remove(".stateport/cache")
+	})
+	says(t, w.stateport("capsule"), "FRESH `make test`")
+}
+
+func TestAHugeFileIsNotRead(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	must(t, os.Truncate(filepath.Join(w.dir, "README.md"), 900<<20))
+	w.chat("claude").open("Load the new data")
+	_, events := w.history()
+	last := events[len(events)-1]
+	if _, bytes := w.usage(".stateport"); last.Text != "Load the new data" || fmt.Sprint(last.Snapshot.Unstored) != "[README.md]" || bytes > 1<<20 {
+		t.Errorf("the store has %d bytes, and ends with %+v", bytes, last)
+	}
+}
+
+func TestUpkeepClearsWhatKilledProcessesLeft(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.stateport("start", "work")
+	litter := []string{"objects/pack/tmp_pack_x", "objects/pack/pack-" + strings.Repeat("a", 40) + ".pack", "objects/ab/tmp_obj_x", "cache/scratch/1"}
+	earlier := time.Now().Add(-2 * time.Hour)
+	for _, name := range litter {
+		w.write(".stateport/"+name, "partial")
+		must(t, os.Chtimes(filepath.Join(w.dir, ".stateport", name), earlier, earlier))
+	}
+	w.write(".stateport/objects/pack/tmp_pack_new", "still being written")
+	w.write(".stateport/objects/info/upkeep", time.Now().Add(-25*time.Hour).Format(time.RFC3339))
+	w.stateport("mark", "a day later")
+	for _, name := range litter {
+		if _, err := os.Stat(filepath.Join(w.dir, ".stateport", name)); err == nil {
+			t.Errorf("%s is still there", name)
+		}
+	}
+	w.read(".stateport/objects/pack/tmp_pack_new")
 }
 
 func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/port"
@@ -29,7 +28,7 @@ func (r *recorder) isOutgrown(p *timeline.Port) bool {
 }
 
 func (r *recorder) isIdle(p *timeline.Port) bool {
-	lately := r.Now().Add(-time.Duration(r.Config().IdleHours) * time.Hour)
+	lately := r.Now().Add(-r.Config().Idle())
 	return !slices.ContainsFunc(p.Events, func(event *timeline.Event) bool { return event.CreatedAt.After(lately) })
 }
 

@@ -102,5 +102,5 @@ func (c *setupCommand) claimStore(e *engine.Engine, m setup.Machine) (notes []st
 	if err := store.Claim(); err != nil {
 		return nil, fmt.Errorf("cannot create the store, so nothing was set up: %w", err)
 	}
-	return append(notes, fmt.Sprintf("Work is recorded in %s. Git ignores it, so `git clean -x` would delete it.", shown(store.Dir()))), nil
+	return append(notes, fmt.Sprintf("Work is recorded in %s, which git ignores.", shown(store.Dir()))), nil
 }

@@ -61,6 +61,8 @@ type Engine struct {
 	// index is the last that was opened, and indexKept says that Options.KeepHistory keeps it.
 	index     *index.Index
 	indexKept bool
+	// recovered says that this request brought the store back, and has said so.
+	recovered bool
 
 	settings func() (settings, error)
 	warned   sync.Map

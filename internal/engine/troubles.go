@@ -31,26 +31,25 @@ func (e *Engine) Troubles() (lines []string) {
 			lines = append(lines, fmt.Sprintf("Some work is left out, because %s cannot be read; `stateport doctor` says why.", prose.List(unread, 2)))
 		}
 	}
-	if at, _ := e.store.Restored(); !at.IsZero() && time.Since(at) < restoreTold {
-		lines = append(lines, e.restoreNotice())
+	if at, from := e.store.Restored(); !at.IsZero() && time.Since(at) < restoreTold && !e.recovered {
+		lines = append(lines, restoreNotice(from))
 	}
 	return lines
 }
 
-func (e *Engine) restoreNotice() string {
-	_, from := e.store.Restored()
-	return fmt.Sprintf("The store had been deleted, as `git clean -x` does, and was brought back from %s. "+
-		"If the hooks' settings went too, `stateport setup` writes them again. To delete the store for good, remove that folder as well.", from)
+func restoreNotice(from string) string {
+	return "The store had been deleted, as by `git clean -x`, and was brought back from " + from +
+		". If the hooks' settings went too, `stateport setup` writes them again."
 }
 
 // recoverStore brings back a store that has gone.
 func (e *Engine) recoverStore() {
-	switch recovered, err := e.store.Recover(); {
-	case err != nil:
+	var err error
+	if e.recovered, err = e.store.Recover(); err != nil {
 		e.Warn("%v", err)
-	case recovered && e.opts.Notify != nil:
-		e.opts.Notify(e.restoreNotice())
-	case recovered:
-		e.Warn("%s", e.restoreNotice())
+	} else if _, from := e.store.Restored(); e.recovered && e.opts.Notify != nil {
+		e.opts.Notify(restoreNotice(from))
+	} else if e.recovered {
+		e.Warn("%s To delete it for good, remove that folder as well.", restoreNotice(from))
 	}
 }
