@@ -28,8 +28,9 @@ type Delivery struct {
 
 // Merged says what a [Delivery] changed.
 type Merged struct {
-	// Ports counts the ports that were written, and Events the events that they gained.
-	Ports, Events int
+	// Ports lists the ports that were written, and Events counts the events that they gained.
+	Ports  []string
+	Events int
 	// Ended lists the ports that were active here, and had been ended there.
 	Ended []string
 	// Forgotten holds the events that one store has whole and the other has forgotten,
@@ -53,10 +54,10 @@ func (w *Writer) Merge(delivery Delivery) (*Merged, error) {
 			if err := w.save(excerpt.PortID, doc); err != nil {
 				return &m.result, err
 			}
-			m.result.Ports++
+			m.result.Ports = append(m.result.Ports, excerpt.PortID)
 		}
 	}
-	if m.result.Ports > 0 {
+	if len(m.result.Ports) > 0 {
 		w.rememberAll(m.touched)
 	}
 	return &m.result, m.repointChildren()

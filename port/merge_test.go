@@ -76,7 +76,7 @@ func TestMergingLosesAndDoublesNothing(t *testing.T) {
 			if bookmarks[from][to] = marks; merged.Problems != nil {
 				t.Fatalf("seed %d: %v", seed, merged.Problems)
 			}
-			return merged.Ports
+			return len(merged.Ports)
 		}
 		written, parents := map[string][]string{}, map[string]string{}
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
@@ -177,7 +177,7 @@ func TestMergeKeepsUnknownKeysAndRefusesBadPorts(t *testing.T) {
 		"events out of order":   edited("evt-0002", "evt-0001"),
 		"the end without start": edited(`"events":`, `"continues":true,"events":`),
 	} {
-		if merged := merge(t, desktop, excerpt); len(merged.Problems) != 1 || merged.Ports != 0 || errors.Is(merged.Problems[0], ErrGap) != excerpt.Continues {
+		if merged := merge(t, desktop, excerpt); len(merged.Problems) != 1 || len(merged.Ports) != 0 || errors.Is(merged.Problems[0], ErrGap) != excerpt.Continues {
 			t.Errorf("%s: %+v", name, merged)
 		}
 	}

@@ -61,7 +61,9 @@ func TestPullNeedsTheRightKey(t *testing.T) {
 func TestARemoteThatFailsNamesTheFile(t *testing.T) {
 	t.Parallel()
 	laptop, origin := newLaptop(t)
+	says(t, laptop.clone().exits(1, "push"), "nothing has been recorded", "!Made a key")
 	laptop.stateport("start", "Mend it")
+	says(t, laptop.exits(1, "push", "missing/work.stateport"), "there is no folder")
 	says(t, laptop.exits(1, "push", "orign"), `no remote named "orign"`, "origin", "./orign")
 	says(t, laptop.exits(1, "push", "pay"), "is a folder")
 	says(t, laptop.exits(1, "push", strings.Replace(serveHTTP(laptop, origin), "://", "://dev:hunter@", 1)), "403", "A file serves", "!hunter")

@@ -79,6 +79,43 @@ func TestTheOtherMachineGoesOnFromTheSameCodeAndCapsule(t *testing.T) {
 	}
 }
 
+func TestVerifyRunsAgainWhatPassedOnTheOtherMachine(t *testing.T) {
+	t.Parallel()
+	laptop, _ := newLaptop(t)
+	laptop.stateport("start", "Mend it")
+	laptop.stateport("run", "--", "git", "version")
+	laptop.stateport("push")
+	desktop := laptop.otherMachine()
+	desktop.stateport("pull")
+	says(t, desktop.exits(0, "verify", "--yes"), "seen on", "$ git version")
+	says(t, desktop.stateport("capsule"), "FRESH `git version`", "!seen on")
+	says(t, desktop.exits(0, "verify", "--yes"), "nothing to run again")
+}
+
+func TestAConversationsPortFollowsItsCodeIntoANewWorktree(t *testing.T) {
+	t.Parallel()
+	laptop, _ := newLaptop(t)
+	first := stopInMidTask(laptop)
+	laptop.stateport("push")
+	desktop := laptop.otherMachine()
+	desktop.stateport("pull")
+	second := desktop.chat("claude")
+	second.open("continue")
+	second.edit("pay/old.go")
+	second.reply("Done on the desktop.")
+	desktop.stateport("push")
+	first.edit("pay/committed.go")
+	first.reply("Done on the laptop.")
+	laptop.stateport("push")
+	says(t, laptop.otherMachine().exits(0, "pull"), "in 3 ports") // the rule's, and one for each conversation
+
+	says(t, laptop.exits(0, "pull"), "--worktree")
+	beside := &workspace{t: t, dir: filepath.Join(t.TempDir(), "beside"), env: laptop.env}
+	laptop.stateport("pull", "--worktree", beside.dir)
+	says(t, beside.chat("claude").open("continue"), "Done on the desktop.", "!Done on the laptop.")
+	says(t, laptop.stateport("capsule"), "Done on the laptop.", "in another worktree", "!Done on the desktop.")
+}
+
 func TestBackAndForth(t *testing.T) {
 	t.Parallel()
 	laptop, _ := newLaptop(t)

@@ -8,14 +8,19 @@ import (
 
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
 )
 
 // takeRecords merges each arrival. holder is the worktree that has the latest one's code, or nil.
 func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *arrival, holder *git.Repo) error {
 	now := taken{CodeWaits: latest != nil && holder == nil}
 	var merged port.Merged
+	var foreign map[string]bool
+	if p.newWorktree != "" {
+		foreign = foreignPorts(p.e.Store())
+	}
 	for _, a := range arrivals {
-		place := &placer{ctx: ctx, repo: p.repo, from: a.manifest, held: p.state.Held}
+		place := &placer{ctx: ctx, repo: p.repo, from: a.manifest, held: p.state.Held, foreign: foreign}
 		if latest != nil && latest.Work.includes(a.Work) {
 			place.code = holder
 		}
@@ -34,7 +39,9 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 			}
 		}
 	}
-	p.result.Ports, p.result.Events, p.result.Ended = merged.Ports, merged.Events, append(p.result.Ended, merged.Ended...)
+	slices.Sort(merged.Ports) // two machines may have added to one port
+	p.result.Ports, p.result.Events = len(slices.Compact(merged.Ports)), merged.Events
+	p.result.Ended = append(p.result.Ended, merged.Ended...)
 	forgotten, err := p.e.ForgetToo(ctx, merged.Forgotten)
 	if err != nil {
 		return err
@@ -49,6 +56,16 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 	return nil
 }
 
+// foreignPorts returns the ids of the conversations' ports in which this machine has recorded nothing.
+func foreignPorts(store *port.Store) map[string]bool {
+	history, _ := store.Read() // a port that cannot be read stays where it is
+	foreign := map[string]bool{}
+	for _, one := range history.Ports() {
+		foreign[one.ID] = one.Automatic && !slices.ContainsFunc(one.Events, func(e *timeline.Event) bool { return e.Machine == "" && !e.Forgotten })
+	}
+	return foreign
+}
+
 // takeRecord adds what it changed to total, and reports whether every port was taken.
 func (p *puller) takeRecord(ctx context.Context, a *arrival, place *placer, total *port.Merged) (whole bool, err error) {
 	for _, one := range untaken(a.payload, snapshotsPart, p.taken.Parts) {
@@ -61,7 +78,7 @@ func (p *puller) takeRecord(ctx context.Context, a *arrival, place *placer, tota
 		if err != nil {
 			return false, err
 		}
-		total.Ports, total.Events = total.Ports+merged.Ports, total.Events+merged.Events
+		total.Ports, total.Events = append(total.Ports, merged.Ports...), total.Events+merged.Events
 		total.Ended, total.Forgotten = append(total.Ended, merged.Ended...), append(total.Forgotten, merged.Forgotten...)
 		if again || !slices.ContainsFunc(merged.Problems, func(problem *port.Problem) bool { return errors.Is(problem, port.ErrGap) }) {
 			for _, problem := range merged.Problems {

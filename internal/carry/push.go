@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/stateport/stateport/internal/engine"
@@ -31,11 +32,8 @@ type Pushed struct {
 }
 
 // Push sends the record and this worktree's code to a remote or a file; with
-// none named, to the branch's remote. It changes nothing that git knows of here.
+// none named, to the branch's remote. It changes nothing that git knows of here. The store must exist.
 func Push(ctx context.Context, e *engine.Engine, key Key, dir, to string) (*Pushed, error) {
-	if !e.Store().Exists() {
-		return nil, engine.ErrNoStore
-	}
 	caughtUp := make(chan struct{})
 	go func() {
 		defer close(caughtUp)
@@ -102,6 +100,9 @@ func (p *pusher) toFile(ctx context.Context) error {
 func (p *pusher) checkReplaceable() error {
 	file, err := os.Open(p.target.file)
 	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(filepath.Dir(p.target.file)); err != nil {
+			return fmt.Errorf("there is no folder %s", filepath.Dir(p.target.file))
+		}
 		return nil
 	} else if err != nil {
 		return err

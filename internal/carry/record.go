@@ -86,8 +86,9 @@ type placer struct {
 	from *manifest
 	// code is the worktree that holds that machine's code, or nil.
 	code *git.Repo
-	// held has the worktrees that have pushed or been given code. They keep their ports.
+	// held has the worktrees that have pushed or been given code. They keep their ports, but for the foreign ones.
 	held      map[string]*version
+	foreign   map[string]bool
 	checkouts map[string]*git.Repo
 }
 
@@ -98,7 +99,7 @@ func (p *placer) worktree(there, here *timeline.Port) string {
 		return ""
 	}
 	settled := here != nil && (here.Status == timeline.Paused && !strings.Contains(here.Worktree, "@") || p.repo.Sibling(here.Worktree) != nil)
-	follows := !settled || here.Status == timeline.Active && p.held[here.Worktree] == nil
+	follows := !settled || here.Status == timeline.Active && (p.held[here.Worktree] == nil || p.foreign[here.ID])
 	switch {
 	case p.code != nil && there.Worktree == p.from.Worktree && follows:
 		return p.code.Worktree()

@@ -56,7 +56,7 @@ func advisePull(err error) error {
 	case errors.Is(err, carry.ErrNothingThere):
 		return fmt.Errorf("%w; run `stateport push` on your other machine", err)
 	case errors.Is(err, carry.ErrDamaged):
-		return fmt.Errorf("%w, and nothing was taken from it\nPush again on your other machine. A damaged ref can be removed with: git push REMOTE --delete REF", err)
+		return fmt.Errorf("%w, and nothing was taken from it\nPush again on your other machine. On a remote, a damaged ref can be removed with: git push REMOTE --delete REF", err)
 	case errors.Is(err, carry.ErrTransport), errors.Is(err, carry.ErrNoRemote):
 		return fmt.Errorf("%w\nA file serves in place of a remote: stateport push FILE there, and stateport pull FILE here", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/carry"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 )
@@ -19,6 +20,9 @@ func (c *pushCommand) Run(s *session) error {
 	e, err := s.engine()
 	if err != nil {
 		return err
+	}
+	if !e.Store().Exists() {
+		return engine.ErrNoStore // before a key is made, on what may be the machine that should pull
 	}
 	key, made, err := carry.EnsureKey(s.Getenv)
 	if err != nil {

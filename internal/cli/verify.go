@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
@@ -52,7 +53,11 @@ func (c *verifyCommand) approve(s *session, plan *engine.Verification) error {
 		s.sayf("There is nothing to run again.")
 		return nil
 	}
-	s.sayf("Not fresh:")
+	heading := "Not fresh:"
+	if slices.ContainsFunc(plan.Due, func(check capsule.Check) bool { return check.State == capsule.Fresh }) {
+		heading = "Not seen to pass on this code and this machine:"
+	}
+	s.sayf("%s", heading)
 	for _, check := range plan.Due {
 		s.sayf("  %-8s %s", check.State, describeCheck(check))
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// Verification is the checks of a port that are not fresh.
+// Verification is the checks of a port that are not fresh, or that last ran on another machine.
 type Verification struct {
 	// Due can be run again; Skipped cannot, each for a reason.
 	Due     []capsule.Check
@@ -36,7 +36,7 @@ func (e *Engine) PlanVerification(ctx context.Context, portName string) (*Verifi
 	}
 	v := &Verification{situation: situation}
 	for _, check := range situation.Present.Checks {
-		if check.State == capsule.Fresh {
+		if check.State == capsule.Fresh && check.Event.Machine == "" {
 			continue
 		}
 		if reason := e.whyNotRun(check.Event); reason != "" {
