@@ -36,7 +36,7 @@ func (r *reader) maps() list[diagram] {
 }
 
 // unfence returns what is inside a text's first code fence, and the rest of the text.
-// A text with no whole fence is all inside.
+// With no fence, the inside is the flowchart under a title, or else the whole text.
 func unfence(text string) (inside, around string) {
 	text = strings.TrimSpace(text)
 	for _, fence := range []string{"\n```", "\n~~~"} {
@@ -45,6 +45,9 @@ func unfence(text string) (inside, around string) {
 		if inside, after, closed := strings.Cut(rest, fence); closed {
 			return strings.TrimSpace(inside), strings.TrimSpace(before + strings.TrimLeft(after, "`~"))
 		}
+	}
+	if title, rest, _ := strings.Cut(text, "\n"); !isMermaid(text) && isMermaid(strings.TrimSpace(rest)) {
+		return strings.TrimSpace(rest), strings.TrimSpace(title)
 	}
 	return text, ""
 }

@@ -74,7 +74,8 @@ func Fit(s string, width int) string {
 func glyphs(s string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for rest, state := s, -1; rest != ""; {
-			start, columns := len(s)-len(rest), 0
+			start := len(s) - len(rest)
+			var columns int
 			_, rest, columns, state = uniseg.FirstGraphemeClusterInString(rest, state)
 			if !yield(start, columns) {
 				return

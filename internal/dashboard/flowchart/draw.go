@@ -234,11 +234,12 @@ func midpoint(a, b dagro.Point) dagro.Point {
 
 // curve joins points with a line whose corners are rounded.
 func curve(points []dagro.Point) string {
-	data := path("M", points[0].X, points[0].Y)
+	var data strings.Builder
+	data.WriteString(path("M", points[0].X, points[0].Y))
 	for i := 1; i < len(points)-1; i++ {
 		from, corner, to := midpoint(points[i-1], points[i]), points[i], midpoint(points[i], points[i+1])
-		data += path("L", from.X, from.Y) + path("Q", corner.X, corner.Y, to.X, to.Y)
+		data.WriteString(path("L", from.X, from.Y) + path("Q", corner.X, corner.Y, to.X, to.Y))
 	}
 	last := points[len(points)-1]
-	return data + path("L", last.X, last.Y)
+	return data.String() + path("L", last.X, last.Y)
 }

@@ -30,6 +30,7 @@ func summary(c *chart) string {
 
 func TestParse(t *testing.T) {
 	for source, want := range map[string]string{
+		"\ufeffgraph LR\n\u00a0\u00a0a --> b":                                                  "a, b, a solid()arrow b",
 		"graph TD;a-->b;b---c":                                                                 "a, b, c, a solid()arrow b, b solid() c",
 		"Flowchart lr\r\n\r\n  pay-api --> db.main\r\n":                                        "pay-api, db.main, pay-api solid()arrow db.main",
 		"---\ntitle: T\n---\n%% note\nflowchart\na %% why":                                     "a",

@@ -121,7 +121,8 @@ type parser struct {
 }
 
 func parse(source string) (*chart, error) {
-	p := &parser{grammar: patterns(), rest: strings.ReplaceAll(source, "\r\n", "\n"), byID: map[string]*node{}}
+	source = strings.NewReplacer("\r\n", "\n", "\ufeff", "", "\u00a0", " ").Replace(source) // as editors and web pages leave it
+	p := &parser{grammar: patterns(), rest: source, byID: map[string]*node{}}
 	p.take(p.preamble)
 	header := p.take(p.header)
 	if header == nil {
