@@ -116,7 +116,7 @@ func (m *report) checks() (lines []string) {
 			continue
 		}
 		line := "**" + string(check.State) + "** " + m.code(check.Command)
-		if check.State == capsule.Stale {
+		if check.State == capsule.Stale && check.FailedSince == "" {
 			line += " (changed since it passed: " + m.text(page.Names(check.ChangedFiles)) + ")"
 		}
 		lines = append(lines, line)

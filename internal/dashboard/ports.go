@@ -31,7 +31,7 @@ func (r *reader) ports() list[family] {
 			continue
 		}
 		row := r.portRow(p)
-		if parent := r.continued(p); parent != nil && familyOf[parent.ID] != nil {
+		if parent := page.Continued(r.History, p); parent != nil && familyOf[parent.ID] != nil {
 			row.Title = r.redact.ChildTitle(p, parent)
 			familyOf[p.ID] = familyOf[parent.ID]
 			familyOf[p.ID].Continuations = append(familyOf[p.ID].Continuations, row)
@@ -48,26 +48,13 @@ func (r *reader) ports() list[family] {
 	return newList("ports", "Ports", families, mostUnfolded, func(f *family) family { return *f })
 }
 
-// continued returns the port whose work p goes on with, or nil. An automatic
-// port may have a parent that only came before it.
-func (r *reader) continued(p *timeline.Port) *timeline.Port {
-	if p.Parent == nil {
-		return nil
-	}
-	parent := r.History.Port(p.Parent.PortID)
-	if parent == nil || p.Automatic && !p.SameSubject(parent) {
-		return nil
-	}
-	return parent
-}
-
 func (r *reader) portRow(p *timeline.Port) portRow {
 	notes := []string{r.time(p.Last().CreatedAt)}
 	if agents := r.agents(p); agents != nil {
 		notes = append(notes, strings.Join(agents, ", "))
 	}
 	notes = append(notes, prose.Count(len(p.Events), "event"))
-	if parent := r.continued(p); parent != nil && p.Parent.EventID != parent.Last().EventID {
+	if parent := page.Continued(r.History, p); parent != nil && p.Parent.EventID != parent.Last().EventID {
 		notes = append(notes, "from "+p.Parent.EventID)
 	}
 	if branch := page.Branch(p); branch != "" {
@@ -76,7 +63,7 @@ func (r *reader) portRow(p *timeline.Port) portRow {
 	if p.Shared {
 		notes = append(notes, "shared")
 	}
-	return portRow{ID: p.ID, Title: r.redact.Name(p.Title), Status: page.Status(p), Note: r.line(strings.Join(notes, " · ")), Link: r.roomLink(p)}
+	return portRow{ID: p.ID, Title: r.redact.Name(r.History.Title(p)), Status: page.Status(p), Note: r.line(strings.Join(notes, " · ")), Link: r.roomLink(p)}
 }
 
 // agents names those that worked in a port, in the order in which they began.

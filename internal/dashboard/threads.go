@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
@@ -20,40 +22,63 @@ type thread struct {
 	Command             string
 }
 
-func (r *reader) threads() list[thread] {
-	continued := map[*timeline.Port]bool{}
-	for _, p := range r.History.Ports() {
-		continued[r.continued(p)] = true
+// addThreads lists the threads that status does. With none open, it adds the latest port if that is unfinished.
+func (r *reader) addThreads(v *view) {
+	open := r.engine.Threads(r.History)
+	v.Threads = newList("threads", "Open threads", open, mostUnfolded, r.thread)
+
+	p := r.State.Port
+	if len(open) > 0 || p == nil || p.Notes || p.Done || r.engine.IsOver(p) {
+		return
 	}
-	open := slices.DeleteFunc(slices.Clone(r.History.Ports()), func(p *timeline.Port) bool {
-		return p.Notes || p.Done || p.Status != timeline.Active && continued[p]
-	})
-	slices.SortStableFunc(open, func(a, b *timeline.Port) int { return b.Last().CreatedAt.Compare(a.Last().CreatedAt) })
-	return newList("threads", "Open threads", open, mostUnfolded, r.thread)
+	last := r.History.Thread(p).Last
+	latest := capsule.Thread{PortID: p.ID, Title: r.State.Title, Agent: last.Author, At: last.CreatedAt, Branch: p.Branch}
+	if stopped := r.State.Stopped; stopped != nil {
+		latest.Stopped = stopped.Text
+	}
+	v.LatestWork = new(r.thread(latest))
 }
 
-func (r *reader) thread(p *timeline.Port) thread {
-	t := thread{Title: r.line(p.Title), Link: r.roomLink(p), State: string(p.Status), Tone: string(p.Status), Command: "stateport continue " + p.ID}
-	last := p.Events[0]
-	for _, e := range p.Events {
-		if e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Next && e.Claim == timeline.Inferred || e.Forgotten || r.History.WithdrawnBy(e) != nil {
-			continue
+func (r *reader) thread(open capsule.Thread) thread {
+	p := r.History.Port(open.PortID)
+	t := thread{Title: r.line(open.Title), Link: r.roomLink(p), Who: page.Agent(r.redact(open.Agent))}
+	switch {
+	case open.Running:
+		t.State, t.Tone = "still running", string(timeline.Active)
+	case open.Stopped != "":
+		t.State, t.Tone = r.redact.Name(open.Stopped), string(timeline.Stopped)
+	default:
+		t.State, t.Tone = string(p.Status), string(p.Status)
+	}
+
+	notes := []string{prose.Ago(open.At, r.engine.Now())}
+	if open.Branch != "" && open.Branch != r.branch {
+		notes = append(notes, "on "+open.Branch)
+	}
+	command := []string{"stateport", "continue", p.ID}
+	if open.Dir != "" {
+		// The path is absolute, since the page does not know where its reader's shell is.
+		notes = append(notes, "in another worktree")
+		command = slices.Insert(command, 1, "-C", r.engine.WorktreeDir(p))
+	}
+	t.Note, t.Command = r.line(strings.Join(notes, " · ")), r.redact.Whole(shell.Quote(command))
+
+	if e := r.latestRequest(p); e != nil && r.line(e.Text) != t.Title {
+		t.LatestLabel, t.Latest = "Last asked:", r.line(e.Text)
+		if e.Type == timeline.Next {
+			t.LatestLabel = "Next:"
 		}
-		last = e
-		switch e.Type {
-		case timeline.Next:
-			t.LatestLabel, t.Latest = "Next:", r.line(e.Text)
-		case timeline.Prompt:
-			t.LatestLabel, t.Latest = "Last asked:", r.line(e.Text)
-		}
 	}
-	if last.Type == timeline.Stopped {
-		t.State, t.Tone = r.redact.Name(last.Text), string(timeline.Stopped)
-	}
-	notes := []string{prose.Ago(last.CreatedAt, r.engine.Now())}
-	if p.Branch != "" && p.Branch != r.branch {
-		notes = append(notes, "on "+p.Branch)
-	}
-	t.Who, t.Note = page.Agent(r.redact(last.Author)), r.line(strings.Join(notes, " · "))
 	return t
+}
+
+// latestRequest returns a port's last prompt or stated next step, whichever is newer, or nil.
+func (r *reader) latestRequest(p *timeline.Port) *timeline.Event {
+	for _, e := range slices.Backward(p.Events) {
+		isRequest := e.Type == timeline.Prompt || e.Type == timeline.Next && e.Claim != timeline.Inferred
+		if isRequest && !e.Forgotten && r.History.WithdrawnBy(e) == nil {
+			return e
+		}
+	}
+	return nil
 }

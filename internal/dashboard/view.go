@@ -26,6 +26,8 @@ type view struct {
 	// IsEmpty says that nothing is recorded, and CanMark that a port is active here, which mark and run need.
 	IsEmpty, CanMark bool
 	Threads          list[thread]
+	// LatestWork is set if no thread is open and the latest port is unfinished.
+	LatestWork *thread
 
 	Goal, Phase string
 	Progress    project.Progress
@@ -36,6 +38,8 @@ type view struct {
 	// Elsewhere is the branch of the latest port, if that is not this one.
 	Elsewhere string
 	Counts    project.Counts
+	// Failing counts the checks that are.
+	Failing int
 
 	Overdue                        list[record]
 	Tasks                          []list[record]
@@ -71,6 +75,8 @@ func newList[S, T any](id, heading string, items []S, unfolded int, describe fun
 type entry struct {
 	Label, Text, Note, Link string
 	IsCommand               bool
+	// Failures name the tests that failed.
+	Failures []string
 }
 
 func (r *reader) line(s string) string { return r.redact.Text(s, longestLine) }
@@ -91,10 +97,16 @@ func (r *reader) view() *view {
 		Project: r.redact.Name(r.projectName()), Branch: r.redact.Name(r.branch), Time: r.engine.Now().Format("2 Jan 2006, 15:04 MST"),
 		IsEmpty: len(r.History.Events()) == 0, CanMark: r.State.Port != nil && r.State.Port.Status == timeline.Active,
 		Goal: r.line(r.Goal), Phase: r.line(r.Phase), Progress: r.GoalProgress(), Counts: r.Counts,
-		Threads: r.threads(), Ports: r.ports(), Maps: r.maps(), Findings: r.findings(),
+		Ports: r.ports(), Maps: r.maps(), Findings: r.findings(),
 		Checks:  newList("checks", "Checks", r.Checks, mostUnfolded, r.check),
 		History: newList("history", "Recent history", r.deliberate(), mostUnfolded, r.event),
 	}
+	for _, check := range r.Checks {
+		if check.State == capsule.Failing {
+			v.Failing++
+		}
+	}
+	r.addThreads(v)
 	r.addNextStep(v)
 	r.addRecords(v)
 	return v
@@ -125,13 +137,21 @@ func (r *reader) check(check capsule.Check) entry {
 	if run.Command != nil && run.Command.Dir != "" {
 		notes = append(notes, "in "+run.Command.Dir)
 	}
-	if check.State == capsule.Stale {
+	if check.FailedSince != "" {
+		notes = append(notes, "failed since it passed: "+check.FailedSince)
+	} else if check.State == capsule.Stale {
 		notes = append(notes, "changed since it passed: "+page.Names(check.ChangedFiles))
 	}
 	if run.Shared {
 		notes = append(notes, "shared")
 	}
-	return entry{Label: string(check.State), Text: r.line(check.Command), IsCommand: run.Command != nil, Note: r.line(strings.Join(notes, " · ")), Link: r.eventLink(run)}
+	shown := entry{Label: string(check.State), Text: r.line(check.Command), IsCommand: run.Command != nil, Note: r.line(strings.Join(notes, " · ")), Link: r.eventLink(run)}
+	if check.State == capsule.Failing {
+		for _, failure := range run.Command.Failures {
+			shown.Failures = append(shown.Failures, r.line(failure))
+		}
+	}
+	return shown
 }
 
 // deliberate returns the newest of what was recorded on purpose, newest first.
@@ -152,5 +172,9 @@ func (r *reader) event(e *timeline.Event) entry {
 	if e.Shared {
 		note += " · shared"
 	}
-	return entry{Label: string(e.Type), Text: r.redact.Name(e.Text), Note: note, Link: r.eventLink(e)}
+	text := e.Text
+	if e.Type == timeline.Map { // the whole of it is on the page already
+		text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
+	}
+	return entry{Label: string(e.Type), Text: r.redact.Name(text), Note: note, Link: r.eventLink(e)}
 }

@@ -18,6 +18,9 @@ import (
 //go:embed frame.html frame.css frame.js
 var frame embed.FS
 
+// funcs are what the templates may call. The pieces that words returns, joined by spaces, are the text again.
+var funcs = template.FuncMap{"count": prose.Count, "words": func(s string) []string { return strings.Split(s, " ") }}
+
 // Design is a page's template, style and script.
 type Design struct {
 	load func() (*loaded, error)
@@ -35,7 +38,7 @@ type loaded struct {
 // The template defines "title", "body" and perhaps "head". Nothing is read before the first Render.
 func New(files fs.FS, name string) Design {
 	return Design{load: sync.OnceValues(func() (*loaded, error) {
-		t, err := template.New("frame.html").Funcs(template.FuncMap{"count": prose.Count}).ParseFS(frame, "frame.html")
+		t, err := template.New("frame.html").Funcs(funcs).ParseFS(frame, "frame.html")
 		if err == nil {
 			t, err = t.ParseFS(files, name+".html")
 		}

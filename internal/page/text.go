@@ -45,6 +45,15 @@ func (redact Redactor) Writer(e *timeline.Event) string {
 	return Agent(redact(e.Author))
 }
 
+// Continued returns the port whose work p goes on with, or nil. A conversation
+// that began a new subject has a parent too: the thread that it was briefed on.
+func Continued(history *timeline.History, p *timeline.Port) *timeline.Port {
+	if p.Parent == nil || p.Automatic && !history.Continues(p) {
+		return nil
+	}
+	return history.Port(p.Parent.PortID)
+}
+
 // ChildTitle tells a port from its siblings. A continuation takes its parent's
 // title, so it goes by the first thing that was said or marked in it, or else by its id.
 func (redact Redactor) ChildTitle(child, parent *timeline.Port) string {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -42,23 +43,23 @@ func (s Subject) stamp() string {
 	sum := sha256.New()
 	_, _ = fmt.Fprintln(sum, design.Version(), s.Dashboard)
 	for _, p := range append(s.Relatives(), s.Port) {
-		_, _ = fmt.Fprintln(sum, p.ID, p.Title, p.Status, p.Done, p.Last().UID, s.HasRoom(p.ID))
+		_, _ = fmt.Fprintln(sum, p.ID, s.History.Title(p), p.Status, p.Done, p.Last().UID, s.HasRoom(p.ID))
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:12])
 }
 
-// Relatives returns the port's parent, if that is in the store, and its children, oldest first.
+// Relatives returns the port whose work this one continues and those that continue its own, oldest first.
 func (s Subject) Relatives() (ports []*timeline.Port) {
 	for _, other := range slices.Backward(s.History.Ports()) {
-		if continues(s.Port, other) || continues(other, s.Port) {
+		if s.continues(s.Port, other) || s.continues(other, s.Port) {
 			ports = append(ports, other)
 		}
 	}
 	return ports
 }
 
-func continues(child, parent *timeline.Port) bool {
-	return child.Parent != nil && child.Parent.PortID == parent.ID
+func (s Subject) continues(child, parent *timeline.Port) bool {
+	return child.Parent != nil && child.Parent.PortID == parent.ID && page.Continued(s.History, child) != nil
 }
 
 // relative is a parent or a child. EventID is the parent's event at which they part.
@@ -68,12 +69,12 @@ type relative struct {
 }
 
 func (in Input) relatives() (parent *relative, children []relative) {
-	if from := in.Port.Parent; from != nil {
+	if from := in.Port.Parent; from != nil && (!in.Port.Automatic || in.History.Continues(in.Port)) {
 		parent = &relative{PortID: from.PortID, Title: from.PortID, EventID: from.EventID}
 	}
 	for _, other := range in.Relatives() {
-		if continues(in.Port, other) {
-			parent.Title, parent.Linked = in.Redact.Name(other.Title), in.HasRoom(other.ID)
+		if in.continues(in.Port, other) {
+			parent.Title, parent.Linked = in.Redact.Name(in.History.Title(other)), in.HasRoom(other.ID)
 			continue
 		}
 		children = append(children, relative{

@@ -41,12 +41,14 @@ type Input struct {
 // view is what the template sees. Its texts are redacted.
 type view struct {
 	PortID, Title, Branch, Period, Status string
-	Stamp, Dashboard                      string
-	Shared                                bool
-	Count, Turns, Failed, Tokens          int
-	Transcripts, Capsule                  string
-	Parent                                *relative
-	Children                              []relative
+	// Stopped says how the conversation broke off, if it did.
+	Stopped                      string
+	Stamp, Dashboard             string
+	Shared                       bool
+	Count, Turns, Failed, Tokens int
+	Transcripts, Capsule         string
+	Parent                       *relative
+	Children                     []relative
 
 	Strip          strip
 	Types, Authors []tally
@@ -82,9 +84,12 @@ func Render(ctx context.Context, in Input) (string, error) {
 func (in Input) header() *view {
 	p := in.Port
 	v := &view{
-		PortID: p.ID, Title: in.Redact.Name(p.Title), Branch: in.Redact.Name(page.Branch(p)), Status: page.Status(p), Shared: p.Shared,
+		PortID: p.ID, Title: in.Redact.Name(in.History.Title(p)), Branch: in.Redact.Name(page.Branch(p)), Status: page.Status(p), Shared: p.Shared,
 		Count: len(p.Events), Period: period(p.Events[0].CreatedAt.In(in.Zone), p.Last().CreatedAt.In(in.Zone)),
 		Stamp: in.stamp(), Dashboard: in.Dashboard, Capsule: in.Redact.Whole(in.Capsule),
+	}
+	if stopped := in.State.Stopped; stopped != nil && !p.Done {
+		v.Stopped = in.Redact.Name(stopped.Text)
 	}
 	var transcripts int64
 	for _, session := range p.Sessions {

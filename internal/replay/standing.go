@@ -54,8 +54,11 @@ func (in Input) standing(ctx context.Context, code []codeState) ([]standingList,
 			marks[e.Type] = append(marks[e.Type], span)
 		}
 	}
-	checks := in.judge(ctx, runs, code)
-	drawn := lanes(checks, len(code))
+	checks := slices.DeleteFunc(in.judge(ctx, runs, code), func(check *standing) bool {
+		saysNothing := check.State == passed || check.State == capsule.Unknown
+		return saysNothing && check.event.PortID != in.Port.ID
+	})
+	drawn := in.lanes(checks)
 	slices.Reverse(checks)
 	slices.SortStableFunc(checks, func(a, b *standing) int { return urgency(a.State) - urgency(b.State) })
 	return []standingList{
@@ -92,6 +95,13 @@ func (in Input) item(span timeline.Span) *standing {
 	}
 	if e.Shared {
 		item.ID += ", shared"
+	} else if !in.isOfThread(e) && !in.State.PortOf(e).Notes {
+		item.ID += ", from other work"
 	}
 	return item
+}
+
+// isOfThread reports whether an event is this port's, or of one whose work it continues.
+func (in Input) isOfThread(e *timeline.Event) bool {
+	return e.PortID == in.Port.ID || slices.Contains(in.State.Subject, in.State.PortOf(e))
 }

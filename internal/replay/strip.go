@@ -31,9 +31,11 @@ type lane struct {
 	Bars    []bar
 	// endsFailing and everFailed rank it among the others.
 	endsFailing, everFailed bool
+	// ranInThread says that this port ran it, or one whose work it continues.
+	ranInThread bool
 }
 
-func (l lane) failure() int {
+func (l lane) failureRank() int {
 	switch {
 	case l.endsFailing:
 		return 2
@@ -60,28 +62,29 @@ func extend(bars []bar, from, to int, label string) []bar {
 	return append(bars, bar{from: from, to: to, Label: label})
 }
 
-// lanes groups checks, which are in order of time, by command. Those that failed come
-// first, and then those whose state changed most.
-func lanes(checks []*standing, events int) (all []lane) {
+// lanes groups checks, which are in order of time, by command. It leaves out those that only
+// other work ran. Those that failed come first, and then those whose state changed most.
+func (in Input) lanes(checks []*standing) (all []lane) {
 	places := map[string]int{}
 	for _, check := range checks {
-		if check.EventID == "" && (check.State == passed || check.State == capsule.Unknown) {
-			continue // another port's run, which says nothing of this one's code
-		}
 		command := check.Text
 		if c := check.event.Command; c != nil && c.Dir != "" {
 			command += "\x00" + c.Dir
 		}
 		if _, seen := places[command]; !seen {
-			places[command], all = len(all), append(all, lane{Command: check.Text})
+			places[command] = len(all)
+			all = append(all, lane{Command: check.Text})
 		}
 		l := &all[places[command]]
 		l.Bars = extend(l.Bars, check.From, check.To, string(check.State))
+		l.ranInThread = l.ranInThread || in.isOfThread(check.event)
 		if check.State == capsule.Failing {
-			l.everFailed, l.endsFailing = true, l.endsFailing || check.To == events
+			l.everFailed = true
+			l.endsFailing = l.endsFailing || check.AtEnd
 		}
 	}
-	slices.SortStableFunc(all, func(a, b lane) int { return cmp.Or(b.failure()-a.failure(), len(b.Bars)-len(a.Bars)) })
+	all = slices.DeleteFunc(all, func(l lane) bool { return !l.ranInThread })
+	slices.SortStableFunc(all, func(a, b lane) int { return cmp.Or(b.failureRank()-a.failureRank(), len(b.Bars)-len(a.Bars)) })
 	return all
 }
 

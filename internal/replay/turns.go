@@ -68,8 +68,10 @@ func (t *turn) findChanges(events []*timeline.Event, code []codeState) {
 // handovers names, by the index of an agent's first event, the other agent that was at work before.
 func (in Input) handovers() map[int]string {
 	working, from := "", map[int]string{}
-	for _, e := range in.inherited() {
-		working = cmp.Or(e.Author, working)
+	if page.Continued(in.History, in.Port) != nil {
+		for _, e := range in.inherited() {
+			working = cmp.Or(e.Author, working)
+		}
 	}
 	for i, e := range in.Port.Events {
 		if e.Author != "" && working != "" && e.Author != working {

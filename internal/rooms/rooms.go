@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/internal/replay"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/room"
@@ -33,8 +34,8 @@ func Write(ctx context.Context, e *engine.Engine, portName string, force bool) (
 	if err != nil {
 		return nil, err
 	}
-	if p.Parent != nil && history.Port(p.Parent.PortID) != nil {
-		_, _ = e.RoomFolder(p.Parent.PortID) // rendering the child meets the same failure
+	if parent := page.Continued(history, p); parent != nil {
+		_, _ = e.RoomFolder(parent.ID) // rendering the child meets the same failure
 	}
 	rendered, err := renderer{Engine: e, history: history, force: force}.render(ctx, p)
 	if err != nil {

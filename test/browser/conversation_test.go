@@ -4,6 +4,9 @@ package browser
 
 import (
 	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -225,4 +228,19 @@ func TestRenamesAndChildren(t *testing.T) {
 	b := newTab(t, desktop, "light").open(p.replayPage(port) + "#evt-0002")
 	b.expect("#diff summary", `\Apay/retry.go → pay/chargé.go \+1 −1\z`)
 	b.expect("nav p", `Try a queue.*\n.*Try a lock`)
+}
+
+func TestEndPrintsThePage(t *testing.T) {
+	p := newProject(t)
+	p.run(program, "start", "Tidy up")
+	end := exec.Command(program, "end", "--next", "Go on")
+	end.Dir, end.Env = p.dir, p.env
+	output, err := end.CombinedOutput()
+	must(t, err)
+	printed := strings.Fields(string(output))
+	page := slices.IndexFunc(printed, func(word string) bool { return strings.HasSuffix(word, ".html") })
+	if page < 0 {
+		t.Fatalf("end prints %q", printed)
+	}
+	newTab(t, desktop, "light").open(filepath.Join(p.dir, printed[page])).expect("h1", `\ATidy up\z`)
 }

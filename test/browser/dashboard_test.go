@@ -3,9 +3,11 @@
 package browser
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +49,78 @@ func TestOpenThreadsLead(t *testing.T) {
 	c.ask("Now add jitter")
 	b.open(p.dashboardPage()).follow("#threads h3 a")
 	b.expect(".turn", `Now add jitter`)
+}
+
+func TestThreadsAreThoseOfStatus(t *testing.T) {
+	p := newProject(t)
+	p.run(program, "setup", "claude")
+	b := newTab(t, desktop, "light")
+	agree := func(want ...string) {
+		t.Helper()
+		var status struct{ Threads []struct{ Title string } }
+		must(t, json.Unmarshal([]byte(p.run(program, "status", "--json")), &status))
+		var titles []string
+		for _, thread := range status.Threads {
+			titles = append(titles, thread.Title)
+		}
+		shown := b.open(p.dashboardPage()).seen("#threads ul:not(#latest) h3")
+		if !slices.Equal(titles, want) || shown != strings.Join(want, "\n") {
+			t.Fatalf("want %q; status has %q, and the page %q", want, titles, shown)
+		}
+	}
+	const totals, theme = "Round the invoice totals to whole cents", "Add a dark theme to the settings page"
+	first := p.chat("claude", true)
+	first.ask(totals)
+	first.shell("go test ./pay", "--- FAIL: TestTotal (0.00s)\n    total_test.go:9: got 101, want 100\nFAIL")
+	first.edit("pay/total.go", "package pay\n")
+	first.hook("StopFailure", object{"error": "rate_limit"})
+	firstPort := p.field("port_id", "status")
+
+	linked := *p
+	linked.dir = filepath.Join(t.TempDir(), "theme")
+	p.run("git", "worktree", "add", "-qb", "theme", linked.dir)
+	second := linked.chat("claude", true)
+	second.branch = "theme"
+	second.ask(theme)
+	second.edit("ui/theme.css", "body {}\n")
+	second.reply("The palette is in. Shall I wire the toggle?")
+
+	question := p.chat("claude", true)
+	question.ask("What licence does this repository have?")
+	question.reply("It has none.")
+	questionPort := strings.Fields(p.run(program, "list", "ports"))[0]
+
+	second.ask("Yes, wire it")
+	second.reply("The toggle is wired.")
+
+	agree(theme, totals)
+	b.expect("#threads li", `Claude Code .* on theme · in another worktree Last asked: Yes, wire it .*\n.*cut off.* Claude Code`)
+	b.expect("#checks", `failing go test ./pay TestTotal: total_test.go:9: got 101`)
+	command := strings.Fields(b.seen("#threads li:first-child code"))
+	if capsule := p.run(program, command[1:]...); !strings.Contains(capsule, "# Continue: "+theme) {
+		t.Errorf("%q gives\n%s", command, capsule)
+	}
+
+	// The question's port is a child of the thread that it was briefed on, but not its continuation.
+	b.expect(".continuations", `\A\z`)
+	b.open(p.replayPage(questionPort))
+	b.expect("nav, .handover, svg.check", `\A\z`)
+	b.open(p.replayPage(firstPort))
+	b.expect(".about .tag", `\Acut off`)
+	b.expect("nav", `\A\z`)
+
+	p.run(program, "set", firstPort, "--status", "done")
+	agree(theme)
+}
+
+func TestPausedWorkIsShownWhenNoThreadIsOpen(t *testing.T) {
+	p := newProject(t)
+	port := p.field("port_id", "start", "Payments")
+	p.run(program, "end", "--next", "Tell finance")
+	b := newTab(t, desktop, "light").open(p.dashboardPage())
+	b.expect("#threads", `None is open.* Payments paused .*Next: Tell finance stateport continue `+port)
+	p.run(program, "set", port, "--status", "done")
+	b.open(p.dashboardPage()).expect("#threads li", `\A\z`)
 }
 
 // manyPorts writes ports as hooks leave them, each with a few turns.
