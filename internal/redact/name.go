@@ -51,7 +51,7 @@ const (
 	// aboutSecrets end the name of something that only describes a secret.
 	aboutSecrets = " id ids hash sha digest fingerprint name file path dir url uri arn ref type length version commit rev etag checksum "
 	secretKeys   = " api access secret private signing encryption master account license licence app auth subscription admin service client "
-	openKeys     = " public pub publishable cache idempotency primary foreign sort partition object row routing lock dedupe dedup issue host site gpg "
+	openKeys     = " public pub publishable cache idempotency primary foreign sort partition object row routing lock dedupe dedup issue host site gpg recv "
 	otherPasses  = " first second third last final single multi one two render compiler must should will test tests all forward backward "
 	otherTokens  = " page next continuation cursor sync "
 )

@@ -168,7 +168,7 @@ func readLink(text string, name span) (link, int) {
 			return assigned, at
 		}
 	}
-	for _, verb := range []string{"is set to ", "is now ", "is:", "is ", "was ", "to ", "ist ", "lautet ", "est ", "es ", "是", "为", "は", "는 "} {
+	for _, verb := range []string{"is set to ", "is now ", "is still ", "was changed to ", "changed to ", "will be ", "s ", "is:", "is ", "was ", "to ", "ist ", "lautet ", "est ", "es ", "是", "为", "は", "는 "} {
 		if strings.HasPrefix(rest, verb) {
 			return stated, startBelow(text, skip(text, at+len(verb), anyOf(" :")))
 		}

@@ -44,6 +44,9 @@ var rules = []rule{
 	newRule("hooks.slack.com /api/webhooks/", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`, isLiteral),
 	newRule("sig= signature= key= code= appid=", `(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|key|code|appid)=([\w%+/=.-]{20,})`, looksRandom),
 
+	// A user's name and password, given together in prose.
+	newRule("cred login", `(?i)\b(?:creds|credentials|login)(?: are| is|:) [\w.@-]+(?: / |:)([^\s/:]*[^\s/:.,])(?:[.,]?(?:\s|$))`, isChosenPassword),
+
 	// Headers.
 	newRule("authorization", `(?i)authorization\\?["']?\]?\s*[:=,]\s*\\?["']?(?:(?:bearer|token|bot|apikey|key) +)?([\w.~+/=:-]{8,})`, isCredential),
 	newRule("basic", `(?i:authorization)\W{1,6}(?i:basic) +([A-Za-z0-9+/]{8,}=*)`, isBase64),
@@ -54,10 +57,11 @@ var rules = []rule{
 	newRule("curl --auth", `\b(?:curl\b[^|;&]*? (?:-u|--user)|https? (?:[^|;&]*? )?--auth)[ =]?["']?(?:[^\s:"']*:([^\s"']+)|(\w{20,}):)`, isLiteral),
 	newRule("mysql mariadb 7z", `\b(?:mysql|mariadb|7z)\w* (?:[^|;&]*? )?-p`+value, isLiteral),
 	newRule("sshpass login mongo", `\b(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore)?) (?:[^|;&]*? )??-p +`+value, isArgument),
-	newRule("redis-cli ldap sqlcmd zip", `\b(?:redis-cli (?:[^|;&]*? )?-a|ldap\w+ (?:[^|;&]*? )?-w|(?:sqlcmd|zip|unzip) (?:[^|;&]*? )?-P) +`+value, isArgument),
+	newRule("redis-cli ldap sqlcmd zip mosquitto", `\b(?:redis-cli (?:[^|;&]*? )?-a|ldap\w+ (?:[^|;&]*? )?-w|(?:sqlcmd|zip|unzip|mosquitto_\w+) (?:[^|;&]*? )?-P) +`+value, isArgument),
 	newRule("smbclient", `\bsmbclient [^|;&]*?-U ?[^\s%]+%`+value, isLiteral),
 	newRule("login", `\bvault login (\S{16,})`, looksRandom),
-	newRule("auth=( basicauth(", `(?i)(?:auth=|basicauth)\(["'][^"'\n]*["'], *(?:"([^"\n]+)"|'([^'\n]+)')`, isLiteral),
+	newRule("auth=( basicauth( .login(", `(?i)(?:auth=|basicauth|\.login)\(["'][^"'\n]*["'], *(?:"([^"\n]+)"|'([^'\n]+)')`, isLiteral),
+	newRule("--from-literal", `(?i)--from-literal[= ][\w.-]*(?:password|passwd|secret)=`+value, isLiteral),
 	newRule("htpasswd", `\bhtpasswd -[a-zA-Z]*b[a-zA-Z]* \S+ \S+ `+value, isArgument),
 	newRule("pass:", ` -pass(?:in|out|word)? pass:`+value, isLiteral),
 	newRule("-stdin --with-token sudo", `\b(?:echo|printf) (?:-n )?`+value+` *\|[^|;&]*(?:--password-stdin|--with-token|sudo -S)`, isArgument),
@@ -108,5 +112,7 @@ func isCredential(value string) bool {
 func isBase64(value string) bool {
 	return value[1:] != lowerASCII(value[1:]) && value != strings.ToUpper(value)
 }
+
+func isChosenPassword(value string) bool { return isLiteral(value) && looksChosen(value) }
 
 func isArgument(value string) bool { return isLiteral(value) && value[0] != '-' }

@@ -48,7 +48,8 @@ func (c candidate) isPassword() bool {
 	case c.link == stated:
 		return looksChosen(value) || c.quoted && !strings.ContainsAny(value, " _") && !isDescription(value) || isNumber(value) && len(value) >= 6
 	case c.link == beside:
-		return looksChosen(value) && !strings.ContainsAny(value, "_/:=") || c.quoted && c.name == "PASSWORD" && c.after != "" && c.after[0] == '\''
+		isDefined := c.quoted && c.isVariable() && strings.HasPrefix(c.after[min(len(c.after), 1):], ")") && !isConstant(value) && !strings.Contains(value, " ")
+		return isDefined || looksChosen(value) && !strings.ContainsAny(value, "_/:=") || c.quoted && c.name == "PASSWORD" && c.after != "" && c.after[0] == '\''
 	case c.link == flag:
 		// A plain word is more often prose about the flag, and capitals are its help text.
 		return c.quoted || looksChosen(value) || endsLine && value != strings.ToUpper(value)
@@ -59,6 +60,8 @@ func (c candidate) isPassword() bool {
 		return isPhrase || len(value) >= 4 && !isLabel
 	case c.link == tight && (c.inList || strings.HasPrefix(c.after, ";") || strings.HasPrefix(c.after, "&")):
 		return true // in a connection string or a URL
+	case c.link == tight && endsLine && strings.Count(c.name, ".") >= 2:
+		return len(value) >= 4 // in a properties file
 	}
 	return looksChosen(value) || endsLine && (c.isVariable() && !isConstant(value) && len(value) >= 4 || isNumber(value) && len(value) >= 6)
 }
