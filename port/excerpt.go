@@ -23,7 +23,7 @@ type Excerpt struct {
 	Events    []json.RawMessage `json:"events"`
 }
 
-// Changes is what a store has gained since an earlier call of [Store.Changes].
+// Changes is what has been written to a store since an earlier call of [Store.Changes].
 type Changes struct {
 	Excerpts []Excerpt
 	// Bookmarks, by port id, are for the next call. Their content is private.

@@ -16,7 +16,8 @@ func mergeHeader(ours *object, theirs object, onlyTheyWentOn bool) {
 		}
 	}
 	var held, arrived []object
-	if ours.get("agent_sessions", &held); !theirs.get("agent_sessions", &arrived) {
+	ours.get("agent_sessions", &held)
+	if !theirs.get("agent_sessions", &arrived) {
 		return
 	}
 	for _, session := range arrived {

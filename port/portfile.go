@@ -104,7 +104,8 @@ func (f File) Read() (*timeline.Port, []Line, error) {
 	}
 	lines, offset := make([]Line, len(p.Events)), len(data)-trailerLength-len(timelineClosing)-len(doc.events)
 	for i, text := range doc.lines() {
-		if lines[i].Text = text; intact {
+		lines[i].Text = text
+		if intact {
 			lines[i].Offset = int64(offset)
 		}
 		offset += len(text) + len(eventSeparator)

@@ -72,11 +72,13 @@ func (c *Conversation) take(e *Event) {
 	case Prompt:
 		c.Prompts, c.Stopped = append(c.Prompts, e), nil
 	case Reply, Progress:
-		if c.Reply = e; c.Stopped != nil && e.CreatedAt.After(c.Stopped.CreatedAt) {
+		c.Reply = e
+		if c.Stopped != nil && e.CreatedAt.After(c.Stopped.CreatedAt) {
 			c.Stopped = nil
 		}
 	case Plan:
-		if c.Plan = e; e.Text == EmptyPlan {
+		c.Plan = e
+		if e.Text == EmptyPlan {
 			c.Plan = nil
 		}
 	case Stopped:

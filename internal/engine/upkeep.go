@@ -42,10 +42,10 @@ func (e *Engine) Upkeep(ctx context.Context) (freed int64, err error) {
 }
 
 // upkeepStep reads only the ports that have not expired, unless it is to be thorough.
-func (e *Engine) upkeepStep(ctx context.Context, thorough bool) (snapshot.Tidied, error) {
+func (e *Engine) upkeepStep(ctx context.Context, thorough bool) (snapshot.UpkeepResult, error) {
 	s, err := e.settings()
 	if err != nil {
-		return snapshot.Tidied{}, err
+		return snapshot.UpkeepResult{}, err
 	}
 	expiry := e.Now().AddDate(0, 0, -s.SnapshotDays)
 	since := expiry

@@ -55,10 +55,10 @@ func (f *stateFile) read(l line) {
 	case l.isBullet && name == "warning":
 		f.addBlocker(value, timeline.Blocked)
 	case l.isBullet && section == "blockers":
-		f.addBlocker(filled(l.text), ticked(l, timeline.Blocked))
+		f.addBlocker(unlessPlaceholder(l.text), ticked(l, timeline.Blocked))
 	case l.code == "mermaid":
 		f.add(timeline.Map, f.section.text, timeline.Fields{Text: l.text})
-	case section == "" || name == "activephase" || filled(l.text) == "" || strings.Contains(strings.ToLower(l.text), "claudestate arch-update"):
+	case section == "" || name == "activephase" || unlessPlaceholder(l.text) == "" || strings.Contains(strings.ToLower(l.text), "claudestate arch-update"):
 		// The tool's own words, or read elsewhere.
 	case f.leftOut != section:
 		f.leftOut = section

@@ -72,7 +72,7 @@ func readDrift(s *Store, text string) error {
 	return nil
 }
 
-// driftDeliverables gathers deliverables from their three homes: the archive,
+// driftDeliverables gathers deliverables from the three places that hold them: the archive,
 // the state, and the state's list of blockers.
 func (s *Store) driftDeliverables(state driftState) []driftDeliverable {
 	live := map[string]int{}

@@ -26,8 +26,8 @@ type tool struct {
 	name string
 	// file is its main file, from the project's root.
 	file string
-	// signs are what a copy of that file holds, in lower case, whatever its name.
-	signs []string
+	// markers are what a copy of that file holds, in lower case, whatever its name.
+	markers []string
 	// read fills the store from the text of the main file.
 	read func(s *Store, text string) error
 }
@@ -106,8 +106,8 @@ func (t tool) isNamedBy(file string) bool {
 	return strings.HasSuffix(strings.ToLower(filepath.ToSlash(file)), "/"+strings.ToLower(own))
 }
 
-func (t tool) isSignedIn(text string) bool {
-	for _, sign := range t.signs {
+func (t tool) hasMarkersIn(text string) bool {
+	for _, sign := range t.markers {
 		if !strings.Contains(text, sign) {
 			return false
 		}
@@ -125,14 +125,14 @@ func readFile(path string) (*Store, error) {
 			return t.open(path, text)
 		}
 	}
-	// A transcript can quote any of the signs, and is often too large to be a store.
+	// A transcript can quote any of the markers, and is often too large to be a store.
 	text, err := readText(path)
 	if err != nil || isTranscriptLike(text) {
 		return nil, ErrNoStore
 	}
 	lower := strings.ToLower(text)
 	for _, t := range tools {
-		if t.isSignedIn(lower) {
+		if t.hasMarkersIn(lower) {
 			return t.open(path, text)
 		}
 	}

@@ -39,7 +39,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (s scalar) String() string { return filled(string(s)) }
+func (s scalar) String() string { return unlessPlaceholder(string(s)) }
 
 // A list is a JSON array of strings, or a lone string.
 type list []string
@@ -58,7 +58,7 @@ func (l *list) UnmarshalJSON(data []byte) error {
 
 func (l *list) add(values ...string) {
 	for _, value := range values {
-		if value = filled(value); value != "" {
+		if value = unlessPlaceholder(value); value != "" {
 			*l = append(*l, value)
 		}
 	}

@@ -36,7 +36,8 @@ func parseMarkdown(text string) ([]line, error) {
 		case fence != "":
 			block = append(block, raw)
 		case strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~"):
-			if fence, code = trimmed[:3], fold(trimmed); code == "" {
+			fence, code = trimmed[:3], fold(trimmed)
+			if code == "" {
 				code = "text"
 			}
 		case strings.Trim(trimmed, "-=*_ ") != "":
@@ -96,5 +97,5 @@ func (l line) field() (name, value string) {
 	if strings.Count(name, "**") == 1 {
 		value = strings.TrimPrefix(value, "**")
 	}
-	return fold(name), filled(value)
+	return fold(name), unlessPlaceholder(value)
 }

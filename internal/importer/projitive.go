@@ -109,7 +109,8 @@ func (s *Store) projitiveFields(t projitiveTask) timeline.Fields {
 	}
 	// Projitive keeps a blocker after it is lifted.
 	var escalation, planned string
-	if b := t.Blocker; f.Status == timeline.Blocked {
+	b := t.Blocker
+	if f.Status == timeline.Blocked {
 		f.Reason, f.Blocker = cmp.Or(b.Description, t.Summary).String(), blockerKind(b.Type)
 		f.WaitsOn, f.Until = b.BlockingEntity.String(), b.UnblockCondition.String()
 		escalation = labelled("Escalation", b.EscalationPath.String())

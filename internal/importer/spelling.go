@@ -24,8 +24,8 @@ func fold(name string) string {
 	}, norm.NFKC.String(name))
 }
 
-// filled returns a value, or "" if it only stands for having none.
-func filled(value string) string {
+// unlessPlaceholder returns a value, or "" if it only stands for having none.
+func unlessPlaceholder(value string) string {
 	value = strings.TrimSpace(value)
 	switch fold(value) {
 	case "none", "noneyet", "unassigned", "na":

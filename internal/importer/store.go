@@ -52,7 +52,8 @@ func (s *Store) add(t timeline.Type, name string, f timeline.Fields) {
 	if s.keys == nil {
 		s.keys = map[string]int{}
 	}
-	if s.keys[item.Key]++; s.keys[item.Key] > 1 {
+	s.keys[item.Key]++
+	if s.keys[item.Key] > 1 {
 		item.Key += fmt.Sprint("-", s.keys[item.Key])
 	}
 	switch {

@@ -73,7 +73,8 @@ func (out *output) holdForBatch(line []byte) (held bool, err error) {
 	b := out.waiting[response.ID]
 	delete(out.waiting, response.ID)
 	b.answers = append(b.answers, bytes.Clone(bytes.TrimSpace(line)))
-	if b.lacking--; b.lacking == 0 {
+	b.lacking--
+	if b.lacking == 0 {
 		_, err = out.to.Write(b.line())
 	}
 	return true, err

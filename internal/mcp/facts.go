@@ -20,8 +20,8 @@ type facts struct {
 	failures []error
 }
 
-// noting returns the text, and keeps the error for [request.fill]. A project with nothing recorded is no failure.
-func (f *facts) noting(text string, err error) string {
+// keepError returns the text, and keeps the error for [request.fill]. A project with nothing recorded is no failure.
+func (f *facts) keepError(text string, err error) string {
 	if err != nil && !isEmptyProject(err) {
 		f.failures = append(f.failures, err)
 	}
@@ -30,15 +30,15 @@ func (f *facts) noting(text string, err error) string {
 
 // Capsule has a title of its own.
 func (f *facts) Capsule() section {
-	return section{text: f.noting(f.r.capsule(capsuleArgs{Budget: min(f.r.Config().Budget, capsuleShare)}))}
+	return section{text: f.keepError(f.r.capsule(capsuleArgs{Budget: min(f.r.Config().Budget, capsuleShare)}))}
 }
 
 func (f *facts) Status() section {
-	return section{"Status", f.noting(f.r.status(noArgs{})), "the status tool"}
+	return section{"Status", f.keepError(f.r.status(noArgs{})), "the status tool"}
 }
 
 func (f *facts) Doctor() section {
-	return section{"What the doctor finds", f.noting(f.r.doctor(noArgs{})), "the doctor tool"}
+	return section{"What the doctor finds", f.keepError(f.r.doctor(noArgs{})), "the doctor tool"}
 }
 
 func (f *facts) Goals() section { return f.listed("Goals", timeline.Goal) }
@@ -52,7 +52,7 @@ func (f *facts) Questions() section { return f.listed("Open questions", timeline
 func (f *facts) listed(title string, t timeline.Type) section {
 	listing, err := f.open(t)
 	if err != nil || len(listing.Items) == 0 {
-		return section{text: f.noting("", err)}
+		return section{text: f.keepError("", err)}
 	}
 	return section{title, project.Text(listing), "the list tool"}
 }
@@ -65,9 +65,9 @@ func (f *facts) open(t timeline.Type) (*project.Listing, error) {
 func (f *facts) Map() section {
 	listing, err := f.open(timeline.Map)
 	if err != nil || len(listing.Items) == 0 {
-		return section{text: f.noting("", err)}
+		return section{text: f.keepError("", err)}
 	}
-	return section{"The recorded map", f.noting(f.r.show(showArgs{ID: listing.Items[0].ID})), "the show tool"}
+	return section{"The recorded map", f.keepError(f.r.show(showArgs{ID: listing.Items[0].ID})), "the show tool"}
 }
 
 // Task is the one that the argument names, or else the best to take.
@@ -76,7 +76,7 @@ func (f *facts) Task() section {
 	if id == "" {
 		return section{title: "The task", text: "No task is free to take. Use the capsule's next step, or ask the user."}
 	}
-	return section{"The task", f.noting(f.r.show(showArgs{ID: id})), "the show tool"}
+	return section{"The task", f.keepError(f.r.show(showArgs{ID: id})), "the show tool"}
 }
 
 // TaskFiles are those to read for Task.
@@ -88,7 +88,7 @@ func (f *facts) taskID() string {
 	}
 	ranked, err := project.Next(f.r.ctx, f.r.Engine)
 	if err != nil || len(ranked.Items) == 0 {
-		return f.noting("", err)
+		return f.keepError("", err)
 	}
 	return ranked.Items[0].ID
 }
@@ -100,7 +100,7 @@ func (f *facts) files(name string) section {
 	if name == "" {
 		return section{}
 	}
-	return section{"Files", f.noting(f.r.context(contextArgs{For: []string{name}})), "the context tool"}
+	return section{"Files", f.keepError(f.r.context(contextArgs{For: []string{name}})), "the context tool"}
 }
 
 // Related is what a search for the start of the argument finds.

@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// A promise is how strongly a name says that its value is a secret. The stronger
-// it is, the less the value has to look like one.
-type promise int
+// A nameClass is the kind of secret that a name stands for. The higher the class,
+// the less the value has to look like a secret to be taken for one.
+type nameClass int
 
 const (
-	noPromise promise = iota
+	notSecret nameClass = iota
 	// anyKey is a key of no stated kind, or a name with a secret's word in its middle.
 	anyKey
 	// credential is a token, or a key of a kind that is kept secret.
@@ -20,11 +20,11 @@ const (
 	password
 )
 
-// nameHints are in every name that makes a promise.
+// nameHints are in every name that has a class.
 var nameHints = strings.Fields("pass pw secret token key auth cred pat salt kennwort contrase senha")
 
-// promiseOf judges a name that holds one of the nameHints, such as DB_PASSWORD, apiKey or --client-secret.
-func promiseOf(name string) promise {
+// classOf judges a name that holds one of the nameHints, such as DB_PASSWORD, apiKey or --client-secret.
+func classOf(name string) nameClass {
 	var words []string
 	for _, piece := range pieces(name) {
 		if !isDigit(piece[0]) {
@@ -32,18 +32,18 @@ func promiseOf(name string) promise {
 		}
 	}
 	last := len(words) - 1
-	if p := promiseOfLast(words); p != noPromise {
+	if p := classOfLast(words); p != notSecret {
 		return p
 	}
 	if isAmong(aboutSecrets, words[last]) {
-		return noPromise
+		return notSecret
 	}
 	for end := last; end > 0; end-- {
-		if promiseOfLast(words[max(0, end-2):end]) != noPromise {
+		if classOfLast(words[max(0, end-2):end]) != notSecret {
 			return anyKey
 		}
 	}
-	return noPromise
+	return notSecret
 }
 
 // Lists of words, for isAmong.
@@ -58,7 +58,7 @@ const (
 
 func isAmong(list, word string) bool { return strings.Contains(list, " "+word+" ") }
 
-func promiseOfLast(words []string) promise {
+func classOfLast(words []string) nameClass {
 	word, previous := words[len(words)-1], ""
 	if len(words) > 1 {
 		previous = words[len(words)-2]
@@ -80,7 +80,7 @@ func promiseOfLast(words []string) promise {
 	case isAmong(" key keys ", word) && !isAmong(openKeys, previous), isAmong(" salt secrets tokens ", word):
 		return anyKey
 	}
-	return noPromise
+	return notSecret
 }
 
 // pieces cuts a name or a value into its words and numbers: "myAPIKey_2" into my, API, Key and 2.

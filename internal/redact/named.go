@@ -30,11 +30,11 @@ const (
 
 // A candidate is a value that has a secret's name.
 type candidate struct {
-	name    string
-	promise promise
-	link    link
-	value   string
-	quoted  bool
+	name   string
+	class  nameClass
+	link   link
+	value  string
+	quoted bool
 	// inList says that the name follows another setting in a URL or a connection string.
 	inList bool
 	// after is the text that follows the value.
@@ -51,7 +51,7 @@ const (
 )
 
 // otherScripts are names that are written without spaces around them, or not in ASCII.
-var otherScripts = map[string]promise{
+var otherScripts = map[string]nameClass{
 	"密码": password, "密碼": password, "口令": password, "パスワード": password, "비밀번호": password, "пароль": password, "Пароль": password,
 	"密钥": credential, "令牌": credential, "トークン": credential, "キー": credential, "токен": credential, "ключ": credential, "chlüssel": credential,
 }
@@ -68,7 +68,7 @@ func namedSecrets(text, lower string) (spans []span) {
 		}
 		done = skip(text, hint, isInName)
 		if name := strings.TrimRight(text[start:done], "."); len(name) <= longestName {
-			spans = appendNamed(spans, text, span{start, start + len(name)}, inProse(promiseOf(name), text[:start], name))
+			spans = appendNamed(spans, text, span{start, start + len(name)}, inProse(classOf(name), text[:start], name))
 		}
 		if spans != nil {
 			done = max(done, spans[len(spans)-1].end)
@@ -93,7 +93,8 @@ func occurrences(text, word string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; at += len(word) {
 			found := strings.Index(text[at:], word)
-			if at += found; found < 0 || !yield(at) {
+			at += found
+			if found < 0 || !yield(at) {
 				return
 			}
 		}
@@ -110,22 +111,22 @@ func namedInOtherScripts(text string) (spans []span) {
 }
 
 // inProse reads the word "key" together with the word before it: "API key", "cache key".
-func inProse(p promise, before, name string) promise {
+func inProse(p nameClass, before, name string) nameClass {
 	if !strings.EqualFold(name, "key") || !strings.HasSuffix(before, " ") {
 		return p
 	}
 	before = before[max(0, len(before)-longestName) : len(before)-1]
-	return promiseOfLast([]string{lowerASCII(before[strings.LastIndexAny(before, " \t\n*(|\"")+1:]), "key"})
+	return classOfLast([]string{lowerASCII(before[strings.LastIndexAny(before, " \t\n*(|\"")+1:]), "key"})
 }
 
-func appendNamed(spans []span, text string, name span, p promise) []span {
-	if p == noPromise {
+func appendNamed(spans []span, text string, name span, p nameClass) []span {
+	if p == notSecret {
 		return spans
 	}
 	if how, at := readLink(text, name); at >= 0 {
 		value, quoted := readValue(text, at, how, longestJudged)
 		c := candidate{
-			name: text[name.start:name.end], promise: p, link: how, value: text[value.start:value.end], quoted: quoted,
+			name: text[name.start:name.end], class: p, link: how, value: text[value.start:value.end], quoted: quoted,
 			inList: name.start > 0 && anyOf("?&;")(text[name.start-1]), after: text[value.end:],
 		}
 		if c.value != "" && c.isSecret() {

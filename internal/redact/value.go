@@ -11,7 +11,7 @@ import (
 
 const digits = "0123456789"
 
-// isSecret weighs how a value looks against what its name promises and how firmly the two are linked.
+// isSecret judges a value by its look, the class of its name, and the way the two are joined.
 func (c candidate) isSecret() bool {
 	value := c.value
 	isFirm := c.link == tight || c.link == data
@@ -19,21 +19,21 @@ func (c candidate) isSecret() bool {
 		return false
 	}
 	switch random := looksRandom(value); {
-	case c.promise == anyKey:
+	case c.class == anyKey:
 		// A bare "key" is as often that of a map or a cache.
 		return random && len(value) >= 16 && (!isIdentifier(value) || len(c.name) > len("keys") && c.link != beside)
 	case random && c.link == beside:
 		// A commit may follow a word of prose, but hardly a name like add-authtoken.
-		return (!isIdentifier(value) || len(c.name) > len("password")) && (c.promise == password || len(value) >= 16)
+		return (!isIdentifier(value) || len(c.name) > len("password")) && (c.class == password || len(value) >= 16)
 	case random:
-		return c.link != stated || c.promise == password || len(value) >= 16
-	case c.promise == password, isAmong(" pass pwd pw ", lowerASCII(c.name)) && (isFirm || c.link == assigned && (c.quoted || c.name == "pw")):
+		return c.link != stated || c.class == password || len(value) >= 16
+	case c.class == password, isAmong(" pass pwd pw ", lowerASCII(c.name)) && (isFirm || c.link == assigned && (c.quoted || c.name == "pw")):
 		return c.isPassword()
 	case c.link == flag:
 		return c.quoted || looksChosen(value)
-	case c.promise == chosenSecret && (isFirm && c.isVariable() || c.link == data):
+	case c.class == chosenSecret && (isFirm && c.isVariable() || c.link == data):
 		return len(value) >= 6
-	case c.promise == chosenSecret && c.link == assigned && (c.quoted || c.isVariable()):
+	case c.class == chosenSecret && c.link == assigned && (c.quoted || c.isVariable()):
 		return looksChosen(value) || c.isVariable() && len(value) >= 6 && !strings.Contains(value, " ") && !isConstant(value)
 	}
 	return (isFirm || c.link == assigned && strings.Contains(c.name, "_")) && c.isVariable() && len(value) >= 8 && looksChosen(value)
@@ -183,7 +183,8 @@ func isWord(letters string) bool {
 	const longWord, mostConsonants = 18, 4
 	vowels, consonants := 0, 0
 	for _, c := range []byte(lowerASCII(letters)) {
-		if consonants++; anyOf("aeiouy")(c) {
+		consonants++
+		if anyOf("aeiouy")(c) {
 			vowels, consonants = vowels+1, 0
 		}
 		if consonants > mostConsonants {

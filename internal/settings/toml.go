@@ -98,7 +98,8 @@ func (t TOMLTable) decode(content []byte) (others []byte, present bool, err erro
 	}
 	if parent, ok := document[t.Parent].(map[string]any); ok {
 		_, present = parent[t.Name]
-		if delete(parent, t.Name); len(parent) == 0 {
+		delete(parent, t.Name)
+		if len(parent) == 0 {
 			delete(document, t.Parent)
 		}
 	}

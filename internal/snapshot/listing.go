@@ -88,8 +88,8 @@ func (l listing) hugeChanges(root string) (changes []git.Change) {
 	return changes
 }
 
-// status returns the working copy's status, and the listing of the index, which known
-// already is unless the index has changed.
+// status returns the working copy's status, and the listing of the index. It
+// reuses the known listing unless the index has changed.
 func (s scanner) status(ctx context.Context, digest string, known listing) (git.Status, listing, error) {
 	if known.Index == digest {
 		status, err := s.repo.Status(ctx, known.hugePaths()...)

@@ -13,33 +13,35 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
-// memory is what one snapshot of a worktree leaves for the next, so that code
+// lastSnapshot is what one snapshot of a worktree leaves for the next, so that code
 // which has not changed costs one git process. It lies among the objects and
-// goes with them, since it vouches for a tree being there.
-type memory struct {
+// goes with them, since it must not name a tree that is gone.
+type lastSnapshot struct {
 	Listing listing
 	// Tree is the last tree that was stored, and Code the digest of the working copy that gave it.
 	Code, Tree string
 	Allowances allowances
 }
 
-const memoryPrefix = "last-"
+const lastSnapshotPrefix = "last-"
 
-func (w *Worktree) memoryPath() string { return w.infoPath(memoryPrefix + w.repo.Worktree()) }
+func (w *Worktree) lastSnapshotPath() string {
+	return w.infoPath(lastSnapshotPrefix + w.repo.Worktree())
+}
 
 // infoPath names a file of Stateport's own in the folder that git sets aside for such.
 func (w *Worktree) infoPath(name string) string { return w.store.Path(port.Objects, "info", name) }
 
-func readMemory(path string) *memory {
-	m := &memory{}
+func readLastSnapshot(path string) *lastSnapshot {
+	m := &lastSnapshot{}
 	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, m) != nil {
-		return &memory{}
+		return &lastSnapshot{}
 	}
 	return m
 }
 
 // save may fail: the next snapshot then takes longer.
-func (m *memory) save(path string) {
+func (m *lastSnapshot) save(path string) {
 	data, _ := json.Marshal(m) // it holds nothing that cannot be encoded
 	_ = atomicfile.WriteUnsynced(path, filepath.Dir(path), data)
 }

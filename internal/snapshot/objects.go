@@ -35,8 +35,8 @@ type inventory struct {
 	dir   string
 	loose []objectFile
 	packs []objectFile
-	// litter is what killed processes left: temporary files, and packs without an index.
-	litter []objectFile
+	// leftovers are what killed processes left: temporary files, and packs without an index.
+	leftovers []objectFile
 	// sizes gives the room that each object takes.
 	sizes map[string]int64
 }
@@ -45,7 +45,7 @@ type inventory struct {
 type objectFile struct {
 	path string
 	size int64
-	old  bool // past litterGrace
+	old  bool // past leftoverAge
 	ids  []string
 }
 
@@ -65,14 +65,14 @@ func readInventory(dir string) (*inventory, error) {
 			return nil // a temporary file that has been renamed since
 		}
 		folder, name := filepath.Base(filepath.Dir(path)), entry.Name()
-		file := objectFile{path: path, size: (info.Size() + block - 1) / block * block, old: time.Since(info.ModTime()) > litterGrace}
+		file := objectFile{path: path, size: (info.Size() + block - 1) / block * block, old: time.Since(info.ModTime()) > leftoverAge}
 		base := strings.TrimSuffix(path, filepath.Ext(path))
 		switch isPack := folder == "pack" && strings.HasPrefix(name, "pack-"); {
 		case isObjectID(folder + name):
 			file.ids = []string{folder + name}
 			stored.loose, stored.sizes[folder+name] = append(stored.loose, file), file.size
 		case isPack && (!exists(base+".idx") || !exists(base+".pack")), strings.HasPrefix(name, "tmp_"), name[0] == '.':
-			stored.litter = append(stored.litter, file)
+			stored.leftovers = append(stored.leftovers, file)
 		case isPack && path == base+".pack":
 			file.path = base
 			return stored.addPack(file, info.Size())
@@ -118,11 +118,11 @@ func (stored *inventory) addPack(pack objectFile, length int64) error {
 
 // compact removes what is not wanted, and moves a bounded part of the rest into
 // one new pack. That is complete before anything that it replaces is removed.
-func (stored *inventory) compact(ctx context.Context, repo *git.Repo, wanted selection) (result Tidied, err error) {
+func (stored *inventory) compact(ctx context.Context, repo *git.Repo, wanted selection) (result UpkeepResult, err error) {
 	kept := func(file objectFile) []string {
 		return slices.DeleteFunc(slices.Clone(file.ids), func(id string) bool { _, keep := wanted.keep[id]; return !keep })
 	}
-	dead := slices.DeleteFunc(stored.litter, func(file objectFile) bool { return !file.old })
+	dead := slices.DeleteFunc(stored.leftovers, func(file objectFile) bool { return !file.old })
 	var loose, mixed, small []objectFile
 	for _, file := range stored.loose {
 		switch stays := len(kept(file)) > 0; {
@@ -149,9 +149,10 @@ func (stored *inventory) compact(ctx context.Context, repo *git.Repo, wanted sel
 	var replaced []objectFile
 	var list strings.Builder
 	var size int64
-	pressing := slices.Concat(mixed, loose[:min(len(loose), stepObjects)])
-	for _, file := range append(pressing, small...) {
-		if size += file.size; size > stepBytes && replaced != nil {
+	due := slices.Concat(mixed, loose[:min(len(loose), stepObjects)])
+	for _, file := range append(due, small...) {
+		size += file.size
+		if size > stepBytes && replaced != nil {
 			break
 		}
 		replaced = append(replaced, file)
@@ -165,7 +166,7 @@ func (stored *inventory) compact(ctx context.Context, repo *git.Repo, wanted sel
 	}
 	more := len(replaced) < len(mixed)+len(loose)
 	freed, stopped := remove(ctx, slices.DeleteFunc(replaced, func(file objectFile) bool { return file.path == pack.path }))
-	return Tidied{Freed: result.Freed + max(0, freed-pack.size), More: more || stopped}, nil
+	return UpkeepResult{Freed: result.Freed + max(0, freed-pack.size), More: more || stopped}, nil
 }
 
 func (stored *inventory) writePack(ctx context.Context, repo *git.Repo, list string) (objectFile, error) {

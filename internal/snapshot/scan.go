@@ -22,8 +22,8 @@ type scanner struct {
 	// store is the path of the store inside the worktree, if it is there under another name.
 	store string
 	// cache is nil for a nested repository.
-	cache  *port.Store
-	memory *memory
+	cache *port.Store
+	last  *lastSnapshot
 	// scratch is an empty folder, once there is a tree to write.
 	scratch string
 }
@@ -35,12 +35,12 @@ type objectFolders struct {
 }
 
 func (w *Worktree) scanner() scanner {
-	s := scanner{repo: w.repo, cache: w.store, memory: &memory{}}
+	s := scanner{repo: w.repo, cache: w.store, last: &lastSnapshot{}}
 	if below, err := filepath.Rel(w.repo.Root, w.store.Dir()); err == nil && filepath.IsLocal(below) && below != "." {
 		s.store = filepath.ToSlash(below)
 	}
 	if w.storedObjects() != nil {
-		s.memory = readMemory(w.memoryPath())
+		s.last = readLastSnapshot(w.lastSnapshotPath())
 	}
 	return s
 }
@@ -67,7 +67,7 @@ func (s scanner) survey(ctx context.Context) (*survey, error) {
 		if err != nil {
 			return nil, err
 		}
-		status, l, err := s.status(ctx, digestOf(index.content), s.memory.Listing)
+		status, l, err := s.status(ctx, digestOf(index.content), s.last.Listing)
 		if err != nil {
 			return nil, err
 		}
@@ -84,10 +84,10 @@ func (s scanner) survey(ctx context.Context) (*survey, error) {
 
 // knownTree returns the stored tree that the working copy is the same as, or "".
 func (s scanner) knownTree(found *survey) string {
-	if found.digest == "" || found.digest != s.memory.Code {
+	if found.digest == "" || found.digest != s.last.Code {
 		return ""
 	}
-	return s.memory.Tree
+	return s.last.Tree
 }
 
 // writeTree returns the working copy's tree, and the edits that made it from the index.
@@ -162,7 +162,7 @@ func (s scanner) scanNested(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	nested := scanner{repo: repo, scratch: scratch, memory: &memory{}}
+	nested := scanner{repo: repo, scratch: scratch, last: &lastSnapshot{}}
 	found, err := nested.survey(ctx)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)

@@ -91,7 +91,7 @@ func (w *Worktree) Peek(ctx context.Context) (*Capture, error) {
 	if s.scratch, err = w.scratch(); err != nil {
 		return seen, err
 	}
-	s.memory.Allowances = nil
+	s.last.Allowances = nil
 	seen.scratch = s.scratch
 	seen.Trees = &Trees{git: w.repo.With(alternates(append(w.storedObjects(), s.scratch)...))}
 	seen.Tree, _, err = s.writeTree(ctx, found, objectFolders{write: s.scratch, read: append(w.storedObjects(), objectsOf(w.repo))})
@@ -122,8 +122,8 @@ func (w *Worktree) Take(ctx context.Context) (*Capture, error) {
 		return taken, err
 	}
 	defer removeAll(s.scratch)
-	if s.memory.Allowances == nil {
-		s.memory.Allowances = allowances{}
+	if s.last.Allowances == nil {
+		s.last.Allowances = allowances{}
 	}
 	// With no alternate, git writes our own copy of every tree and uncommitted
 	// file, which nothing that happens to the user's repository can take away.
@@ -132,11 +132,11 @@ func (w *Worktree) Take(ctx context.Context) (*Capture, error) {
 		return taken, err
 	}
 	taken.Tree, taken.Unstored = tree, edits.unstored
-	s.memory.Listing, s.memory.Tree, s.memory.Code = found.listing, tree, ""
+	s.last.Listing, s.last.Tree, s.last.Code = found.listing, tree, ""
 	if edits.unstored == nil && s.codeDigest(found.status.Changes, found.listing) == found.digest { // else a file changed while git read it
-		s.memory.Code = found.digest
+		s.last.Code = found.digest
 	}
-	s.memory.save(w.memoryPath())
+	s.last.save(w.lastSnapshotPath())
 	w.logTaken(tree, edits.storedBytes)
 	w.store.BackUp(port.Objects)
 	return taken, nil

@@ -92,7 +92,8 @@ func (t *Trees) Blobs(ctx context.Context, tree string, paths []string) (map[str
 	}
 	blobs := make(map[string]string, len(paths))
 	for _, path := range paths {
-		if blobs[path] = ""; path == "." {
+		blobs[path] = ""
+		if path == "." {
 			blobs[path] = tree
 		}
 	}

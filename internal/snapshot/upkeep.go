@@ -17,14 +17,14 @@ import (
 )
 
 const (
-	// A step of upkeep is due after so many new snapshots, so many bytes or so long.
+	// A step of upkeep is due after this many new snapshots, this many stored bytes, or this much time.
 	dueAfterSnapshots = 64
 	dueAfterBytes     = 16 << 20
 	dueAfter          = 24 * time.Hour
-	// unrecordedGrace keeps a snapshot that no event names yet, such as that of a running check.
-	unrecordedGrace = 24 * time.Hour
-	// litterGrace spares the files of a process that may still be at work.
-	litterGrace = time.Hour
+	// unrecordedAge is how long to keep a snapshot that no event names yet, such as that of a running check.
+	unrecordedAge = 24 * time.Hour
+	// leftoverAge is how old a temporary file must be to be removed; a younger one may be in use.
+	leftoverAge = time.Hour
 )
 
 // Use is a snapshot that an event names.
@@ -43,8 +43,8 @@ type Policy struct {
 	MaxBytes int64
 }
 
-// Tidied is what a step of upkeep did.
-type Tidied struct {
+// UpkeepResult is what a step of upkeep did.
+type UpkeepResult struct {
 	Freed int64
 	// More says that work is left for another step.
 	More bool
@@ -58,7 +58,7 @@ type taken struct {
 
 func (t taken) String() string { return fmt.Sprintln(t.At.Unix(), t.Tree, t.bytes) }
 
-// logTaken may fail: upkeep then comes later, and spares the objects for litterGrace only.
+// logTaken may fail: upkeep then comes later, and spares the objects for leftoverAge only.
 func (w *Worktree) logTaken(tree string, bytes int64) {
 	if log, err := os.OpenFile(w.infoPath("taken"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
 		_, _ = log.WriteString(taken{Use{tree, time.Now()}, max(bytes, 1)}.String())
@@ -101,19 +101,19 @@ func (w *Worktree) UpkeepDue(now time.Time) bool {
 	return now.Sub(last).Abs() > dueAfter || count >= dueAfterSnapshots || size >= dueAfterBytes
 }
 
-// Upkeep takes one step of bounded size: it removes expired snapshots and the litter of killed
+// Upkeep takes one step of bounded size: it removes expired snapshots and the temporary files of killed
 // processes, and packs what stays. It may be stopped at any moment, and it leaves the work
 // to a later step if a snapshot is being taken.
-func (w *Worktree) Upkeep(ctx context.Context, policy Policy) (Tidied, error) {
+func (w *Worktree) Upkeep(ctx context.Context, policy Policy) (UpkeepResult, error) {
 	if w.repo == nil || w.storedObjects() == nil {
-		return Tidied{}, nil
+		return UpkeepResult{}, nil
 	}
 	if _, err := w.store.Folder(port.Objects, "info"); err != nil {
-		return Tidied{}, err
+		return UpkeepResult{}, err
 	}
 	lock := w.objectsLock()
 	if locked, err := lock.TryLock(); !locked {
-		return Tidied{}, err
+		return UpkeepResult{}, err
 	}
 	defer lock.Close()
 	defer w.store.BackUp(port.Objects)
@@ -123,16 +123,16 @@ func (w *Worktree) Upkeep(ctx context.Context, policy Policy) (Tidied, error) {
 	w.noteUpkeep(policy.Now)
 	uses, err := policy.Uses()
 	if err != nil {
-		return Tidied{}, err
+		return UpkeepResult{}, err
 	}
 	w.sweepScratch()
 	stored, err := readInventory(w.store.Path(port.Objects))
 	if err != nil {
-		return Tidied{}, err
+		return UpkeepResult{}, err
 	}
 	wanted, err := w.choose(ctx, stored, keptTrees(uses, recent, policy.Expiry), policy.MaxBytes)
 	if err != nil {
-		return Tidied{}, err
+		return UpkeepResult{}, err
 	}
 	w.forgetTreesNotIn(wanted)
 	result, err := stored.compact(ctx, w.repo, wanted)
@@ -146,7 +146,7 @@ func (w *Worktree) Upkeep(ctx context.Context, policy Policy) (Tidied, error) {
 func (w *Worktree) restartLog(now time.Time) (recent []Use) {
 	var log bytes.Buffer
 	for _, t := range w.readTaken() {
-		if now.Sub(t.At).Abs() < unrecordedGrace {
+		if now.Sub(t.At).Abs() < unrecordedAge {
 			recent = append(recent, t.Use)
 			log.WriteString(taken{Use: t.Use}.String())
 		}
@@ -212,7 +212,8 @@ func (w *Worktree) choose(ctx context.Context, stored *inventory, trees []string
 			room -= stored.sizes[id]
 		}
 		for _, line := range lines {
-			if id, path, _ := strings.Cut(line, " "); room >= 0 || i == 0 {
+			id, path, _ := strings.Cut(line, " ")
+			if room >= 0 || i == 0 {
 				chosen.keep[id] = path
 			} else {
 				chosen.evict[id] = true
@@ -222,12 +223,13 @@ func (w *Worktree) choose(ctx context.Context, stored *inventory, trees []string
 	return chosen, nil
 }
 
-// forgetTreesNotIn drops each worktree's memory of a tree that is about to go.
+// forgetTreesNotIn drops each worktree's note of a tree that is about to go.
 func (w *Worktree) forgetTreesNotIn(wanted selection) {
 	entries, _ := os.ReadDir(w.infoPath("")) // Upkeep has made the folder
 	for _, entry := range entries {
-		if path := w.infoPath(entry.Name()); strings.HasPrefix(entry.Name(), memoryPrefix) {
-			if _, stays := wanted.keep[readMemory(path).Tree]; !stays {
+		path := w.infoPath(entry.Name())
+		if strings.HasPrefix(entry.Name(), lastSnapshotPrefix) {
+			if _, stays := wanted.keep[readLastSnapshot(path).Tree]; !stays {
 				removeAll(path)
 			}
 		}
@@ -242,9 +244,9 @@ func (w *Worktree) sweepScratch() {
 	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
 		return
 	}
-	entries, _ := os.ReadDir(folder) // litter can wait
+	entries, _ := os.ReadDir(folder) // the next step tries again
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > litterGrace {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > leftoverAge {
 			removeAll(filepath.Join(folder, entry.Name()))
 		}
 	}
