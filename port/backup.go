@@ -178,7 +178,10 @@ func (w *Writer) backUpAround(change func(*Writer) error) error {
 				failure = errors.Join(failure, relink(w.path(id), filepath.Join(ports, fileName(id))))
 			}
 		}
-	} else if extra, failure = s.mirror(backup, portsDir); isPastClean(portsChanged) {
+	} else {
+		extra, failure = s.mirror(backup, portsDir)
+	}
+	if isPastClean(portsChanged) {
 		removeFiles(extra)
 		extra = nil
 	}
@@ -228,8 +231,8 @@ func (s *Store) Recover() (recovered bool, err error) {
 	if !hasPorts(backup) {
 		return false, nil
 	}
-	// Only a write makes the lock. Finding it saves asking git whose the owner's file is.
-	gone := !exists(s.path(lockFile)) && !s.hasOwnerFile()
+	// Only a write makes the lock, so finding it saves asking git whether the owner's file came through it.
+	gone := s.ownerFiles() == nil || !exists(s.path(lockFile)) && !s.hasOwnerFile()
 	if !gone && !exists(filepath.Join(backup, restoringFile)) {
 		return false, nil
 	}

@@ -56,10 +56,17 @@ func (s *Store) Owned() bool {
 }
 
 func (s *Store) hasOwnerFile() bool {
+	return slices.ContainsFunc(s.ownerFiles(), func(name string) bool { return !s.cameThroughGit(name) })
+}
+
+func (s *Store) ownerFiles() (names []string) {
 	entries, _ := os.ReadDir(s.dir) // a store that cannot be listed is nobody's
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return strings.HasPrefix(entry.Name(), ownerPrefix) && !s.cameThroughGit(entry.Name())
-	})
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ownerPrefix) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
 }
 
 // Trusts reports whether an area holds only what was written on this machine.

@@ -107,6 +107,8 @@ func TestAStoreThatIsUsedWhileGitRemovesItIsNotLost(t *testing.T) {
 			w.remove(order[0]...)
 			w.stateport("add", "task", "Meanwhile")
 			w.remove(order[1]...)
+			w.write(".stateport/lock", "") // as a writer that had begun before leaves it
+			says(t, w.stateport("capsule"), "Round half to even")
 			w.stateport("add", "task", "Afterwards")
 			w.git("clean", "-xdfq")
 			says(t, w.stateport("capsule"), "Round half to even", "Meanwhile", "Afterwards")
