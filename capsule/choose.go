@@ -187,7 +187,8 @@ func (c *choice) excerpts() map[excerpt]bool {
 
 func (c *choice) omitted() int { return c.omittedNotes() + c.draft.digest.leftOut(c.excerpts()) }
 
-func (c *choice) omittedNotes() (n int) {
+func (c *choice) omittedNotes() int {
+	n := c.draft.present.MoreMarks
 	for _, g := range c.draft.groups {
 		if g.section != conversationSection && g.section != preamble {
 			n += g.length - len(c.picks[g])
@@ -237,6 +238,9 @@ func (c *choice) footer(t target) string {
 			if command := cmp.Or(g.listedBy, c.draft.showAll); g.section != conversationSection && len(c.picks[g]) < g.length && !slices.Contains(commands, command) {
 				commands = append(commands, command)
 			}
+		}
+		if commands == nil {
+			commands = []string{c.draft.showAll}
 		}
 		sentences = append(sentences, fmt.Sprintf("%s left out: `%s`.", prose.Count(n, "note"), strings.Join(commands, "`, `")))
 	}

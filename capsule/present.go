@@ -19,6 +19,9 @@ type Present struct {
 	// Threads are the other pieces of open work, most recently active first.
 	Threads []Thread
 
+	// MoreMarks counts the decisions, failures and notes that stand but are not in the state. They count as left out.
+	MoreMarks int
+
 	// Commits are the newest of those made since the work stopped, and MoreCommits the rest.
 	Commits     []Commit
 	MoreCommits int

@@ -43,15 +43,19 @@ func (s *Store) readState() state {
 // worktree or else an automatic one that is active there, or nil. If there is
 // none and the one that was active cannot be read, the error is a [*Problem].
 func (w *Writer) Active(worktree string) (*timeline.Port, error) {
-	p, damage := w.Started(worktree)
-	if p != nil {
+	p, damage := w.LastOpened(worktree)
+	if p != nil && !p.Automatic {
 		return p, nil
 	}
-	p, err := w.findActive(func(p *timeline.Port) bool { return !p.Notes && p.Worktree == worktree })
-	if p == nil {
-		return nil, errors.Join(err, damage)
+	var err error
+	for _, automatic := range []bool{false, true} {
+		p, err = w.findActive(func(p *timeline.Port) bool { return !p.Notes && p.Worktree == worktree && p.Automatic == automatic })
+		if p != nil {
+			w.remember(p)
+			return p, nil
+		}
 	}
-	return p, nil
+	return nil, errors.Join(err, damage)
 }
 
 // Head returns a port without its events.
@@ -60,24 +64,22 @@ func (w *Writer) Head(portID string) (*timeline.Port, error) {
 	return p, err
 }
 
-// Started is Active, but passes over automatic ports.
-func (w *Writer) Started(worktree string) (*timeline.Port, error) {
-	wanted := func(p *timeline.Port) bool { return !p.Notes && !p.Automatic && p.Worktree == worktree }
-	var damage error
-	if id := w.store.readState().Worktrees[worktree].Active; id != "" {
-		_, p, err := w.open(id)
-		if err == nil && p.Status == timeline.Active && wanted(p) {
-			return p, nil
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			damage = err
-		}
+// LastOpened is Active without the search: it looks only at the port that was last
+// opened in the worktree, and returns nil if that has been ended or is not known.
+func (w *Writer) LastOpened(worktree string) (*timeline.Port, error) {
+	id := w.store.readState().Worktrees[worktree].Active
+	w.stateIsStale = true
+	if id == "" {
+		return nil, nil
 	}
-	p, err := w.findActive(wanted)
-	if p == nil {
-		return nil, errors.Join(err, damage)
+	_, p, err := w.open(id)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil || p.Status != timeline.Active || p.Notes || p.Worktree != worktree:
+		return nil, err
 	}
-	w.remember(p)
+	w.stateIsStale = false
 	return p, nil
 }
 

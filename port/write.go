@@ -32,6 +32,8 @@ type Writer struct {
 	store *Store
 	// written holds the ids of the ports that it has replaced.
 	written []string
+	// stateIsStale says that state.json was found to name no active port, so the next Append mends it.
+	stateIsStale bool
 	// opened saves reading the active port a second time in order to append to it.
 	opened struct {
 		doc  *document
@@ -133,7 +135,7 @@ func (w *Writer) Append(portID string, add Addition) error {
 	if err := w.save(portID, doc); err != nil {
 		return err
 	}
-	if add.End {
+	if add.End || w.stateIsStale {
 		w.remember(p)
 	}
 	return nil

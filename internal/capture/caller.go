@@ -76,13 +76,14 @@ func OpenInServer(opts engine.Options, getenv func(string) string) (*engine.Engi
 	if err != nil || !known || !e.Store().Exists() {
 		return e, err
 	}
-	history, err := e.History()
+	r := &recorder{Engine: e}
+	history, err := r.Ongoing()
+	if err == nil && opts.Conversation == "" {
+		opts.Conversation = cmp.Or(r.ofCallingClient(history), conversationID(host, getenv))
+		history, err = r.headersOf(opts.Conversation)
+	}
 	if err != nil {
 		return nil, err
-	}
-	r := &recorder{Engine: e}
-	if opts.Conversation == "" {
-		opts.Conversation = cmp.Or(r.ofCallingClient(history), conversationID(host, getenv))
 	}
 	if p := holderOf(history, opts.Author, opts.Conversation).port; p != nil && p.Worktree != r.Worktree() {
 		opts.Dir = cmp.Or(r.WorktreeDir(p), opts.Dir)

@@ -12,6 +12,7 @@ import (
 	"cmp"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/timeline"
 )
 
 // Open returns an engine that follows the agents' conversations.
@@ -30,4 +31,7 @@ type recorder struct {
 	// betweenTurns says that a hook is calling as a conversation is resumed or prompted.
 	// Only then does it join the work that another conversation has done in its place.
 	betweenTurns bool
+	// threads are the open ones of threadsOf, which a request asks for more than once.
+	threads   []engine.Thread
+	threadsOf *timeline.History
 }

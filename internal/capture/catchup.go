@@ -22,7 +22,7 @@ const maxFollowed = 10
 
 // CatchUp implements engine.Conversations.
 func (r *recorder) CatchUp(ctx context.Context) {
-	history, err := r.History()
+	history, err := r.Ongoing()
 	if err != nil {
 		return // the request itself is about to say so
 	}

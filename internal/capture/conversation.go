@@ -37,13 +37,13 @@ func (c *Conversation) Path(path string) (string, bool) { return c.convert.path(
 
 // IsDelegated reports whether another agent started this conversation, so that nobody in it is the user.
 func (c *Conversation) IsDelegated() bool {
-	history, err := c.History()
+	history, err := c.Ongoing()
 	return err == nil && c.holder(history).session.StartedBy != ""
 }
 
 // WasTakenUp reports whether another conversation has carried on with this one's work since it last did any.
 func (c *Conversation) WasTakenUp() bool {
-	history, err := c.History()
+	history, err := c.Ongoing()
 	if err != nil {
 		return false
 	}
@@ -54,7 +54,7 @@ func (c *Conversation) WasTakenUp() bool {
 // Arrive puts the store in order for an agent that is about to be briefed: it
 // catches up on the transcripts, and ends the ports that were abandoned.
 func (c *Conversation) Arrive(ctx context.Context) error {
-	history, err := c.History()
+	history, err := c.Ongoing()
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (c *Conversation) Arrive(ctx context.Context) error {
 		own = whole
 	}
 	if held := c.holder(history); held.port == nil && c.event.Moment != agent.Prompted {
-		c.noteFork(history, c.readOn(ctx, held.session, settled))
+		c.noteFork(c.readOn(ctx, held.session, settled))
 	}
 	if err := c.catchUp(ctx, history, c.extent(own, whole)); err != nil {
 		return err
@@ -81,7 +81,7 @@ func (c *Conversation) BriefedOn(portID string) {
 
 // Prompt records the user's words, in a new port if the conversation has none to go on in.
 func (c *Conversation) Prompt(ctx context.Context) error {
-	history, err := c.History()
+	history, err := c.Ongoing()
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,12 @@ func (c *Conversation) Prompt(ctx context.Context) error {
 		if err := c.Arrive(ctx); err != nil {
 			return err
 		}
-		if history, err = c.History(); err != nil {
+		if history, err = c.Ongoing(); err != nil {
+			return err
+		}
+	}
+	if id := agent.LaunchedPort(c.event.Text); id != "" {
+		if history, err = c.Ongoing(id); err != nil {
 			return err
 		}
 	}
@@ -116,7 +121,7 @@ func (c *Conversation) Edit(ctx context.Context) (err error) {
 
 // EndTurn catches up on the other conversations, and records the reply and the code that the turn left.
 func (c *Conversation) EndTurn(ctx context.Context) error {
-	history, err := c.History()
+	history, err := c.Ongoing()
 	if err != nil {
 		return err
 	}
@@ -156,7 +161,7 @@ func (c *Conversation) record(ctx context.Context, how extent, witnessed []*time
 }
 
 func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*timeline.Event) error {
-	history, err := c.History()
+	history, err := c.Ongoing()
 	if err != nil {
 		return err
 	}
@@ -167,7 +172,7 @@ func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*t
 	read := c.readOn(ctx, held.session, how)
 	read.witnessed, c.Compactions = witnessed, &read.about.Compactions
 	if held.session.Revision == 0 {
-		c.noteFork(history, read)
+		c.noteFork(read)
 	}
 	if c.event.Moment == agent.TurnEnded {
 		events, _ := read.reconcile(nil)
@@ -175,6 +180,11 @@ func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*t
 	}
 	if p := c.portToStayIn(history, held); p != nil {
 		return c.appendTo(ctx, p, held, read)
+	}
+	if held.port == nil { // its first port goes on from one of the recent threads
+		if history, err = c.Recent(); err != nil {
+			return err
+		}
 	}
 	prompt := ""
 	if c.event.Moment == agent.Prompted && len(witnessed) > 0 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -14,29 +15,39 @@ import (
 // bring them back. A forgotten event has only its type and time left to go by.
 type forgotten struct {
 	events []*timeline.Event
-	// plans is the text of the plans that remain, and redact what their items went through.
-	plans  string
-	redact func(string) string
+	// plansSince returns the text of the plans that remain from a time on, and redact is what their items went through.
+	plansSince func(time.Time) string
+	redact     func(string) string
 }
 
 func (r *recorder) forgotten(host agent.Host) forgotten {
-	all := forgotten{redact: r.Redact}
-	history, err := r.History()
+	x, err := r.Index()
 	if err != nil {
-		return all // without a store nothing has been forgotten
+		return forgotten{} // without a store nothing has been forgotten
+	}
+	events, err := x.Forgotten()
+	if err != nil {
+		r.Warn("what was forgotten could not be looked up: %v", err)
+	}
+	return forgotten{
+		events:     slices.DeleteFunc(events, func(event *timeline.Event) bool { return event.Author != host.Name() }),
+		plansSince: func(since time.Time) string { return plansSince(x, host, since) },
+		redact:     r.Redact,
+	}
+}
+
+func plansSince(x *index.Index, host agent.Host, since time.Time) string {
+	history, err := x.Whole(x.Where(func(h *index.Head) bool { return h.Ended().UnixMilli() >= since.UnixMilli() })...)
+	if err != nil {
+		return "" // so every item is taken for forgotten
 	}
 	var plans strings.Builder
 	for _, event := range history.Events() {
-		switch {
-		case event.Author != host.Name():
-		case event.Forgotten:
-			all.events = append(all.events, event)
-		case event.Type == timeline.Plan:
+		if event.Author == host.Name() && event.Type == timeline.Plan {
 			plans.WriteString(event.Text + "\n")
 		}
 	}
-	all.plans = plans.String()
-	return all
+	return plans.String()
 }
 
 // from returns the cursor without forgotten last words, unfinished commands and plan items.
@@ -47,8 +58,9 @@ func (all forgotten) from(cursor agent.Cursor) agent.Cursor {
 			call.Fact.Kind == agent.Prompt && all.since(call.Fact.At, timeline.Prompt)
 	})
 	if all.since(cursor.Session.Started, timeline.Plan) {
+		plans := all.plansSince(cursor.Session.Started)
 		for i, step := range cursor.Steps {
-			if !strings.Contains(all.plans, "] "+all.redact(oneLine(step.Text))+"\n") {
+			if !strings.Contains(plans, "] "+all.redact(oneLine(step.Text))+"\n") {
 				cursor.Steps[i].Text = "" // it keeps its place, by which a host may name it
 			}
 		}

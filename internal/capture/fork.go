@@ -3,13 +3,14 @@ package capture
 import (
 	"slices"
 
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/timeline"
 )
 
 // noteFork looks at the first reading of a conversation. If its transcript opens
 // with a copy of a conversation that is recorded, the copy is kept out of the
 // store, and the new conversation goes on from the old one's port.
-func (c *Conversation) noteFork(history *timeline.History, read *reading) {
+func (c *Conversation) noteFork(read *reading) {
 	first := slices.IndexFunc(read.settled, func(e *timeline.Event) bool { return e.Type == timeline.Prompt })
 	if first < 0 || len(read.settled) == 1 && read.witnessed != nil && lastAccountOf(read.settled, read.witnessed[0]) == 0 {
 		return // it holds no prompt but the one that the hook is recording
@@ -18,7 +19,7 @@ func (c *Conversation) noteFork(history *timeline.History, read *reading) {
 	if seen, known := c.presence(c.host.Name(), c.event.Session); known && read.settled[first].CreatedAt.After(seen.Since.Add(hookLag)) {
 		return
 	}
-	original := originalOf(history, read.settled[first], c.event.Session)
+	original := c.originalOf(read.settled[first], c.event.Session)
 	copied, last := copiedFrom(original, read.settled)
 	if last == nil || 2*len(copied) < len(read.settled) {
 		return
@@ -38,7 +39,20 @@ func (c *Conversation) noteFork(history *timeline.History, read *reading) {
 
 // originalOf returns the events of the recorded conversation, other than the fork,
 // that holds a prompt. Of several it takes the one whose prompt is nearest in time.
-func originalOf(history *timeline.History, prompt *timeline.Event, fork string) (events []*timeline.Event) {
+func (r *recorder) originalOf(prompt *timeline.Event, fork string) (events []*timeline.Event) {
+	const mostPorts = 8
+	x, err := r.Index()
+	if err != nil {
+		return nil // the write is about to say so
+	}
+	ids := x.PortsWithPrompt(prompt)
+	if ids == nil {
+		return nil
+	}
+	history, err := x.Whole(ids[:min(len(ids), mostPorts)]...)
+	if err != nil {
+		return nil
+	}
 	var match *timeline.Event
 	for _, e := range history.Events() {
 		alike := e.Type == timeline.Prompt && e.Author == prompt.Author && e.Text == prompt.Text && e.Conversation != fork
@@ -49,7 +63,15 @@ func originalOf(history *timeline.History, prompt *timeline.Event, fork string) 
 	if match == nil {
 		return nil
 	}
+	if match.Conversation != "" {
+		if whole, err := r.eventsOf(match.Conversation); err == nil && whole.Event(match.UID) != nil {
+			history = whole
+		}
+	}
 	for _, e := range history.Events() {
+		if e.Type == index.Omitted {
+			continue
+		}
 		// An event from before conversations had ids has only its port to go by.
 		if e.Author == match.Author && e.Conversation == match.Conversation && (e.Conversation != "" || e.PortID == match.PortID) {
 			events = append(events, e)

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -24,13 +26,13 @@ func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string,
 	if err != nil {
 		return engine.Imported{}, err
 	}
+	id := agent.SessionID(host, path)
 	history := timeline.NewHistory(nil)
 	if r.Store().Exists() {
-		if history, err = r.History(); err != nil {
+		if history, err = r.headersOf(id); err != nil {
 			return engine.Imported{}, err
 		}
 	}
-	id := agent.SessionID(host, path)
 	known := holderOf(history, host.Name(), id)
 	session := known.session
 	session.Host, session.ID, session.Transcript = host.Name(), id, path
@@ -60,6 +62,11 @@ func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string,
 		if _, here := below(r.Store().Root(), read.about.Dir); here && read.about.Branch != "HEAD" && r.Repo() != nil {
 			branch = cmp.Or(read.about.Branch, branch)
 		}
+		if known.port == nil && r.Store().Exists() {
+			if history, err = r.workBefore(branch, events[0].CreatedAt); err != nil {
+				return engine.Imported{}, err
+			}
+		}
 		p, err = r.writePaused(ctx, history, importedParent(history, known.port, branch, events), branch, read)
 	}
 	if err != nil {
@@ -67,6 +74,15 @@ func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string,
 	}
 	result.PortIDs = []string{p.ID}
 	return result, nil
+}
+
+// workBefore returns a History with the last ports of a branch that had ended by a time.
+func (r *recorder) workBefore(branch string, at time.Time) (*timeline.History, error) {
+	x, err := r.Index()
+	if err != nil {
+		return nil, err
+	}
+	return x.Whole(x.Newest(1, func(h *index.Head) bool { return !h.Notes && h.Branch == branch && !h.Ended().After(at) })...)
 }
 
 // importedParent returns where imported events continue from: the port that holds

@@ -35,7 +35,7 @@ func (r *recorder) isIdle(p *timeline.Port) bool {
 // endAbandoned ends the automatic ports that are idle, and any port whose
 // worktree is gone. It expects the transcripts to have been caught up on.
 func (r *recorder) endAbandoned(ctx context.Context) error {
-	history, err := r.History()
+	history, err := r.Ongoing()
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (r *recorder) endAbandoned(ctx context.Context) error {
 		}
 		if r.WorktreeDir(p) == "" || p.Automatic && p.Worktree == r.Worktree() && r.isIdle(p) {
 			ended++
-			if _, err := r.EndUnasked(ctx, history, p); err != nil && !errors.Is(err, port.ErrPaused) { // or another hook was quicker
+			if _, err := r.EndUnasked(ctx, p); err != nil && !errors.Is(err, port.ErrPaused) { // or another hook was quicker
 				return err
 			}
 		}
@@ -69,7 +69,7 @@ func (r *recorder) openNext(ctx context.Context, history *timeline.History, held
 	}
 	p := &timeline.Port{Automatic: true, Events: events, Sessions: []timeline.Session{session}, Parent: r.parentFor(history, held, prompt)}
 	if old != nil && old.Status == timeline.Active && old.Automatic {
-		last, err := r.EndUnasked(ctx, history, old)
+		last, err := r.EndUnasked(ctx, old)
 		if err != nil {
 			return nil, err
 		}
@@ -132,7 +132,7 @@ func (r *recorder) visitingPort(ctx context.Context, history *timeline.History, 
 	}
 	p := &timeline.Port{Automatic: true, Parent: &timeline.Parent{PortID: held.port.ID, EventID: held.port.Last().EventID, SameWork: true}}
 	return p, r.OpenPort(ctx, p, entitle(history, p), func(*port.Writer) error {
-		history, err := r.History()
+		history, err := r.Ongoing()
 		if err == nil && find(history) != nil {
 			return errOvertaken
 		}
@@ -166,7 +166,7 @@ func (r *recorder) writePaused(ctx context.Context, history *timeline.History, p
 
 // checkNotOvertaken is called with the store's lock held, before a session is given a new port.
 func (r *recorder) checkNotOvertaken(session timeline.Session) error {
-	history, err := r.History()
+	history, err := r.headersOf(session.ID)
 	if err == nil && holderOf(history, session.Host, session.ID).session.Revision > session.Revision {
 		return errOvertaken
 	}

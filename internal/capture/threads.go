@@ -19,11 +19,15 @@ const (
 )
 
 // Threads implements engine.Conversations.
-func (r *recorder) Threads(history *timeline.History) (threads []engine.Thread) {
-	for _, t := range history.Threads(r.Now().Add(-threadTime), r.IsOver) {
-		threads = append(threads, r.thread(t, t.Port.Sessions...))
+func (r *recorder) Threads(history *timeline.History) []engine.Thread {
+	if r.threadsOf != history {
+		r.threads, r.threadsOf = nil, history
+		leftOut := func(p *timeline.Port) bool { return p.Partial || r.IsOver(p) } // see RecentPorts
+		for _, t := range history.Threads(r.Now().Add(-threadTime), leftOut) {
+			r.threads = append(r.threads, r.thread(t, t.Port.Sessions...))
+		}
 	}
-	return threads
+	return slices.Clone(r.threads)
 }
 
 // thread adds what is known of the clients of the given conversations.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/timeline"
@@ -28,22 +27,20 @@ const (
 // transcriptReader reads what conversations have gained.
 type transcriptReader struct {
 	*recorder
-	// recorded returns the Source of every event, for a transcript that is read from its start.
-	recorded func() map[string]bool
+	// recorded returns those sources of the events that the store holds already.
+	recorded func([]*timeline.Event) map[string]bool
 	// progress, if set, is told how far into a file the reading is.
 	progress func(done, size int64)
 }
 
 func (r *recorder) transcriptReader() transcriptReader {
-	return transcriptReader{recorder: r, recorded: sync.OnceValue(func() map[string]bool {
-		sources := map[string]bool{}
-		if history, err := r.History(); err == nil {
-			for _, event := range history.Events() {
-				sources[event.Source] = true
-			}
+	return transcriptReader{recorder: r, recorded: func(events []*timeline.Event) map[string]bool {
+		x, err := r.Index()
+		if err != nil {
+			return nil // without a store nothing is recorded
 		}
-		return sources
-	})}
+		return x.Recorded(events)
+	}}
 }
 
 // read fills in a reading from its session's transcript and those of its subagents.
@@ -89,12 +86,12 @@ func (r transcriptReader) unrecorded(read *reading, c converter, facts []agent.F
 			r.noteWithdrawal(read, events[len(events)-1], fact.Withdrawn)
 		}
 	}
-	if !fromStart {
+	if !fromStart || events == nil {
 		return events
 	}
-	witnessed := r.witnessed(read.from)
+	recorded, witnessed := r.recorded(events), r.witnessed(read.from)
 	return slices.DeleteFunc(events, func(event *timeline.Event) bool {
-		if r.recorded()[event.Source] {
+		if recorded[event.Source] {
 			return true
 		}
 		key := contentKey(event)
@@ -111,7 +108,7 @@ func (r transcriptReader) witnessed(session timeline.Session) map[string]int {
 	if session.Offset == 0 {
 		return counts
 	}
-	history, err := r.History()
+	history, err := r.eventsOf(session.ID)
 	if err != nil {
 		return counts // the write is about to say so
 	}

@@ -46,7 +46,7 @@ func FuzzTranscript(f *testing.F) {
 			t.Fatal(err)
 		}
 		recorded := map[string]bool{}
-		reader := transcriptReader{recorder: &recorder{Engine: e}, recorded: func() map[string]bool { return recorded }}
+		reader := transcriptReader{recorder: &recorder{Engine: e}, recorded: func([]*timeline.Event) map[string]bool { return recorded }}
 		read := func() (events []*timeline.Event) {
 			g := newReading(session)
 			if err := reader.read(t.Context(), host, g, whole); err != nil {

@@ -93,7 +93,7 @@ func (r *recorder) noteWithdrawal(read *reading, withdrawal *timeline.Event, pro
 	w := &read.withdrawals
 	if w.prompts == nil {
 		w.prompts = map[*timeline.Event][]agent.PromptRef{}
-		if history, err := r.History(); err == nil { // without a store nothing is held
+		if history, err := r.eventsOf(read.from.ID); err == nil { // without a store nothing is held
 			w.held = standingEvents(history, read.from)
 		}
 	}

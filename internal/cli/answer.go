@@ -9,7 +9,7 @@ import (
 
 // answer opens the engine, asks it something and prints the answer.
 func (s *session) answer(ask func(*engine.Engine) (project.Answer, error)) error {
-	e, err := s.engine()
+	e, err := s.quickEngine()
 	if err != nil {
 		return err
 	}

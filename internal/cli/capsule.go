@@ -39,7 +39,7 @@ func (c *capsuleCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	e, err := s.engine()
+	e, err := s.quickEngine()
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,13 @@ func (s *session) options() engine.Options {
 
 func (s *session) engine() (*engine.Engine, error) { return capture.Open(s.options()) }
 
+// quickEngine is for a command that is over in a moment, and so need look at the store only once between writes.
+func (s *session) quickEngine() (*engine.Engine, error) {
+	opts := s.options()
+	opts.KeepIndex = true
+	return capture.Open(opts)
+}
+
 // sayf tells the user something that is not the result.
 func (s *session) sayf(format string, args ...any) {
 	fmt.Fprintln(s.Stderr, term.Block(fmt.Sprintf(format, args...)))

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/room"
 	"github.com/stateport/stateport/timeline"
@@ -14,15 +16,49 @@ import (
 
 // Situation is the state of the work, set against the code as it is now.
 type Situation struct {
+	// History has every port, but in a Briefing perhaps only those that State needs.
 	History *timeline.History
 	State   *timeline.State
 	Present capsule.Present
 	// Tree is the id of the present code, and empty if it could not be read.
 	Tree string
+
+	// recent has the open threads.
+	recent *timeline.History
 }
 
-// Situation reads the store, the transcripts and the working copy, and writes nothing.
+// Situation reads the whole store, the transcripts and the working copy, and writes nothing.
 func (e *Engine) Situation(ctx context.Context, at Place) (*Situation, error) {
+	return e.situation(ctx, func(func() *evidence.Look) (*Situation, error) {
+		history, err := e.History()
+		if err != nil {
+			return nil, err
+		}
+		history = e.conversations.WithUnrecorded(ctx, history)
+		state, err := e.State(history, at)
+		return &Situation{History: history, State: state, recent: history}, err
+	})
+}
+
+// situationNear is Situation at the end of a port, with only that many of the newest marks of each kind.
+func (e *Engine) situationNear(ctx context.Context, portName string, marks int) (*Situation, error) {
+	return e.situation(ctx, func(look func() *evidence.Look) (*Situation, error) {
+		found, err := e.locate(portName, func(history *timeline.History) *timeline.History {
+			return e.conversations.WithUnrecorded(ctx, history)
+		})
+		if err != nil {
+			return nil, err
+		}
+		if found.index.IsEmpty() {
+			return nil, ErrNoPort
+		}
+		history, state, unread, err := found.fold(index.Scope{Marks: marks, Concerned: func() []string { return look().Uncommitted() }})
+		return &Situation{History: history, State: state, Present: capsule.Present{MoreMarks: unread}, recent: found.recent}, err
+	})
+}
+
+// situation looks at the working copy while read reads the store, and then sets one against the other.
+func (e *Engine) situation(ctx context.Context, read func(look func() *evidence.Look) (*Situation, error)) (*Situation, error) {
 	if !e.store.Exists() {
 		return nil, ErrNoStore
 	}
@@ -34,23 +70,20 @@ func (e *Engine) Situation(ctx context.Context, at Place) (*Situation, error) {
 		}
 		looked <- look
 	}()
-	history, err := e.History()
-	var state *timeline.State
-	if err == nil {
-		history = e.conversations.WithUnrecorded(ctx, history)
-		state, err = e.State(history, at)
-	}
-	look := <-looked
+	awaitLook := sync.OnceValue(func() *evidence.Look { return <-looked })
+	s, err := read(awaitLook)
+	look := awaitLook()
 	defer look.Close()
 	if err != nil {
 		return nil, err
 	}
-	present := look.Present(ctx, state, e.Now())
-	present.Uncommitted = e.withoutSetup(ctx, present.Uncommitted)
-	if state.From == nil {
-		present.Threads = e.threadsBut(history, state.Port)
+	present := look.Present(ctx, s.State, e.Now())
+	present.Uncommitted, present.MoreMarks = e.withoutSetup(ctx, present.Uncommitted), s.Present.MoreMarks
+	if s.State.From == nil {
+		present.Threads = e.ThreadsBut(s.recent, s.State.Port, look)
 	}
-	return &Situation{History: history, State: state, Present: present, Tree: look.Tree()}, nil
+	s.Present, s.Tree = present, look.Tree()
+	return s, nil
 }
 
 // Request asks for a capsule. With no budget it has the project's.
@@ -65,13 +98,42 @@ type Briefing struct {
 	*Situation
 }
 
-// Capsule renders a capsule, and writes nothing.
+// Capsule renders a capsule, and writes nothing. It reads the whole store only for a place that names an event.
 func (e *Engine) Capsule(ctx context.Context, req Request) (*Briefing, error) {
-	req.Budget = cmp.Or(req.Budget, e.Config().Budget)
+	if req.From != "" || req.Since != "" || req.KeepFailures {
+		return e.capsuleFromAll(ctx, req)
+	}
+	// A mark usually takes more tokens than the first figure, and never fewer than the second.
+	const usualMark, leastMark = 32, 4
+	budget := cmp.Or(req.Budget, e.Config().Budget)
+	withMarksOf := func(tokens int) (*Briefing, error) {
+		situation, err := e.situationNear(ctx, req.Port, budget/tokens+1)
+		if err != nil {
+			return nil, err
+		}
+		return e.render(situation, req)
+	}
+	briefing, err := withMarksOf(usualMark)
+	if err != nil || briefing.Present.MoreMarks == 0 {
+		return briefing, err
+	}
+	if isFull := capsule.Tokens(briefing.Text) > budget-2*usualMark || req.MaxBytes > 0 && len(briefing.Text) > req.MaxBytes*9/10; isFull {
+		return briefing, nil
+	}
+	return withMarksOf(leastMark)
+}
+
+// capsuleFromAll is Capsule with every port read.
+func (e *Engine) capsuleFromAll(ctx context.Context, req Request) (*Briefing, error) {
 	situation, err := e.Situation(ctx, req.Place)
 	if err != nil {
 		return nil, err
 	}
+	return e.render(situation, req)
+}
+
+func (e *Engine) render(situation *Situation, req Request) (*Briefing, error) {
+	req.Budget = cmp.Or(req.Budget, e.Config().Budget)
 	for i := range situation.Present.Commits {
 		commit := &situation.Present.Commits[i]
 		commit.Subject = e.Redact(commit.Subject)

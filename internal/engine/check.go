@@ -104,7 +104,12 @@ func CheckType(outcome timeline.Outcome) timeline.Type {
 
 // earlierOutputs returns the files that the last run of a command is known to have made.
 func (e *Engine) earlierOutputs(command *timeline.Command) []string {
-	history, err := e.History()
+	const mostPorts = 3
+	x, err := e.Index()
+	if err != nil {
+		return nil
+	}
+	history, err := x.Whole(x.PortsWithCheck(command.Line, mostPorts)...)
 	if err != nil {
 		return nil
 	}

@@ -27,7 +27,7 @@ type Continuation struct {
 // Continue opens a child of the requested place in this worktree, ending its
 // active port first. The code is left as it is.
 func (e *Engine) Continue(ctx context.Context, req Request) (*Continuation, error) {
-	briefing, child, err := e.planChild(ctx, req)
+	briefing, child, err := e.planChild(ctx, req, e.Capsule)
 	if err != nil {
 		return nil, err
 	}
@@ -36,16 +36,20 @@ func (e *Engine) Continue(ctx context.Context, req Request) (*Continuation, erro
 
 func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timeline.Port) (*Continuation, error) {
 	state, ended := briefing.State, ""
-	active := e.portInTheWay(briefing.History)
+	ongoing, err := e.Ongoing()
+	if err != nil {
+		return nil, err
+	}
+	active := e.portInTheWay(ongoing)
 	if (active == nil || active.Automatic) && e.isActiveHere(state.Port) {
 		active = state.Port // the thread that was asked for, and not a neighbour's
 	}
 	if active != nil {
-		last, err := e.EndUnasked(ctx, briefing.History, active)
+		last, err := e.EndUnasked(ctx, active)
 		if err != nil {
 			return nil, err
 		}
-		if active == state.Port && state.From == nil {
+		if active.ID == state.Port.ID && state.From == nil {
 			child.Parent.EventID = last.EventID
 		}
 		ended = active.ID
@@ -59,7 +63,7 @@ func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timel
 // ContinueIn makes dir a new worktree with the code of the requested place, and
 // opens the child there. This working copy and its port are not touched.
 func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Continuation, error) {
-	briefing, child, err := e.planChild(ctx, req)
+	briefing, child, err := e.planChild(ctx, req, e.capsuleFromAll) // the new worktree needs the whole lineage
 	if err != nil {
 		return nil, err
 	}
@@ -104,9 +108,9 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 }
 
 // planChild renders the capsule first, so that a bad request changes nothing.
-func (e *Engine) planChild(ctx context.Context, req Request) (*Briefing, *timeline.Port, error) {
+func (e *Engine) planChild(ctx context.Context, req Request, render func(context.Context, Request) (*Briefing, error)) (*Briefing, *timeline.Port, error) {
 	e.CatchUp(ctx)
-	briefing, err := e.Capsule(ctx, req)
+	briefing, err := render(ctx, req)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,12 +3,17 @@ package engine
 import (
 	"context"
 
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/timeline"
 )
 
 // Conversations is what the lifecycle needs to know of the agents'
 // conversations. Package capture provides it.
 type Conversations interface {
+	// OngoingPorts and RecentPorts return the ids of the ports that Engine.Ongoing and Engine.Recent
+	// read whole. They pin the ones of which the methods below need only the header.
+	OngoingPorts(x *index.Index) []string
+	RecentPorts(x *index.Index) []string
 	// CatchUp records what recent transcripts have gained. It warns and never fails.
 	CatchUp(ctx context.Context)
 	// WithUnrecorded returns the history as CatchUp would leave it, and writes nothing.
@@ -33,6 +38,15 @@ func (e *Engine) CatchUp(ctx context.Context) { e.conversations.CatchUp(ctx) }
 
 // noConversations serves an engine that follows none: every caller is taken for a person.
 type noConversations struct{ e *Engine }
+
+func (noConversations) OngoingPorts(x *index.Index) []string {
+	return x.Where(func(h *index.Head) bool { return h.Active })
+}
+
+func (n noConversations) RecentPorts(x *index.Index) []string {
+	onBranch := x.Newest(1, func(h *index.Head) bool { return !h.Notes && h.Branch == n.e.Branch() })
+	return append(onBranch, x.Newest(1, func(h *index.Head) bool { return !h.Notes })...)
+}
 
 func (noConversations) CatchUp(context.Context) {}
 

@@ -31,7 +31,7 @@ func (e *Engine) destination(ctx context.Context, ofCode bool) (destination, err
 	if !named && e.opts.Author == "" {
 		return destination{code: e.Code()}, nil
 	}
-	history, err := e.History()
+	history, err := e.Ongoing()
 	if err != nil {
 		return destination{}, err
 	}
@@ -53,9 +53,9 @@ func (e *Engine) portID(w *port.Writer, to destination) (string, error) {
 	if to.portID != "" {
 		return to.portID, nil
 	}
-	p, problem := w.Started(e.Worktree())
-	if p == nil {
-		history, err := e.History()
+	p, problem := w.LastOpened(e.Worktree())
+	if p == nil || p.Automatic {
+		history, err := e.Ongoing()
 		if err != nil {
 			return "", err
 		}

@@ -1,12 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/port"
@@ -105,21 +106,30 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 func (e *Engine) endPredecessors(ctx context.Context, history *timeline.History, state *timeline.State) {
 	for _, p := range state.Subject {
 		if p != state.Port && p.Status == timeline.Active && p.Automatic && history.Tip(p, true) == state.Port {
-			_, _ = e.EndUnasked(ctx, history, p) // or else it is ended once it is idle
+			_, _ = e.EndUnasked(ctx, p) // or else it is ended once it is idle
 		}
 	}
 }
 
 // EndUnasked ends a port that nobody is there to ask about, and returns its last
 // event.
-func (e *Engine) EndUnasked(ctx context.Context, history *timeline.History, p *timeline.Port) (*timeline.Event, error) {
+func (e *Engine) EndUnasked(ctx context.Context, p *timeline.Port) (*timeline.Event, error) {
+	x, err := e.Index()
+	if err != nil {
+		return nil, err
+	}
+	history, _, err := x.Around(index.Scope{Port: p.ID})
+	if err != nil {
+		return nil, err
+	}
+	p = cmp.Or(history.Port(p.ID), p)
 	state := history.Fold(timeline.View{Port: p})
 	var events []*timeline.Event
 	if next := inferNext(state); state.Next == nil && next != "" {
 		events = append(events, &timeline.Event{Type: timeline.Next, Text: next, Claim: timeline.Inferred})
 	}
 	code := e.codeOf(p)
-	if idle := e.Now().Sub(p.Last().CreatedAt); p.Branch != e.Branch() || idle > time.Duration(e.Config().IdleHours)*time.Hour {
+	if idle := e.Now().Sub(p.Last().CreatedAt); p.Branch != e.Branch() || idle > e.Config().Idle() {
 		// The port did not leave the code as it is now, and a snapshot would hide what has changed since.
 		code = evidence.New(nil, e.store)
 	}

@@ -44,8 +44,8 @@ type Options struct {
 	LockWait time.Duration
 	// IndexBy, if set, is when the building of a missing index stops, to go on in a later request.
 	IndexBy time.Time
-	// KeepHistory reuses what was read until the next write. It suits a request that is over in a moment.
-	KeepHistory bool
+	// KeepIndex reuses what was read until the next write. It suits a request that is over in a moment.
+	KeepIndex bool
 	// Conversations, if set, connects the engine to the agents' conversations.
 	Conversations func(*Engine) Conversations
 }
@@ -56,11 +56,10 @@ type Engine struct {
 	store         *port.Store
 	repo          *git.Repo // nil without git
 	conversations Conversations
-	// lastRead is the history that Options.KeepHistory keeps.
-	lastRead *timeline.History
-	// index is the last that was opened, and indexKept says that Options.KeepHistory keeps it.
-	index     *index.Index
-	indexKept bool
+	// index is the last that was opened, and indexKept says that Options.KeepIndex keeps it.
+	index        *index.Index
+	indexKept    bool
+	keptBranches *evidence.Branches
 	// recovered says that this request brought the store back, and has said so.
 	recovered bool
 

@@ -1,13 +1,19 @@
 package engine
 
 import (
-	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/stateport/stateport/internal/index"
+	"github.com/stateport/stateport/timeline"
 )
 
 // These are the narrow questions, whose cost hardly grows with the store. Each
 // History that they return has its own ports and events, so compare those by id.
+// A port that is Partial has only its header and some of its events.
 
 // Index returns the index of the store as it is now, and warns of each port that it has to pass over.
 func (e *Engine) Index() (*index.Index, error) {
@@ -17,15 +23,138 @@ func (e *Engine) Index() (*index.Index, error) {
 	if e.indexKept {
 		return e.index, nil
 	}
-	ctx := context.Background()
-	if !e.opts.IndexBy.IsZero() {
-		var cancel func()
-		ctx, cancel = context.WithDeadline(ctx, e.opts.IndexBy)
-		defer cancel()
+	if e.index == nil {
+		e.index = index.Open(e.store, func() bool { return !e.opts.IndexBy.IsZero() && time.Now().After(e.opts.IndexBy) })
+	} else {
+		e.index = e.index.Reopen()
 	}
-	e.index, e.indexKept = index.Open(ctx, e.store, e.index), e.opts.KeepHistory
+	e.indexKept = e.opts.KeepIndex
 	for _, problem := range e.index.Problems {
 		e.Warn("%v; it is skipped and left untouched", problem)
 	}
 	return e.index, nil
+}
+
+// Ongoing returns what is needed to find the port that the caller writes to: the active
+// ports, the caller's own, and those that are named by id or prefix, with their heirs.
+func (e *Engine) Ongoing(names ...string) (*timeline.History, error) {
+	x, err := e.Index()
+	if err != nil {
+		return nil, err
+	}
+	return x.Whole(x.WithHeirs(append(e.namedPorts(x, names), e.conversations.OngoingPorts(x)...)...)...)
+}
+
+// Recent is Ongoing, with the threads that may still be open, among which "latest" is chosen.
+func (e *Engine) Recent(names ...string) (*timeline.History, error) {
+	x, err := e.Index()
+	if err != nil {
+		return nil, err
+	}
+	return e.recentIn(x, names...)
+}
+
+func (e *Engine) recentIn(x *index.Index, names ...string) (*timeline.History, error) {
+	ids := slices.Concat(e.namedPorts(x, names), e.conversations.OngoingPorts(x), e.conversations.RecentPorts(x))
+	return x.Whole(append(x.WithHeirs(ids...), x.Threads(ids...)...)...)
+}
+
+// namedPorts returns the ports that those names and Options.Port stand for. It
+// pins those that an ambiguous name may stand for, so that the error can list them.
+func (e *Engine) namedPorts(x *index.Index, names []string) (ids []string) {
+	for _, name := range append(slices.Clip(names), e.opts.Port) {
+		if isLatest(name) {
+			continue
+		}
+		name = strings.ToLower(name)
+		matches := x.Where(func(h *index.Head) bool { return strings.HasPrefix(h.ID, name) })
+		if x.Pin(matches...); len(matches) == 1 {
+			name = matches[0]
+		}
+		ids = append(ids, name)
+	}
+	return ids
+}
+
+// Glance is Standing at the caller's port, for those who need only some of the marks. Of the scope it takes Marks and Files.
+func (e *Engine) Glance(scope index.Scope) (*timeline.History, *timeline.State, error) {
+	found, err := e.locate("", nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	history, state, _, err := found.fold(scope)
+	return history, state, err
+}
+
+// located is a port that has been chosen among the recent ones, and not yet folded.
+type located struct {
+	engine *Engine
+	index  *index.Index
+	recent *timeline.History
+	// extended holds, by id, the ports of recent that have more events than their files.
+	extended map[string]*timeline.Port
+	// portID is "" if there is no port, and own is as in [timeline.View].
+	portID string
+	own    bool
+}
+
+// locate finds the port with that name. extend, if set, first adds events that are yet to be recorded.
+func (e *Engine) locate(name string, extend func(*timeline.History) *timeline.History) (*located, error) {
+	x, err := e.Index()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := e.recentIn(x, name)
+	if err != nil {
+		return nil, err
+	}
+	found := &located{engine: e, index: x, recent: stored, extended: map[string]*timeline.Port{}}
+	if extend != nil {
+		found.recent = extend(stored)
+	}
+	for _, p := range found.recent.Ports() {
+		if p != stored.Port(p.ID) {
+			found.extended[p.ID] = p
+			x.Discard()
+		}
+	}
+	p, own, err := e.port(found.recent, name)
+	if errors.Is(err, ErrNoPort) {
+		return found, nil
+	} else if err != nil {
+		return nil, err
+	}
+	found.portID, found.own = p.ID, own
+	return found, nil
+}
+
+// fold reads what the scope asks for around the port, and counts the marks that it leaves unread.
+func (l *located) fold(scope index.Scope) (history *timeline.History, state *timeline.State, unread int, err error) {
+	scope.Port, scope.Own, scope.Whole = l.portID, l.own, slices.Collect(maps.Keys(l.extended))
+	if history, unread, err = l.index.Around(scope); err != nil {
+		return nil, nil, 0, err
+	}
+	if len(l.extended) > 0 {
+		ports := slices.Clone(history.Ports())
+		for i, p := range ports {
+			if longer := l.extended[p.ID]; longer != nil {
+				ports[i] = withEventsOf(p, longer)
+			}
+		}
+		history = timeline.NewHistory(ports)
+		l.index.Discard()
+	}
+	return history, history.Fold(l.engine.view(history.Port(l.portID), l.own)), unread, nil
+}
+
+// withEventsOf returns a copy of a port, with copies of the events that a longer version of it has at its end.
+func withEventsOf(p, longer *timeline.Port) *timeline.Port {
+	both := *p
+	both.Events, both.Sessions = slices.Clip(p.Events), longer.Sessions
+	for _, event := range longer.Events {
+		if timeline.EventNumber(event.EventID) > timeline.EventNumber(p.Last().EventID) {
+			both.Events = append(both.Events, new(*event))
+		}
+	}
+	return &both
 }

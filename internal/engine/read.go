@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -16,18 +15,13 @@ import (
 // ErrNoPort is the cause of a failure to find the latest port in a store that has none.
 var ErrNoPort = errors.New(`there is no port yet; begin with: stateport start "what you are working on"`)
 
-// History reads every port, and warns of each that it has to pass over.
+// History reads every port, and warns of each that it has to pass over. Its cost
+// grows with the store, so a hook asks the questions in narrow.go instead.
 func (e *Engine) History() (*timeline.History, error) {
 	if !e.store.Exists() {
 		return nil, ErrNoStore
 	}
-	if e.lastRead != nil {
-		return e.lastRead, nil
-	}
 	history, problems := e.store.Read()
-	if e.opts.KeepHistory {
-		e.lastRead = history
-	}
 	for _, problem := range problems {
 		e.Warn("%v; it is skipped and left untouched", problem)
 	}
@@ -83,11 +77,8 @@ func (e *Engine) State(history *timeline.History, at Place) (*timeline.State, er
 	if err != nil {
 		return nil, err
 	}
-	branches := e.Code().Branches(context.Background())
-	view := timeline.View{Port: p, KeepFailures: at.KeepFailures, Apart: branches.Apart, Own: own}
-	if !own { // a conversation keeps its own words, even about work that is merged
-		view.Merged = branches.Merged
-	}
+	view := e.view(p, own)
+	view.KeepFailures = at.KeepFailures
 	if at.Since != "" {
 		if view.Since, err = history.FindEvent(at.Since, p); err != nil {
 			return nil, err
@@ -100,6 +91,16 @@ func (e *Engine) State(history *timeline.History, at Place) (*timeline.State, er
 		view.Port = portAt(history, view.From, p)
 	}
 	return history.Fold(view), nil
+}
+
+// view returns the view from a port, which may be nil. own says that it is the caller's own thread.
+func (e *Engine) view(p *timeline.Port, own bool) timeline.View {
+	branches := e.branches()
+	view := timeline.View{Port: p, Apart: branches.Apart, Own: own}
+	if !own { // a conversation keeps its own words, even about work that is merged
+		view.Merged = branches.Merged
+	}
+	return view
 }
 
 // portAt returns the port to rewind: the event's own, unless the event is a

@@ -9,7 +9,7 @@ import (
 // Resume goes on in an active port of this worktree if the request is for that port
 // as it stands, and then the Continuation has no Port. Otherwise it is [Engine.Continue].
 func (e *Engine) Resume(ctx context.Context, req Request) (*Continuation, error) {
-	briefing, child, err := e.planChild(ctx, req)
+	briefing, child, err := e.planChild(ctx, req, e.Capsule)
 	if err != nil {
 		return nil, err
 	}

@@ -2,10 +2,10 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
@@ -29,7 +29,10 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 		return p, e.openByHand(ctx, p, e.claim())
 	}
 	e.CatchUp(ctx)
-	history, err := e.History()
+	history, err := e.Ongoing()
+	if parent != "" { // it may name any event
+		history, err = e.History()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +44,7 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 	if active := e.portInTheWay(history); active != nil && !active.Automatic {
 		return nil, &ActiveError{PortID: active.ID}
 	} else if active != nil {
-		if _, err := e.EndUnasked(ctx, history, active); err != nil {
+		if _, err := e.EndUnasked(ctx, active); err != nil {
 			return nil, err
 		}
 	}
@@ -87,13 +90,14 @@ func (e *Engine) OpenPort(ctx context.Context, p *timeline.Port, claim timeline.
 // openByHand opens the one port that someone may have started in a worktree. If
 // there is one already, the error is an *ActiveError.
 func (e *Engine) openByHand(ctx context.Context, p *timeline.Port, claim timeline.Claim) error {
-	return e.OpenPort(ctx, p, claim, func(w *port.Writer) error {
-		started, err := w.Started(p.Worktree)
-		if _, damaged := errors.AsType[*port.Problem](err); err != nil && !damaged {
+	return e.OpenPort(ctx, p, claim, func(*port.Writer) error {
+		x, err := e.Index()
+		if err != nil {
 			return err
 		}
+		started := x.Newest(1, func(h *index.Head) bool { return h.Active && !h.Automatic && !h.Notes && h.Worktree == p.Worktree })
 		if started != nil {
-			return &ActiveError{PortID: started.ID}
+			return &ActiveError{PortID: started[0]}
 		}
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/timeline"
 )
@@ -22,11 +23,11 @@ type Thread struct {
 // active first. A chat is one only while nothing has happened since, and
 // committed work only while its agent is still there.
 func (e *Engine) Threads(history *timeline.History) []capsule.Thread {
-	return e.threadsBut(history, nil)
+	return e.ThreadsBut(history, nil, nil)
 }
 
-// threadsBut is Threads without the one in a port, which may be nil.
-func (e *Engine) threadsBut(history *timeline.History, own *timeline.Port) []capsule.Thread {
+// ThreadsBut is Threads without the one in a port. A look saves asking git again. Either may be nil.
+func (e *Engine) ThreadsBut(history *timeline.History, own *timeline.Port, look *evidence.Look) []capsule.Thread {
 	var threads []Thread
 	for i, t := range e.conversations.Threads(history) {
 		over := t.Chat && i > 0 || t.Committed && t.isLeftAlone()
@@ -35,7 +36,7 @@ func (e *Engine) threadsBut(history *timeline.History, own *timeline.Port) []cap
 		}
 	}
 	open := []capsule.Thread{}
-	for _, t := range e.withoutCommitted(threads) {
+	for _, t := range e.withoutCommitted(threads, look) {
 		listed := capsule.Thread{
 			PortID: t.Port.ID, Title: t.Title, Agent: t.Last.Author, At: t.Last.CreatedAt,
 			Running: t.Running, Branch: t.Port.Branch,
@@ -62,7 +63,7 @@ func (t Thread) isLeftAlone() bool { return t.Port.Automatic && !t.Running }
 
 // withoutCommitted drops the threads whose edits were committed after their last
 // turn, which no event shows. If git cannot say, they all stay.
-func (e *Engine) withoutCommitted(threads []Thread) []Thread {
+func (e *Engine) withoutCommitted(threads []Thread, look *evidence.Look) []Thread {
 	mayBeCommitted := func(t Thread) bool {
 		return t.isLeftAlone() && len(t.Edited) > 0 && t.Port.Worktree == e.Worktree() && t.Port.Branch == e.Branch()
 	}
@@ -75,9 +76,19 @@ func (e *Engine) withoutCommitted(threads []Thread) []Thread {
 	if e.repo == nil || edited == nil {
 		return threads
 	}
-	uncommitted, err := e.repo.Uncommitted(context.Background(), edited)
+	uncommitted := map[string]bool{}
+	if look != nil && look.Tree() != "" {
+		for _, path := range look.Uncommitted() {
+			uncommitted[path] = true
+		}
+	} else {
+		var err error
+		if uncommitted, err = e.repo.Uncommitted(context.Background(), edited); err != nil {
+			return threads
+		}
+	}
 	return slices.DeleteFunc(threads, func(t Thread) bool {
-		return err == nil && mayBeCommitted(t) && !slices.ContainsFunc(t.Edited, func(file string) bool { return uncommitted[file] })
+		return mayBeCommitted(t) && !slices.ContainsFunc(t.Edited, func(file string) bool { return uncommitted[file] })
 	})
 }
 
@@ -94,7 +105,15 @@ func (e *Engine) WorktreeDir(p *timeline.Port) string {
 
 // IsMerged reports whether a port's work has been merged and has not gone on since.
 func (e *Engine) IsMerged(p *timeline.Port) bool {
-	return e.Code().Branches(context.Background()).Merged(p)
+	return e.branches().Merged(p)
+}
+
+// branches keeps git's answers for as long as the index is kept.
+func (e *Engine) branches() *evidence.Branches {
+	if e.keptBranches == nil || !e.opts.KeepIndex {
+		e.keptBranches = e.Code().Branches(context.Background())
+	}
+	return e.keptBranches
 }
 
 // IsOver reports whether a port's work has been merged, or its worktree removed.

@@ -35,9 +35,9 @@ func (e *Engine) Write(ctx context.Context, events []*timeline.Event, change fun
 	}
 	waiting, cancel := context.WithTimeout(ctx, cmp.Or(e.opts.LockWait, 10*time.Second))
 	defer cancel()
-	e.lastRead, e.indexKept = nil, false // change must see the store as it is once the lock is held
+	e.indexKept = false // change must see the store as it is once the lock is held
 	err := e.store.Write(waiting, change)
-	e.lastRead, e.indexKept = nil, false
+	e.indexKept, e.keptBranches = false, nil
 	if err == nil {
 		e.upkeepIfDue(ctx)
 	}

@@ -54,6 +54,14 @@ func (l *Look) Close() { l.capture.Close() }
 // Tree returns the id of the code, or "" if it could not be read.
 func (l *Look) Tree() string { return l.tree }
 
+// Uncommitted returns the paths that differ from HEAD.
+func (l *Look) Uncommitted() (paths []string) {
+	for _, change := range l.status.Changes {
+		paths = append(paths, change.Path)
+	}
+	return paths
+}
+
 // Present sets a state against the code.
 func (l *Look) Present(ctx context.Context, state *timeline.State, now time.Time) capsule.Present {
 	present := capsule.Present{Time: now, Frozen: l.frozen, Git: l.trees != nil, Branch: l.status.Branch, Checks: []capsule.Check{}}

@@ -77,7 +77,7 @@ func newBranches(ctx context.Context, trees *snapshot.Trees, store *port.Store) 
 	b.refs = sync.OnceValue(func() refs { return readRefs(ctx, b.repo) })
 	b.unmerged = sync.OnceValue(func() map[string]bool { return readRefs(ctx, b.repo, "--no-merged=HEAD").names() })
 	b.cache = sync.OnceValue(func() *mergeCache { return loadMergeCache(ctx, b.repo, store, b.refs().targets(b.here)) })
-	b.index = sync.OnceValue(func() *index.Index { return index.Open(ctx, store, nil) })
+	b.index = sync.OnceValue(func() *index.Index { return index.Open(store, func() bool { return ctx.Err() != nil }) })
 	return b
 }
 

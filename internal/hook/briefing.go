@@ -40,7 +40,7 @@ func (c *call) start(ctx context.Context) error {
 
 // othersHaveWorked reports whether the capsule that a resumed conversation still holds is out of date.
 func (c *call) othersHaveWorked() bool {
-	history, err := c.e.History()
+	history, err := c.e.Recent()
 	return err == nil && slices.ContainsFunc(history.Events(), func(event *timeline.Event) bool {
 		return event.CreatedAt.After(c.previous) && (event.Author != c.host.Name() || cmp.Or(event.Conversation, c.event.Session) != c.event.Session)
 	})
@@ -65,7 +65,7 @@ func (c *call) prompt(ctx context.Context) error {
 			return err
 		}
 	}
-	history, err := c.e.History()
+	history, err := c.e.Ongoing()
 	if err != nil {
 		return err
 	}

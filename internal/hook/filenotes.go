@@ -36,11 +36,11 @@ func (c *call) noteMarks(ctx context.Context, file string) error {
 	if !c.isNoted(file) || c.told("file "+file) {
 		return nil
 	}
-	state, err := c.state()
+	scopes := scopesOf(file)
+	state, err := c.state(scopes...)
 	if err != nil || !c.once(ctx, "file "+file) {
 		return err
 	}
-	scopes := scopesOf(file)
 	marks := slices.DeleteFunc(marksOf(state), func(mark *timeline.Event) bool {
 		return c.saidItself(mark) || c.told("mark "+mark.ID) || !slices.ContainsFunc(mark.Files, func(path string) bool { return slices.Contains(scopes, path) })
 	})
@@ -101,16 +101,5 @@ func scopesOf(file string) (scopes []string) {
 	return scopes
 }
 
-func notedPaths(marks []*timeline.Event) string {
-	var list strings.Builder
-	listed := map[string]bool{}
-	for _, mark := range marks {
-		for _, path := range mark.Files {
-			if !listed[path] && list.Len() < maxNoted {
-				listed[path] = true
-				list.WriteString("\n" + path)
-			}
-		}
-	}
-	return list.String() + "\n"
-}
+// notedPaths lists paths as memory.Noted does.
+func notedPaths(paths []string) string { return "\n" + strings.Join(paths, "\n") + "\n" }

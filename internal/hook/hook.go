@@ -33,6 +33,8 @@ const (
 	lockWait  = 700 * time.Millisecond
 	// deadline is short of the timeout that setup gives the hosts.
 	deadline = 25 * time.Second
+	// indexTime is how much of that may go on building a missing index. The next hook builds the rest.
+	indexTime = 10 * time.Second
 )
 
 // System is what a hook is given by its surroundings.
@@ -121,7 +123,7 @@ func (c *call) open() bool {
 	var err error
 	c.e, err = capture.Open(engine.Options{
 		Dir: cmp.Or(c.event.Dir, "."), Author: c.host.Name(), Conversation: c.event.Session,
-		Now: c.Now, LockWait: lockWait, KeepHistory: true,
+		Now: c.Now, LockWait: lockWait, KeepIndex: true, IndexBy: time.Now().Add(indexTime),
 		Warn:   func(message string) { c.fail(errors.New(message)) },
 		Notify: c.tell,
 	})

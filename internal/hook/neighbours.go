@@ -4,13 +4,17 @@ import (
 	"context"
 	"slices"
 
-	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
-// maxNeighbourFiles bounds the list of neighbours' files, which every call reads.
-const maxNeighbourFiles = 500
+const (
+	// maxNeighbourFiles bounds the list of neighbours' files, which every call reads.
+	maxNeighbourFiles = 500
+	// maxNews is how many of the newest decisions, and of failures, are looked through for news.
+	maxNews = 50
+)
 
 // hearNeighbours tells of the decisions and failures that others have recorded since
 // the model was last told. It reads the ports only if someone else has written to them.
@@ -19,23 +23,30 @@ func (c *call) hearNeighbours(ctx context.Context) error {
 	if c.memory.NotedAt.Equal(changed) {
 		return nil
 	}
-	history, state, err := c.e.Standing(engine.Place{})
+	x, err := c.e.Index()
 	if err != nil {
 		return err
 	}
-	marks := marksOf(state)
+	history, err := c.e.Ongoing()
+	if err != nil {
+		return err
+	}
 	var edited []string
 	for _, neighbour := range c.conversation.Neighbours(history) {
 		edited = append(edited, neighbour.Files...)
 	}
 	since := c.memory.Heard
 	c.remember(ctx, func(m *memory) {
-		m.Noted, m.NotedAt, m.NeighbourFiles = notedPaths(marks), changed, edited[:min(len(edited), maxNeighbourFiles)]
+		m.Noted, m.NotedAt, m.NeighbourFiles = notedPaths(x.MarkedFiles(maxNoted)), changed, edited[:min(len(edited), maxNeighbourFiles)]
 	})
-	if c.event.Subagent || !c.event.Audible || !c.memory.Briefed {
+	if c.event.Subagent || !c.event.Audible || !c.memory.Briefed || !x.MarkedSince(since) {
 		return nil
 	}
-	news := slices.DeleteFunc(marks, func(mark *timeline.Event) bool {
+	_, state, err := c.e.Glance(index.Scope{Marks: maxNews})
+	if err != nil {
+		return err
+	}
+	news := slices.DeleteFunc(marksOf(state), func(mark *timeline.Event) bool {
 		return !mark.CreatedAt.After(since) || mark.Shared || c.saidItself(mark) || c.told("mark "+mark.ID)
 	})
 	news = slices.DeleteFunc(news, func(mark *timeline.Event) bool { return !c.once(ctx, "mark "+mark.ID) })
@@ -51,7 +62,7 @@ func (c *call) noteNeighbourEdits(ctx context.Context, file string) error {
 	if repo == nil || !slices.Contains(c.memory.NeighbourFiles, file) || c.told("edits "+file) {
 		return nil
 	}
-	history, err := c.e.History()
+	history, err := c.e.Recent()
 	if err != nil {
 		return err
 	}

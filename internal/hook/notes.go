@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/shell"
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
@@ -28,8 +28,9 @@ func (c *call) notef(format string, args ...any) {
 	c.answer = append(c.answer, "Stateport: "+fmt.Sprintf(format, args...))
 }
 
-func (c *call) state() (*timeline.State, error) {
-	_, state, err := c.e.Standing(engine.Place{})
+// state has the records and the next step, and the marks that name any of those files.
+func (c *call) state(files ...string) (*timeline.State, error) {
+	_, state, err := c.e.Glance(index.Scope{Files: files})
 	return state, err
 }
 
@@ -62,7 +63,7 @@ func (c *call) noteUnproven(ctx context.Context, checks []shell.Check, runs []*t
 
 // noteRepeatedFailure looks at the runs in the active port, whoever recorded them.
 func (c *call) noteRepeatedFailure(ctx context.Context, checks []shell.Check) error {
-	history, err := c.e.History()
+	history, err := c.e.Ongoing()
 	if err != nil {
 		return err
 	}

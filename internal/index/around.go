@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/timeline"
@@ -20,6 +21,10 @@ type Scope struct {
 	// Marks is how many are wanted of the newest notes, and of the newest decisions
 	// and failures: of those inherited, of the others, and of those on the work's files.
 	Marks int
+	// Concerned, if set, returns more paths that count among the work's files. It is called as late as can be.
+	Concerned func() []string
+	// Whole are the ids of other ports of which every event is wanted.
+	Whole []string
 	// Files are paths of which every decision and failure is wanted.
 	Files []string
 }
@@ -28,14 +33,16 @@ type Scope struct {
 // store, but for the marks beyond the scope, which unread counts, and the
 // conversation beyond the ports that [Index.Threads] names. The fold must not be rewound.
 func (x *Index) Around(scope Scope) (history *timeline.History, unread int, err error) {
-	threads, err := x.Whole(x.Threads(scope.Port)...)
+	scope.Whole = append(x.Threads(scope.Port), scope.Whole...)
+	threads, err := x.Whole(scope.Whole...)
 	if err != nil || x.isSmall() {
 		return threads, 0, err
 	}
 	x.loadDetails()
 	s := x.newSelection(scope, threads)
 	s.takeCopies()
-	s.takeNextStep()
+	s.takeLast(s.portsWithNotes(), nextSteps)
+	s.takeLast(s.lineage, code)
 	unread = s.takeMarks()
 	s.takeChecks()
 	history, err = s.read()
@@ -53,18 +60,39 @@ func (x *Index) Records() (*timeline.History, error) {
 	return s.read()
 }
 
-// MarkedFiles returns the paths that decisions and failures name, those of the newest ports first.
-func (x *Index) MarkedFiles() (paths []string) {
+// MarkedFiles returns the paths that decisions and failures name, those of the newest ports first, up to about that many bytes.
+func (x *Index) MarkedFiles(mostBytes int) (paths []string) {
 	x.loadDetails()
 	listed := map[string]bool{}
 	for _, e := range x.ordered {
 		for _, path := range e.details.markedFiles() {
+			if mostBytes <= 0 {
+				return paths
+			}
 			if !listed[path] {
-				listed[path], paths = true, append(paths, path)
+				listed[path], paths, mostBytes = true, append(paths, path), mostBytes-len(path)-1
 			}
 		}
 	}
 	return paths
+}
+
+// MarkedSince reports whether a decision or a failure may have been recorded at that time or later.
+func (x *Index) MarkedSince(since time.Time) bool {
+	x.loadDetails()
+	for _, e := range x.ordered {
+		if e.ended < since.UnixMilli() {
+			break
+		}
+		for _, k := range []kind{decisions, failures} {
+			for r := range e.details.rows(k) {
+				if r.floor >= since.UnixMilli() {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func (x *Index) loadDetails() {
@@ -157,23 +185,28 @@ func (p *source) has(r row) bool {
 
 func (x *Index) newSelection(scope Scope, threads *timeline.History) *selection {
 	s := &selection{Scope: scope, index: x, threads: threads, view: threads.Port(scope.Port), revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
-	sight := threads.Sight(timeline.View{Port: s.view, Own: scope.Own})
 	sources, known := make([]source, len(x.ordered)), make([]bool, len(x.ordered))
-	for _, p := range threads.Ports() {
-		e := x.entries[p.ID]
-		inherited, seen := sight(p)
-		sources[e.place], known[e.place] = source{inherited: uint32(inherited), seen: uint32(seen), whole: !p.Partial}, true
+	for _, id := range scope.Whole {
+		sources[x.entries[id].place].whole = true
 	}
-	// A port that the History left out lies within the lineage, or else is seen if the event that it continues from is.
-	for e := x.entries[scope.Port]; e != nil && sources[e.place].entry == nil; e = e.parent {
-		p := &sources[e.place]
-		if !known[e.place] {
-			p.inherited, p.seen, known[e.place] = uint32(e.last), math.MaxInt32, true
-		} else if p.inherited == 0 {
-			break
+	// The fold decides where the lineage ends. The ports that the History left out of it are inherited whole.
+	if lineage := threads.Fold(timeline.View{Port: s.view, Own: scope.Own}).Lineage; lineage != nil {
+		var child *entry
+		for e := x.entries[scope.Port]; e != nil && !known[e.place]; child, e = e, e.parent {
+			p := &sources[e.place]
+			p.entry, p.inherited, p.seen, known[e.place] = e, uint32(e.last), math.MaxInt32, true
+			if child != nil {
+				p.inherited = uint32(min(child.fork, e.last))
+			}
+			if child != nil && !child.Automatic { // someone chose where to go on from
+				p.seen = uint32(child.fork)
+			}
+			if s.lineage = append(s.lineage, p); e.ID == lineage[0].ID && lineage[0].Parent != nil {
+				break
+			}
 		}
-		p.entry, s.lineage = e, append(s.lineage, p)
 	}
+	// Any other port is seen if the event that it continues from is.
 	var seen func(e *entry) uint32
 	seen = func(e *entry) uint32 {
 		if p := &sources[e.place]; !known[e.place] {
@@ -235,10 +268,15 @@ func (s *selection) takeCopies() {
 	}
 }
 
-func (s *selection) takeNextStep() {
-	for _, p := range s.portsWithNotes() {
-		for r := range p.rows(nextSteps, inherited) {
-			p.want(r)
+// takeLast asks for the last inherited row of a kind, in the first of those ports to have one.
+func (s *selection) takeLast(lineage []*source, k kind) {
+	for _, p := range lineage {
+		for r := range p.rows(k, inherited) {
+			if p.wanted == nil && k == code {
+				p.wanted = map[uint32]row{} // see readWanted
+			} else if k != code {
+				p.want(r)
+			}
 			return
 		}
 	}
@@ -278,6 +316,9 @@ func (p *source) readWanted() error {
 			codeAlone = int(r.number)
 			p.want(r)
 		}
+	}
+	if len(p.wanted) == 0 {
+		return nil
 	}
 	events, err := p.read(slices.Collect(maps.Values(p.wanted)))
 	for _, e := range events {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -21,7 +22,7 @@ import (
 const Folder = "index"
 
 // version must rise whenever a summary of the same port would differ.
-const version = 4
+const version = 5
 
 // folder is the index of one folder of ports. The cache has two files for it,
 // "heads" and "details". Each names the stamp of every port that it describes, so
@@ -32,6 +33,9 @@ type folder struct {
 	entries map[string]*entry
 	// obsolete says that the cache holds something that no port holds any longer.
 	obsolete bool
+	// unfinished says that there was no time to read every port.
+	unfinished bool
+	outOfTime  func() bool
 }
 
 func loadFolder(store *port.Store, dir string) *folder {
@@ -43,9 +47,9 @@ func loadFolder(store *port.Store, dir string) *folder {
 	entries := make([]entry, rest.number())
 	f.entries = make(map[string]*entry, len(entries))
 	for i := range entries {
-		f.entries[rest.text()] = &entries[i]
 		entries[i].saved = true
 		entries[i].summary = summary{stamp: rest.stamp(), Head: rest.head(), headerJSON: rest.text(), ends: fields(rest.text()), copies: fields(rest.text())}
+		f.entries[entries[i].ID] = &entries[i]
 	}
 	return f
 }
@@ -65,12 +69,17 @@ func (f *folder) loadDetails() (reread bool) {
 		}
 	}
 	missing := lacking()
+	slices.SortFunc(missing, func(a, b *entry) int { return cmp.Compare(b.ended, a.ended) })
 	parallel.Each(len(missing), func(i int) {
-		if fresh, err := summarise(missing[i].file); err == nil {
-			missing[i].details = fresh.details
-		} else {
-			missing[i].details = detailsOf(nil, nil, nil) // the next Open reports it
+		e := missing[i]
+		if !f.outOfTime() {
+			if fresh, err := summarise(e.file); err == nil {
+				e.details = fresh.details
+				return
+			}
 		}
+		// Without a stamp it is not saved, so the next Open reads the port or reports it.
+		e.details, e.stamp = detailsOf(nil, nil, nil), Stamp{}
 	})
 	return len(missing) > 0
 }
@@ -85,7 +94,7 @@ func (f *folder) worthSaving() bool {
 			unsaved += openingBytes + e.file.Size
 		}
 	}
-	return f.obsolete || unsaved >= worthBytes
+	return f.obsolete || f.unfinished || unsaved >= worthBytes
 }
 
 // save only saves time, so it neither waits for the disk nor reports a failure.
@@ -100,7 +109,7 @@ func (f *folder) save() {
 		if e.stamp == (Stamp{}) {
 			continue
 		}
-		heads, count = e.Head.append(appendStamp(appendText(heads, id), e.stamp)), count+1
+		heads, count = e.Head.append(appendStamp(heads, e.stamp)), count+1
 		heads = appendText(appendText(appendText(heads, e.headerJSON), e.ends), e.copies)
 		details = appendText(appendStamp(appendText(details, id), e.stamp), e.details)
 		e.saved = true

@@ -7,7 +7,6 @@
 package index
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -24,8 +23,9 @@ var ErrUnfinished = errors.New("the index of the store is still being built")
 
 // Index is a store at one moment. It is not safe for use by several goroutines.
 type Index struct {
-	store   *port.Store
-	folders []*folder
+	store     *port.Store
+	outOfTime func() bool
+	folders   []*folder
 	// entries has one for each port that can be read, by id, and ordered has the same, latest ended first.
 	entries map[string]*entry
 	ordered []*entry
@@ -55,17 +55,25 @@ type limits struct {
 
 var usualLimits = limits{small: 128 << 10, judgedLinks: 4, mostAgainstAPass: 100}
 
-// Open brings the index up to date. An earlier Index of the same store, which may
-// be nil, saves reading the cache again. When ctx is done, the ports not yet read
-// are passed over, oldest first, and a later call goes on with them.
-func Open(ctx context.Context, store *port.Store, earlier *Index) *Index {
-	return open(ctx, store, earlier, nil)
+// Open brings the index up to date. Once outOfTime, which may be nil, reports true, the ports
+// not yet read are passed over, oldest first, and a later process goes on with them.
+func Open(store *port.Store, outOfTime func() bool) *Index {
+	if outOfTime == nil {
+		outOfTime = func() bool { return false }
+	}
+	x := open(store, outOfTime, nil, nil)
+	for _, f := range x.folders {
+		if f.worthSaving() {
+			f.save()
+		}
+	}
+	return x
 }
 
 // Reopen is Open for a request that has just written. It takes the paused ports
 // to be as they were a moment ago, since only forgetting and pulling rewrite one.
-func (x *Index) Reopen(ctx context.Context) *Index {
-	return open(ctx, x.store, x, func(path string) (port.File, bool) {
+func (x *Index) Reopen() *Index {
+	return open(x.store, x.outOfTime, x, func(path string) (port.File, bool) {
 		e := x.entries[strings.TrimSuffix(filepath.Base(path), ".json")]
 		if e == nil || e.Active || e.file.Path != path || e.stamp == (Stamp{}) {
 			return port.File{}, false
@@ -74,16 +82,16 @@ func (x *Index) Reopen(ctx context.Context) *Index {
 	})
 }
 
-func open(ctx context.Context, store *port.Store, earlier *Index, known func(string) (port.File, bool)) *Index {
+func open(store *port.Store, outOfTime func() bool, earlier *Index, known func(string) (port.File, bool)) *Index {
 	files, problems := store.Files(known)
-	x := &Index{store: store, entries: make(map[string]*entry, len(files)), pinned: map[*entry]bool{}, limits: usualLimits, Problems: problems}
+	x := &Index{store: store, outOfTime: outOfTime, entries: make(map[string]*entry, len(files)), pinned: map[*entry]bool{}, limits: usualLimits, Problems: problems}
 	for len(files) > 0 {
 		dir := filepath.Dir(files[0].Path)
 		n := len(files)
 		if filepath.Dir(files[n-1].Path) != dir { // there are at most two folders
 			n = slices.IndexFunc(files, func(f port.File) bool { return filepath.Dir(f.Path) != dir })
 		}
-		x.addFolder(ctx, earlier.folder(store, dir), files[:n])
+		x.addFolder(earlier.folder(store, dir), files[:n])
 		files = files[n:]
 	}
 	x.link()
@@ -100,15 +108,15 @@ func (x *Index) folder(store *port.Store, dir string) *folder {
 	return loadFolder(store, dir)
 }
 
-func (x *Index) addFolder(ctx context.Context, known *folder, files []port.File) {
-	f := &folder{store: x.store, dir: known.dir, entries: make(map[string]*entry, len(files)), obsolete: known.obsolete}
+func (x *Index) addFolder(known *folder, files []port.File) {
+	f := &folder{store: x.store, outOfTime: x.outOfTime, dir: known.dir, entries: make(map[string]*entry, len(files)), obsolete: known.obsolete}
 	entries, errs := make([]*entry, len(files)), make([]error, len(files))
 	slices.Reverse(files) // an id begins with its date, so the newest are read first
 	parallel.Each(len(files), func(i int) {
 		file := files[i]
 		if e := known.entries[file.ID]; e != nil && e.adopt(file) {
 			entries[i] = e
-		} else if errs[i] = ctx.Err(); errs[i] == nil {
+		} else if !x.outOfTime() {
 			entries[i], errs[i] = summarise(file)
 		}
 	})
@@ -120,7 +128,7 @@ func (x *Index) addFolder(ctx context.Context, known *folder, files []port.File)
 			if x.entries[e.file.ID] == nil { // the user's own port hides its shared copy
 				x.entries[e.file.ID], x.ordered = e, append(x.ordered, e)
 			}
-		case errors.Is(errs[i], ctx.Err()):
+		case errs[i] == nil:
 			unread++
 		default:
 			x.Problems = append(x.Problems, &port.Problem{Path: files[i].Path, Err: errs[i]})
@@ -135,11 +143,12 @@ func (x *Index) addFolder(ctx context.Context, known *folder, files []port.File)
 			f.obsolete = true
 		}
 	}
-	if unread > 0 || f.worthSaving() {
-		f.save()
-	}
+	f.unfinished = unread > 0
 	x.folders = append(x.folders, f)
 }
+
+// IsEmpty reports whether the store has no port that can be read.
+func (x *Index) IsEmpty() bool { return len(x.ordered) == 0 }
 
 // Heads returns every port, but of their events only the updates that rename or
 // finish one, and stubs of each port's first and last. See [Omitted].
@@ -154,9 +163,10 @@ func (x *Index) Heads() *timeline.History {
 type entry struct {
 	file port.File
 	summary
-	// place is its index in Index.ordered, and parent may be nil.
-	place  int
-	parent *entry
+	// place is its index in Index.ordered.
+	place int
+	// These join it to its relatives, and may be nil.
+	parent, firstChild, nextSibling *entry
 	// saved says that the cache has this summary.
 	saved bool
 	// events are kept once they have been asked for, or read of an active port, which soon will be.

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -75,7 +75,7 @@ func countMarks(s *timeline.State) int { return len(s.Decisions) + len(s.Failure
 func agreesWithThePlainRead(t *testing.T, store *port.Store) {
 	t.Helper()
 	plain, problems := store.Read()
-	x := Open(t.Context(), store, nil)
+	x := Open(store, nil)
 	x.limits = limits{mostAgainstAPass: 1}
 	heads := func(h *timeline.History) (all []string) {
 		for _, p := range h.Ports() {
@@ -117,7 +117,7 @@ func TestThreadsAreJudgedAsInTheWholeStore(t *testing.T) {
 	for seed := range uint64(*seeds / 4) {
 		store := randomStore(t, rand.New(rand.NewPCG(seed, 2)), 10, "one", "two", "three")
 		plain, _ := store.Read()
-		x := Open(t.Context(), store, nil)
+		x := Open(store, nil)
 		x.small, x.judgedLinks = 0, 10
 		for _, p := range plain.Ports() {
 			x.lastWhole = nil
@@ -147,7 +147,7 @@ func TestWhatSpeaksAgainstAPassIsRead(t *testing.T) {
 	for seed := range uint64(*seeds / 4) {
 		store := randomStore(t, rand.New(rand.NewPCG(seed, 3)), 14)
 		plain, _ := store.Read()
-		x := Open(t.Context(), store, nil)
+		x := Open(store, nil)
 		x.small, x.judgedLinks = 0, 0
 		for _, p := range plain.Ports() {
 			x.lastWhole = nil
@@ -192,7 +192,7 @@ func TestTheCacheChangesNothing(t *testing.T) {
 		{"the details cut short", func() { must(t, os.Truncate(cached("details"), 100)) }},
 		{"the cache deleted", func() { must(t, os.RemoveAll(store.Path(port.Cache))) }},
 	} {
-		Open(t.Context(), store, nil)
+		Open(store, nil)
 		cached("heads")
 		t.Log("after", step.name)
 		step.do()
@@ -211,7 +211,7 @@ func TestSourcesAndForgottenEventsAreFound(t *testing.T) {
 		_, err := w.Forget(own[0].PortID, []string{own[0].UID})
 		return err
 	}))
-	x := Open(t.Context(), store, nil)
+	x := Open(store, nil)
 	first, last := own[0].Source, own[len(own)-1].Source
 	if got := x.Recorded([]*timeline.Event{{Source: first}, {Source: "another"}, {}, {Source: last}}); !cmp.Equal(got, map[string]bool{first: true, last: true}) {
 		t.Errorf("it has recorded %v", got)
@@ -224,17 +224,15 @@ func TestSourcesAndForgottenEventsAreFound(t *testing.T) {
 func TestAnUnchangedPortIsNotReadAgain(t *testing.T) {
 	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
 	must(t, os.RemoveAll(filepath.Dir(store.SharedPath("any")))) // too few to be worth an index
-	want := len(Open(t.Context(), store, nil).Heads().Ports())
-	over, cancel := context.WithCancel(t.Context())
-	cancel()
-	if x := Open(over, store, nil); len(x.Heads().Ports()) != want {
+	want := len(Open(store, nil).Heads().Ports())
+	if x := Open(store, timeFor(0)); len(x.Heads().Ports()) != want {
 		t.Errorf("with no time to read any, it has %d ports of %d: %v", len(x.Heads().Ports()), want, x.Problems)
 	}
 }
 
 func TestReopeningSeesNewAndActivePorts(t *testing.T) {
 	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
-	x := Open(t.Context(), store, nil)
+	x := Open(store, nil)
 	active := x.Where(func(h *Head) bool { return h.Active })[0]
 	note := func() []*timeline.Event {
 		return []*timeline.Event{{Type: timeline.Mark, Text: "new", CreatedAt: time.Now()}}
@@ -243,7 +241,7 @@ func TestReopeningSeesNewAndActivePorts(t *testing.T) {
 	must(t, store.Write(t.Context(), func(w *port.Writer) error {
 		return errors.Join(w.Append(active, port.Addition{Events: note()}), w.Create(added))
 	}))
-	x = x.Reopen(t.Context())
+	x = x.Reopen()
 	for _, id := range []string{active, added.ID} {
 		if p, err := x.Port(id); err != nil || p.Last().Text != "new" {
 			t.Errorf("port %s is %+v (%v)", id, p, err)
@@ -251,19 +249,10 @@ func TestReopeningSeesNewAndActivePorts(t *testing.T) {
 	}
 }
 
-// countdown is a context that is done once it has been asked a number of times.
-type countdown struct {
-	context.Context
-	left chan struct{}
-}
-
-func (c countdown) Err() error {
-	select {
-	case c.left <- struct{}{}:
-		return nil
-	default:
-		return context.DeadlineExceeded
-	}
+// timeFor runs out of time once that many ports have been read.
+func timeFor(ports int64) func() bool {
+	var asked atomic.Int64
+	return func() bool { return asked.Add(1) > ports }
 }
 
 func TestABuildThatRunsOutOfTimeIsTakenUpAgain(t *testing.T) {
@@ -271,7 +260,7 @@ func TestABuildThatRunsOutOfTimeIsTakenUpAgain(t *testing.T) {
 	must(t, os.RemoveAll(filepath.Dir(store.SharedPath("any"))))
 	files, _ := store.Files(nil)
 	for want := 6; want < len(files); want += 6 {
-		x := Open(countdown{t.Context(), make(chan struct{}, 6)}, store, nil)
+		x := Open(store, timeFor(6))
 		if len(x.Heads().Ports()) != want || len(x.Problems) != 1 || !errors.Is(x.Problems[0], ErrUnfinished) {
 			t.Fatalf("it has %d ports and not %d, and the problems %v", len(x.Heads().Ports()), want, x.Problems)
 		}

@@ -45,6 +45,11 @@ func (s *selection) takeMarksOnFiles() {
 // relatedMarks returns the hashed UIDs of the marks that are not inherited, and name a file which the work has touched or marked.
 func (s *selection) relatedMarks() map[uint32]bool {
 	files, related := map[uint32]bool{}, map[uint32]bool{}
+	if s.Concerned != nil {
+		for _, path := range s.Concerned() {
+			files[hash(path)] = true
+		}
+	}
 	for _, p := range s.lineage {
 		for r := range p.rows(markFiles, inherited) {
 			files[r.key] = true
@@ -66,10 +71,14 @@ func (s *selection) relatedMarks() map[uint32]bool {
 }
 
 // portsWithNotes returns the part of the lineage whose notes reach the view: an
-// automatic port on a new subject takes over none.
+// automatic port on a new subject takes over none, or only its parent's if it names no conversation.
 func (s *selection) portsWithNotes() []*source {
 	for i, p := range s.lineage {
-		if p.Automatic && !s.continues(p) {
+		switch {
+		case !p.Automatic || s.continues(p):
+		case p.stubs()[0].Conversation == "":
+			return s.lineage[:min(i+2, len(s.lineage))]
+		default:
 			return s.lineage[:i+1]
 		}
 	}

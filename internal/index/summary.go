@@ -33,7 +33,7 @@ func summarise(file port.File) (*entry, error) {
 		return nil, err
 	}
 	events, floors := p.Events, floorsOf(p.Events)
-	e.Head = headOf(p, floors[len(floors)-1])
+	e.Head = headOf(p, floors)
 	header, err := json.Marshal(p)
 	if err != nil {
 		return nil, err

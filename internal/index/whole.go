@@ -31,34 +31,41 @@ func (x *Index) Port(id string) (*timeline.Port, error) {
 }
 
 // Whole returns a History that has all the events of those ports, and of others
-// perhaps only stubs. See [Index.Pin] for which others it has.
+// perhaps only stubs. It passes over an unknown id. See [Index.Pin] for which others it has.
 func (x *Index) Whole(ids ...string) (*timeline.History, error) {
 	var entries []*entry
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		entries = append(entries, x.entries[id])
+		if e := x.entries[id]; e != nil {
+			entries = append(entries, e)
+		}
 	}
 	return x.withWhole(entries)
 }
 
-// WholeWithHeirs is Whole, and also reads the ports that have lately gone on from those.
-func (x *Index) WholeWithHeirs(ids ...string) (*timeline.History, error) {
+// Discard makes the next History a new one. It is for a caller who has made another History of the last one's ports.
+func (x *Index) Discard() { x.lastWhole = nil }
+
+// WithHeirs returns those ids, and those of the ports that are needed to tell whether others have taken over their work.
+func (x *Index) WithHeirs(ids ...string) []string {
 	const mostDescendants = 12
-	among := map[string]bool{}
+	var family []*entry
 	for _, id := range ids {
-		among[id] = true
-	}
-	var descendants []string
-	for grew := true; grew && len(descendants) < mostDescendants; {
-		children := slices.DeleteFunc(x.Where(func(h *Head) bool { return among[h.parentID] }), func(id string) bool { return among[id] })
-		for _, id := range children {
-			among[id] = true
+		if e := x.entries[id]; e != nil {
+			family = append(family, e)
 		}
-		descendants, grew = append(descendants, children...), children != nil
 	}
-	if descendants == nil {
-		return x.Whole(ids...)
+	var related []string
+	for i, given := 0, len(family); i < len(family); i++ {
+		for child := range family[i].children() {
+			if len(family) < given+mostDescendants && !slices.Contains(family, child) {
+				family = append(family, child)
+			}
+			if slices.Contains(family, child) {
+				related = append(related, child.ID)
+			}
+		}
 	}
-	return x.Whole(x.Threads(append(descendants, ids...)...)...) // whether they continue the work is judged from its whole thread
+	return append(x.Threads(related...), ids...) // whether a child continues the work is judged from its whole thread
 }
 
 // withWhole gives the History of an earlier call again, if that had those ports whole.
@@ -106,13 +113,13 @@ func (x *Index) Threads(ids ...string) (all []string) {
 			found[e] = true
 		}
 	}
-	for _, e := range x.ordered {
-		if e.sameWork && found[e.parent] {
-			found[e] = true
-		}
-	}
 	for e := range found {
-		all = append(all, e.file.ID)
+		all = append(all, e.ID)
+		for child := range e.children() {
+			if child.sameWork && !found[child] {
+				all = append(all, child.ID)
+			}
+		}
 	}
 	return all
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -55,11 +56,16 @@ func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
 	commits := recentCommits(ctx, e, mostPrinted)
 	look := beginLook(ctx, e)
 	defer func() { look().Close() }()
-	p, err := read(e, engine.Place{})
+	recent, err := e.Recent()
 	if err != nil {
 		return nil, err
 	}
-	return p.summary(p.judged(ctx, look()), commits()), nil
+	history, state, err := e.Glance(index.Scope{})
+	if err != nil {
+		return nil, err
+	}
+	p := newProject(e, history, state)
+	return p.summary(p.judged(ctx, look()), e.ThreadsBut(recent, nil, look()), commits()), nil
 }
 
 // judged sets the checks against the code, and puts first those that need attention and then the newest.
@@ -72,13 +78,13 @@ func (p *project) judged(ctx context.Context, look *evidence.Look) (checks []cap
 	return checks
 }
 
-func (p *project) summary(checks []capsule.Check, commits []git.Commit) *Summary {
+func (p *project) summary(checks []capsule.Check, threads []capsule.Thread, commits []git.Commit) *Summary {
 	s := &Summary{Bearings: p.bearings(), Blockers: []Item{}, Checks: []capsule.Check{}, Commits: []Commit{}}
 	if at := p.state.Port; at != nil {
 		s.PortID, s.port = at.ID, p.describePort(at)
 	}
 	s.Troubles = p.engine.Troubles()
-	s.Threads = p.engine.Threads(p.history)
+	s.Threads = threads
 	for _, t := range s.Threads {
 		if t.PortID != s.PortID {
 			s.otherThreads = append(s.otherThreads, clip(t.Title, shortText)+aside(term.Line(t.Describe(p.now, p.engine.Branch())))+"\n  "+term.Line(t.Command))

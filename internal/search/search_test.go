@@ -77,7 +77,7 @@ func (p *project) segments() []string {
 func (p *project) agreesWithAScan() {
 	p.Helper()
 	history, _ := p.store.Read()
-	x := index.Open(p.Context(), p.store, nil)
+	x := index.Open(p.store, nil)
 	around, err := x.Records()
 	must(p, err)
 	listed := func(r Results) []string {
