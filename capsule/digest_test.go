@@ -146,6 +146,11 @@ func TestWhatTheDigestKeepsWhenRoomIsShort(t *testing.T) {
 				"prompt: Move the handlers to the new router. Then test them."}, turns(40, "yes", english)),
 			[]string{"User, interrupting: Move the handlers to the new router. Then test them.", "!Then\n"},
 		},
+		"an option in a table, and code before a question": {
+			[]string{"prompt: Plan the export", "reply: | Option | Description |\n|---|---|\n| A. Stream | Less memory |\n| B. Cache | Less time |\n\n" +
+				"```go\nif cached {\n\treturn rows\n}\n```\nWhich do you prefer?", "prompt: B"},
+			[]string{"A. Stream | Less memory / B. Cache | Less time / if cached { / return rows } / Which do you prefer?", "!Description"},
+		},
 		"an emptied plan": {
 			[]string{"prompt: Tidy up the logs", "plan: [pending] Delete the logs", "plan: " + timeline.EmptyPlan},
 			[]string{"!Delete the logs", "!plan"},

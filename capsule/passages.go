@@ -40,8 +40,8 @@ var (
 	})
 )
 
-// passages splits a message. Markdown's rules and fences are dropped, and so
-// are bold type and the addresses of links unless the text is verbatim.
+// passages splits a message. Markdown's rules, fences and the frames of tables are
+// dropped, and so are bold type and the addresses of links unless the text is verbatim.
 func passages(text string, verbatim bool) []passage {
 	var all []passage
 	var fenced, inTable, leadsOn bool
@@ -49,17 +49,32 @@ func passages(text string, verbatim bool) []passage {
 		line := strings.Join(strings.Fields(raw), " ")
 		if strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 {
 			fenced = !fenced
+			leadsOn = leadsOn && fenced // the last line of code does not introduce what follows it
 			continue
 		}
 		if strings.Trim(line, "-=_*|: ") == "" {
+			continue
+		}
+		// The heading of two columns is as a rule "Option | Description", and says nothing.
+		isRow := !fenced && line[0] == '|'
+		if isRow && !inTable && !verbatim && strings.Count(line, "|") == 3 {
+			inTable = true
 			continue
 		}
 		first := passage{joint: " ", pasted: true}
 		if !fenced {
 			line, first = readLine(line, raw, verbatim)
 		}
-		if n := len(all); n > 0 && !endsClause(all[n-1].text) && !strings.HasPrefix(line, "- ") && line[0] != '|' {
+		if isRow {
+			line = strings.Trim(line, "| ")
+		}
+		if n := len(all); n > 0 && (isRow && inTable && all[n-1].pasted || !endsClause(all[n-1].text) && !strings.HasPrefix(line, "- ")) {
 			first.joint = " / "
+		}
+		// A line of code with no word in it, such as a closing brace, means nothing alone.
+		if n := len(all); fenced && n > 0 && len(all[n-1].text) < mostPassage && !strings.ContainsFunc(line, isWordPart) {
+			all[n-1].text += " " + line
+			continue
 		}
 		for p := first; line != ""; p = (passage{joint: p.joint, pasted: first.pasted}) {
 			end := sentenceEnd(line, first.pasted || first.heading)
@@ -71,11 +86,11 @@ func passages(text string, verbatim bool) []passage {
 				all = append(all, p)
 			}
 			leadsOn = strings.HasSuffix(p.text, ":") || strings.HasSuffix(p.text, "：") || len(all[len(all)-1].text) < leastPassage ||
-				p.text[0] == '|' && !inTable
+				isRow && !inTable
 			rest := strings.TrimPrefix(line[end:], " ")
 			p.joint, line = line[end:len(line)-len(rest)], rest
 		}
-		inTable = strings.HasPrefix(strings.TrimSpace(raw), "|")
+		inTable = isRow
 	}
 	return all
 }
@@ -111,6 +126,8 @@ func mostlyWords(line string) bool {
 	}
 	return others*4 <= len(line) || len(line) < leastPassage
 }
+
+func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
 func endsClause(text string) bool {
 	last, _ := utf8.DecodeLastRuneInString(text)

@@ -162,7 +162,11 @@ func (m *message) weigh(w weight, endDepth float64) {
 	}
 	fromEnd := endDepth + min(fromStart/16, 400)
 	for i, p := range slices.Backward(m.passages) {
-		depth := min(depths[i], fromEnd+2*length(p))
+		depth := depths[i]
+		// A log that the user pasted ends in its error. The end of an agent's code or table says nothing alone.
+		if !p.pasted || m.Type == timeline.Prompt {
+			depth = min(depth, fromEnd+2*length(p))
+		}
 		fromEnd += 4 * length(p)
 		worth := w.worth / (1 + depth/w.half)
 		if p.pasted && i > 0 {

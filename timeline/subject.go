@@ -102,8 +102,8 @@ type evidence struct {
 	sharedWords bool
 	// sharedFiles says that it edited a file of the thread's, and otherFiles that it edited only files far from those.
 	sharedFiles, otherFiles bool
-	// threadEdited says that the thread had edited anything.
-	threadEdited bool
+	// threadEdited says that the thread had edited anything, and threadWasChat that it was one question with its answer.
+	threadEdited, threadWasChat bool
 	// onlyTalked says that the conversation completed its turn and has done nothing but talk.
 	onlyTalked bool
 }
@@ -124,7 +124,7 @@ func (e evidence) weigh(own bool) relation {
 		return doubtful // the next task of a series is worded like the last
 	case (e.sharedWords || e.terse && e.left != committed && !e.onlyTalked) && !e.otherFiles:
 		return sameWork
-	case e.left == committed, e.onlyTalked, e.wentOn:
+	case e.left == committed, e.onlyTalked, e.wentOn, e.threadWasChat:
 		return separate
 	case !e.otherFiles, waiting && (e.sharedWords || e.terse || !e.threadEdited):
 		return doubtful
@@ -137,7 +137,7 @@ func (h *History) gatherEvidence(parent, child *Port) evidence {
 	mine, theirs := h.outline(child), editedFiles(before)
 	e := evidence{
 		left: standingOf(before), wentOn: h.wentOn(parent, child), threadEdited: len(theirs) > 0,
-		noRequest: mine.request == nil, onlyTalked: mine.onlyTalked,
+		threadWasChat: parent.Automatic && isChat(before), noRequest: mine.request == nil, onlyTalked: mine.onlyTalked,
 	}
 	if e.left == resting && headMoved(before, child.Events[0]) {
 		e.left = committed

@@ -23,6 +23,7 @@ func TestWeighingTheEvidence(t *testing.T) {
 		"the agent is named, with other files": {evidence{left: handedOver, namesAgent: true, otherFiles: true}, sameWork, sameWork},
 		"a neighbour is named, to keep off":    {evidence{left: brokeOff, namesAgent: true, otherFiles: true}, separate, separate},
 		"a question that was answered":         {evidence{left: handedOver, onlyTalked: true}, separate, separate},
+		"nothing to go by after a chat":        {evidence{left: resting, threadWasChat: true}, separate, separate},
 		"nothing to go by after a limit":       {evidence{left: handedOver}, doubtful, doubtful},
 		"nothing to go by after a kill":        {evidence{left: brokeOff}, doubtful, separate},
 		"a word or two, in any language":       {evidence{left: handedOver, terse: true}, sameWork, sameWork},

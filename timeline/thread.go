@@ -28,7 +28,6 @@ func (h *History) Thread(p *Port) Thread {
 		Port: p, Title: h.Title(p), Last: p.Events[0],
 		InTurn: left == underWay, Waiting: left == handedOver, Committed: left == committed,
 	}
-	work := 0
 	for _, e := range p.Events {
 		if e.Type == Closed || e.Type == Handoff || e.Type == Next && e.Claim == Inferred {
 			continue
@@ -40,15 +39,18 @@ func (h *History) Thread(p *Port) Thread {
 		case Prompt, Reply:
 			t.Stopped = nil
 		}
-		if e.isWork() {
-			work++
-		}
 	}
 	if left == resting {
 		t.Edited = editedFiles(p.Events)
 	}
-	t.Chat = p.Automatic && work <= 1 && left == resting && (p.Parent == nil || !p.Parent.SameWork)
+	t.Chat = p.Automatic && isChat(p.Events) && (p.Parent == nil || !p.Parent.SameWork)
 	return t
+}
+
+// isChat reports whether the events are no more than one question and its answer.
+func isChat(events []*Event) bool {
+	first := slices.IndexFunc(events, (*Event).isWork)
+	return !slices.ContainsFunc(events[first+1:], (*Event).isWork) && standingOf(events) == resting
 }
 
 // Threads returns the work that is not known to be over, most recently active
