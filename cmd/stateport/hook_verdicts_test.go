@@ -108,6 +108,24 @@ func TestJudgingOfChecks(t *testing.T) {
 		{"an ignored file edited after the run", "stale .env", func(c *chat) { c.shell(test, ""); c.edit(".env") }},
 		{"an ignored file edited before the run", "fresh", func(c *chat) { c.edit(".env"); c.shell(test, "") }},
 		{"an ignored file edited during the run", "stale .env", func(c *chat) { c.shell(test, "", func() { c.chat("claude").edit(".env") }) }},
+		{"an ignored file written in the shell", "stale .env", func(c *chat) {
+			c.shell(test, "")
+			c.shell("echo A=1 >> .env", "", func() { c.write(".env", "A=1") })
+		}},
+		{"an ignored file written earlier on the line", "fresh", func(c *chat) {
+			c.shell("cp .env.example .env && "+test, "", func() { c.write(".env", "A=1") })
+		}},
+		{"another agent's new file, written in the shell", "stale data.json", func(c *chat) {
+			c.shell(test, "", func() { c.chat("claude").shell("echo 1 > data.json", "", func() { c.write("data.json", "1") }) })
+		}},
+		{"another agent's edit during the run, undone", "stale a.txt", func(c *chat) {
+			c.shell(test, "", func() { c.chat("claude").edit("a.txt") })
+			must(c.t, os.Remove(filepath.Join(c.dir, "a.txt")))
+		}},
+		{"a cd that failed", "", func(c *chat) {
+			c.shell("cd pay && "+test, "bash: line 1: cd: pay: No such file or directory")
+			c.reply("There is no such folder.")
+		}},
 		{"an edit that was undone", "fresh", func(c *chat) {
 			c.shell(test, "")
 			c.edit("a.txt")
@@ -126,7 +144,7 @@ func TestJudgingOfChecks(t *testing.T) {
 		{"a pass in a folder that is not known", "unknown", func(c *chat) { c.shell(`cd "$(mktemp -d)" && `+test, "") }},
 		{"another worktree", "", func(c *chat) {
 			c.git("worktree", "add", "-q", "trees/side")
-			for _, line := range []string{"make -C trees/side test", "go test ./trees/side/...", "cd trees/side && " + test, "npm --prefix / test"} {
+			for _, line := range []string{"make -C trees/side test", "go test ./trees/side/...", "cd trees/side && " + test, "npm --prefix / test", "uv run --directory trees/side pytest"} {
 				c.shell(line, "")
 			}
 		}},

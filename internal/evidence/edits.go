@@ -14,14 +14,17 @@ import (
 )
 
 // editedUnseen lists the files that agents have edited since a run began, where
-// comparing snapshots cannot show it: files that git ignores, files that were
-// taken for the run's own output, and any edited after a frozen look's snapshot.
+// comparing snapshots cannot show it: files that git ignores, files that were taken
+// for the run's own output, files that another conversation edited during the run,
+// even if that was undone, and any edited after a frozen look's snapshot.
 func (l *Look) editedUnseen(ctx context.Context, state *timeline.State, run *timeline.Event) (changed []string) {
 	var edited []string
 	for _, edit := range state.EditsSince(run) {
 		files := slices.DeleteFunc(slices.Clone(edit.Files), func(path string) bool { return !dependsOn(run, path) })
 		switch {
 		case l.frozen && state.Last != nil && edit.After(state.Last):
+		case edit.Conversation != run.Conversation && edit.CreatedAt.Before(run.CreatedAt):
+			changed = append(changed, files...)
 		case l.frozen && state.Code != nil && (state.Code == run || edit.After(state.Code)):
 			changed = append(changed, files...)
 		default:
@@ -49,7 +52,8 @@ func (l *Look) ignoredAmong(ctx context.Context, paths []string) []string {
 	var unasked []string
 	for _, path := range paths {
 		if _, asked := l.ignored[path]; !asked {
-			unasked, l.ignored[path] = append(unasked, "./"+path), false // so that no name is taken for a pathspec's magic
+			l.ignored[path] = false
+			unasked = append(unasked, "./"+path) // so that no name is taken for a pathspec's magic
 		}
 	}
 	for _, path := range checkIgnore(ctx, l.repo, unasked) {

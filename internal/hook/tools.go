@@ -40,7 +40,13 @@ func (c *call) afterCommand(ctx context.Context) error {
 	if line.Commits {
 		c.fail(c.noteFinishedTasks(ctx))
 	}
-	if line.Checks == nil || c.isEcho(ctx) {
+	if line.Checks == nil && line.Writes == nil || c.isEcho(ctx) {
+		return nil
+	}
+	if line.Writes != nil {
+		c.fail(c.record(ctx, func(ctx context.Context) error { return c.conversation.EditInShell(ctx, line.Writes) }))
+	}
+	if line.Checks == nil {
 		return nil
 	}
 	var runs []*timeline.Event

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/lazyjson"
+	"github.com/stateport/stateport/internal/evidence/shell"
 )
 
 // commandLine returns a command as it would be typed, be it a string or an
@@ -19,8 +20,8 @@ func commandLine(command lazyjson.Value) string {
 	for word := range command.Items() {
 		words = append(words, word.Text())
 	}
-	if n := len(words); n >= 3 && (words[n-2] == "-lc" || words[n-2] == "-c" && strings.HasSuffix(words[0], "sh") || words[n-2] == "-Command") {
-		return words[n-1]
+	if script, ok := shell.Script(words); ok {
+		return script
 	}
 	if len(words) == 2 && words[0] == "apply_patch" {
 		return "apply_patch\n" + words[1]

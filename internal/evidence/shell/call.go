@@ -26,17 +26,17 @@ func (w *walker) call(stmt *syntax.Stmt, call *syntax.CallExpr, s *scope, p proo
 	}
 
 	own := s.child()
-	own.lost = own.lost || !repeatable
+	own.unknown = own.unknown || !repeatable
 	for _, assign := range call.Assigns { // these last for this command only
 		w.export(assign, own)
 	}
 	if words[0].value == "exec" {
-		s.mayExit, s.mayExitWell = true, true
+		s.mayExit, s.mayExitZero = true, true
 	}
 	for len(words) > 1 && isOneOf(program(words[0].value), "exec command time") && !strings.HasPrefix(words[1].value, "-") {
 		words = words[1:]
 	}
-	w.command(stmt, words, own, p.only(!own.mayExitWell && !p.fed, !own.mayExit && !p.fed))
+	w.command(stmt, words, own, p.only(!own.mayExitZero && !p.readsInput, !own.mayExit && !p.readsInput))
 }
 
 // command follows a program and its arguments, in a scope of its own.
@@ -45,26 +45,31 @@ func (w *walker) command(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 	inner := words[len(words)-len(unwrap(args, launchers)):]
 	innerArgs := values(inner)
 	name := program(innerArgs[0])
+	launched := unwrap(innerArgs, opaqueLaunchers)
 	w.line.EndsWithSearch = isOneOf(name, "grep egrep fgrep rg findstr")
 	// An inner shell or stateport would not show what env gives it.
 	hidesEnv := slices.ContainsFunc(args[:len(args)-len(inner)], func(arg string) bool { return program(arg) == "env" })
 
 	switch {
 	case name == "stateport":
-		s.lost = s.lost || hidesEnv
+		s.unknown = s.unknown || hidesEnv
 		w.stateport(inner[1:], s, p)
 	case isCheck(args, w.patterns):
 		w.check(stmt, words, s, p)
 	case scriptIndex(innerArgs) > 0:
-		s.lost = s.lost || hidesEnv
+		s.unknown = s.unknown || hidesEnv
 		s.timeLimited = s.timeLimited || isTimeLimited(args)
 		w.shell(inner, s, p)
+	case len(launched) < len(inner):
+		s.unknown = true
+		w.command(stmt, inner[len(inner)-len(launched):], s, p)
 	case name == "git" && gitCommand(innerArgs) == "commit":
 		w.line.Commits = w.line.Commits || !hasFlag(innerArgs, "--dry-run --help -h")
 		w.edited = true // its hooks may reformat what later checks see
 		w.printsMore()
 	default:
 		w.notePrinting(stmt, innerArgs, p)
+		w.noteWrites(stmt, inner, s)
 		if !onlyReads(innerArgs) {
 			w.mayEdit()
 		}
@@ -75,9 +80,12 @@ func (w *walker) command(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 func (w *walker) check(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 	args := values(words)
 	tool := unwrap(args, launchers, environments)
+	launch := args[:len(args)-len(tool)]
 	env := slices.Clone(s.exports)
-	for _, arg := range args[:len(args)-len(tool)] {
-		if name, _, assigns := strings.Cut(arg, "="); assigns && syntax.ValidName(name) {
+	for i, arg := range launch {
+		if folder, moves := flagValue(launch, i, launcherFolderFlags); moves {
+			env = append(env, "PWD="+folder)
+		} else if name, _, assigns := strings.Cut(arg, "="); assigns && syntax.ValidName(name) {
 			env = append(env, arg)
 		}
 	}
@@ -91,7 +99,7 @@ func (w *walker) check(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 	if script := interpreted(tool); len(script) > 0 && !isTool(tool) {
 		tool = script
 	}
-	check := Check{Command: s.preamble() + join(words), Tool: tool, Env: env, TimeLimited: s.timeLimited || isTimeLimited(args)}
+	check := Check{Command: s.preamble() + join(words), Tool: tool, Env: env, TimeLimited: s.timeLimited || isTimeLimited(args), launch: launch}
 	if !w.add(check, s, p) || ignoresErrors {
 		return
 	}
@@ -110,54 +118,16 @@ func isTimeLimited(args []string) bool {
 // add reports whether the check was added to the line.
 func (w *walker) add(check Check, s *scope, p proof) bool {
 	w.printsMore()
-	if s.noExec || s.lost && check.ViaRun || len(w.line.Checks) == maxChecks {
+	if s.noExec || s.unknown && check.ViaRun || len(w.line.Checks) == maxChecks {
 		return false
 	}
-	check.Dir, check.Inexact, check.EditsBefore = s.dir, s.lost, w.edited
+	check.Dir, check.Inexact, check.EditsBefore = s.dir, s.unknown, w.edited
 	check.ProvesPass, check.ProvesFailure, check.ProvesRun = p.pass, p.failure, p.run
-	if !p.fed {
+	if !p.readsInput {
 		check.Tail, check.PrintsLast = p.tail, true
 	}
 	w.line.Checks = append(w.line.Checks, check)
 	return true
-}
-
-// scriptIndex finds the script of sh -c SCRIPT among args, or returns 0.
-func scriptIndex(args []string) int {
-	if len(args) == 0 || !isOneOf(program(args[0]), shells) {
-		return 0
-	}
-	hasScript := false
-	for i := 1; i < len(args); i++ {
-		switch arg := args[i]; {
-		case strings.HasPrefix(arg, "--"):
-		case strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+"):
-			hasScript = hasScript || strings.Contains(arg, "c")
-			if strings.ContainsAny(arg, "oO") { // takes the name of an option
-				i++
-			}
-		case hasScript:
-			return i
-		default:
-			return 0
-		}
-	}
-	return 0
-}
-
-func (w *walker) shell(words []word, s *scope, p proof) {
-	args := values(words)
-	i := scriptIndex(args)
-	if !words[i].isLiteral || w.depth == maxDepth {
-		w.printsMore()
-		w.mayEdit()
-		return
-	}
-	s.errexit, s.pipefail, p.tested = false, false, false
-	s.setOptions(args[1:i])
-	w.depth++
-	w.script(args[i], s, p)
-	w.depth--
 }
 
 // stateport follows our own program. Only run matters: the rest edit no code.
@@ -174,7 +144,7 @@ func (w *walker) stateport(words []word, s *scope, p proof) {
 	args := values(words)
 	p.pass = p.pass && !HidesStatus(args)
 	tool := unwrap(args, launchers, environments)
-	w.add(Check{Command: join(words), Tool: tool, ViaRun: true, Files: append(before, after...)}, s, p)
+	w.add(Check{Command: join(words), Tool: tool, ViaRun: true, Files: append(before, after...), launch: args[:len(args)-len(tool)]}, s, p)
 	if !isCheck(args, w.patterns) && !onlyReads(args) {
 		w.edited = true
 	}

@@ -87,7 +87,7 @@ func (w *walker) notePrinting(stmt *syntax.Stmt, args []string, p proof) {
 	if index, isLog := w.logs[args[last]]; isLog && last > 0 && args[0] != "tee" {
 		w.printsMore()
 		w.line.Checks[index].Tail, w.line.Checks[index].PrintsLast = min(p.tail, filterKeeps(args[:last])), true
-	} else if !p.fed && !isOneOf(args[0], "true : sleep") {
+	} else if !p.readsInput && !isOneOf(args[0], "true : sleep") {
 		w.printsMore()
 	}
 }

@@ -15,6 +15,9 @@ var folderFlags = map[string]string{
 	"jest": "--rootDir", "vitest": "--root -r --dir", "pytest": "--rootdir",
 }
 
+// launcherFolderFlags are those with which env, uv and the like start a program in another folder.
+const launcherFolderFlags = "-C --chdir --directory --project --prefix --cwd --dir --cd"
+
 // Folder returns the folder that the check ran in, for a line started in cwd
 // by a user with that home folder.
 func (c Check) Folder(cwd, home string) string { return resolve(cwd, home, c.Dir) }
@@ -22,23 +25,40 @@ func (c Check) Folder(cwd, home string) string { return resolve(cwd, home, c.Dir
 // Aims returns the paths that the check's arguments point it at, resolved as in
 // [Check.Folder]. It works in the folders; the others are arguments that may be paths.
 func (c Check) Aims(cwd, home string) (folders, others []string) {
-	dir, flags := c.Folder(cwd, home), folderFlags[program(c.Tool[0])]
+	dir := c.Folder(cwd, home)
+	for i := range c.launch {
+		if folder, ok := flagValue(c.launch, i, launcherFolderFlags); ok {
+			dir = resolve(dir, home, folder)
+			folders = append(folders, dir)
+		}
+	}
 	for i, arg := range c.Tool {
-		flag, value, hasValue := strings.Cut(arg, "=")
+		folder, isFolder := flagValue(c.Tool, i, folderFlags[c.Program()])
 		switch {
-		case i > 0 && isOneOf(c.Tool[i-1], flags):
-			folders = append(folders, resolve(dir, home, arg))
-		case hasValue && isOneOf(flag, flags):
-			folders = append(folders, resolve(dir, home, value))
-		case len(arg) > 2 && isOneOf(arg[:2], flags): // -C../side
-			folders = append(folders, resolve(dir, home, arg[2:]))
+		case isFolder:
+			folders = append(folders, resolve(dir, home, folder))
 		case i == 0 && isTool(c.Tool): // a known program may be installed anywhere
-		case !hasValue && strings.ContainsAny(arg, `/\`) || arg == "..":
+		case !strings.Contains(arg, "=") && strings.ContainsAny(arg, `/\`) || arg == "..":
 			file, _, _ := strings.Cut(arg, "::")
 			others = append(others, resolve(dir, home, strings.TrimSuffix(file, "...")))
 		}
 	}
 	return folders, others
+}
+
+// flagValue returns the value that args[i] gives to one of the flags, as in "-C dir", "--dir=dir" or "-Cdir".
+func flagValue(args []string, i int, flags string) (string, bool) {
+	arg := args[i]
+	flag, value, hasValue := strings.Cut(arg, "=")
+	switch {
+	case i > 0 && isOneOf(args[i-1], flags):
+		return arg, true
+	case hasValue && isOneOf(flag, flags):
+		return value, true
+	case len(arg) > 2 && isOneOf(arg[:2], flags):
+		return arg[2:], true
+	}
+	return "", false
 }
 
 func resolve(cwd, home, name string) string {

@@ -11,7 +11,7 @@ import (
 // scopeBuiltins change the shell itself, and so the commands that follow.
 const scopeBuiltins = "cd pushd popd set source . eval alias unset trap exit return"
 
-// Past these bounds a scope is lost, so that a long line stays cheap to follow.
+// Past these bounds a scope is unknown, so that a long line stays cheap to follow.
 const (
 	maxPath    = 4096
 	maxExports = 64
@@ -22,14 +22,14 @@ type scope struct {
 	dir      string
 	exports  []string // as NAME=value, in canonical text
 	activate string   // the script that entered a virtual environment, relative to dir
-	lost     bool     // the folder, the environment or the meaning of names cannot be told
+	unknown  bool     // the folder, the environment or the meaning of names cannot be told
 
 	noExec      bool // commands are read but not run
 	timeLimited bool // the shell runs under timeout
 
 	errexit, pipefail bool
 	mayExit           bool // the shell may have ended, or will choose its own status
-	mayExitWell       bool // and that status may be 0
+	mayExitZero       bool // and that status may be 0
 }
 
 func (s *scope) child() *scope {
@@ -38,12 +38,12 @@ func (s *scope) child() *scope {
 	return &child
 }
 
-// doubtChangesSince gives up on the scope if commands that may not have run
-// changed it.
-func (s *scope) doubtChangesSince(before scope) {
+// markUnknownIfChanged is called after commands that may not have run. If they
+// changed the scope, nobody can tell what it now is.
+func (s *scope) markUnknownIfChanged(before scope) {
 	if s.dir != before.dir || s.activate != before.activate || len(s.exports) != len(before.exports) ||
 		s.errexit != before.errexit || s.pipefail != before.pipefail {
-		s.lost = true
+		s.unknown = true
 	}
 }
 
@@ -69,9 +69,9 @@ func (w *walker) builtin(words []word, s *scope) {
 	case activates(args) && words[1].isLiteral:
 		s.activate = args[1]
 	case isOneOf(args[0], "exit return trap"):
-		s.mayExit, s.mayExitWell = true, s.mayExitWell || !exitsBadly(args)
+		s.mayExit, s.mayExitZero = true, s.mayExitZero || !exitsNonZero(args)
 	default:
-		s.lost = true
+		s.unknown = true
 		w.mayEdit()
 	}
 }
@@ -82,7 +82,7 @@ func activates(args []string) bool {
 
 func (s *scope) changeDir(operands []word) {
 	if len(operands) != 1 {
-		s.lost = true
+		s.unknown = true
 		return
 	}
 	dir := operands[0].value
@@ -91,21 +91,22 @@ func (s *scope) changeDir(operands []word) {
 	case inHome:
 		s.dir = dir
 	case !operands[0].isLiteral || strings.HasPrefix(dir, "~"):
-		s.lost = true
+		s.unknown = true
 	case len(s.dir)+len(dir) > maxPath:
-		s.lost = true
+		s.unknown = true
 	case isAbs(dir):
 		s.dir = path.Clean(dir)
 	case strings.HasPrefix(s.dir, "~"):
 		s.dir += "/" + dir // cleaning could take the "~" for a folder
 	default:
-		if s.dir = path.Join(s.dir, dir); s.dir == "." {
+		s.dir = path.Join(s.dir, dir)
+		if s.dir == "." {
 			s.dir = ""
 		}
 	}
-	if s.activate != "" && !isAbs(s.activate) && !s.lost {
+	if s.activate != "" && !isAbs(s.activate) && !s.unknown {
 		dir = path.Clean(dir)
-		s.lost = s.lost || inHome || isAbs(dir) || strings.HasPrefix(dir, ".")
+		s.unknown = s.unknown || inHome || isAbs(dir) || strings.HasPrefix(dir, ".")
 		s.activate = strings.Repeat("../", strings.Count(dir, "/")+1) + s.activate
 	}
 }
@@ -146,9 +147,9 @@ func (w *walker) assign(assigns []*syntax.Assign, s *scope, export bool) {
 
 func (w *walker) export(a *syntax.Assign, s *scope) {
 	if a.Name == nil || len(s.exports) == maxExports {
-		s.lost = true
+		s.unknown = true
 		return
 	}
-	s.lost = s.lost || a.Naked || a.Append || a.Array != nil || !w.isRepeatable(a.Value)
+	s.unknown = s.unknown || a.Naked || a.Append || a.Array != nil || !w.isRepeatable(a.Value)
 	s.exports = append(s.exports, a.Name.Value+"="+readWord(a.Value).String())
 }

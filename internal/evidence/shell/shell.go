@@ -18,6 +18,7 @@ type Line struct {
 	Text    string  // the line itself
 	Checks  []Check // in the order they are written
 	Echoes  []Echo  // what it prints by itself
+	Writes  []Write // the files that it plainly writes
 	Commits bool    // it runs git commit
 	// EndsWithSearch is set if its last command is one like grep, which exits 1 when it finds nothing.
 	EndsWithSearch bool
@@ -31,6 +32,7 @@ type Check struct {
 	// Tool is the program and its arguments, without what launches it, such as npx, timeout or sh.
 	Tool []string
 	// Env holds the variables that the line sets for it, as NAME=value.
+	// PWD is among them if a launcher starts it in another folder.
 	Env []string
 	// Dir is where the line's cd commands lead: "" for where the line started,
 	// else a relative or absolute path, or one that starts with "~". See [Check.Folder].
@@ -66,6 +68,9 @@ type Check struct {
 	ViaRun bool
 	// Files are the --file arguments of stateport run.
 	Files []string
+
+	// launch is what comes before Tool in the command.
+	launch []string
 }
 
 // Program returns the name of the check's program, wherever it is installed.
@@ -79,7 +84,7 @@ func (c Check) Program() string { return program(c.Tool[0]) }
 // A command that rewrites files is not a check. A line that does not parse has none.
 func Recognise(line string, patterns []string) Line {
 	w := walker{
-		patterns: patterns, line: Line{Text: line}, assigned: map[string]bool{}, infallible: map[*syntax.Stmt]bool{},
+		patterns: patterns, line: Line{Text: line}, assigned: map[string]bool{}, cannotFailCache: map[*syntax.Stmt]bool{},
 		checkOf: map[*syntax.Stmt]int{}, logs: map[string]int{},
 	}
 	if len(line) <= maxLine {

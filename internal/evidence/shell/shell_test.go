@@ -184,9 +184,34 @@ func TestFolderInGitBash(t *testing.T) {
 func TestAims(t *testing.T) {
 	for line, want := range map[string]string{
 		"make -C ../side test": "[/side] []", "cd web && make -C../a test": "[/shop/a] []", "npm --prefix=/srv test": "[/srv] []",
+		"env -C ../side go test": "[/side] []", "uv run --directory=../side pytest a/b.py": "[/side] [/side/a/b.py]",
 		"go test ../side/... -run a": "[] [/side]", "/opt/bin/pytest ../side/a.py::b": "[] [/side/a.py]", "sh ../side/test.sh": "[] [/side/test.sh]",
 	} {
 		if got := filepath.ToSlash(fmt.Sprint(shell.Recognise(line, nil).Checks[0].Aims("/shop", "/home/me"))); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestScript(t *testing.T) {
+	for command, want := range map[string]bool{
+		"/bin/zsh,-lc,a": true, "bash,-l,-c,a": true, `C:\Windows\PowerShell.exe,-NoProfile,-Command,a`: true, "pwsh,-c,a": true,
+		"bash,-ec,a": false, "bash,-o,pipefail,-c,a": false, "sh,-c,a,name": false, "sh,a": false, "ssh,-c,a": false, "wc,-lc,a": false,
+	} {
+		if script, ok := shell.Script(strings.Split(command, ",")); ok != want || ok && script != "a" {
+			t.Errorf("%s: got %q, %v", command, script, ok)
+		}
+	}
+}
+
+func TestWrites(t *testing.T) {
+	for line, want := range map[string]string{
+		"echo A=1 >> .env": "[{ .env}]", "cd web && cat > a.js <<E\nx\nE": "[{web a.js}]", "cp .env.example .env; mv a b": "[{ .env} { b}]",
+		"sed -i.bak s/a/b/ x": "[{ s/a/b/} { x}]", "perl -pi -e 1 x": "[{ 1} { x}]", `bash -c "printf x > y"`: "[{ y}]",
+		"sed -n 1p x": "[]", "go test > out.txt": "[]", "git diff > a.patch": "[]", "echo x > /dev/null; echo x > a.log": "[]",
+		"cd $D && echo x > y": "[]", "echo x > $F": "[]", "cat x 2>&1": "[]",
+	} {
+		if got := fmt.Sprint(shell.Recognise(line, nil).Writes); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
 	}

@@ -23,14 +23,14 @@ func isAndOr(stmt *syntax.Stmt) bool {
 	return ok && (cmd.Op == syntax.AndStmt || cmd.Op == syntax.OrStmt)
 }
 
-// surelyMoves reports whether every cd and export in an && or || list runs,
+// scopeChangesAlwaysRun reports whether every cd and export in an && or || list runs,
 // because they all come first.
-func (w *walker) surelyMoves(stmt *syntax.Stmt) bool {
+func (w *walker) scopeChangesAlwaysRun(stmt *syntax.Stmt) bool {
 	cmd, ok := stmt.Cmd.(*syntax.BinaryCmd)
 	if !ok {
 		return true
 	}
-	return w.surelyMoves(cmd.X) && (!changesScope(cmd.Y) || cmd.Op == syntax.AndStmt && w.cannotFail(cmd.X))
+	return w.scopeChangesAlwaysRun(cmd.X) && (!changesScope(cmd.Y) || cmd.Op == syntax.AndStmt && w.cannotFail(cmd.X))
 }
 
 func changesScope(stmt *syntax.Stmt) bool {
@@ -47,10 +47,10 @@ func changesScope(stmt *syntax.Stmt) bool {
 // cannotFail reports whether a statement is too plain to be the reason why a
 // line failed.
 func (w *walker) cannotFail(stmt *syntax.Stmt) bool {
-	answer, known := w.infallible[stmt]
+	answer, known := w.cannotFailCache[stmt]
 	if !known {
 		answer = w.isPlain(stmt)
-		w.infallible[stmt] = answer
+		w.cannotFailCache[stmt] = answer
 	}
 	return answer
 }
@@ -86,10 +86,10 @@ func (w *walker) mustFail(stmt *syntax.Stmt) bool {
 		return w.mustFail(block.Stmts[last]) && !slices.ContainsFunc(block.Stmts[:last], func(s *syntax.Stmt) bool { return !w.cannotFail(s) })
 	}
 	args := arguments(stmt)
-	return slices.Equal(args, []string{"false"}) || exitsBadly(args)
+	return slices.Equal(args, []string{"false"}) || exitsNonZero(args)
 }
 
-func exitsBadly(args []string) bool {
+func exitsNonZero(args []string) bool {
 	if len(args) != 2 || args[0] != "exit" {
 		return false
 	}

@@ -74,7 +74,8 @@ func isCheckScript(args []string) bool {
 	if isOneOf(dir, "/bin/ /usr/bin/") { // test(1)
 		return false
 	}
-	if name = strings.TrimSuffix(name, path.Ext(name)); isOneOf(name, "run all") {
+	name = strings.TrimSuffix(name, path.Ext(name))
+	if isOneOf(name, "run all") {
 		name = path.Base(dir)
 	}
 	return isCheckName(name) && !slices.ContainsFunc(args[1:], func(arg string) bool { return isOneOf(strings.TrimLeft(arg, "-"), otherWords) })

@@ -6,12 +6,16 @@ import (
 	"strings"
 )
 
-const shells = "sh bash zsh dash ksh"
-
 // launchers run the rest of their arguments as a command. Each is listed with
 // its flags that take a value.
 var launchers = map[string]string{
-	"env": "-u", "time": "-f -o", "nice": "-n", "timeout": "-s -k --signal --kill-after", "gtimeout": "-s -k", "stdbuf": "", "nohup": "",
+	"env": "-u -C --chdir", "time": "-f -o", "nice": "-n", "timeout": "-s -k --signal --kill-after", "gtimeout": "-s -k", "stdbuf": "", "nohup": "",
+}
+
+// opaqueLaunchers run a command with arguments, settings or rights that the line does not show.
+var opaqueLaunchers = map[string]string{
+	"sudo": "-u -g", "doas": "-u", "xargs": "-n -P -L -I -d", "cmd /c": "", "cmd /C": "", "cmd //c": "", "caffeinate": "-t",
+	"dotenv": "-e -v", "dotenvx run": "-f", "doppler run": "-p -c", "op run": "--env-file", "direnv exec": "", "nix develop": "", "devbox run": "",
 }
 
 // environments are launchers that also choose where the command comes from.
@@ -99,7 +103,7 @@ func unwrap(args []string, tables ...map[string]string) []string {
 			continue
 		}
 		rest := skipFlags(args[words:], valued)
-		for len(rest) > 0 && (strings.Contains(rest[0], "=") || strings.HasSuffix(name, "timeout") && strings.Trim(rest[0], "0123456789.smh") == "" && rest[0] != "sh") {
+		for len(rest) > 0 && isLauncherOperand(name, rest[0]) {
 			rest = rest[1:]
 		}
 		if len(rest) > 0 {
@@ -107,6 +111,12 @@ func unwrap(args []string, tables ...map[string]string) []string {
 		}
 	}
 	return args
+}
+
+// isLauncherOperand reports whether an argument is the launcher's own, and not the start of the command.
+func isLauncherOperand(launcher, arg string) bool {
+	isDuration := arg != "sh" && strings.Trim(arg, "0123456789.smh") == ""
+	return strings.Contains(arg, "=") || isDuration && strings.HasSuffix(launcher, "timeout") || arg == "." && launcher == "direnv exec"
 }
 
 // interpreted returns the script and its arguments in "python script.py ...".

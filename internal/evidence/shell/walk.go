@@ -9,15 +9,15 @@ import (
 
 // A proof is what the status of the whole line says about one part of it.
 type proof struct {
-	pass    bool // 0 means that the part ran and succeeded
-	failure bool // anything else means that the part ran and failed
-	run     bool // 0 means that the part ran
-	tail    int  // as in [Check.Tail]
-	tested  bool // the part is a condition, where set -e does not apply
-	fed     bool // its input comes from the line, so it would not run the same alone
+	pass        bool // 0 means that the part ran and succeeded
+	failure     bool // anything else means that the part ran and failed
+	run         bool // 0 means that the part ran
+	tail        int  // as in [Check.Tail]
+	isCondition bool // the part is a condition, where set -e does not apply
+	readsInput  bool // its input comes from the line, so it would not run the same alone
 }
 
-// only keeps the proofs that also hold for a smaller part.
+// only returns the proof for a smaller part, given whether a pass and a failure still carry over to it.
 func (p proof) only(pass, failure bool) proof {
 	p.pass, p.failure, p.run = p.pass && pass, p.failure && failure, p.run && pass
 	return p
@@ -31,9 +31,9 @@ type walker struct {
 	edited   bool            // a command so far may have edited files
 	depth    int             // of sh -c within sh -c
 
-	infallible map[*syntax.Stmt]bool // the answers of cannotFail, which a long chain asks for again and again
-	checkOf    map[*syntax.Stmt]int  // the statements that are a check, with its index
-	logs       map[string]int        // the files that hold all of a check's output, with its index
+	cannotFailCache map[*syntax.Stmt]bool // the answers of cannotFail, which a long chain asks for again and again
+	checkOf         map[*syntax.Stmt]int  // the statements that are a check, with its index
+	logs            map[string]int        // the files that hold all of a check's output, with its index
 }
 
 func (w *walker) script(source string, s *scope, p proof) {
@@ -56,10 +56,10 @@ func (w *walker) mayEdit() {
 // list follows statements parted by ";" or newlines. The status is that of the
 // last, unless set -e makes them a chain.
 func (w *walker) list(stmts []*syntax.Stmt, s *scope, p proof) {
-	lastFallible := -1
+	lastThatCanFail := -1
 	for i, stmt := range stmts {
 		if !w.cannotFail(stmt) {
-			lastFallible = i
+			lastThatCanFail = i
 		}
 	}
 	for i, stmt := range stmts {
@@ -68,12 +68,12 @@ func (w *walker) list(stmts []*syntax.Stmt, s *scope, p proof) {
 			return
 		}
 		_, isBlock := stmt.Cmd.(*syntax.Block)
-		fatal := s.errexit && !p.tested && !isBlock && !isAndOr(stmt)
+		fatal := s.errexit && !p.isCondition && !isBlock && !isAndOr(stmt)
 		before := *s
-		w.stmt(stmt, s, p.only(fatal, fatal && i == lastFallible))
+		w.stmt(stmt, s, p.only(fatal, fatal && i == lastThatCanFail))
 		w.noteStatusEcho(stmt, stmts[i+1])
-		if isAndOr(stmt) && !w.surelyMoves(stmt) {
-			s.doubtChangesSince(before)
+		if isAndOr(stmt) && !w.scopeChangesAlwaysRun(stmt) {
+			s.markUnknownIfChanged(before)
 		}
 		p = p.only(true, !before.errexit && !s.errexit || w.cannotFail(stmt))
 	}
@@ -81,7 +81,7 @@ func (w *walker) list(stmts []*syntax.Stmt, s *scope, p proof) {
 
 func (w *walker) stmt(stmt *syntax.Stmt, s *scope, p proof) {
 	if stmt.Negated {
-		p = proof{tested: true, fed: p.fed}
+		p = proof{isCondition: true, readsInput: p.readsInput}
 	}
 	if stmt.Background || stmt.Coprocess {
 		p, s = p.only(false, false), s.child()
@@ -90,7 +90,7 @@ func (w *walker) stmt(stmt *syntax.Stmt, s *scope, p proof) {
 	if slices.ContainsFunc(stmt.Redirs, divertsOutput) {
 		p.tail = 0
 	}
-	p.fed = p.fed || slices.ContainsFunc(stmt.Redirs, feedsInput)
+	p.readsInput = p.readsInput || slices.ContainsFunc(stmt.Redirs, feedsInput)
 	checks := len(w.line.Checks)
 
 	switch cmd := stmt.Cmd.(type) {
@@ -111,9 +111,9 @@ func (w *walker) stmt(stmt *syntax.Stmt, s *scope, p proof) {
 			w.stmt(cmd.Stmt, s, p)
 		}
 	case *syntax.FuncDecl:
-		s.lost = true // any later name may be the function's
+		s.unknown = true // any later name may be the function's
 	default:
-		w.opaque(cmd, s)
+		w.compound(cmd, s)
 	}
 
 	isCheck := isSimple(stmt) && len(w.line.Checks) > checks // its own log is no edit
@@ -127,7 +127,7 @@ func (w *walker) stmt(stmt *syntax.Stmt, s *scope, p proof) {
 
 func (w *walker) binary(cmd *syntax.BinaryCmd, s *scope, p proof) {
 	condition := p
-	condition.tested = true
+	condition.isCondition = true
 	switch cmd.Op {
 	case syntax.AndStmt:
 		w.stmt(cmd.X, s, condition.only(true, p.failure && w.cannotFail(cmd.Y)))
@@ -136,19 +136,19 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, s *scope, p proof) {
 		w.stmt(cmd.X, s, condition.only(w.mustFail(cmd.Y), !w.cannotFail(cmd.Y)))
 		before := *s
 		w.stmt(cmd.Y, s, p.only(false, true))
-		s.doubtChangesSince(before)
+		s.markUnknownIfChanged(before)
 	default: // a pipe
 		source := p.only(s.pipefail, s.pipefail && w.cannotFail(cmd.Y))
 		source.run, source.tail = p.run && (isSimple(cmd.X) || isPipe(cmd.X)), min(p.tail, linesKept(cmd.Y))
 		w.stmt(cmd.X, s.child(), source)
-		p.fed = true
+		p.readsInput = true
 		w.stmt(cmd.Y, s.child(), p)
 	}
 }
 
-// opaque follows a loop, an if or the like, whose commands may run any number
+// compound follows a loop, an if or the like, whose commands may run any number
 // of times.
-func (w *walker) opaque(cmd syntax.Node, s *scope) {
+func (w *walker) compound(cmd syntax.Node, s *scope) {
 	before := *s
 	syntax.Walk(cmd, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -160,10 +160,10 @@ func (w *walker) opaque(cmd syntax.Node, s *scope) {
 		}
 		return true
 	})
-	s.doubtChangesSince(before)
+	s.markUnknownIfChanged(before)
 }
 
 // substitutions follows the commands in each $(...) under node.
 func (w *walker) substitutions(node syntax.Node, s *scope) {
-	w.opaque(node, s.child())
+	w.compound(node, s.child())
 }

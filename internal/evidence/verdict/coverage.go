@@ -52,10 +52,10 @@ var optionsOf = map[string]options{
 // takesTargets lists the programs whose operands say what to do, and not where.
 const takesTargets = "make gmake just mise mvn mvnw gradle gradlew"
 
-// coverage returns what a check tested, or nil if that would tell a secret.
+// coverage returns what a check tested, or nil if that would hold a secret.
 func (j *judgement) coverage(p *part) *timeline.Coverage {
 	check := p.Check
-	// Only a pass is surely about all that the wrapper showed: a failure may lie in a step that it did not.
+	// A wrapper's failure may lie in another step than the runner that it showed, so only a pass takes that runner's coverage.
 	if shown, ok := j.shownRunner(p); ok && p.result.Outcome == timeline.OutcomePassed {
 		check, check.Env = shown, slices.Concat(p.Env, shown.Env)
 	}
@@ -108,7 +108,7 @@ func coverageOf(check shell.Check, dir string, project fs.FS) *timeline.Coverage
 			p.name, p.args, known = "script "+task, args, jestOptions
 		}
 	}
-	operands, filters, settings := known.sort(p.args)
+	operands, filters, settings := known.split(p.args)
 	c := &timeline.Coverage{Runner: p.name, Root: dir}
 	switch {
 	case isOneOf(p.name, takesTargets):
@@ -138,8 +138,8 @@ func coverageOf(check shell.Check, dir string, project fs.FS) *timeline.Coverage
 	return c
 }
 
-// sort parts arguments into operands, and options as "name=value".
-func (o options) sort(args []string) (operands, filters, settings []string) {
+// split separates arguments into operands, filters and settings. The last two are written "name=value".
+func (o options) split(args []string) (operands, filters, settings []string) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		name, _, hasValue := strings.Cut(arg, "=")

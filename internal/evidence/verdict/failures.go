@@ -13,8 +13,8 @@ const (
 	// maxFailures is how many failed tests are named.
 	maxFailures = 6
 	failureSize = 240
-	// reasonReach is how many lines may lie between a test's name and its reason.
-	reasonReach = 40
+	// reasonDistance is how many lines may lie between a test's name and its reason.
+	reasonDistance = 40
 )
 
 // A failure is a test that failed, or a place that a compiler or a linter refused.
@@ -67,7 +67,7 @@ func listFailures(lines []string, test, reason *pattern) (found []failure) {
 
 // reasonIn returns the first line that gives a reason, or the group in it, unless stop matches a line first.
 func reasonIn(lines []string, reason, stop *pattern) string {
-	for _, line := range lines[:min(len(lines), reasonReach)] {
+	for _, line := range lines[:min(len(lines), reasonDistance)] {
 		if stop.matches(line) {
 			break
 		}
@@ -83,8 +83,8 @@ var (
 	goHeading = starts(`=== (?:RUN|CONT|NAME)\s+(\S+)`)
 	goOutcome = starts(`\s*--- `, `=== `, `FAIL`, `ok\s`)
 	goReason  = starts(`\s+\S+\.go:\d+: \S`, `\s+Error:\s+(.*)`, `panic: `)
-	// goComplaint tells a test's complaint from what it only logs, which has the same form.
-	goComplaint = starts(`\s+\S+\.go:\d+: .*(?i:want|expect|\bgot\b|error|fail|mismatch|should)`, `\s+Error:\s+(.*)`)
+	// goAssertion tells a failed assertion from what the test only logs, which has the same form.
+	goAssertion = starts(`\s+\S+\.go:\d+: .*(?i:want|expect|\bgot\b|error|fail|mismatch|should)`, `\s+Error:\s+(.*)`)
 	goOneLiner  = starts(goError, `\{"Time":"[^"]*","Action":"fail","Package":"[^"]*","Test":"([^"]+)"`)
 )
 
@@ -110,7 +110,7 @@ func goFailures(lines []string) []failure {
 }
 
 func goReasonIn(lines []string) string {
-	return cmp.Or(reasonIn(lines, goComplaint, goOutcome), reasonIn(lines, goReason, goOutcome))
+	return cmp.Or(reasonIn(lines, goAssertion, goOutcome), reasonIn(lines, goReason, goOutcome))
 }
 
 var (
@@ -127,7 +127,7 @@ func bunFailures(lines []string) (found []failure) {
 		case strings.HasPrefix(line, "#") && isOutcome:
 			found = append(found, failure{groups[0], reasonIn(lines[i+1:], bunReason, bunOutcome)})
 		case len(groups) > 0:
-			found = append(found, failure{groups[0], reasonIn(lines[max(start, i-reasonReach):i], bunReason, nil)})
+			found = append(found, failure{groups[0], reasonIn(lines[max(start, i-reasonDistance):i], bunReason, nil)})
 		}
 		if isOutcome {
 			start = i + 1
@@ -150,7 +150,7 @@ func mochaFailures(lines []string) (found []failure) {
 		if !ok {
 			continue
 		}
-		for _, part := range lines[i+1 : min(len(lines), i+reasonReach)] {
+		for _, part := range lines[i+1 : min(len(lines), i+reasonDistance)] {
 			if part == "" || strings.HasSuffix(name[len(name)-1], ":") {
 				break
 			}

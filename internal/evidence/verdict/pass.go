@@ -24,7 +24,7 @@ func (j *judgement) showsPass(p *part) bool {
 	if p.runner == nil && (p.wrapper == nil || p.TimeLimited || !p.reports() && !j.endsWithItsRunner(p)) {
 		return false // it may have failed without a word, after the last verdict
 	}
-	if j.complaining(p, ownWords) != nil || j.complaining(p, diagnostics) != nil {
+	if j.runnersMatching(p, ownFailures) != nil || j.runnersMatching(p, diagnostics) != nil {
 		return false
 	}
 	return p.PrintsLast && j.endsWithPass(p) || j.passedInSilence(p)
@@ -44,10 +44,10 @@ func (j *judgement) endsWithPass(p *part) bool {
 	lines := j.withoutTrailers(p)
 	end := strings.Join(lines[max(0, len(lines)-closingLines):], "\n")
 	return slices.ContainsFunc(p.runners(), func(r *runner) bool {
-		if r.perPart && p.TimeLimited || r.forgets && !p.reports() && !j.isWhole(p) || !r.passed.matches(end) {
+		if r.perPackage && p.TimeLimited || r.omitsEarlierFailures && !p.reports() && !j.isWhole(p) || !r.passed.matches(end) {
 			return false
 		}
-		return r.ran == nil || r.lenient && !p.asksForTests() || r.ran.matchesAny(lines)
+		return r.ran == nil || r.mayExitZero && !p.asksForTests() || r.ran.matchesAny(lines)
 	})
 }
 
@@ -96,8 +96,8 @@ func showsSilentCommand(line string) bool {
 	return isSilentCommand(line)
 }
 
-// endsWithItsRunner reports whether, as far as package.json tells, the last
-// words of a wrapper that does not report failures are the verdict on all of it.
+// endsWithItsRunner reports whether a script of package.json ends with a known runner.
+// npm and yarn do not say that a script failed, so only then is the last verdict the script's.
 func (j *judgement) endsWithItsRunner(p *part) bool {
 	command, current := p.Command, p.program
 	for range maxNesting {
@@ -105,14 +105,16 @@ func (j *judgement) endsWithItsRunner(p *part) bool {
 			return false
 		}
 		task, _ := current.task()
-		if command = script(j.Project, p.result.Dir, task); command == "" {
+		command = script(j.Project, p.result.Dir, task)
+		if command == "" {
 			return true
 		}
 		last, isCheck := lastCheck(command)
 		if !isCheck {
 			return !strings.ContainsAny(command, "&;|") && !manyPackages.matches(command)
 		}
-		if current = identify(last); current.wrapper == nil {
+		current = identify(last)
+		if current.wrapper == nil {
 			return current.runner != nil && (!manyPackages.matches(command) || j.isWhole(p))
 		}
 		if current.reports() {

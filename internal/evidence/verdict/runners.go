@@ -8,16 +8,16 @@ type runner struct {
 
 	// failed matches words that only this runner prints, and only when it fails.
 	failed *pattern
-	// diagnostic matches a complaint that other runners print in the same form.
+	// diagnostic matches an error message that other runners print in the same form.
 	diagnostic *pattern
 	// passed matches the end of the output of a pass. It must hold all the lines
 	// that could speak of a failure, so that no tail of a failing run matches.
 	passed *pattern
-	// ran matches a sign that a test ran, and idle a sign that some part had none.
-	ran, idle *pattern
+	// ran matches a sign that a test ran, and noTests a sign that some part had none.
+	ran, noTests *pattern
 
-	// allIdle, if set, finds the runs without tests that one line does not give away.
-	allIdle func(lines []string) bool
+	// ranNoTests, if set, finds the runs without tests that one line does not give away.
+	ranNoTests func(lines []string) bool
 
 	// test matches the line that names a failed test. Its groups are the name and,
 	// if the line has it, the reason. Otherwise reason finds that in the lines below.
@@ -28,13 +28,13 @@ type runner struct {
 
 	// silent is set if a pass prints nothing.
 	silent bool
-	// perPart is set if it gives a verdict for each package, so that a run which
+	// perPackage is set if it gives a verdict for each package, so that a run which
 	// was killed half way looks like a pass.
-	perPart bool
-	// forgets is set if its end does not repeat the failure of an earlier part.
-	forgets bool
-	// lenient is set if it can be configured to exit 0 after failed tests.
-	lenient bool
+	perPackage bool
+	// omitsEarlierFailures is set if its end does not repeat the failure of an earlier part.
+	omitsEarlierFailures bool
+	// mayExitZero is set if it can be configured to exit 0 after failed tests.
+	mayExitZero bool
 }
 
 const (
@@ -56,10 +56,10 @@ var runners = []*runner{
 		diagnostic: starts(goError),
 		passed:     ends(`ok\s+\S+\s+(?:[\d.]+s|\(cached\)).*`, `\?\s+\S+\s+\[no test files\]`, `\s+\S+\s+coverage: .*`),
 		ran:        starts(`ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?:\s+coverage: [^\[]*|\s+coverage: \[no statements\])?$`, `\s*--- PASS: `, `Benchmark\S+\s+\d`),
-		idle:       starts(`ok\s.*\[no tests to run\]$`, `\?\s+\S+\s+\[no test files\]`, `no packages to test`),
-		allIdle:    goRanNothing,
+		noTests:    starts(`ok\s.*\[no tests to run\]$`, `\?\s+\S+\s+\[no test files\]`, `no packages to test`),
+		ranNoTests: goRanNothing,
 		failures:   goFailures,
-		perPart:    true,
+		perPackage: true,
 	},
 	{
 		commands:   "gotestsum",
@@ -67,7 +67,7 @@ var runners = []*runner{
 		diagnostic: starts(goError),
 		passed:     ends(`DONE ` + some + ` tests?(?:, \d+ skipped)? in \S+`),
 		ran:        starts(`DONE ` + some + ` test`),
-		idle:       starts(`DONE 0 tests in `),
+		noTests:    starts(`DONE 0 tests in `),
 		test:       starts(`=== FAIL: \S+ (\S+) \(`, goError),
 		reason:     goReason,
 	},
@@ -89,18 +89,18 @@ var runners = []*runner{
 		commands: "pytest, py.test",
 		failed: starts(`(?:=+ )?`+pytestCounts+some+` (?:failed|errors?)`+pytestEnd, `(?:FAILED|ERROR) \S+\.py(?:::| - |$)`,
 			`=+ (?:FAILURES|ERRORS) =+$`, `\S+\.py::\S+ (?:FAILED|ERROR)\b`, `(?:FAIL Required test coverage|ERROR: Coverage failure)`, `!{3,} (?:Interrupted|KeyboardInterrupt|_pytest\.outcomes\.Exit)`, `INTERNALERROR>`),
-		passed: ends(`(?:=+ )?` + some + ` passed` + pytestEnd),
-		ran:    starts(`(?:=+ )?` + pytestCounts + some + ` (?:passed|xfailed|xpassed)` + pytestEnd),
-		idle:   starts(`(?:=+ )?(?:no tests ran|\d+ (?:skipped|deselected))` + pytestEnd),
-		test:   starts(`(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - (.*))?$`, `(\S+\.py::\S+) (?:FAILED|ERROR)\b`),
+		passed:  ends(`(?:=+ )?` + some + ` passed` + pytestEnd),
+		ran:     starts(`(?:=+ )?` + pytestCounts + some + ` (?:passed|xfailed|xpassed)` + pytestEnd),
+		noTests: starts(`(?:=+ )?(?:no tests ran|\d+ (?:skipped|deselected))` + pytestEnd),
+		test:    starts(`(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - (.*))?$`, `(\S+\.py::\S+) (?:FAILED|ERROR)\b`),
 	},
 	{
-		commands: "unittest, manage.py test, django-admin test",
-		failed:   starts(`FAILED \((?:failures|errors|unexpected successes)=`, `(?:FAIL|ERROR): \w+ \([\w.]+\)`),
-		passed:   ends(`Ran ` + some + ` tests? in .*\n\nOK(?: \(.*\))?(?:\nDestroying test database.*)*`),
-		allIdle:  unittestRanNothing,
-		test:     starts(`(?:FAIL|ERROR): (\w+ \([\w.]+\))`),
-		reason:   starts(`[\w.]*(?:Error|Exception)\b`),
+		commands:   "unittest, manage.py test, django-admin test",
+		failed:     starts(`FAILED \((?:failures|errors|unexpected successes)=`, `(?:FAIL|ERROR): \w+ \([\w.]+\)`),
+		passed:     ends(`Ran ` + some + ` tests? in .*\n\nOK(?: \(.*\))?(?:\nDestroying test database.*)*`),
+		ranNoTests: unittestRanNothing,
+		test:       starts(`(?:FAIL|ERROR): (\w+ \([\w.]+\))`),
+		reason:     starts(`[\w.]*(?:Error|Exception)\b`),
 	},
 	{
 		commands:   "mypy",
@@ -120,28 +120,28 @@ var runners = []*runner{
 		commands: "jest",
 		failed: starts(`(?:Test Suites|Tests):\s+`+some+` failed`, `\s*FAIL\s+(?:\S+ )?\S+\.[cm]?[jt]sx?(?: \(.*\))?$`,
 			`Jest: .*threshold`, `No tests found, exiting with code 1`),
-		passed: ends(`Test Suites: (?:\d+ skipped, )?` + some + ` passed.*\nTests: .*\nSnapshots: .*\nTime: .*(?:\nRan all test suites.*)?`),
-		ran:    starts(`Tests: .*\b` + some + ` passed`),
-		idle:   starts(`Tests: .*total$`, `No tests found`),
-		test:   starts(`\s+● Console$`, `\s+● (.+)`),
-		reason: starts(`\s*\S`),
+		passed:  ends(`Test Suites: (?:\d+ skipped, )?` + some + ` passed.*\nTests: .*\nSnapshots: .*\nTime: .*(?:\nRan all test suites.*)?`),
+		ran:     starts(`Tests: .*\b` + some + ` passed`),
+		noTests: starts(`Tests: .*total$`, `No tests found`),
+		test:    starts(`\s+● Console$`, `\s+● (.+)`),
+		reason:  starts(`\s*\S`),
 	},
 	{
 		commands: "vitest",
 		failed: starts(`\s*(?:Test Files|Tests)\s+`+some+` failed`, `\s*Errors\s+`+some+` errors?$`, `⎯+ (?:Failed (?:Tests|Suites)|Unhandled Errors)`,
 			`\s*FAIL\s+.*\.[cm]?[jt]sx? [>\[]`, `\s*❯ .*\| `+some+` failed`, `ERROR: Coverage for `, `No test files found, exiting with code 1`),
-		passed: ends(`\s*Test Files\s+` + some + ` passed.*\n\s*Tests .*\n(?:Type Errors\s+no errors\n)?\s*Start at .*\n\s*Duration .*`),
-		ran:    starts(`\s*Tests  .*\b` + some + ` passed`),
-		idle:   starts(`\s*Tests  `, `No test files found`),
-		test:   starts(`\s*FAIL\s+(.*\.[cm]?[jt]sx? > .*)`, `\s*FAIL\s+(\S+) \[`, `⎯+ (Unhandled (?:Rejection|Error)) ⎯`),
-		reason: starts(`\w*Error\b`),
+		passed:  ends(`\s*Test Files\s+` + some + ` passed.*\n\s*Tests .*\n(?:Type Errors\s+no errors\n)?\s*Start at .*\n\s*Duration .*`),
+		ran:     starts(`\s*Tests  .*\b` + some + ` passed`),
+		noTests: starts(`\s*Tests  `, `No test files found`),
+		test:    starts(`\s*FAIL\s+(.*\.[cm]?[jt]sx? > .*)`, `\s*FAIL\s+(\S+) \[`, `⎯+ (Unhandled (?:Rejection|Error)) ⎯`),
+		reason:  starts(`\w*Error\b`),
 	},
 	{
 		commands: "bun test",
 		failed:   starts(`\s*`+some+` fail$`, `\(fail\) `, `# Unhandled error between tests`),
 		passed:   ends(`\s*0 fail\n(?:.*(?:expect\(\) calls|snapshots).*\n)*Ran ` + some + ` tests? across .*`),
 		ran:      starts(`\s*`+some+` pass$`, `.*\b`+some+` expect\(\) calls$`),
-		idle:     starts(`\s*0 pass$`),
+		noTests:  starts(`\s*0 pass$`),
 		failures: bunFailures,
 	},
 	{
@@ -149,7 +149,7 @@ var runners = []*runner{
 		failed:   starts(`[#ℹ] (?:fail|cancelled) `+some+`$`, `✖ failing tests:`, `\s*failureType: '`),
 		passed:   ends(`[#ℹ] fail 0\n[#ℹ] cancelled 0\n(?:[#ℹ] (?:skipped|todo) \d+\n)*[#ℹ] duration_ms .*`),
 		ran:      starts(`[#ℹ] pass ` + some + `$`),
-		idle:     starts(`[#ℹ] pass 0$`),
+		noTests:  starts(`[#ℹ] pass 0$`),
 		test:     starts(`\s*not ok \d+ - ([^#]+)$`, `\s*✖ (.+) \([\d.]+ms\)$`),
 		reason:   starts(`\s+error: '(.+)'$`, `\s+\w*Error\b`, `\s{4,}[A-Z]`),
 	},
@@ -157,7 +157,7 @@ var runners = []*runner{
 		commands: "mocha",
 		failed:   starts(`\s*` + some + ` failing$`),
 		passed:   ends(`\s*` + some + ` passing \(\w+\)(?:\n\s*\d+ pending)?`),
-		idle:     starts(`\s*0 passing \(`),
+		noTests:  starts(`\s*0 passing \(`),
 		ran:      starts(`\s*` + some + ` passing \(`),
 		failures: mochaFailures,
 	},
@@ -209,9 +209,9 @@ var runners = []*runner{
 		diagnostic: starts(`error\[E\d+\]: `, `error: could not compile `),
 		passed:     ends(`test result: ok\. .*`),
 		ran:        starts(`test result: ok\. ` + some + ` passed`),
-		idle:       starts(`test result: ok\. 0 passed`),
+		noTests:    starts(`test result: ok\. 0 passed`),
 		failures:   cargoFailures,
-		perPart:    true,
+		perPackage: true,
 	},
 	{
 		commands:   "cargo build, cargo b, cargo check, cargo c, cargo clippy",
@@ -220,35 +220,35 @@ var runners = []*runner{
 		test:       starts(`error: could not compile`, `(error(?:\[E\d+\])?): (.*)`),
 	},
 	{
-		commands: "mvn, mvnw",
-		failed:   starts(`\[INFO\] BUILD FAILURE`, `\[ERROR\] (?:Failed to execute goal|COMPILATION ERROR|Tests run: )`, `\[ERROR\] Re-run Maven using`),
-		passed:   ends(`\[INFO\] BUILD SUCCESS(?:\n\[(?:INFO|WARNING)\].*)*`),
-		ran:      starts(`\[\w+\] Tests run: ` + some),
-		idle:     starts(`\[INFO\] (?:No tests to run|Tests are skipped|Tests run: 0,)`),
-		test:     starts(`\[ERROR\]   (?:symbol|location):`, `\[ERROR\]   (\w[\w.]*)\S* (.*)`, `\[ERROR\] \S*?([^/\s]+\.(?:java|kt):\[[\d,]+\]) (.*)`),
-		lenient:  true,
+		commands:    "mvn, mvnw",
+		failed:      starts(`\[INFO\] BUILD FAILURE`, `\[ERROR\] (?:Failed to execute goal|COMPILATION ERROR|Tests run: )`, `\[ERROR\] Re-run Maven using`),
+		passed:      ends(`\[INFO\] BUILD SUCCESS(?:\n\[(?:INFO|WARNING)\].*)*`),
+		ran:         starts(`\[\w+\] Tests run: ` + some),
+		noTests:     starts(`\[INFO\] (?:No tests to run|Tests are skipped|Tests run: 0,)`),
+		test:        starts(`\[ERROR\]   (?:symbol|location):`, `\[ERROR\]   (\w[\w.]*)\S* (.*)`, `\[ERROR\] \S*?([^/\s]+\.(?:java|kt):\[[\d,]+\]) (.*)`),
+		mayExitZero: true,
 	},
 	{
-		commands: "gradle, gradlew",
-		failed:   starts(`BUILD FAILED in `, `FAILURE: Build (?:failed|completed) with `, `> Task :\S+ FAILED$`, `\d+ tests? completed, `+some+` failed`),
-		passed:   ends(`BUILD SUCCESSFUL in .*(?:\n(?:\d+ actionable tasks?:|Configuration cache|Consider enabling).*)*`),
-		ran:      starts(`> Task \S*:\w*[tT]est(?: UP-TO-DATE| FROM-CACHE)?$`),
-		idle:     starts(`> Task \S*:test (?:NO-SOURCE|SKIPPED)$`),
-		test:     starts(`(\w.* > .+) FAILED$`, `\S*?([^/\s]+\.java:\d+): error: (.*)`),
-		reason:   starts(`\s+\S`),
-		lenient:  true,
+		commands:    "gradle, gradlew",
+		failed:      starts(`BUILD FAILED in `, `FAILURE: Build (?:failed|completed) with `, `> Task :\S+ FAILED$`, `\d+ tests? completed, `+some+` failed`),
+		passed:      ends(`BUILD SUCCESSFUL in .*(?:\n(?:\d+ actionable tasks?:|Configuration cache|Consider enabling).*)*`),
+		ran:         starts(`> Task \S*:\w*[tT]est(?: UP-TO-DATE| FROM-CACHE)?$`),
+		noTests:     starts(`> Task \S*:test (?:NO-SOURCE|SKIPPED)$`),
+		test:        starts(`(\w.* > .+) FAILED$`, `\S*?([^/\s]+\.java:\d+): error: (.*)`),
+		reason:      starts(`\s+\S`),
+		mayExitZero: true,
 	},
 	{
-		commands:   "dotnet test",
-		failed:     starts(`Failed!\s+- Failed:`, `Test Run (?:Failed|Aborted)\.`, `Test summary: total: \d+[,;] failed: `+some, `\s+Failed \S.* \[[<\d].*s\]$`, `Test run summary: Failed!`),
-		diagnostic: starts(dotnetError),
-		passed:     ends(`Passed!\s+- Failed:\s+0, .*`, `Test summary: total: \d+[,;] failed: 0[,;] .*\nBuild succeeded.*`),
-		ran:        starts(`Passed!\s+- Failed:\s+0, Passed:\s+`+some, `Test summary: .*succeeded: `+some),
-		idle:       starts(`No test (?:is available|matches the given)`, `Skipped!\s+- Failed:`),
-		test:       starts(`\s+Failed (\S.*) \[[<\d].*s\]$`, dotnetError),
-		reason:     starts(`\s{3,}\S`),
-		perPart:    true,
-		forgets:    true,
+		commands:             "dotnet test",
+		failed:               starts(`Failed!\s+- Failed:`, `Test Run (?:Failed|Aborted)\.`, `Test summary: total: \d+[,;] failed: `+some, `\s+Failed \S.* \[[<\d].*s\]$`, `Test run summary: Failed!`),
+		diagnostic:           starts(dotnetError),
+		passed:               ends(`Passed!\s+- Failed:\s+0, .*`, `Test summary: total: \d+[,;] failed: 0[,;] .*\nBuild succeeded.*`),
+		ran:                  starts(`Passed!\s+- Failed:\s+0, Passed:\s+`+some, `Test summary: .*succeeded: `+some),
+		noTests:              starts(`No test (?:is available|matches the given)`, `Skipped!\s+- Failed:`),
+		test:                 starts(`\s+Failed (\S.*) \[[<\d].*s\]$`, dotnetError),
+		reason:               starts(`\s{3,}\S`),
+		perPackage:           true,
+		omitsEarlierFailures: true,
 	},
 	{
 		commands:   "dotnet build",
@@ -261,7 +261,7 @@ var runners = []*runner{
 		commands: "rspec",
 		failed:   starts(`\d+ examples?, (?:`+some+` failures?|.* occurred outside of examples)`, `rspec '?\./\S+ # `, `An error occurred (?:while loading|in an? .* hook)`),
 		passed:   ends(some + ` examples?, 0 failures(?:, \d+ pending)?(?:\n+Randomized with seed \d+)?`),
-		idle:     starts(`0 examples, 0 failures$`),
+		noTests:  starts(`0 examples, 0 failures$`),
 		ran:      starts(some + ` examples?, `),
 		test:     starts(`  \d+\) (.+)`, `rspec \S+ # (.+)`, `An error occurred (while loading .*|in an? .* hook)\.`),
 		reason:   starts(`\s*Failure/Error: (.*)`),
@@ -273,8 +273,8 @@ var runners = []*runner{
 	},
 	{
 		// What bun adds to each package's script when it runs one in several.
-		failed:  starts(`Exited with code ` + some + `$`),
-		passed:  ends(`Exited with code 0`),
-		perPart: true,
+		failed:     starts(`Exited with code ` + some + `$`),
+		passed:     ends(`Exited with code 0`),
+		perPackage: true,
 	},
 }

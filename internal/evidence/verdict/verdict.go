@@ -50,15 +50,15 @@ func Judge(run Run) []Result {
 	for _, p := range j.parts {
 		j.readStatus(p)
 	}
-	j.blame()
+	j.assignFailure()
 	var results []Result
 	for _, p := range j.parts {
-		if p.result.Outcome == timeline.OutcomeUnknown && !p.suspect && !p.result.LineFailed && j.showsPass(p) {
+		if p.result.Outcome == timeline.OutcomeUnknown && !p.mayHaveFailed && !p.result.LineFailed && j.showsPass(p) {
 			p.result.Outcome, p.result.FromOutput = timeline.OutcomePassed, true
 		}
-		j.doubtPass(p)
+		j.retractDoubtfulPass(p)
 		saysSomething := p.result.Outcome != timeline.OutcomeUnknown || p.result.LineFailed
-		if p.here && !p.skipped && (saysSomething || !p.Inexact) {
+		if p.inProject && !p.skipped && (saysSomething || !p.Inexact) {
 			results = append(results, Result{p.Check, j.describe(p)})
 		}
 	}
@@ -80,9 +80,10 @@ type part struct {
 	shell.Check
 	program
 	result timeline.Command
-	here   bool
-	// suspect is set if the output shows a failure that may be this check's.
-	suspect bool
+	// inProject is false for a check of another worktree's or project's code.
+	inProject bool
+	// mayHaveFailed is set if the output shows a failure that may be this check's.
+	mayHaveFailed bool
 	// skipped is set if an earlier failure kept it from running.
 	skipped bool
 }
@@ -95,8 +96,13 @@ func newJudgement(run Run) *judgement {
 	j := &judgement{Run: run, printed: plainLines(run.Output), found: map[*pattern]bool{}}
 	j.lines = j.printed
 	for _, check := range run.Line.Checks {
+		if j.missedItsFolder(check) {
+			// Only a failure in the runner's own words can still be believed.
+			check.Dir, check.Inexact, check.Tail, check.Status = "", true, 0, nil
+			check.ProvesPass, check.ProvesFailure, check.ProvesRun = false, false, false
+		}
 		p := &part{Check: check, program: identify(check), result: timeline.Command{Outcome: timeline.OutcomeUnknown}}
-		p.result.Dir, p.here = run.Folder(check)
+		p.result.Dir, p.inProject = run.Folder(check)
 		j.parts = append(j.parts, p)
 	}
 	if slices.ContainsFunc(j.parts, func(p *part) bool { return p.runner == nil }) {
@@ -138,51 +144,52 @@ func (j *judgement) echoedStatus(p *part) (status *int) {
 	return status
 }
 
-// doubtPass takes back a pass that the output speaks against.
-func (j *judgement) doubtPass(p *part) {
+// retractDoubtfulPass takes back a pass that the output speaks against.
+func (j *judgement) retractDoubtfulPass(p *part) {
 	if p.result.Failing() {
 		return
 	}
 	if j.testedNothing(p) {
 		p.result.Outcome, p.result.FromOutput = timeline.OutcomeUnknown, false
-		p.result.NoTests = j.isWhole(p) || p.runner != nil && !p.runner.perPart // else tail may have cut the tests off
+		p.result.NoTests = j.isWhole(p) || p.runner != nil && !p.runner.perPackage // else tail may have cut the tests off
 		return
 	}
-	mayIgnoreFailures := p.runner == nil || p.runner.lenient
-	explained := slices.ContainsFunc(j.parts, func(other *part) bool { return other.suspect })
+	mayIgnoreFailures := p.runner == nil || p.runner.mayExitZero
+	explained := slices.ContainsFunc(j.parts, func(other *part) bool { return other.mayHaveFailed })
 	if p.result.Outcome != timeline.OutcomePassed || !mayIgnoreFailures || explained {
 		return
 	}
-	if j.complaining(p, ownWords) != nil || makeIgnored.matchesAny(j.printed) && !j.endsWithPass(p) {
+	if j.runnersMatching(p, ownFailures) != nil || makeIgnored.matchesAny(j.printed) && !j.endsWithPass(p) {
 		p.result.Outcome, p.result.FromOutput = timeline.OutcomeUnknown, false
 	}
 }
 
 // testedNothing reports whether a check that was asked for tests ran none.
 func (j *judgement) testedNothing(p *part) bool {
-	if !p.asksForTests() && (p.runner == nil || p.runner.lenient) {
+	if !p.asksForTests() && (p.runner == nil || p.runner.mayExitZero) {
 		return false // a build needs none
 	}
 	if p.Tail == 0 && p.result.Outcome == timeline.OutcomeUnknown {
 		return false // the tests may be in what was filtered out
 	}
-	return p.wrapper != nil && p.runsTask(makeIdle.lastGroup(j.printed)) || ranNothing(p.runners(), j.lines)
+	return p.wrapper != nil && p.runsTask(makeSkipped.lastGroup(j.printed)) || ranNothing(p.runners(), j.lines)
 }
 
 // describe completes a part's result.
 func (j *judgement) describe(p *part) timeline.Command {
 	c := p.result
 	c.Line, c.Inexact, c.Unfinished = j.Redact(p.Command), p.Inexact, j.Exit == nil
-	if c.Variant = variant(p.Command, j.Redact); c.Variant == "" {
+	c.Variant = variant(p.Command, j.Redact)
+	if c.Variant == "" {
 		c.Coverage = j.coverage(p)
 	}
 	if c.Inexact || c.LineFailed {
 		c.Within = prose.Clip(j.Redact(j.Line.Text), maxWithin)
 	}
 	if c.Failing() {
-		among := j.complaining(p, ownWords)
+		among := j.runnersMatching(p, ownFailures)
 		if among == nil {
-			among = j.complaining(p, diagnostics)
+			among = j.runnersMatching(p, diagnostics)
 		}
 		if among == nil && p.runner != nil {
 			among = p.runners()

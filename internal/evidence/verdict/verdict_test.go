@@ -105,6 +105,20 @@ func TestJudge(t *testing.T) {
 		{"for p in a b; do go test $p; done", 0, goFail, "failed+read+inexact"},
 		{"for p in a b; do go test $p; done", 0, goPass, ""},
 
+		{"go list ./... | xargs go test", 123, goFail, "failed+read+inexact"},
+		{"sudo -E go test", 1, "", "failed+inexact"},
+		{"direnv exec . make test", 2, "", "failed+inexact"},
+		{"cmd /c npm test", 1, "", "failed+inexact"},
+		{`pwsh -NoProfile -Command 'Set-Location pay; go test'`, 1, "", "failed"},
+
+		// A check whose cd failed ran elsewhere, or not at all.
+		{"cd pay && go test", 1, "bash: line 1: cd: pay: No such file or directory", ""},
+		{"cd a/pay/ && go vet && go test", 1, "(eval):cd:1: no such file or directory: a/pay/", ""},
+		{"cd pay && go vet | tail", 2, "sh: 1: cd: can't cd to pay", ""},
+		{`cd .\pay; go test`, 0, `Set-Location: Cannot find path 'C:\shop\pay' because it does not exist.` + "\n" + goPass, ""},
+		{"cd pay; go test", 1, "/bin/bash: cd: pay: No such file or directory\n" + goFail, "failed+read+inexact"},
+		{"cd pay && sh test.sh", 1, "test.sh: line 3: cd: fixtures: No such file or directory", "failed"},
+
 		// npm does not report a failure, so its script must end with the runner.
 		{"npm test | tail", 0, mochaPass, "passed+read"},
 		{"npm run ci | tail", 0, mochaPass, "passed+read"},
@@ -131,7 +145,8 @@ func TestJudge(t *testing.T) {
 		{"dotnet test | tail -30", 0, "Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 5 ms - Shop.dll (net8.0)", "failed+read"},
 	} {
 		run := newRun(tt.line, &tt.exit, tt.output)
-		if run.Project = project; tt.exit == unfinished {
+		run.Project = project
+		if tt.exit == unfinished {
 			run.Exit = nil
 		}
 		var got []string
@@ -193,6 +208,7 @@ func TestWiderRuns(t *testing.T) {
 		"./gradlew test > ./gradlew test --tests CartTest":              true,
 		"mvn test > mvn -q test -Dtest=CartTest":                        true,
 		"./test.sh > bash -e -c 'sh test.sh'":                           true,
+		"env -C tools go test ./... > go test ./pay":                    false,
 		"go test . > go test ./pay":                                     false,
 		"go test ./pay > go test ./pay/...":                             false,
 		"go test ./pay/... > go test ./payroll":                         false,

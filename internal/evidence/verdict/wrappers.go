@@ -65,9 +65,9 @@ var (
 	npmStarted = starts(`> \S+@\S+ (\S+)(?: /.*)?$`, `> ((?:test|lint|build|check|typecheck)[\w:-]*)$`)
 	// shownCommand is how a wrapper shows the command that it is about to run.
 	shownCommand = starts(`[$>] (.+)`)
-	// makeIgnored and makeIdle are make's words for a failure that it passed over, and for a target that it skipped.
+	// makeIgnored and makeSkipped are make's words for a failure that it passed over, and for a target that it skipped.
 	makeIgnored = starts(`g?make(?:\[\d+\])?: .* \(ignored\)$`)
-	makeIdle    = starts(`g?make: (?:Nothing to be done for .|.)(\S+?)'(?:\.| is up to date\.)$`)
+	makeSkipped = starts(`g?make: (?:Nothing to be done for .|.)(\S+?)'(?:\.| is up to date\.)$`)
 	// manyPackages matches a command that runs a task in several packages, or several tasks at once.
 	manyPackages = &pattern{source: `\s(?:-ws|--workspaces|workspaces)\b|\b(?:concurrently|run-p|npm-run-all|turbo|lerna|nx)\b|` +
 		`\s(?:--filter|-F)[ =]\S*\*|(?:\s(?:-w|--workspace|--filter|-F)[ =].*){2}`}

@@ -4,18 +4,18 @@ import "slices"
 
 // ranNothing reports whether the output shows that the runners had no test to run.
 func ranNothing(among []*runner, lines []string) bool {
-	idle := false
+	noTests := false
 	for _, r := range among {
 		switch {
-		case r.allIdle != nil && r.allIdle(lines):
-			idle = true
+		case r.ranNoTests != nil && r.ranNoTests(lines):
+			noTests = true
 		case r.ran.matchesAny(lines):
 			return false
 		default:
-			idle = idle || r.idle.matchesAny(lines)
+			noTests = noTests || r.noTests.matchesAny(lines)
 		}
 	}
-	return idle
+	return noTests
 }
 
 var goPackagePassed = starts(`ok\s`)
