@@ -36,7 +36,7 @@ type Edit struct {
 // or with force moved aside. The other files are written regardless.
 func Write(dir string, files []File, force bool) (edits []Edit, err error) {
 	for _, file := range files {
-		path, wanted := filepath.Join(dir, file.Name), seal([]byte(file.Content))
+		path, wanted := filepath.Join(dir, file.Name), withMarker([]byte(file.Content))
 		current, edited := inspect(path)
 		if isJoinOf(current, wanted) {
 			continue
@@ -62,7 +62,7 @@ func Write(dir string, files []File, force bool) (edits []Edit, err error) {
 			return edits, err
 		}
 	}
-	sweep(dir, files)
+	removeTemporaries(dir, files)
 	return edits, nil
 }
 
@@ -112,10 +112,10 @@ func backupName(path string) string {
 	}
 }
 
-// sweep removes the temporary files of a render that was killed: the file's
-// name after a dot, and then digits.
-func sweep(dir string, files []File) {
-	entries, _ := os.ReadDir(dir) // litter can wait for the next render
+// removeTemporaries removes what a render that was killed left behind: files
+// named as a generated one, with a dot before and digits after.
+func removeTemporaries(dir string, files []File) {
+	entries, _ := os.ReadDir(dir) // they can wait for the next render
 	for _, entry := range entries {
 		for _, file := range files {
 			digits, ok := strings.CutPrefix(entry.Name(), "."+file.Name)

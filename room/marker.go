@@ -6,9 +6,9 @@ import (
 	"fmt"
 )
 
-// seal returns the parts of a file with its marker, which is the first line, or
+// withMarker returns the parts of a file with its marker, which is the first line, or
 // under a shebang the second. They share the content's memory, since a page can be large.
-func seal(content []byte) [][]byte {
+func withMarker(content []byte) [][]byte {
 	shebang, rest := cutShebang(content)
 	return [][]byte{shebang, marker(shebang, rest), rest}
 }

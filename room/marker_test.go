@@ -13,7 +13,7 @@ func FuzzMarker(f *testing.F) {
 	f.Add("", " ")
 	f.Add("<!-- Stateport generated: sha256=00 -->\n", "y")
 	f.Fuzz(func(t *testing.T, content, added string) {
-		sealed := string(bytes.Join(seal([]byte(content)), nil))
+		sealed := string(bytes.Join(withMarker([]byte(content)), nil))
 		if !untouched([]byte(sealed)) {
 			t.Fatalf("%q counts as edited", sealed)
 		}

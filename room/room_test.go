@@ -28,7 +28,8 @@ func TestEveryFileIsNamedAndRedacted(t *testing.T) {
 	}
 	var names []string
 	for _, file := range files {
-		if names = append(names, file.Name); strings.Contains(file.Content, secret) {
+		names = append(names, file.Name)
+		if strings.Contains(file.Content, secret) {
 			t.Errorf("%s holds the secret:\n%s", file.Name, file.Content)
 		}
 	}

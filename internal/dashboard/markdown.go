@@ -46,7 +46,7 @@ func (r *reader) markdown(home string) string {
 	m.list("## Risks", m.records(timeline.Risk, isOpen))
 	m.list("## Questions", m.records(timeline.Question, isOpen))
 	m.list("## Rules", m.records(timeline.Rule, isOpen))
-	for _, item := range slices.DeleteFunc(r.itemsOf(timeline.Map, isOpen), m.isForeign) {
+	for _, item := range slices.DeleteFunc(r.itemsOf(timeline.Map, isOpen), m.isOfOtherBranch) {
 		source, _ := unfence(m.private.Whole(item.Text))
 		language := "text"
 		if isMermaid(source) {
@@ -81,9 +81,9 @@ func (m *report) belongs(e *timeline.Event) bool {
 	return m.History.Port(e.PortID).Branch == m.branch && (e.Claim != timeline.Inferred || e.Type.IsRecord())
 }
 
-// isForeign reports whether a record was only ever touched in the work on other
+// isOfOtherBranch reports whether a record was only ever touched in the work on other
 // branches. One made outside any port is the whole project's.
-func (m *report) isForeign(item *project.Item) bool {
+func (m *report) isOfOtherBranch(item *project.Item) bool {
 	p := m.History.Port(item.PortID)
 	if p.Notes || p.Branch == m.branch {
 		return false
@@ -97,14 +97,14 @@ func (m *report) summary() (lines []string) {
 	if p := m.State.Port; p != nil && p.Branch == m.branch && p.TitleClaim() != timeline.Inferred {
 		add("Work", m.text(p.Title))
 	}
-	for _, goal := range slices.DeleteFunc(m.itemsOf(timeline.Goal, isOpen), m.isForeign) {
+	for _, goal := range slices.DeleteFunc(m.itemsOf(timeline.Goal, isOpen), m.isOfOtherBranch) {
 		text := m.text(goal.Text)
 		if goal.Progress.Total > 0 {
 			text += " (" + goal.Progress.String() + ")"
 		}
 		add("Goal", text)
 	}
-	if m.Step != nil && m.belongs(m.Step) || m.Task != nil && !m.isForeign(m.byID[m.Task.Event.ID]) {
+	if m.Step != nil && m.belongs(m.Step) || m.Task != nil && !m.isOfOtherBranch(m.byID[m.Task.Event.ID]) {
 		add("Next", m.text(m.Next))
 	}
 	return lines
@@ -139,7 +139,7 @@ func (m *report) marks(events []*timeline.Event) (lines []string) {
 }
 
 func (m *report) records(t timeline.Type, wanted func(timeline.Status) bool) (lines []string) {
-	items := slices.DeleteFunc(m.itemsOf(t, wanted), m.isForeign)
+	items := slices.DeleteFunc(m.itemsOf(t, wanted), m.isOfOtherBranch)
 	slices.SortStableFunc(items, soonestFirst)
 	for _, item := range items {
 		lines = append(lines, m.text(item.Text)+" ("+strings.Join(append(m.remarks(item), codeSpan(item.ID)), "; ")+")")
@@ -166,7 +166,7 @@ func (m *report) remarks(item *project.Item) (remarks []string) {
 		add("waits on", item.WaitsOn)
 	}
 	for _, id := range item.Unfinished {
-		if before := m.byID[id]; !m.isForeign(before) {
+		if before := m.byID[id]; !m.isOfOtherBranch(before) {
 			add("after:", before.Text)
 		}
 	}

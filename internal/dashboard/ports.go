@@ -11,8 +11,8 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// family is a port and those that continue its work, oldest first.
-type family struct {
+// portGroup is a port and those that continue its work, oldest first.
+type portGroup struct {
 	portRow
 	Continuations []portRow
 
@@ -21,31 +21,31 @@ type family struct {
 
 type portRow struct{ ID, Title, Status, Note, Link string }
 
-// ports lists every port, the family that was worked on last first.
-func (r *reader) ports() list[family] {
-	var families []*family
-	familyOf := map[string]*family{}
+// ports lists every port, the group that was worked on last first.
+func (r *reader) ports() list[portGroup] {
+	var groups []*portGroup
+	groupOf := map[string]*portGroup{}
 	// Oldest first, a parent comes before its child, and a ring of parents is broken.
 	for _, p := range slices.Backward(r.History.Ports()) {
 		if p.Notes {
 			continue
 		}
 		row := r.portRow(p)
-		if parent := page.Continued(r.History, p); parent != nil && familyOf[parent.ID] != nil {
+		if parent := page.Continued(r.History, p); parent != nil && groupOf[parent.ID] != nil {
 			row.Title = r.redact.ChildTitle(p, parent)
-			familyOf[p.ID] = familyOf[parent.ID]
-			familyOf[p.ID].Continuations = append(familyOf[p.ID].Continuations, row)
+			groupOf[p.ID] = groupOf[parent.ID]
+			groupOf[p.ID].Continuations = append(groupOf[p.ID].Continuations, row)
 		} else {
-			familyOf[p.ID] = &family{portRow: row}
-			families = append(families, familyOf[p.ID])
+			groupOf[p.ID] = &portGroup{portRow: row}
+			groups = append(groups, groupOf[p.ID])
 		}
-		if f := familyOf[p.ID]; p.Last().CreatedAt.After(f.lastActive) {
+		if f := groupOf[p.ID]; p.Last().CreatedAt.After(f.lastActive) {
 			f.lastActive = p.Last().CreatedAt
 		}
 	}
-	slices.Reverse(families)
-	slices.SortStableFunc(families, func(a, b *family) int { return b.lastActive.Compare(a.lastActive) })
-	return newList("ports", "Ports", families, mostUnfolded, func(f *family) family { return *f })
+	slices.Reverse(groups)
+	slices.SortStableFunc(groups, func(a, b *portGroup) int { return b.lastActive.Compare(a.lastActive) })
+	return newList("ports", "Ports", groups, mostUnfolded, func(f *portGroup) portGroup { return *f })
 }
 
 func (r *reader) portRow(p *timeline.Port) portRow {

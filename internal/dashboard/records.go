@@ -97,10 +97,10 @@ func (r *reader) record(item *project.Item) record {
 			*to = append(*to, fact{Label: label, Text: r.redact.Whole(text)})
 		}
 	}
-	// What holds up open work is in view. Once the work has ended it is only a detail.
-	pressing, reason := &rec.Facts, &rec.Details
+	// What holds up open work is always in view. Once the work has ended, it goes among the details.
+	urgent, reason := &rec.Facts, &rec.Details
 	if item.Status.Ended() {
-		pressing = &rec.Details
+		urgent = &rec.Details
 	} else if item.Status == timeline.Blocked || item.Status == timeline.Deferred {
 		reason = &rec.Facts
 	}
@@ -108,14 +108,14 @@ func (r *reader) record(item *project.Item) record {
 	add(reason, "Waits on", item.WaitsOn)
 	add(reason, "Until", item.Until)
 	for _, id := range item.After {
-		*pressing = append(*pressing, r.reference("After", id))
+		*urgent = append(*urgent, r.reference("After", id))
 	}
 	if item.Check != "" {
-		*pressing = append(*pressing, fact{Label: "Check", Text: r.redact.Whole(item.Check), State: string(cmp.Or(item.State, notRun))})
+		*urgent = append(*urgent, fact{Label: "Check", Text: r.redact.Whole(item.Check), State: string(cmp.Or(item.State, notRun))})
 	}
-	add(pressing, "Due", item.Due)
-	add(pressing, "Owner", item.Owner)
-	add(pressing, "Mitigation", item.Mitigation)
+	add(urgent, "Due", item.Due)
+	add(urgent, "Owner", item.Owner)
+	add(urgent, "Mitigation", item.Mitigation)
 	add(&rec.Facts, "Answer", item.Answer)
 
 	add(&rec.Details, "Why", item.Why)

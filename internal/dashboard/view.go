@@ -47,7 +47,7 @@ type view struct {
 	Maps                           list[diagram]
 	Checks, History                list[entry]
 	Findings                       []findingGroup
-	Ports                          list[family]
+	Ports                          list[portGroup]
 }
 
 // list is some items under a heading. Those in Folded are out of view until they are asked for.
@@ -99,7 +99,7 @@ func (r *reader) view() *view {
 		Goal: r.line(r.Goal), Phase: r.line(r.Phase), Progress: r.GoalProgress(), Counts: r.Counts,
 		Ports: r.ports(), Maps: r.maps(), Findings: r.findings(),
 		Checks:  newList("checks", "Checks", r.Checks, mostUnfolded, r.check),
-		History: newList("history", "Recent history", r.deliberate(), mostUnfolded, r.event),
+		History: newList("history", "Recent history", r.recentMarks(), mostUnfolded, r.event),
 	}
 	for _, check := range r.Checks {
 		if check.State == capsule.Failing {
@@ -154,8 +154,8 @@ func (r *reader) check(check capsule.Check) entry {
 	return shown
 }
 
-// deliberate returns the newest of what was recorded on purpose, newest first.
-func (r *reader) deliberate() (events []*timeline.Event) {
+// recentMarks returns the newest of what was recorded on purpose, newest first.
+func (r *reader) recentMarks() (events []*timeline.Event) {
 	for _, e := range slices.Backward(r.History.Events()) {
 		if len(events) == mostHistory {
 			break

@@ -55,7 +55,8 @@ func portsQuoted(state *timeline.State) []*timeline.Port {
 	var ports []*timeline.Port
 	for _, e := range events {
 		if e != nil && !seen[state.PortOf(e)] {
-			seen[state.PortOf(e)], ports = true, append(ports, state.PortOf(e))
+			seen[state.PortOf(e)] = true
+			ports = append(ports, state.PortOf(e))
 		}
 	}
 	slices.SortFunc(ports, func(a, b *timeline.Port) int {

@@ -13,7 +13,7 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-const commitsTold = 30
+const mostCommitsListed = 30
 
 // drift fills in what has happened to the code since the work stopped.
 func (l *Look) drift(ctx context.Context, state *timeline.State, branches *Branches, present *capsule.Present) {
@@ -25,7 +25,8 @@ func (l *Look) drift(ctx context.Context, state *timeline.State, branches *Branc
 		} else if change.Untracked() || change.Staged == 'A' || change.Unstaged == 'A' {
 			file.Kind = "new"
 		}
-		present.Uncommitted, explained[strings.TrimSuffix(file.Path, "/")] = append(present.Uncommitted, file), true
+		present.Uncommitted = append(present.Uncommitted, file)
+		explained[strings.TrimSuffix(file.Path, "/")] = true
 	}
 	if state.Code == nil {
 		return
@@ -38,8 +39,9 @@ func (l *Look) drift(ctx context.Context, state *timeline.State, branches *Branc
 	case known:
 		markOwnEdits(state, snapshot.Paths(differences), present.Uncommitted)
 	}
-	// What came before the merge is no news to work that was merged, whatever became of its commits.
-	if m := branches.mergeOf(state.PortOf(state.Code)); branches.arrived(m) && state.From == nil && then.Branch != branches.here && !merge.Contains(ctx, branches.repo, then.Head, m.Commit) {
+	// For work that was merged, only the commits after the merge are listed.
+	m := branches.mergeOf(state.PortOf(state.Code))
+	if branches.arrived(m) && state.From == nil && then.Branch != branches.here && !merge.Contains(ctx, branches.repo, then.Head, m.Commit) {
 		l.commitsSince(ctx, m.Commit, present)
 		return
 	}
@@ -60,7 +62,7 @@ func (l *Look) drift(ctx context.Context, state *timeline.State, branches *Branc
 	present.Differing = slices.DeleteFunc(snapshot.Paths(differences), func(path string) bool { return explained[path] })
 }
 
-// markOwnEdits tells the uncommitted files that the work left so from those that have changed since.
+// markOwnEdits sets AsLeft on the uncommitted files that have not changed since the work left them.
 func markOwnEdits(state *timeline.State, differing []string, uncommitted []capsule.FileChange) {
 	changed, edited := map[string]bool{}, editedAfter(state)
 	for _, path := range differing {
@@ -99,7 +101,7 @@ func (l *Look) commitsSince(ctx context.Context, head string, present *capsule.P
 	if gained == 0 {
 		return
 	}
-	commits, _ := l.trees.Git().Log(ctx, l.after(head), commitsTold) // what it cannot list is still counted
+	commits, _ := l.trees.Git().Log(ctx, l.after(head), mostCommitsListed) // what it cannot list is still counted
 	me := l.userEmail(ctx)
 	for _, c := range commits {
 		// Sharing a port changes no code.

@@ -54,13 +54,13 @@ func dependsOn(run *timeline.Event, path string) bool {
 	return len(run.Files) == 0 || slices.ContainsFunc(run.Files, func(scope string) bool { return snapshot.Within(path, scope) || snapshot.Within(scope, path) })
 }
 
-// certainty is how much a comparison could establish.
+// certainty is how much a comparison of two snapshots could establish.
 type certainty int
 
 const (
-	undecided certainty = iota
-	unlisted            // the code differs, but the snapshot is not here to say where
-	listed
+	undecided certainty = iota // nothing
+	unlisted                   // the code differs, but the snapshot is not here to say where
+	listed                     // which files differ, if any
 )
 
 func (l *Look) changedSinceRun(ctx context.Context, e *timeline.Event) ([]string, certainty) {

@@ -47,7 +47,7 @@ func (b *Branches) canBeMerged(branch string) bool {
 // search looks for the work in each target, and returns the first merge.
 func (b *Branches) search(ctx context.Context, w work) (none portMerge) {
 	at := w.last.Snapshot
-	tip, log := b.follow(ctx, w)
+	tip, log := b.branchTip(ctx, w)
 	uncommitted := b.ownChanges(ctx, w, b.differing(ctx, at.Head, at.Tree))
 	if committed := b.differing(ctx, at.Head, tip); committed != nil {
 		uncommitted = slices.DeleteFunc(uncommitted, func(path string) bool { return slices.Contains(committed, path) })
@@ -63,7 +63,7 @@ func (b *Branches) search(ctx context.Context, w work) (none portMerge) {
 			// This clone never had the branch. A squash of it brought the port along with the files that it changed.
 			found = merge.FindAddedWith(ctx, b.repo, b.store.SharedPath(w.port.ID), editedFiles(w.port), target.commit)
 		}
-		counts := b.counts(ctx, w, log, found, target)
+		counts := b.isOwnMerge(ctx, w, log, found, target)
 		if len(uncommitted) > 0 && found.Kind != merge.NotMerged && (counts || b.refs().isTrunk(target.branch)) {
 			// What the port left uncommitted may have been committed later, where nothing recorded it.
 			found = merge.FindUncommitted(ctx, b.repo, at.Head, at.Tree, uncommitted, target.commit)
@@ -82,8 +82,8 @@ func (b *Branches) search(ctx context.Context, w work) (none portMerge) {
 	return none
 }
 
-// follow returns the last commit of the work's branch, and what reflogs show of that branch.
-func (b *Branches) follow(ctx context.Context, w work) (tip string, log merge.Log) {
+// branchTip returns the last commit of the work's branch, and what reflogs show of that branch.
+func (b *Branches) branchTip(ctx context.Context, w work) (tip string, log merge.Log) {
 	at := w.last.Snapshot
 	branch := b.refs().find(at.Branch)
 	if branch.local {
@@ -101,8 +101,8 @@ func (b *Branches) follow(ctx context.Context, w work) (tip string, log merge.Lo
 	return tip, log
 }
 
-// counts reports whether what was found is a merge of the branch's own commits.
-func (b *Branches) counts(ctx context.Context, w work, log merge.Log, found merge.Result, target ref) bool {
+// isOwnMerge reports whether what was found is a merge of the branch's own commits.
+func (b *Branches) isOwnMerge(ctx context.Context, w work, log merge.Log, found merge.Result, target ref) bool {
 	switch {
 	case found.Kind == merge.NotMerged:
 		return false

@@ -12,12 +12,12 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// mostTraced bounds the git processes that one capsule costs. Older notes are still
-// flagged, but without the commit, and by their own snapshot if their port's names no blobs.
-const mostTraced = 8
+// mostLookups bounds the git processes that one capsule costs. Notes past it are still
+// flagged, but without the commit that changed their files.
+const mostLookups = 8
 
-// watch is a note with files, and the code that it is taken to be true of.
-type watch struct {
+// fileNote is a decision, failure or rule that names files, with the code that it was written about.
+type fileNote struct {
 	event    *timeline.Event
 	files    []string
 	baseline *timeline.Snapshot
@@ -27,10 +27,10 @@ type watch struct {
 
 // moved finds the decisions, failures and rules whose files changed after their port.
 func (l *Look) moved(ctx context.Context, state *timeline.State, present capsule.Present) map[string]capsule.Move {
-	watches := slices.DeleteFunc(watches(state, present), func(w watch) bool { return w.ongoing && w.baseline.Head == l.status.Head })
+	notes := slices.DeleteFunc(fileNotes(state, present), func(note fileNote) bool { return note.ongoing && note.baseline.Head == l.status.Head })
 	wanted := map[string]bool{}
-	for _, w := range watches {
-		for _, path := range w.files {
+	for _, note := range notes {
+		for _, path := range note.files {
 			wanted[path] = true
 		}
 	}
@@ -39,16 +39,16 @@ func (l *Look) moved(ctx context.Context, state *timeline.State, present capsule
 	if err != nil {
 		return nil
 	}
-	tracer := tracer{look: l, paths: paths, trees: map[string]map[string]string{}, logs: map[string][]git.Commit{}}
+	finder := changeFinder{look: l, paths: paths, trees: map[string]map[string]string{}, logs: map[string][]git.Commit{}}
 	moves := map[string]capsule.Move{}
-	for _, w := range watches {
-		for _, path := range w.files {
-			then, known := tracer.blobThen(ctx, w, path)
+	for _, note := range notes {
+		for _, path := range note.files {
+			then, known := finder.blobThen(ctx, note, path)
 			if !known || then == now[path] {
 				continue
 			}
-			if move, counts := tracer.trace(ctx, w, path, then); counts {
-				moves[w.event.UID] = move
+			if move, counts := finder.trace(ctx, note, path, then); counts {
+				moves[note.event.UID] = move
 				break
 			}
 		}
@@ -56,23 +56,24 @@ func (l *Look) moved(ctx context.Context, state *timeline.State, present capsule
 	return moves
 }
 
-// watches returns the notes to compare, newest first.
-func watches(state *timeline.State, present capsule.Present) []watch {
-	var all []watch
+// fileNotes returns the notes to compare, newest first.
+func fileNotes(state *timeline.State, present capsule.Present) []fileNote {
+	var all []fileNote
 	add := func(e *timeline.Event, files []string, own *timeline.Event) {
 		p := state.PortOf(e)
 		if len(files) == 0 || present.Unmerged[p.Branch] && !state.Inherits(e) {
 			return
 		}
-		w := watch{event: e, files: files, baseline: own.Snapshot}
-		if p = state.PortOf(own); !p.Notes {
+		note := fileNote{event: e, files: files, baseline: own.Snapshot}
+		p = state.PortOf(own)
+		if !p.Notes {
 			if last := state.LastCode(own); last != nil {
-				w.baseline = last.Snapshot
+				note.baseline = last.Snapshot
 			}
-			w.ongoing = p.Status == timeline.Active && state.From == nil && (p == state.Port || !state.Inherits(own))
+			note.ongoing = p.Status == timeline.Active && state.From == nil && (p == state.Port || !state.Inherits(own))
 		}
-		if w.baseline != nil {
-			all = append(all, w)
+		if note.baseline != nil {
+			all = append(all, note)
 		}
 	}
 	for _, e := range slices.Concat(state.Decisions, state.Failures) {
@@ -85,7 +86,7 @@ func watches(state *timeline.State, present capsule.Present) []watch {
 		}
 		add(r.Event, r.Files, restated)
 	}
-	slices.SortFunc(all, func(a, b watch) int {
+	slices.SortFunc(all, func(a, b fileNote) int {
 		if a.event.After(b.event) {
 			return -1
 		}
@@ -101,61 +102,61 @@ func (l *Look) blobs(ctx context.Context, tree string, paths []string) (map[stri
 	return l.trees.Blobs(ctx, tree, paths)
 }
 
-// tracer asks git each question once.
-type tracer struct {
+// changeFinder asks git each question once.
+type changeFinder struct {
 	look  *Look
 	paths []string
 	trees map[string]map[string]string
 	logs  map[string][]git.Commit
 }
 
-func (t *tracer) blobsIn(ctx context.Context, tree string) map[string]string {
-	blobs, asked := t.trees[tree]
+func (f *changeFinder) blobsIn(ctx context.Context, tree string) map[string]string {
+	blobs, asked := f.trees[tree]
 	if !asked {
-		blobs, _ = t.look.blobs(ctx, tree, t.paths) // nil for a tree that is gone
-		t.trees[tree] = blobs
+		blobs, _ = f.look.blobs(ctx, tree, f.paths) // nil for a tree that is gone
+		f.trees[tree] = blobs
 	}
 	return blobs
 }
 
-func (t *tracer) blobThen(ctx context.Context, w watch, path string) (string, bool) {
-	if blob, ok := w.baseline.Blobs[path]; ok {
+func (f *changeFinder) blobThen(ctx context.Context, note fileNote, path string) (string, bool) {
+	if blob, ok := note.baseline.Blobs[path]; ok {
 		return blob, true
 	}
-	if _, asked := t.trees[w.baseline.Tree]; asked || len(t.trees) < 2*mostTraced {
-		if blob, ok := t.blobsIn(ctx, w.baseline.Tree)[path]; ok {
+	if _, asked := f.trees[note.baseline.Tree]; asked || len(f.trees) < 2*mostLookups {
+		if blob, ok := f.blobsIn(ctx, note.baseline.Tree)[path]; ok {
 			return blob, true
 		}
 	}
-	if w.event.Snapshot == nil {
+	if note.event.Snapshot == nil {
 		return "", false
 	}
-	blob, ok := w.event.Snapshot.Blobs[path]
+	blob, ok := note.event.Snapshot.Blobs[path]
 	return blob, ok
 }
 
 // trace finds what changed a path, and reports whether that counts against the note.
-func (t *tracer) trace(ctx context.Context, w watch, path, then string) (capsule.Move, bool) {
-	l, move := t.look, capsule.Move{Path: path}
+func (f *changeFinder) trace(ctx context.Context, note fileNote, path, then string) (capsule.Move, bool) {
+	l, move := f.look, capsule.Move{Path: path}
 	move.Uncommitted = slices.ContainsFunc(l.status.Changes, func(c git.Change) bool { return snapshot.Within(c.Path, path) })
-	if l.status.Head == "" || l.status.Head == w.baseline.Head || t.blobsIn(ctx, l.status.Head)[path] == then {
-		return move, !w.ongoing
+	if l.status.Head == "" || l.status.Head == note.baseline.Head || f.blobsIn(ctx, l.status.Head)[path] == then {
+		return move, !note.ongoing
 	}
-	commits, asked := t.logs[w.baseline.Head]
-	if !asked && len(t.logs) < mostTraced {
+	commits, asked := f.logs[note.baseline.Head]
+	if !asked && len(f.logs) < mostLookups {
 		const mostCommits, mostPaths = 200, 100
-		filter := t.paths
+		filter := f.paths
 		if len(filter) > mostPaths {
 			filter = nil
 		}
-		commits, _ = l.trees.Git().Log(ctx, l.after(w.baseline.Head), mostCommits, filter...) // the commit may be gone
-		t.logs[w.baseline.Head] = commits
+		commits, _ = l.trees.Git().Log(ctx, l.after(note.baseline.Head), mostCommits, filter...) // the commit may be gone
+		f.logs[note.baseline.Head] = commits
 	}
 	for _, c := range commits {
 		if slices.ContainsFunc(c.Files, func(file string) bool { return snapshot.Within(file, path) }) {
 			move.Commit = c.Hash
-			return move, !w.ongoing || byOther(c, l.userEmail(ctx))
+			return move, !note.ongoing || byOther(c, l.userEmail(ctx))
 		}
 	}
-	return move, !w.ongoing
+	return move, !note.ongoing
 }

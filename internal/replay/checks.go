@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// mostTrials bounds the times that a pass is compared with later code. The newest go first.
-	mostTrials = 1000
+	// mostComparisons bounds the times that a pass is compared with later code. The newest go first.
+	mostComparisons = 1000
 	// mostFolds bounds the times that the history is folded to settle whether a pass was still fresh.
 	mostFolds = 50
 	// passed is the state of a pass that cannot be compared with the code, such as an imported one.
@@ -27,18 +27,18 @@ func urgency(state capsule.CheckState) int {
 	return slices.Index([]capsule.CheckState{capsule.Failing, capsule.Stale, capsule.Fresh, passed, capsule.Unknown, capsule.Claimed}, state)
 }
 
-// stretch is a part of a run's span during which the code stayed the same.
-type stretch struct {
+// segment is a part of a run's span during which the code stayed the same.
+type segment struct {
 	timeline.Span
 	code codeState
-	// skipped says that it is past mostTrials, and so covers the rest of the span.
+	// skipped says that it is past mostComparisons, and so covers the rest of the span.
 	skipped bool
-	// doubted says that something since the run may speak against it, though the snapshots do not.
-	doubted bool
+	// needsFold says that an edit or a failure has come since the run, which comparing snapshots may not show.
+	needsFold bool
 }
 
-// stretches cuts each pass's span wherever the code changed. A run's stretches follow each other, newest first.
-func (in Input) stretches(runs []timeline.Span, code []codeState) (all []stretch) {
+// segments cuts each pass's span wherever the code changed. A run's segments follow each other, newest first.
+func (in Input) segments(runs []timeline.Span, code []codeState) (all []segment) {
 	slices.Reverse(runs)
 	slices.SortStableFunc(runs, func(a, b timeline.Span) int { return b.To - a.To })
 	var edits []int
@@ -47,30 +47,32 @@ func (in Input) stretches(runs []timeline.Span, code []codeState) (all []stretch
 			edits = append(edits, i)
 		}
 	}
-	left := mostTrials
+	left := mostComparisons
 	for _, run := range runs {
 		switch {
 		case !isPass(run.Event):
-			all = append(all, stretch{Span: run})
+			all = append(all, segment{Span: run})
 		case run.Event.Snapshot == nil:
 			// With no code to compare, as after an import, the first edit is all that is known.
 			if next, _ := slices.BinarySearch(edits, run.From+1); next < len(edits) && edits[next] < run.To {
 				after := timeline.Span{Event: run.Event, From: edits[next], To: run.To}
-				all = append(all, stretch{Span: after, code: codeState{edited: in.Port.Events[after.From].Files}})
+				all = append(all, segment{Span: after, code: codeState{edited: in.Port.Events[after.From].Files}})
 				run.To = after.From
 			}
-			all = append(all, stretch{Span: run})
+			all = append(all, segment{Span: run})
 		default:
 			for run.To > run.From && left > 0 {
-				s := stretch{Span: run, code: code[run.To-1]}
-				s.From, s.doubted = max(s.code.since, run.From), s.code.doubts > code[run.From].doubts || run.From == 0
+				s := segment{Span: run, code: code[run.To-1]}
+				s.From = max(s.code.since, run.From)
+				s.needsFold = s.code.editsAndFailures > code[run.From].editsAndFailures || run.From == 0
 				if run.Event.Snapshot.Tree != s.code.tree || s.From > run.From {
 					left--
 				}
-				all, run.To = append(all, s), s.From
+				all = append(all, s)
+				run.To = s.From
 			}
 			if run.To > run.From {
-				all = append(all, stretch{Span: run, skipped: true})
+				all = append(all, segment{Span: run, skipped: true})
 			}
 		}
 	}
@@ -82,17 +84,18 @@ func isPass(e *timeline.Event) bool {
 }
 
 // judge says what each run showed about the code while it was the latest, in order of time.
-func (in Input) judge(ctx context.Context, runs []timeline.Span, code []codeState) (checks []*standing) {
-	parts := in.stretches(runs, code)
-	trials := make([]evidence.Trial, len(parts))
+func (in Input) judge(ctx context.Context, runs []timeline.Span, code []codeState) (checks []*panelItem) {
+	parts := in.segments(runs, code)
+	comparisons := make([]evidence.Comparison, len(parts))
 	for i, part := range parts {
-		trials[i] = evidence.Trial{Run: part.Event, Tree: part.code.tree}
+		comparisons[i] = evidence.Comparison{Run: part.Event, Tree: part.code.tree}
 	}
 	folds := 0
-	for i, verdict := range in.Code.JudgeAll(ctx, trials) {
+	for i, verdict := range in.Code.JudgeAll(ctx, comparisons) {
 		verdict = afterEdits(verdict, parts[i].code.edited)
-		if verdict.State == capsule.Fresh && parts[i].doubted {
-			if folds++; folds <= mostFolds {
+		if verdict.State == capsule.Fresh && parts[i].needsFold {
+			folds++
+			if folds <= mostFolds {
 				verdict = in.judgeAsCapsule(ctx, parts[i].Span)
 			} else {
 				verdict.State, parts[i].skipped = capsule.Unknown, true
@@ -112,7 +115,7 @@ func (in Input) judge(ctx context.Context, runs []timeline.Span, code []codeStat
 			checks = append(checks, item)
 		}
 	}
-	slices.SortStableFunc(checks, func(a, b *standing) int { return cmp.Compare(a.From, b.From) })
+	slices.SortStableFunc(checks, func(a, b *panelItem) int { return cmp.Compare(a.From, b.From) })
 	return checks
 }
 

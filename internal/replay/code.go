@@ -13,8 +13,8 @@ type codeState struct {
 	// tree is that of the newest snapshot so far, and edited the files that agents have edited after it.
 	tree   string
 	edited []string
-	// doubts counts the edits and the failing checks so far.
-	doubts int
+	// editsAndFailures counts the edits and the failing checks so far.
+	editsAndFailures int
 	// since is the index of the first event in a row with the same tree and edits, and no new failure.
 	since int
 	// step leads from the previous snapshot to the event's own. For an edit, which
@@ -38,7 +38,7 @@ func (in Input) codeAtEachEvent() []codeState {
 		now.step, now.hasSnapshot = snapshot.Step{}, false
 		if s := e.Snapshot; s != nil && (s.Tree != "" || s.Head != "") {
 			if s.Tree != now.tree || now.edited != nil {
-				now, isEdited = codeState{tree: s.Tree, doubts: now.doubts, since: own}, map[string]bool{}
+				now, isEdited = codeState{tree: s.Tree, editsAndFailures: now.editsAndFailures, since: own}, map[string]bool{}
 			}
 			if s.Tree != "" {
 				now.step, now.hasSnapshot = stepBetween(latest, s.Tree), true
@@ -52,14 +52,17 @@ func (in Input) codeAtEachEvent() []codeState {
 			for _, file := range e.Files {
 				// An edit read from a transcript can be recorded after a snapshot that already holds it.
 				if now.tree != "" && !isEdited[file] && !e.CreatedAt.Before(takenAt) {
-					isEdited[file], now.edited, now.since = true, append(now.edited, file), own
+					isEdited[file] = true
+					now.edited = append(now.edited, file)
+					now.since = own
 				}
 			}
 		}
 		if e.Type == timeline.Edit {
-			now.doubts++
+			now.editsAndFailures++
 		} else if e.IsCheck() && failed(e) {
-			now.doubts, now.since = now.doubts+1, own
+			now.editsAndFailures++
+			now.since = own
 		}
 		code[i] = now
 	}

@@ -88,7 +88,8 @@ func (c *conversation) chunks() (chunks []chunk) {
 			chunks = append(chunks, chunk{})
 		}
 		last := &chunks[len(chunks)-1]
-		last.Blocks, from = append(last.Blocks, b), to
+		last.Blocks = append(last.Blocks, b)
+		from = to
 	}
 	return chunks
 }

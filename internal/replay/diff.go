@@ -72,7 +72,8 @@ func (d *diffs) place(step snapshot.Step) placedDiff {
 func (in Input) diffs(ctx context.Context, code []codeState, turns []turn) *diffs {
 	steps := newestSteps(code, turns)
 	patches := in.Code.Patches(ctx, steps[:min(len(steps), mostDiffs)], unstored(slices.Concat(in.inherited(), in.Port.Events)))
-	all, room := &diffs{byStep: map[snapshot.Step]*diff{}, capped: len(steps) > mostDiffs}, mostTotalSize
+	all := &diffs{byStep: map[snapshot.Step]*diff{}, capped: len(steps) > mostDiffs}
+	bytesLeft := mostTotalSize
 	for i, step := range steps {
 		d := &diff{ID: "diff-" + strconv.Itoa(i)}
 		switch files, known := patches[step]; {
@@ -81,9 +82,10 @@ func (in Input) diffs(ctx context.Context, code []codeState, turns []turn) *diff
 		case !known:
 			d.Note = "The code changed, but the snapshots have expired, are on another machine or are too large to compare."
 		default:
-			w := patchWriter{Input: in, room: min(room, mostDiffSize)}
+			w := patchWriter{Input: in, limit: min(bytesLeft, mostDiffSize)}
 			w.fill(d, files)
-			room, all.capped = room-w.used, all.capped || w.capped
+			bytesLeft -= w.used
+			all.capped = all.capped || w.capped
 		}
 		all.byStep[step] = d
 	}
@@ -100,7 +102,8 @@ func newestSteps(code []codeState, turns []turn) (steps []snapshot.Step) {
 	for i, at := range slices.Backward(code) {
 		for _, step := range []snapshot.Step{ofTurn[i], at.step} {
 			if !seen[step] {
-				seen[step], steps = true, append(steps, step)
+				seen[step] = true
+				steps = append(steps, step)
 			}
 		}
 	}
@@ -119,11 +122,11 @@ func unstored(events []*timeline.Event) []string {
 	return slices.Sorted(maps.Keys(paths))
 }
 
-// patchWriter spends one diff's share of the page.
+// patchWriter fills one diff with patches, up to a limit in bytes.
 type patchWriter struct {
 	Input
-	room, used int
-	capped     bool
+	limit, used int
+	capped      bool
 }
 
 func (w *patchWriter) fill(d *diff, files []snapshot.Patch) {
@@ -150,14 +153,14 @@ func (w *patchWriter) lines(file snapshot.Patch) (runs []lineRun, note string) {
 		return nil, "Renamed."
 	case file.Hunks == "":
 		return nil, "No lines to show: it is binary, empty or too large, or only its mode changed."
-	case w.used >= w.room:
+	case w.used >= w.limit:
 		w.capped = true
 		return nil, "Left out, to keep the page small."
 	}
 	// The whole patch is redacted before it is cut, since a secret may span lines.
 	lines := strings.Split(strings.TrimSuffix(w.Redact(file.Hunks), "\n"), "\n")
 	for i, line := range lines {
-		if i == mostLines || w.used >= w.room {
+		if i == mostLines || w.used >= w.limit {
 			w.capped = true
 			return runs, prose.Count(len(lines)-i, "more line") + " left out."
 		}

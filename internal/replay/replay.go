@@ -53,7 +53,7 @@ type view struct {
 	Strip          strip
 	Types, Authors []tally
 	Chunks         []chunk
-	Standing       []standingList
+	Panel          []panelList
 	// Capped says that some diffs were cut or left out.
 	Capped bool
 }
@@ -69,7 +69,7 @@ func Render(ctx context.Context, in Input) (string, error) {
 	slow.Go(func() { v.Tokens = capsule.Tokens(in.Capsule) })
 	slow.Go(func() { diffs = in.diffs(ctx, code, turns) })
 	var lanes []lane
-	v.Standing, lanes = in.standing(ctx, code)
+	v.Panel, lanes = in.panel(ctx, code)
 	slow.Wait()
 
 	c := &conversation{Input: in, code: code, turns: turns, diffs: diffs, handovers: in.handovers(), children: map[string][]relative{}}
@@ -77,8 +77,9 @@ func Render(ctx context.Context, in Input) (string, error) {
 		c.children[child.EventID] = append(c.children[child.EventID], child)
 	}
 	v.Chunks, v.Turns, v.Capped = c.chunks(), len(turns), diffs.capped
-	v.Strip, v.Types, v.Authors = in.strip(c.handovers, lanes), tallies(events, in.typeOf), tallies(events, in.Redact.Writer)
-	return design.Render(v, guessSize(events, v.Standing))
+	v.Strip = in.strip(c.handovers, lanes)
+	v.Types, v.Authors = tallies(events, in.typeOf), tallies(events, in.Redact.Writer)
+	return design.Render(v, guessSize(events, v.Panel))
 }
 
 func (in Input) header() *view {
@@ -107,8 +108,8 @@ func (in Input) header() *view {
 	return v
 }
 
-// guessSize is a little more than most pages take.
-func guessSize(events []*timeline.Event, lists []standingList) int {
+// guessSize returns a size in bytes that most such pages stay just under.
+func guessSize(events []*timeline.Event, lists []panelList) int {
 	const markup = 320
 	size := 64 << 10
 	for _, e := range events {

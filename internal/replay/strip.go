@@ -16,8 +16,8 @@ const mostLanes = 5
 type strip struct {
 	Agents    []bar
 	Handovers []bar
-	// Moments are the prompts, and the failed commands that are not checks.
-	Moments []bar
+	// Markers are the prompts, and the failed commands that are not checks.
+	Markers []bar
 	Lanes   []lane
 	// MoreLanes counts the checks that are not drawn.
 	MoreLanes int
@@ -64,7 +64,7 @@ func extend(bars []bar, from, to int, label string) []bar {
 
 // lanes groups checks, which are in order of time, by command. It leaves out those that only
 // other work ran. Those that failed come first, and then those whose state changed most.
-func (in Input) lanes(checks []*standing) (all []lane) {
+func (in Input) lanes(checks []*panelItem) (all []lane) {
 	places := map[string]int{}
 	for _, check := range checks {
 		command := check.Text
@@ -98,9 +98,9 @@ func (in Input) strip(handovers map[int]string, lanes []lane) strip {
 		}
 		s.Agents = extend(s.Agents, i, i+1, working)
 		if e.Type == timeline.Prompt {
-			s.Moments = append(s.Moments, bar{from: i, to: i + 1, Label: "prompt"})
+			s.Markers = append(s.Markers, bar{from: i, to: i + 1, Label: "prompt"})
 		} else if failed(e) && !e.IsCheck() {
-			s.Moments = append(s.Moments, bar{from: i, to: i + 1, Label: "failing"})
+			s.Markers = append(s.Markers, bar{from: i, to: i + 1, Label: "failing"})
 		}
 		if handovers[i] != "" {
 			s.Handovers = append(s.Handovers, bar{from: i, Label: handovers[i] + " to " + working})
@@ -115,7 +115,7 @@ func (in Input) strip(handovers map[int]string, lanes []lane) strip {
 		s.Agents[i].Shade = shade[b.Label]
 	}
 	place(s.Agents, len(events))
-	place(s.Moments, len(events))
+	place(s.Markers, len(events))
 	place(s.Handovers, len(events))
 	for _, l := range s.Lanes {
 		place(l.Bars, len(events))

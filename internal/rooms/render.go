@@ -50,7 +50,7 @@ func (r renderer) render(ctx context.Context, p *timeline.Port) (*Room, error) {
 	in := room.Input{
 		History: r.history, State: state, Budget: r.Config().Budget,
 		Present: r.Code().LookBack(cmp.Or(state.Code, p.Last()).Snapshot).Present(ctx, state, p.Last().CreatedAt),
-		Redact:  remembering(r.Redact), // most texts are in several files, and redaction is the dearest step
+		Redact:  memoized(r.Redact), // most texts are in several files, and redaction is the slowest step
 	}
 	// The other files are written first, so that their memory is free for the page.
 	var capsuleText string
@@ -109,8 +109,8 @@ func (r renderer) renderEach(ctx context.Context, ports []*timeline.Port) ([]roo
 	return slices.Concat(edits...), cmp.Or(append(failures, ctx.Err())...)
 }
 
-// remembering returns a function that asks f only once for each text. It is safe for concurrent use.
-func remembering(f func(string) string) func(string) string {
+// memoized returns a function that asks f only once for each text. It is safe for concurrent use.
+func memoized(f func(string) string) func(string) string {
 	var mutex sync.Mutex
 	answers := map[string]string{}
 	return func(text string) string {

@@ -40,7 +40,8 @@ func run(m *testing.M) (status int, err error) {
 		return 0, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if program = filepath.Join(dir, "stateport"); runtime.GOOS == "windows" {
+	program = filepath.Join(dir, "stateport")
+	if runtime.GOOS == "windows" {
 		program += ".exe"
 	}
 	build := exec.Command("go", "build", "-o", program, "../../cmd/stateport")

@@ -110,7 +110,8 @@ func TestTextStaysText(t *testing.T) {
 		for deadline := time.Now().Add(10 * time.Second); len(said) < 2 && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 			said = append(said, b.complaints()...)
 		}
-		if b.holds(`window.ran === undefined`); strings.Count(strings.Join(said, "\n"), "Content Security Policy") != 2 {
+		b.holds(`window.ran === undefined`)
+		if strings.Count(strings.Join(said, "\n"), "Content Security Policy") != 2 {
 			t.Errorf("the console says %q", said)
 		}
 	}

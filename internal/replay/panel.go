@@ -11,26 +11,26 @@ import (
 const (
 	// longestItem bounds a text in the panel, which links to the whole.
 	longestItem = 600
-	// mostForeign bounds the decisions and the failures that come from other ports.
+	// mostFromOtherPorts bounds the decisions and the failures that come from other ports.
 	// With all of them in every room, the rooms would grow with the square of a project's age.
-	mostForeign = 100
+	mostFromOtherPorts = 100
 )
 
-// standingList is one part of how things stood.
-type standingList struct {
+// panelList is one section of the panel.
+type panelList struct {
 	ID, Heading string
-	// Items are in the order in which they are shown, and LeftOut counts those past mostForeign.
-	Items   []*standing
+	// Items are in the order in which they are shown, and LeftOut counts those past mostFromOtherPorts.
+	Items   []*panelItem
 	LeftOut int
 }
 
 // HoldsAtEnd reports whether any item does.
-func (l standingList) HoldsAtEnd() bool {
-	return slices.ContainsFunc(l.Items, func(item *standing) bool { return item.AtEnd })
+func (l panelList) HoldsAtEnd() bool {
+	return slices.ContainsFunc(l.Items, func(item *panelItem) bool { return item.AtEnd })
 }
 
-// standing is something that held from one event until another, by their indexes.
-type standing struct {
+// panelItem is a check, decision, failure or next step that held from one event until another, by their indexes.
+type panelItem struct {
 	From, To int
 	// AtEnd says that it holds at the last event.
 	AtEnd      bool
@@ -43,8 +43,8 @@ type standing struct {
 	event *timeline.Event
 }
 
-// standing returns all that ever stood in the port, and the checks again as lanes for the strip.
-func (in Input) standing(ctx context.Context, code []codeState) ([]standingList, []lane) {
+// panel returns all that held at any of the port's events, and the checks again as lanes for the strip.
+func (in Input) panel(ctx context.Context, code []codeState) ([]panelList, []lane) {
 	var runs []timeline.Span
 	marks := map[timeline.Type][]timeline.Span{}
 	for _, span := range in.History.Spans(in.Port) {
@@ -54,14 +54,14 @@ func (in Input) standing(ctx context.Context, code []codeState) ([]standingList,
 			marks[e.Type] = append(marks[e.Type], span)
 		}
 	}
-	checks := slices.DeleteFunc(in.judge(ctx, runs, code), func(check *standing) bool {
+	checks := slices.DeleteFunc(in.judge(ctx, runs, code), func(check *panelItem) bool {
 		saysNothing := check.State == passed || check.State == capsule.Unknown
 		return saysNothing && check.event.PortID != in.Port.ID
 	})
 	drawn := in.lanes(checks)
 	slices.Reverse(checks)
-	slices.SortStableFunc(checks, func(a, b *standing) int { return urgency(a.State) - urgency(b.State) })
-	return []standingList{
+	slices.SortStableFunc(checks, func(a, b *panelItem) int { return urgency(a.State) - urgency(b.State) })
+	return []panelList{
 		{ID: "checks", Heading: "Checks", Items: checks},
 		in.newestFirst("next", "Next step", marks[timeline.Next]),
 		in.newestFirst("decisions", "Decisions", marks[timeline.Decision]),
@@ -69,13 +69,13 @@ func (in Input) standing(ctx context.Context, code []codeState) ([]standingList,
 	}, drawn
 }
 
-func (in Input) newestFirst(id, heading string, spans []timeline.Span) standingList {
-	list, foreign := standingList{ID: id, Heading: heading}, 0
+func (in Input) newestFirst(id, heading string, spans []timeline.Span) panelList {
+	list, fromOtherPorts := panelList{ID: id, Heading: heading}, 0
 	for _, span := range slices.Backward(spans) {
 		if span.Event.PortID != in.Port.ID {
-			foreign++
+			fromOtherPorts++
 		}
-		if foreign > mostForeign && span.Event.PortID != in.Port.ID {
+		if fromOtherPorts > mostFromOtherPorts && span.Event.PortID != in.Port.ID {
 			list.LeftOut++
 		} else {
 			list.Items = append(list.Items, in.item(span))
@@ -84,9 +84,9 @@ func (in Input) newestFirst(id, heading string, spans []timeline.Span) standingL
 	return list
 }
 
-func (in Input) item(span timeline.Span) *standing {
+func (in Input) item(span timeline.Span) *panelItem {
 	e := span.Event
-	item := &standing{
+	item := &panelItem{
 		From: span.From, To: span.To, AtEnd: span.To == len(in.Port.Events),
 		Text: in.Redact.Text(e.Text, longestItem), Note: in.Redact.Text(e.Why, longestItem), ID: e.ID, event: e,
 	}
