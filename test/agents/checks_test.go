@@ -8,8 +8,9 @@ import (
 )
 
 func TestResultsAreReadBehindAPipe(t *testing.T) {
+	t.Parallel()
 	for _, c := range allClients {
-		t.Run(c.name, func(t *testing.T) {
+		t.Run(c.String(), func(t *testing.T) {
 			w := newWorld(t)
 			w.write(filepath.Join(w.project, "Makefile"), "lint:\n\t@echo 'src/a.ts(1,2): error TS2304: No such name.'; false\n")
 			w.write(filepath.Join(w.project, "src", "price.js"), "exports.total = (a, b) => a + b;\n")

@@ -67,8 +67,9 @@ func TestAgentsCarryOnWithoutStateport(t *testing.T) {
 			bare := filepath.Join(w.tmp, "bare")
 			w.check(os.Mkdir(bare, 0o755))
 			w.check(os.Symlink(filepath.Join(os.Getenv(programsEnv), "node"), filepath.Join(bare, "node")))
-			w.write(filepath.Join(w.home, ".profile"), "")
-			w.env = append(w.env, "PATH="+bare+":/usr/bin:/bin")
+			path := "PATH=" + bare + ":/usr/bin:/bin"
+			w.write(filepath.Join(w.home, ".profile"), path+"\n") // the system's profile may add a folder where it is installed
+			w.env = append(w.env, path)
 			w.wantIn(w.converse(c, w.project, request, shell("command -v stateport || echo $((6*7)) missing"), say("Done."))[1], "42 missing")
 		})
 	}

@@ -11,7 +11,7 @@ import (
 func TestAWorktreeAddedAfterSetup(t *testing.T) {
 	t.Parallel()
 	for _, c := range allClients {
-		t.Run(c.name, func(t *testing.T) {
+		t.Run(c.String(), func(t *testing.T) {
 			w := newWorld(t)
 			w.run(w.project, "stateport", "setup", c.name)
 			linked := w.addWorktree()

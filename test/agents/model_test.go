@@ -37,6 +37,11 @@ type (
 	}
 	usageLimit struct{} // refuse as the vendor does, retries included
 	hang       struct{} // never answer; the client is then killed
+	// pause closes reached, and plays its step once resume is closed.
+	pause struct {
+		reached, resume chan struct{}
+		then            step
+	}
 )
 
 // A vendor speaks one model API.
@@ -68,6 +73,15 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	next := m.next(body)
+	if paused, ok := next.(pause); ok {
+		close(paused.reached)
+		select {
+		case <-paused.resume:
+			next = paused.then
+		case <-r.Context().Done():
+			return
+		}
+	}
 	if next == (hang{}) {
 		<-r.Context().Done()
 		return
@@ -79,8 +93,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (m *model) next(body []byte) step {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	var request any
+	var request object
 	_ = json.Unmarshal(body, &request) // a malformed request has no text, which fails its test
+	delete(request, "tools")           // their descriptions would bury the conversation in a failure's message
 	m.requests = append(m.requests, textOf(request))
 	s := m.script[min(len(m.requests), len(m.script))-1]
 	if s == (hang{}) && len(m.requests) == len(m.script) {

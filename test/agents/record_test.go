@@ -12,25 +12,42 @@ import (
 
 type event struct{ Type, Text, Claim string }
 
+// ask decodes what a command of Stateport's prints with --json.
+func (w *world) ask(into any, dir string, args ...string) {
+	w.Helper()
+	out, err := w.command(dir, "stateport", append(args, "--json")...).Output()
+	w.check(err)
+	w.check(json.Unmarshal(out, into))
+}
+
 func (w *world) timeline(dir string) []event {
 	w.Helper()
-	out, err := w.command(dir, "stateport", "timeline", "--json").Output()
-	w.check(err)
 	var timeline struct{ Events []event }
-	w.check(json.Unmarshal(out, &timeline))
+	w.ask(&timeline, dir, "timeline")
 	return timeline.Events
 }
 
-// allEvents returns the events of every port.
-func (w *world) allEvents() []struct{ Type, Text, Author string } {
+type authoredEvent struct{ UID, Type, Text, Author string }
+
+// allEvents returns the events of every port, each once.
+func (w *world) allEvents() (all []authoredEvent) {
 	w.Helper()
-	out, err := w.command(w.project, "stateport", "timeline", "--all", "--json").Output()
-	w.check(err)
-	var timeline struct {
-		Events []struct{ Type, Text, Author string }
+	var ports struct {
+		Items []struct {
+			ID string `json:"port_id"`
+		}
 	}
-	w.check(json.Unmarshal(out, &timeline))
-	return timeline.Events
+	w.ask(&ports, w.project, "list", "ports")
+	for _, port := range ports.Items {
+		var timeline struct{ Events []authoredEvent }
+		w.ask(&timeline, w.project, "timeline", "--all", port.ID)
+		for _, e := range timeline.Events {
+			if !slices.Contains(all, e) { // a port also lists what it inherits
+				all = append(all, e)
+			}
+		}
+	}
+	return all
 }
 
 func (w *world) wantEvent(dir string, want event, lastRequest string) {

@@ -3,7 +3,6 @@
 package agents
 
 import (
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,7 +36,7 @@ func TestRoomOfAClientKilledAfterAnEdit(t *testing.T) {
 			w.converse(c, w.project, request, shell(check), read(file), edit{file, "  a + b;", "  a * b;"}, hang{})
 
 			var rendered struct{ Room string }
-			w.check(json.Unmarshal([]byte(w.run(w.project, "stateport", "room", "--json")), &rendered))
+			w.ask(&rendered, w.project, "room")
 			page := filepath.Join(rendered.Room, "replay.html")
 			conversation, _, _ := strings.Cut(w.inBrowser(page), "<aside")
 			w.wantIn(conversation, "<cite>User</cite>", request, "cut off in mid-turn")

@@ -127,39 +127,68 @@ func (w *world) resume(c *client, dir, prompt string, script ...step) []string {
 
 func (w *world) headless(c *client, dir string, args []string, script []step) []string {
 	w.Helper()
-	m, env := w.serve(c, script)
-	var output bytes.Buffer
-	cmd := w.command(dir, c.name, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = env, &output, &output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.WaitDelay = time.Second
-	w.check(cmd.Start())
-	exited := make(chan struct{})
-	go func() {
-		defer close(exited)
-		_ = cmd.Wait() // it fails after a usage limit or a kill
-	}()
-	kill := func() {
-		w.check(syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL))
-		<-exited
-	}
-	select {
-	case <-exited:
-	case <-m.hung:
+	r := w.start(c, dir, args, script)
+	if r.await(r.model.hung) {
 		time.Sleep(2 * time.Second) // clients write their transcripts a moment late
 		if w.beforeKill != nil {
 			w.beforeKill()
 		}
-		kill()
-	case <-time.After(patience):
-		kill()
-		w.Fatalf("%s did not finish:\n%s", c.name, &output)
+		r.kill()
 	}
-	requests := m.seen()
+	requests := r.model.seen()
 	if len(requests) < len(script) {
-		w.Fatalf("%s stopped after %d of %d steps:\n%s", c.name, len(requests), len(script), &output)
+		w.Fatalf("%s stopped after %d of %d steps:\n%s", c.name, len(requests), len(script), &r.output)
 	}
 	return requests
+}
+
+// running is a client that was started headless.
+type running struct {
+	w      *world
+	cmd    *exec.Cmd
+	model  *model
+	output bytes.Buffer // may be read once exited is closed
+	exited chan struct{}
+}
+
+// start runs a client in the background. It is killed at the end of the test, if not before.
+func (w *world) start(c *client, dir string, args []string, script []step) *running {
+	w.Helper()
+	r := &running{w: w, cmd: w.command(dir, c.name, args...), exited: make(chan struct{})}
+	r.model, r.cmd.Env = w.serve(c, script)
+	r.cmd.Stdout, r.cmd.Stderr = &r.output, &r.output
+	r.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	r.cmd.WaitDelay = time.Second
+	w.check(r.cmd.Start())
+	go func() {
+		defer close(r.exited)
+		_ = r.cmd.Wait() // it fails after a usage limit or a kill
+	}()
+	w.Cleanup(r.kill)
+	return r
+}
+
+// await waits for a channel to be closed, and returns false if the client exits first.
+func (r *running) await(closed <-chan struct{}) bool {
+	r.w.Helper()
+	select {
+	case <-closed:
+		return true
+	case <-r.exited:
+	case <-time.After(patience):
+		r.kill()
+		r.w.Fatalf("%s did not finish:\n%s", r.cmd, &r.output)
+	}
+	return false
+}
+
+func (r *running) kill() {
+	select {
+	case <-r.exited:
+	default:
+		_ = syscall.Kill(-r.cmd.Process.Pid, syscall.SIGKILL) // it may have just exited
+		<-r.exited
+	}
 }
 
 // inTerminal is converse for a command line that starts the client's
