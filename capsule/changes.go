@@ -7,6 +7,9 @@ import (
 	"github.com/stateport/stateport/internal/prose"
 )
 
+// leastUncommitted is how many uncommitted files a line names when room is short.
+const leastUncommitted = 6
+
 // changes tells what has happened to the code since the work stopped.
 func (d *draft) changes() *group {
 	p := d.present
@@ -62,7 +65,7 @@ func (d *draft) uncommitted(label string, asLeft bool) []line {
 	if files == nil {
 		return nil
 	}
-	return []line{{clipped: label + prose.List(files, 6), full: label + prose.List(files, 20)}}
+	return []line{{clipped: label + prose.List(files, leastUncommitted), full: label + prose.List(files, 20)}}
 }
 
 func branchName(branch string) string {

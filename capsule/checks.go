@@ -120,7 +120,7 @@ func whyUnknown(c *timeline.Command) string {
 	case c.NoTests:
 		return "ran no tests"
 	case c.Outcome == timeline.OutcomePassed:
-		return "passed, but on code that cannot be compared with this"
+		return "passed earlier, but the code may have changed since"
 	case c.ExitCode != nil && *c.ExitCode != 0: // as earlier releases recorded the parts of a failed line
 		return fmt.Sprintf("ran in a line that exited %d", *c.ExitCode)
 	}

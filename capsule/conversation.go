@@ -15,6 +15,8 @@ const (
 	earlierHeading = "\n## Earlier in the conversation\n"
 	requestHeading = "\n## Latest request\n"
 	workHeading    = "\n## Where the work stood\n"
+	// requestsHeading replaces requestHeading if the user asked for more while the agent worked.
+	requestsHeading = "\n## Latest requests, as they came\n"
 )
 
 const standingWishes = "What follows \"User\" is your user's own words, which stand unless later ones change them.\n"
@@ -52,18 +54,22 @@ func (d *digest) write(out *strings.Builder, chosen map[excerpt]bool) {
 	var body strings.Builder
 	var current string
 	byUser, inSteps := false, false
+	requests, lastAsked := requestHeading, d.lastAsked(chosen)
+	if lastAsked > 0 {
+		requests = requestsHeading
+	}
 	for i, t := range d.turns {
-		for _, m := range t {
+		for j, m := range t {
 			text := m.quote(chosen)
 			if text == "" {
 				continue
 			}
 			heading := earlierHeading
-			if latest := i == len(d.turns)-1; m == d.answered || latest && m == t.request() {
-				heading = requestHeading
+			if latest := i == len(d.turns)-1; m == d.answered || latest && j <= lastAsked {
+				heading = requests
 			} else if latest {
 				heading = workHeading
-			} else if current == requestHeading {
+			} else if current == requests {
 				heading = current
 			}
 			switch item := "- " + prose.Text(d.label(m)+text); {
@@ -82,6 +88,17 @@ func (d *digest) write(out *strings.Builder, chosen map[excerpt]bool) {
 		lines = standingWishes + lines
 	}
 	out.WriteString("\n" + heading + "\n" + lines + "\n")
+}
+
+// lastAsked returns the place in the latest turn of its last quoted request, or -1.
+func (d *digest) lastAsked(chosen map[excerpt]bool) int {
+	latest := d.turns[len(d.turns)-1]
+	for i, m := range slices.Backward(latest) {
+		if m == latest.request() || m.Via == timeline.ViaMeanwhile && m.quote(chosen) != "" {
+			return i
+		}
+	}
+	return -1
 }
 
 // quote joins the chosen passages of a message, and marks each gap.
@@ -144,7 +161,8 @@ func (d *draft) dialogueCommand() string {
 	return fmt.Sprintf("`%s` (MCP: timeline with dialogue)", command)
 }
 
-// plan gives the open items of the agent's plan, and then those that are over.
+// plan gives the open items of the agent's plan, and then those that are over. A plan
+// that was completed before the latest request is left out, or that would seem done too.
 func (d *draft) plan() (open, over *group) {
 	var openSteps, overSteps []string
 	for step := range strings.Lines(cmp.Or(d.state.Plan, &timeline.Event{}).Text) {
@@ -154,14 +172,22 @@ func (d *draft) plan() (open, over *group) {
 			openSteps = append(openSteps, step)
 		}
 	}
+	if prompts := d.state.Prompts; openSteps == nil && overSteps != nil && len(prompts) > 0 && prompts[len(prompts)-1].After(d.state.Plan) {
+		overSteps = nil
+	}
 	item := func(step string) line { return quote("- ", step, "", itemClip) }
 	return each(planSection, supporting, openSteps, item), each(planSection, routine, overSteps, item)
 }
 
-// files lists what was edited, latest first.
+// files lists what was edited, latest first, but for what the line on uncommitted files is sure to name.
 func (d *draft) files() *group {
 	var paths []string
 	seen := map[string]bool{}
+	if len(d.present.Uncommitted) <= leastUncommitted {
+		for _, change := range d.present.Uncommitted {
+			seen[change.Path] = change.AsLeft
+		}
+	}
 	for _, e := range slices.Backward(d.state.Touches) {
 		for _, path := range e.Files {
 			if !seen[path] {

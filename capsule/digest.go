@@ -103,8 +103,11 @@ func stepText(m *message) string {
 		return "ran " + prose.Code(prose.Clip(m.Text, stepClip))
 	}
 	text := "ran " + prose.Code(prose.Clip(m.Command.Line, stepClip))
-	if m.Command.Failing() {
+	switch {
+	case m.Command.Failing():
 		text += " (failed)"
+	case m.Command.Unfinished:
+		text += " (not seen to end)"
 	}
 	return text
 }

@@ -151,6 +151,14 @@ func TestWhatTheDigestKeepsWhenRoomIsShort(t *testing.T) {
 				"```go\nif cached {\n\treturn rows\n}\n```\nWhich do you prefer?", "prompt: B"},
 			[]string{"A. Stream | Less memory / B. Cache | Less time / if cached { / return rows } / Which do you prefer?", "!Description"},
 		},
+		"a request typed while the agent worked": {
+			[]string{"prompt: Why is it slow?", "progress: It reads twice.", "meanwhile: Then stream it", "progress: Streaming."},
+			[]string{"## Latest requests", "Why is it slow?", "User, in mid-turn: Then stream it", "## Where the work stood\n- Agent: Streaming."},
+		},
+		"a plan that was completed before the latest request": {
+			[]string{"prompt: Tidy up the logs", "plan: [completed] Delete the logs", "reply: Done.", "prompt: Now rotate them daily"},
+			[]string{"rotate them", "!completed"},
+		},
 		"an emptied plan": {
 			[]string{"prompt: Tidy up the logs", "plan: [pending] Delete the logs", "plan: " + timeline.EmptyPlan},
 			[]string{"!Delete the logs", "!plan"},

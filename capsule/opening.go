@@ -83,7 +83,7 @@ func (d *draft) provenance() string {
 		parts = append(parts, "shared through git")
 	}
 	if d.onOtherBranch(s.Port) {
-		parts = append(parts, "from another branch ("+branchName(s.Port.Branch)+")")
+		parts = append(parts, "from another branch ("+branchName(s.Port.Branch)+") than "+branchName(d.present.Branch))
 	}
 	last := d.lastWork()
 	for _, e := range slices.Backward(s.Port.Events) {

@@ -18,7 +18,7 @@ var update = flag.Bool("update", false, "make .stateport-example and testdata/su
 
 const exampleStore = "../../.stateport-example"
 
-// TestExample plays the story that the README tells and .stateport-example holds.
+// TestExample plays the story that docs/capsule.md tells and .stateport-example holds.
 func TestExample(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
@@ -31,10 +31,10 @@ func TestExample(t *testing.T) {
 		}
 	}
 
-	readme, err := os.ReadFile("../../README.md")
+	page, err := os.ReadFile("../../docs/capsule.md")
 	must(t, err)
-	if !strings.Contains(masked(string(readme)), masked(capsule)) {
-		t.Errorf("the README should show this capsule:\n%s", capsule)
+	if !strings.Contains(masked(string(page)), masked(capsule)) {
+		t.Errorf("docs/capsule.md should show this capsule:\n%s", capsule)
 	}
 	if diff := cmp.Diff(storeText(t, exampleStore), storeText(t, made)); diff != "" {
 		t.Errorf("the example is not what the program makes; run this test with -update\n%s", diff)

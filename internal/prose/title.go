@@ -72,12 +72,19 @@ func FirstStatement(text string) string {
 	return ""
 }
 
-// Opening returns a title made of the first line, unless it is as short as "Fix this:" and needs what follows.
+// Opening returns a title made of the first line, unless it is as short as "Fix this:" and
+// needs what follows. If that is too long, it ends with a sentence where it can.
 func Opening(prompt string) string {
 	if line, _, _ := strings.Cut(prompt, "\n"); len(line) > titleSize/4 && !introduces(line) {
 		prompt = line
 	}
-	return Clip(oneLine(prompt), titleSize)
+	prompt = oneLine(prompt)
+	if len(prompt) > titleSize {
+		if end := strings.LastIndex(prompt[:titleSize], ". "); end > titleSize/2 {
+			return prompt[:end]
+		}
+	}
+	return Clip(prompt, titleSize)
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
