@@ -24,27 +24,27 @@ func (c *Command) Finish(exit *int, output func() string) {
 	}
 }
 
-// Detach tells of a command that goes on in the background under the host's id for that task.
-func (s *Story) Detach(task string, fact Fact) {
+// Detach adds a command that goes on in the background. If it is a check, its result is awaited under the host's id for the task.
+func (b *Builder) Detach(task string, fact Fact) {
 	if shell.Recognise(fact.Command.Line, nil).Checks != nil {
-		s.Detached = append(s.Detached[max(0, len(s.Detached)+1-maxDetached):], Call{ID: task, Fact: fact})
+		b.Detached = append(b.Detached[max(0, len(b.Detached)+1-maxDetached):], Call{ID: task, Fact: fact})
 		fact.Key += "/unfinished"
 	}
-	s.Tell(fact)
+	b.Add(fact)
 }
 
-// Rejoin tells the result of a check that was detached, known by the id of its
+// FinishDetached adds the result of a check that was detached, known by the id of its
 // task or of its call. It does not count as the agent going on with its turn.
-func (s *Story) Rejoin(task, call string, result Command) {
-	at := slices.IndexFunc(s.Detached, func(c Call) bool { return task != "" && c.ID == task || c.Fact.Key == call })
+func (b *Builder) FinishDetached(task, call string, result Command) {
+	at := slices.IndexFunc(b.Detached, func(c Call) bool { return task != "" && c.ID == task || c.Fact.Key == call })
 	if at < 0 {
 		return
 	}
-	fact := s.Detached[at].Fact
-	s.Detached = slices.Delete(s.Detached, at, at+1)
+	fact := b.Detached[at].Fact
+	b.Detached = slices.Delete(b.Detached, at, at+1)
 	if result.Exit != nil {
 		fact.Command.Exit, fact.Command.Output, fact.Command.OutputFile = result.Exit, Abridged(result.Output), result.OutputFile
-		fact.At = s.Session.Updated
-		s.tell(fact)
+		fact.At = b.Session.Updated
+		b.add(fact)
 	}
 }

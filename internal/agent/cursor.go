@@ -43,7 +43,7 @@ type Cursor struct {
 type Turn struct {
 	Key string    `json:"key"` // of the last thing that happened
 	At  time.Time `json:"at"`
-	// Said is the agent's latest message, and SaidKey and SaidAt are its key and time until it is told as progress.
+	// Said is the agent's latest message, and SaidKey and SaidAt are its key and time until it is added as progress.
 	Said      string    `json:"said,omitempty"`
 	SaidKey   string    `json:"said_key,omitempty"`
 	SaidAt    time.Time `json:"said_at,omitzero"`
@@ -79,7 +79,7 @@ func (c Cursor) Redacted(redact func(string) string) Cursor {
 }
 
 func (c Cursor) clone() Cursor {
-	c.Tree.Trail, c.Detached = slices.Clone(c.Tree.Trail), slices.Clone(c.Detached)
+	c.Tree.Parents, c.Detached = slices.Clone(c.Tree.Parents), slices.Clone(c.Detached)
 	c.Calls, c.Steps, c.Recent = slices.Clone(c.Calls), slices.Clone(c.Steps), slices.Clone(c.Recent)
 	c.Session.Spawned, c.Prompts = slices.Clone(c.Session.Spawned), slices.Clone(c.Prompts)
 	return c

@@ -12,7 +12,7 @@ import (
 // Hooks is a host that runs "stateport hook".
 type Hooks interface {
 	// Decode says what a payload means. A payload of a shape that it does not know
-	// establishes nothing: its moment is Other, or its command has no status.
+	// must not be guessed at: its moment is Other, or its command has no status.
 	Decode(payload lazyjson.Object) (Event, error)
 	// Answer returns the output that adds text to the model's context.
 	Answer(event Event, text string) []byte
@@ -24,8 +24,8 @@ type Locator interface {
 	Locate(user User, session string) string
 }
 
-// Borrower is a host that also runs the hooks that were set up for another.
-type Borrower interface {
+// HookSharer is a host that also runs the hooks that were set up for another.
+type HookSharer interface {
 	// Sent reports whether a payload for the hook of the host with that name came from this one.
 	Sent(name string, payload lazyjson.Object) bool
 }
@@ -57,9 +57,9 @@ type Event struct {
 	Session    string
 	Transcript string
 	Dir        string
-	Occasion   string // tells this prompt or call from others like it, where the host does
+	Instance   string // distinguishes this prompt or call from an identical one, if the host gives an id or a time
 	Subagent   bool   // it comes from an agent that the conversation spawned
-	Audible    bool   // text given to Answer now reaches the model
+	TakesText  bool   // text given to Answer now reaches the model
 
 	Text    string   // the prompt, or the turn's last reply
 	Ending  Ending   // how the turn ended
@@ -91,7 +91,7 @@ func Decode(host Host, input []byte) (Event, error) {
 
 // Answer is [Hooks.Answer] for any host. It is empty if the text would not reach the model.
 func Answer(host Host, event Event, text string) []byte {
-	if hooks, ok := host.(Hooks); ok && text != "" && event.Audible {
+	if hooks, ok := host.(Hooks); ok && text != "" && event.TakesText {
 		return append(hooks.Answer(event, text), '\n')
 	}
 	return nil
@@ -107,7 +107,7 @@ func CommonFields(payload lazyjson.Object) Event {
 		Subagent:   payload.Text("agent_id") != "",
 		Key:        payload.Text("tool_use_id"),
 	}
-	event.Occasion = cmp.Or(event.Key, payload.Text("prompt_id"), payload.Text("turn_id"), payload.Text("timestamp"))
+	event.Instance = cmp.Or(event.Key, payload.Text("prompt_id"), payload.Text("turn_id"), payload.Text("timestamp"))
 	return event
 }
 

@@ -8,8 +8,8 @@ type Launcher interface {
 	LaunchArgs(prompt string) []string
 }
 
-// Confined is a Launcher whose agent may not write outside the folder that it starts in.
-type Confined interface {
+// Sandboxed is a Launcher whose agent may not write outside the folder that it starts in.
+type Sandboxed interface {
 	// WritableArgs go before the LaunchArgs, and let it write in another folder.
 	WritableArgs(folder string) []string
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// Narrator is a host whose transcripts are files of JSON: one record a line, or one document.
-type Narrator interface {
+// Parser is a host whose transcripts are files of JSON: one record a line, or one document.
+type Parser interface {
 	// Recognises reports whether only this host writes such a record.
 	Recognises(record lazyjson.Object) bool
-	// Narrate tells the story what one record adds to it.
-	Narrate(record lazyjson.Object, story *Story)
+	// Parse hands what one record says to the builder.
+	Parse(record lazyjson.Object, b *Builder)
 }
 
 // maxRecord is the size past which a record is skipped unread.
@@ -25,7 +25,7 @@ const maxRecord = 64 << 20
 
 // ReadLines is [Transcripts.Read] for a file of JSON. Its offsets are in bytes,
 // and a torn last line is left for next time.
-func ReadLines(host Narrator, path string, from Cursor, progress Watcher) (Reading, error) {
+func ReadLines(host Parser, path string, from Cursor, progress ProgressFunc) (Reading, error) {
 	file, size, err := openRegular(path)
 	if err != nil {
 		return Reading{}, err
@@ -36,24 +36,24 @@ func ReadLines(host Narrator, path string, from Cursor, progress Watcher) (Readi
 	if restarted {
 		from = Cursor{}
 	}
-	story := Resume(from)
+	b := Resume(from)
 	err = eachRecord(file, from.Offset, size, func(record lazyjson.Object, next int64) bool {
 		if record != nil {
-			host.Narrate(record, story)
+			host.Parse(record, b)
 		}
-		story.Offset = next
+		b.Offset = next
 		return progress == nil || progress(next, size)
 	})
 	if err != nil {
 		return Reading{}, fmt.Errorf("read %s: %w", path, err)
 	}
-	story.Head = headSum(file, story.Offset)
-	return story.Reading(restarted), nil
+	b.Head = headSum(file, b.Offset)
+	return b.Reading(restarted), nil
 }
 
 // Finished looks for the command with that key near the end of a file of JSON Lines.
 func Finished(host Host, path, key string) (command Command, found bool) {
-	narrator, ok := host.(Narrator)
+	parser, ok := host.(Parser)
 	if !ok {
 		return Command{}, false
 	}
@@ -63,12 +63,12 @@ func Finished(host Host, path, key string) (command Command, found bool) {
 	}
 	defer file.Close()
 	for _, window := range []int64{256 << 10, 16 << 20} {
-		var story Story
+		var b Builder
 		_ = eachRecord(file, max(size-window, 0), size, func(record lazyjson.Object, _ int64) bool {
-			narrator.Narrate(record, &story)
+			parser.Parse(record, &b)
 			return true
 		}) // what cannot be read is not found
-		for _, fact := range story.facts {
+		for _, fact := range b.facts {
 			if fact.Kind == Ran && fact.Key == key {
 				return fact.Command, true
 			}
@@ -114,7 +114,8 @@ func eachRecord(file io.ReaderAt, offset, size int64, visit func(record lazyjson
 			return err
 		}
 		if offset == 0 {
-			if line = withoutBOM(line); string(bytes.TrimSpace(line)) == "{" {
+			line = withoutBOM(line)
+			if string(bytes.TrimSpace(line)) == "{" {
 				return visitDocument(file, size, visit)
 			}
 		}
@@ -122,7 +123,8 @@ func eachRecord(file io.ReaderAt, offset, size int64, visit func(record lazyjson
 		if record == nil && !ended {
 			return nil
 		}
-		if offset += length; !visit(record, offset) {
+		offset += length
+		if !visit(record, offset) {
 			return nil
 		}
 	}

@@ -2,7 +2,7 @@ package agent
 
 import "strings"
 
-// What follows is the same on several hosts, because it comes from a model or its vendor.
+// This file reads what is the same on several hosts, because it comes from a model or its vendor.
 
 // ErrorEnding tells a usage limit from other errors, by the code and the message that a model's vendor gave.
 func ErrorEnding(message string) Ending {

@@ -18,12 +18,12 @@ type Transcripts interface {
 	// Read reads on from a cursor that it gave earlier, or from the start for the
 	// zero Cursor. Only the host knows what a cursor's offset counts, but it
 	// rises with each record. [ReadLines] does this for JSON Lines.
-	Read(transcript string, from Cursor, progress Watcher) (Reading, error)
+	Read(transcript string, from Cursor, progress ProgressFunc) (Reading, error)
 }
 
-// Watcher is told, after each record, the offset reached and the offset at which
+// ProgressFunc is called after each record, with the offset reached and the offset at which
 // the transcript ends. It stops the reading by returning false. It may be nil.
-type Watcher func(done, size int64) bool
+type ProgressFunc func(done, size int64) bool
 
 // Spawner is a host whose subagents have transcripts of their own.
 type Spawner interface {
@@ -60,9 +60,9 @@ var ErrCompressed = errors.New("it is compressed; unpack it with zstd -d, and im
 
 // Reading is what a transcript has gained since a cursor.
 type Reading struct {
-	// Facts are settled: nothing written later changes them.
+	// Facts are final: nothing written later changes them.
 	Facts []Fact
-	// Tail is what the last turn comes to if nothing more is ever written.
+	// Tail is the facts that would end the last turn if nothing more were written. A later record may change them.
 	Tail []Fact
 	// Cursor is where to go on from.
 	Cursor Cursor
@@ -70,16 +70,16 @@ type Reading struct {
 	Restarted bool
 }
 
-// Resume returns the story that goes on from a cursor, and leaves the cursor as it is.
-func Resume(from Cursor) *Story { return &Story{Cursor: from.clone()} }
+// Resume returns a Builder that goes on from a copy of the cursor.
+func Resume(from Cursor) *Builder { return &Builder{Cursor: from.clone()} }
 
-// Reading returns what has been told since [Resume].
-func (s *Story) Reading(restarted bool) Reading {
-	return Reading{Facts: s.facts, Tail: s.tail(), Cursor: s.Cursor, Restarted: restarted}
+// Reading returns the facts that were added since [Resume].
+func (b *Builder) Reading(restarted bool) Reading {
+	return Reading{Facts: b.facts, Tail: b.tail(), Cursor: b.Cursor, Restarted: restarted}
 }
 
 // Read is [Transcripts.Read] for any host.
-func Read(host Host, transcript string, from Cursor, progress Watcher) (Reading, error) {
+func Read(host Host, transcript string, from Cursor, progress ProgressFunc) (Reading, error) {
 	if reader, ok := host.(Transcripts); ok {
 		return reader.Read(transcript, from, progress)
 	}
@@ -119,7 +119,7 @@ func Identify(hosts []Host, path string) (Host, error) {
 	var author Host
 	err = eachRecord(file, 0, size, func(record lazyjson.Object, _ int64) bool {
 		for _, host := range hosts {
-			if narrator, ok := host.(Narrator); ok && narrator.Recognises(record) {
+			if parser, ok := host.(Parser); ok && parser.Recognises(record) {
 				author = host
 			}
 		}

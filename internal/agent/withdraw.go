@@ -11,7 +11,7 @@ import (
 
 const (
 	maxPrompts = 64 // how far back the user can be seen to rewind
-	maxTrail   = 4  // records remembered before each prompt
+	maxParents = 4  // records remembered before each prompt
 )
 
 // PromptRef names a prompt without holding its text.
@@ -20,8 +20,8 @@ type PromptRef struct {
 	At  time.Time    `json:"at,omitzero"`
 	Sum uint32       `json:"sum"` // see PromptSum
 	Via timeline.Via `json:"via,omitempty"`
-	// Trail is the Tree's trail when the prompt came.
-	Trail []uint32 `json:"trail,omitempty"`
+	// Parents is the Tree's when the prompt came. A later record with one of them as its parent leaves the prompt out.
+	Parents []uint32 `json:"trail,omitempty"`
 }
 
 // Ref names the prompt that a fact holds.
@@ -35,7 +35,8 @@ func PromptSum(text string) uint32 {
 	var opening []rune
 	for _, r := range text {
 		if unicode.IsLetter(r) || unicode.IsNumber(r) {
-			if opening = append(opening, r); len(opening) == 24 {
+			opening = append(opening, r)
+			if len(opening) == 24 {
 				break
 			}
 		}
@@ -47,26 +48,26 @@ func checksum(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
 
 // Withdraw takes back the prompt with that id and all that was said after it.
 // What was run or edited still happened.
-func (s *Story) Withdraw(promptID string) { s.withdrawFrom(s.standing(promptID)) }
+func (b *Builder) Withdraw(promptID string) { b.withdrawFrom(b.promptIndex(promptID)) }
 
 // WithdrawTurns takes back the last n turns that the user began.
-func (s *Story) WithdrawTurns(n int) {
+func (b *Builder) WithdrawTurns(n int) {
 	from := -1
-	for i := len(s.Prompts) - 1; i >= 0 && n > 0; i-- {
-		if s.Prompts[i].Via == "" {
+	for i := len(b.Prompts) - 1; i >= 0 && n > 0; i-- {
+		if b.Prompts[i].Via == "" {
 			from, n = i, n-1
 		}
 	}
-	s.withdrawFrom(from)
+	b.withdrawFrom(from)
 }
 
-func (s *Story) withdrawFrom(i int) {
+func (b *Builder) withdrawFrom(i int) {
 	if i < 0 {
 		return
 	}
-	s.close("")
-	s.tell(NewWithdrawal(s.Prompts[i:], s.Session.Updated))
-	s.Prompts, s.Steps = s.Prompts[:i], nil
+	b.close("")
+	b.add(NewWithdrawal(b.Prompts[i:], b.Session.Updated))
+	b.Prompts, b.Steps = b.Prompts[:i], nil
 }
 
 // NewWithdrawal returns the fact that the user took back those prompts, of which there is at least one.
@@ -74,47 +75,47 @@ func NewWithdrawal(prompts []PromptRef, at time.Time) Fact {
 	return Fact{Kind: Withdrawal, Key: prompts[0].Key + "/withdrawn", At: at, Withdrawn: slices.Clone(prompts)}
 }
 
-func (s *Story) standing(promptID string) int {
-	return slices.IndexFunc(s.Prompts, func(p PromptRef) bool { return p.Key == promptID })
+func (b *Builder) promptIndex(promptID string) int {
+	return slices.IndexFunc(b.Prompts, func(p PromptRef) bool { return p.Key == promptID })
 }
 
 // Tree follows a transcript in which each record names its parent. Such a host
 // writes nothing when the user rewinds: the next prompt simply descends from a
 // record that came before an earlier prompt. Records go by checksums of their ids.
 type Tree struct {
-	// Trail holds the parents of the records since the user or the agent last did something.
-	Trail []uint32 `json:"trail,omitempty"`
+	// Parents holds the parents of the records since the user or the agent last did something.
+	Parents []uint32 `json:"trail,omitempty"`
 	// Tip is the last record of a branch that leaves out the prompt with the key Without.
 	Tip     uint32 `json:"tip,omitempty"`
 	Without string `json:"without,omitempty"`
 }
 
-// Descend notes a record's parent, before the record is told. A prompt on a
+// NoteParent notes a record's parent, before the record is parsed. A prompt on a
 // branch that leaves out earlier prompts then withdraws them.
-func (s *Story) Descend(id, parentID string) {
+func (b *Builder) NoteParent(id, parentID string) {
 	record, parent := checksum(id), checksum(parentID)
 	follows := func(record uint32) int {
-		return slices.IndexFunc(s.Prompts, func(p PromptRef) bool { return slices.Contains(p.Trail, record) })
+		return slices.IndexFunc(b.Prompts, func(p PromptRef) bool { return slices.Contains(p.Parents, record) })
 	}
-	tree := &s.Tree
-	if s.standing(id) >= 0 || follows(record) >= 0 {
+	tree := &b.Tree
+	if b.promptIndex(id) >= 0 || follows(record) >= 0 {
 		return // it is written for the second time
 	}
 	if skipped := follows(parent); skipped >= 0 {
-		*tree = Tree{Tip: record, Without: s.Prompts[skipped].Key}
+		*tree = Tree{Tip: record, Without: b.Prompts[skipped].Key}
 	} else if tree.Without != "" && tree.Tip == parent {
 		tree.Tip = record
 	}
 	// The first parent is the end of the last turn, and the others lead up to the next prompt.
-	if len(tree.Trail) == maxTrail {
-		tree.Trail = slices.Delete(tree.Trail, 1, 2)
+	if len(tree.Parents) == maxParents {
+		tree.Parents = slices.Delete(tree.Parents, 1, 2)
 	}
-	tree.Trail = append(tree.Trail, parent)
+	tree.Parents = append(tree.Parents, parent)
 }
 
 // rewindFor withdraws what the branch of the record with that id leaves out.
-func (s *Story) rewindFor(id string) {
-	if s.Tree.Without != "" && s.Tree.Tip == checksum(id) {
-		s.Withdraw(s.Tree.Without)
+func (b *Builder) rewindFor(id string) {
+	if b.Tree.Without != "" && b.Tree.Tip == checksum(id) {
+		b.Withdraw(b.Tree.Without)
 	}
 }

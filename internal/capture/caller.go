@@ -61,7 +61,7 @@ func innermost(opts engine.Options, shells []agent.Host, getenv func(string) str
 }
 
 func conversationID(host agent.Host, getenv func(string) string) string {
-	if identified, ok := host.(agent.Identified); ok {
+	if identified, ok := host.(agent.ShellIdentifier); ok {
 		return identified.ConversationID(getenv)
 	}
 	return ""

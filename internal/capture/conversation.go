@@ -60,7 +60,7 @@ func (c *Conversation) Arrive(ctx context.Context) error {
 	}
 	own := settled
 	switch {
-	case c.event.Moment == agent.Prompted || !c.event.Audible:
+	case c.event.Moment == agent.Prompted || !c.event.TakesText:
 		own = unread // it may hold a prompt that its own hook has yet to record
 	case c.event.Moment == agent.Resumed:
 		own = whole

@@ -14,29 +14,30 @@ import (
 // everything anew, which drops outdated code from the remote and bounds the cache.
 const maxUses = 200
 
-// cache is a folder for one remote: our repository, and what has been sent and taken through it.
-// Its name says whether it is in use, so the folder of a killed process is never trusted.
+// cache is a folder for one remote: a bare repository, and notes of what was pushed and pulled through it.
+// It is renamed while in use, so the folder that a killed process leaves is never read again.
 type cache struct {
 	parent, dir string
 	uses        int
 }
 
-const restingName = "ready"
+// idleName is the name of a cache that was closed properly. One that is in use has a random name.
+const idleName = "ready"
 
-// openCache returns the remote's folder, which is empty if there was no sound one.
+// openCache returns the remote's folder, which is empty if none was closed properly.
 func openCache(store *port.Store, t target) (*cache, error) {
 	parent, err := store.Folder(port.Cache, "carry", t.id())
 	if err != nil {
 		return nil, err
 	}
 	c := &cache{parent: parent, dir: filepath.Join(parent, randomName(8))}
-	entries, _ := os.ReadDir(parent) // litter can wait
+	entries, _ := os.ReadDir(parent) // what killed processes left can be removed next time
 	for _, entry := range entries {
-		if entry.Name() != restingName {
+		if entry.Name() != idleName {
 			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
 		}
 	}
-	if os.Rename(filepath.Join(parent, restingName), c.dir) != nil || !c.load("uses", &c.uses) || c.uses >= maxUses {
+	if os.Rename(filepath.Join(parent, idleName), c.dir) != nil || !c.load("uses", &c.uses) || c.uses >= maxUses {
 		return c, c.clear()
 	}
 	return c, nil
@@ -50,10 +51,10 @@ func (c *cache) clear() error {
 	return os.Mkdir(c.dir, 0o700)
 }
 
-// close puts the folder by for the next use. A failure only costs time then.
+// close keeps the folder for the next use. If that fails, the next use starts with an empty one.
 func (c *cache) close() {
 	c.store("uses", c.uses+1)
-	_ = os.Rename(c.dir, filepath.Join(c.parent, restingName))
+	_ = os.Rename(c.dir, filepath.Join(c.parent, idleName))
 }
 
 func (c *cache) repository() string { return filepath.Join(c.dir, "git") }
@@ -68,7 +69,7 @@ func (c *cache) store(name string, value any) {
 	}
 }
 
-// keyed gives each key its own values.
-func keyed(name string, key Key) string {
+// perKey returns the name of a cached value that differs from one key to another.
+func perKey(name string, key Key) string {
 	return name + "-" + strings.Trim(strings.TrimPrefix(key.refPrefix(), refRoot), "/")
 }

@@ -108,7 +108,8 @@ func KeyPath() (string, error) {
 
 // EnsureKey is LoadKey, but makes a key if there is none, and says so.
 func EnsureKey(getenv func(string) string) (key Key, made bool, err error) {
-	if key, err = LoadKey(getenv); !errors.Is(err, ErrNoKey) {
+	key, err = LoadKey(getenv)
+	if !errors.Is(err, ErrNoKey) {
 		return key, false, err
 	}
 	if key.identity, err = age.GenerateX25519Identity(); err != nil {

@@ -199,7 +199,7 @@ func (p *pusher) versionOf(ctx context.Context, code *workcopy.Code) *version {
 		if code.Same(held.Code) {
 			v.ID, v.After = held.ID, held.After
 		} else {
-			v.After = recent(held.After, held.ID)
+			v.After = appendRecent(held.After, held.ID)
 		}
 	}
 	p.state.Held[p.e.Worktree()] = v
@@ -215,7 +215,7 @@ func (p *pusher) packCommits(ctx context.Context, earlier *sent, before *manifes
 	}
 	known := slices.Concat(earlier.Objects, m.Bases)
 	objects := slices.DeleteFunc(code.Objects(), func(id string) bool { return slices.Contains(known, id) })
-	next.Objects = recent(earlier.Objects, objects...)
+	next.Objects = appendRecent(earlier.Objects, objects...)
 	if len(objects) == 0 {
 		return nil
 	}

@@ -171,7 +171,7 @@ func (k Key) seal(pieces ...[]byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	compressed, _ := gzip.NewWriterLevel(encrypted, gzip.BestSpeed) // the level is sound
+	compressed, _ := gzip.NewWriterLevel(encrypted, gzip.BestSpeed) // it fails only for an invalid level
 	for _, piece := range pieces {
 		if _, err := compressed.Write(piece); err != nil {
 			return nil, err

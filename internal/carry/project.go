@@ -23,7 +23,7 @@ type project struct {
 	Port string `json:"port,omitempty"`
 }
 
-// describeProject takes the roots if they are known, since finding them reads the whole history.
+// describeProject describes this clone. The caller passes the roots if it knows them, since finding them reads the whole history.
 func describeProject(ctx context.Context, e *engine.Engine, t target, roots []string) project {
 	p := project{Roots: roots, Folder: filepath.Base(filepath.Dir(e.Store().Dir()))}
 	address := strings.TrimSuffix(strings.TrimRight(t.config.urls[t.config.usual], `/\`), ".git")

@@ -60,7 +60,8 @@ type puller struct {
 	target      target
 	newWorktree string
 
-	// state is nil until the store is known to be worth creating, and cache is nil for a file.
+	// state is nil while there is no store, which is created only once a payload has proved valid.
+	// cache is nil for a file.
 	state   *state
 	cache   *cache
 	scratch string
@@ -110,11 +111,13 @@ func (p *puller) pull(ctx context.Context) error {
 }
 
 func (p *puller) openState() (err error) {
-	if p.state, err = openState(p.e.Store()); err != nil || p.target.file != "" {
+	p.state, err = openState(p.e.Store())
+	if err != nil || p.target.file != "" {
 		return err
 	}
-	if p.cache, err = openCache(p.e.Store(), p.target); err == nil && !p.e.Store().Changed().IsZero() {
-		p.cache.load(keyed("taken", p.key), &p.taken)
+	p.cache, err = openCache(p.e.Store(), p.target)
+	if err == nil && !p.e.Store().Changed().IsZero() {
+		p.cache.load(perKey("taken", p.key), &p.taken)
 	}
 	return err
 }

@@ -38,7 +38,7 @@ type PulledCode struct {
 	Reason   string `json:"reason,omitempty"`
 }
 
-// latestCode returns the last pushed of the arrivals whose code no other has gone on from, or nil.
+// latestCode returns the arrival whose code is to be restored, or nil: the last one pushed, unless another was made from it.
 func latestCode(arrivals []*arrival) *arrival {
 	for _, a := range slices.Backward(arrivals) {
 		outdates := func(other *arrival) bool { return other.Work.includes(a.Work) && other.Work.ID != a.Work.ID }
@@ -94,7 +94,8 @@ func (p *puller) chooseWorktree() (into *git.Repo, isNew bool, err error) {
 	if p.newWorktree == "" {
 		return p.repo, false, nil
 	}
-	if into = git.At(p.newWorktree); into != nil && withoutLinks(into.CommonDir) == withoutLinks(p.repo.CommonDir) {
+	into = git.At(p.newWorktree)
+	if into != nil && withoutLinks(into.CommonDir) == withoutLinks(p.repo.CommonDir) {
 		return into, false, nil
 	}
 	for _, private := range []string{p.repo.CommonDir, p.e.Store().Dir()} {
@@ -119,7 +120,7 @@ func (p *puller) holderOf(wanted *version, into *git.Repo, have *workcopy.Code) 
 		}
 		return into
 	}
-	// Each machine's code keeps to the worktree that it was put in, until this one is asked for by name.
+	// Code that went to another worktree stays there, unless --worktree names this one.
 	for _, other := range slices.Sorted(maps.Keys(p.state.Held)) {
 		if p.newWorktree == "" && !p.state.Restoring[name] && p.state.Held[other].includes(wanted) && into.Sibling(other) != nil {
 			return into.Sibling(other)
@@ -223,7 +224,8 @@ func (p *puller) chooseBranch(ctx context.Context, into *git.Repo, req workcopy.
 		if _, err := workcopy.CheckBranch(ctx, into, req.Have, &want, nil); err == nil {
 			return want.Branch
 		}
-		if want.Branch = alias; n > 1 {
+		want.Branch = alias
+		if n > 1 {
 			want.Branch += workcopy.Name("-" + strconv.Itoa(n))
 		}
 	}

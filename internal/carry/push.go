@@ -88,7 +88,7 @@ func (p *pusher) toFile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.state.Files = recent(p.state.Files, next.Manifest.ID)
+	p.state.Files = appendRecent(p.state.Files, next.Manifest.ID)
 	if err := p.state.save(); err != nil {
 		return err
 	}
@@ -128,7 +128,8 @@ func (p *pusher) toRemote(ctx context.Context) error {
 		return err
 	}
 	defer c.close()
-	if earlier := (&sent{}); c.load(keyed("sent", p.key), earlier) && earlier.Manifest != nil && earlier.Ref == p.state.Ref {
+	earlier := &sent{}
+	if c.load(perKey("sent", p.key), earlier) && earlier.Manifest != nil && earlier.Ref == p.state.Ref {
 		err := p.send(ctx, c, earlier)
 		if !errors.Is(err, errStartAnew) && !errors.Is(err, errRefMoved) {
 			return err
@@ -163,7 +164,7 @@ func (p *pusher) send(ctx context.Context, c *cache, earlier *sent) error {
 		}
 		// The commit is noted first, so that after a kill it is still known to be ours.
 		id := p.target.id()
-		p.state.Pushed[id] = recent(p.state.Pushed[id], next.Commit)
+		p.state.Pushed[id] = appendRecent(p.state.Pushed[id], next.Commit)
 		if err := p.state.save(); err != nil {
 			return err
 		}
@@ -175,7 +176,7 @@ func (p *pusher) send(ctx context.Context, c *cache, earlier *sent) error {
 	if next.holdsForgotten {
 		p.result.Unforgotten = others
 	}
-	c.store(keyed("sent", p.key), next.sent)
+	c.store(perKey("sent", p.key), next.sent)
 	return nil
 }
 
@@ -184,7 +185,8 @@ func (p *pusher) send(ctx context.Context, c *cache, earlier *sent) error {
 func (p *pusher) claimRef(ctx context.Context, r *remote) (commit string, others []string, err error) {
 	commits, err := r.list(ctx, p.key.refPrefix())
 	own := p.key.refPrefix() + p.state.Ref
-	if commit = commits[own]; commit == "" || slices.Contains(p.state.Pushed[p.target.id()], commit) {
+	commit = commits[own]
+	if commit == "" || slices.Contains(p.state.Pushed[p.target.id()], commit) {
 		delete(commits, own)
 	} else {
 		p.state.Ref, commit = randomName(12), ""

@@ -92,8 +92,8 @@ type placer struct {
 	checkouts map[string]*git.Repo
 }
 
-// worktree sends ports after their code, and others to a worktree on their
-// branch. The rest get a name such as "main@laptop", which is no worktree's here.
+// worktree returns the worktree for a port: the one that has its code, or else one that is on its branch.
+// Otherwise it returns a name such as "main@laptop", which no worktree here has. here is nil for a new port.
 func (p *placer) worktree(there, here *timeline.Port) string {
 	if p.repo == nil || there.Notes {
 		return ""

@@ -22,8 +22,8 @@ const (
 	remembered = 200
 )
 
-// state is what this clone remembers of carrying. Losing it loses no work: the
-// clone then counts as a new machine, which is more careful with code.
+// state is what this clone remembers of its pushes and pulls. Losing it loses no work: the
+// clone then counts as a new machine, on which a pull replaces no uncommitted file.
 type state struct {
 	// Ref is the last part of the name of this clone's ref.
 	Ref string `json:"ref"`
@@ -44,7 +44,7 @@ type state struct {
 	unlock func()
 }
 
-// openState claims the store and keeps other pushes and pulls out until the state is closed.
+// openState creates the store if need be, and keeps other pushes and pulls out until unlock is called.
 func openState(store *port.Store) (*state, error) {
 	if err := store.Claim(); err != nil {
 		return nil, err
@@ -74,8 +74,8 @@ func (s *state) save() error {
 	return atomicfile.Write(s.path, 0o600, data)
 }
 
-// recent adds ids to the end of a list, which keeps only the latest.
-func recent(list []string, ids ...string) []string {
+// appendRecent adds ids to the end of a list, which keeps only the latest.
+func appendRecent(list []string, ids ...string) []string {
 	list = append(slices.DeleteFunc(slices.Clone(list), func(id string) bool { return slices.Contains(ids, id) }), ids...)
 	return list[max(0, len(list)-remembered):]
 }

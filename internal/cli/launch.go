@@ -55,8 +55,8 @@ func (l *launcher) run(s *session, store *port.Store, next *engine.Continuation)
 		prompt = lead + " First read all of " + file
 	}
 	args := l.args(prompt)
-	if confined, ok := l.host.(agent.Confined); ok && !strings.HasPrefix(store.Dir(), next.Dir+string(filepath.Separator)) {
-		args = append(confined.WritableArgs(store.Dir()), args...)
+	if sandboxed, ok := l.host.(agent.Sandboxed); ok && !strings.HasPrefix(store.Dir(), next.Dir+string(filepath.Separator)) {
+		args = append(sandboxed.WritableArgs(store.Dir()), args...)
 	}
 	cmd := exec.Command(l.program, args...)
 	cmd.Dir = next.Dir

@@ -28,7 +28,7 @@ func (c *call) start(ctx context.Context) error {
 	}
 	// The first prompt will show whether the capsule came with it.
 	launched := c.event.Moment == agent.Started && c.Getenv(agent.LaunchedEnv) == "1"
-	if !c.event.Audible || launched {
+	if !c.event.TakesText || launched {
 		return err
 	}
 	// A start comes once, so it briefs even if that cannot be remembered.

@@ -80,10 +80,10 @@ func (c *call) remember(ctx context.Context, change func(*memory)) (saved bool) 
 // isEcho reports whether the last call told of this very event, as when the hook
 // is registered both for the user and for the project, or for two hosts that one client obeys.
 func (c *call) isEcho(ctx context.Context) (echo bool) {
-	sum := crc32.ChecksumIEEE(fmt.Append(nil, c.event.Moment, c.event.Occasion, c.event.Text, c.event.Command.Line, c.event.Files))
+	sum := crc32.ChecksumIEEE(fmt.Append(nil, c.event.Moment, c.event.Instance, c.event.Text, c.event.Command.Line, c.event.Files))
 	now := c.Now()
 	// Without an id, a second prompt or command in the same words is another one.
-	unique := c.event.Occasion != "" || slices.Contains([]agent.Moment{agent.Started, agent.Resumed, agent.LostContext}, c.event.Moment)
+	unique := c.event.Instance != "" || slices.Contains([]agent.Moment{agent.Started, agent.Resumed, agent.LostContext}, c.event.Moment)
 	c.previous = c.memory.Last
 	c.remember(ctx, func(m *memory) {
 		echo = unique && m.LastSum == sum && now.Sub(m.Last) < echoTime

@@ -39,7 +39,7 @@ func (c *call) hearNeighbours(ctx context.Context) error {
 	c.remember(ctx, func(m *memory) {
 		m.Noted, m.NotedAt, m.NeighbourFiles = notedPaths(x.MarkedFiles(maxNoted)), changed, edited[:min(len(edited), maxNeighbourFiles)]
 	})
-	if c.event.Subagent || !c.event.Audible || !c.memory.Briefed || !x.MarkedSince(since) {
+	if c.event.Subagent || !c.event.TakesText || !c.memory.Briefed || !x.MarkedSince(since) {
 		return nil
 	}
 	_, state, err := c.e.Glance(index.Scope{Marks: maxNews})

@@ -26,7 +26,7 @@ func (Host) RunsShell(getenv func(string) string) bool {
 	return getenv("CLAUDECODE") != ""
 }
 
-// ConversationID implements agent.Identified.
+// ConversationID implements agent.ShellIdentifier.
 func (Host) ConversationID(getenv func(string) string) string {
 	return getenv("CLAUDE_CODE_SESSION_ID")
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// narrateSuccess reads the result of a command that was not reported as an error.
-func narrateSuccess(fact agent.Fact, block, result lazyjson.Object, story *agent.Story) {
+// parseSuccess reads the result of a command that was not reported as an error.
+func parseSuccess(fact agent.Fact, block, result lazyjson.Object, b *agent.Builder) {
 	if task := result.Text("backgroundTaskId"); task != "" || fact.Command.Background {
-		story.Detach(task, fact)
+		b.Detach(task, fact)
 		return
 	}
 	fact.Command.Finish(successStatus(result), func() string {
@@ -20,14 +20,14 @@ func narrateSuccess(fact agent.Fact, block, result lazyjson.Object, story *agent
 		}
 		return agent.Content(block.Get("content"))
 	})
-	story.Tell(fact)
+	b.Add(fact)
 }
 
-// narrateBackground reads how a command in the background ended. The agent may
+// parseBackground reads how a command in the background ended. The agent may
 // ask for that, and the client sends it a notification, in one of three records.
-func narrateBackground(record lazyjson.Object, story *agent.Story) {
+func parseBackground(record lazyjson.Object, b *agent.Builder) {
 	if task := record.Object("toolUseResult").Object("task"); task.Get("exitCode").Int() != nil {
-		story.Rejoin(task.Text("task_id"), "", agent.Command{Exit: task.Get("exitCode").Int(), Output: task.Text("output")})
+		b.FinishDetached(task.Text("task_id"), "", agent.Command{Exit: task.Get("exitCode").Int(), Output: task.Text("output")})
 		return
 	}
 	text := cmp.Or(agent.Content(record.Get("content")), agent.Content(record.Object("attachment").Get("prompt")))
@@ -48,6 +48,6 @@ func narrateBackground(record lazyjson.Object, story *agent.Story) {
 		if summary := field("summary"); field("status") == "completed" || field("status") == "failed" {
 			result.Exit = agent.NumberAfter(strings.TrimSuffix(summary[max(0, strings.LastIndex(summary, "exit code ")):], ")"), "exit code ")
 		}
-		story.Rejoin(field("task-id"), field("tool-use-id"), result)
+		b.FinishDetached(field("task-id"), field("tool-use-id"), result)
 	}
 }

@@ -17,15 +17,15 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
 	case "SessionStart":
-		event.Moment, event.Audible = agent.StartMoment(payload.Text("source")), true
+		event.Moment, event.TakesText = agent.StartMoment(payload.Text("source")), true
 	case "UserPromptSubmit":
-		event.Moment, event.Audible, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
+		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "PreToolUse":
 		if isShell(tool) {
 			event.Moment, event.Command.Line = agent.BeforeCommand, input.Text("command")
 		}
 	case "PostToolUse":
-		event.Audible = true
+		event.TakesText = true
 		switch {
 		case isShell(tool):
 			response := payload.Object("tool_response")
@@ -42,7 +42,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 		}
 	case "PostToolUseFailure":
 		if isShell(tool) {
-			event.Moment, event.Audible, event.Command.Line = agent.AfterCommand, true, input.Text("command")
+			event.Moment, event.TakesText, event.Command.Line = agent.AfterCommand, true, input.Text("command")
 			if !payload.Get("is_interrupt").True() {
 				event.Command.Exit, event.Command.Output = failure(payload.Text("error"))
 			}

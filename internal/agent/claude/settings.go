@@ -76,7 +76,7 @@ func (Host) LaunchArgs(prompt string) []string {
 	return []string{regexp.MustCompile(`\B@`).ReplaceAllLiteralString(prompt, `\@`)}
 }
 
-// WritableArgs implements agent.Confined.
+// WritableArgs implements agent.Sandboxed.
 func (Host) WritableArgs(folder string) []string {
 	// Not --add-dir, which opens a dialog whose default is to exit.
 	quoted, _ := json.Marshal(folder) // a string always encodes

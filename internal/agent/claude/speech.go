@@ -53,19 +53,19 @@ func fromUser(record lazyjson.Object) bool {
 	return !record.Get("isMeta").True() && (origin == "" || origin == "human")
 }
 
-// narrateMessage reads a user record. Text beside a tool's result was typed while approving the call.
-func narrateMessage(record lazyjson.Object, content lazyjson.Value, besideResults bool, story *agent.Story) {
+// parseMessage reads a user record. Text beside a tool's result was typed while approving the call.
+func parseMessage(record lazyjson.Object, content lazyjson.Value, besideResults bool, b *agent.Builder) {
 	id, text := record.Text("uuid"), typed(content)
 	switch {
 	case record.Get("isCompactSummary").True() || strings.HasPrefix(text, summaryOpening):
-		story.Summarise(id, summary(text))
+		b.Summarise(id, summary(text))
 	case !fromUser(record):
 	case strings.HasPrefix(text, interruption):
-		story.End(agent.Interrupted)
+		b.End(agent.Interrupted)
 	case besideResults:
-		story.Interject(id, text)
+		b.Interject(id, text)
 	default:
-		story.Prompt(id, text)
+		b.Prompt(id, text)
 	}
 }
 
@@ -85,35 +85,36 @@ func summary(text string) string {
 	return text
 }
 
-// narrateQueue reads what becomes of a message typed while the agent works. It
+// parseQueue reads what becomes of a message typed while the agent works. It
 // is removed from the queue when the running turn takes it in, and in older
 // versions no other record holds it. If it is dequeued, it comes as a prompt.
-func narrateQueue(record lazyjson.Object, story *agent.Story) {
+func parseQueue(record lazyjson.Object, b *agent.Builder) {
 	text := typed(record.Get("content"))
 	switch record.Text("operation") {
 	case "enqueue":
 		notification := strings.HasPrefix(text, `{"task_id"`)
 		bareCommand := strings.HasPrefix(text, "/") && !strings.Contains(text, " ")
 		if !notification && !bareCommand {
-			story.Queue(text)
+			b.Queue(text)
 		}
 	case "remove":
 		if text != "" || record.Get("content") == nil {
-			story.Deliver(text)
+			b.Deliver(text)
 		}
 	case "popAll":
-		story.ClearQueue()
+		b.ClearQueue()
 	}
 }
 
-// narrateRefusal reads the reason that the user gave for turning a call down, if they gave one.
-func narrateRefusal(id string, call agent.Fact, message string, story *agent.Story) {
+// parseRefusal reads the reason that the user gave for turning a call down, if they gave one.
+func parseRefusal(id string, call agent.Fact, message string, b *agent.Builder) {
 	if !strings.HasPrefix(message, refusalOpening) && !strings.HasPrefix(message, "Permission for this tool use was denied") {
 		return
 	}
 	_, reason, _ := strings.Cut(message, "the user said:")
 	reason, _, _ = strings.Cut(reason, "\n\nNote: The user's next message")
-	if reason = strings.TrimSpace(reason); strings.HasPrefix(reason, "The user wants to clarify these questions") {
+	reason = strings.TrimSpace(reason)
+	if strings.HasPrefix(reason, "The user wants to clarify these questions") {
 		return // a button of the question form, and not the user's words
 	}
 	var what string
@@ -125,12 +126,12 @@ func narrateRefusal(id string, call agent.Fact, message string, story *agent.Sto
 	case len(call.Files) > 0:
 		what = "Edit " + filepath.Base(call.Files[0])
 	}
-	story.Refuse(id+"/refused", what, reason)
+	b.Refuse(id+"/refused", what, reason)
 }
 
-// narrateAnswers reads a filled-in question form. An option is given with its
+// parseAnswers reads a filled-in question form. An option is given with its
 // description, since its label alone may say little.
-func narrateAnswers(id string, result lazyjson.Object, story *agent.Story) {
+func parseAnswers(id string, result lazyjson.Object, b *agent.Builder) {
 	n := 0
 	for question, value := range result.Object("answers").All() {
 		answer := value.Text()
@@ -145,7 +146,7 @@ func narrateAnswers(id string, result lazyjson.Object, story *agent.Story) {
 		if notes := result.Object("annotations").Object(question).Text("notes"); notes != "" && notes != value.Text() {
 			answer += "\n" + notes
 		}
-		story.Answer(id+"/"+strconv.Itoa(n), question, strings.TrimSpace(answer))
+		b.Answer(id+"/"+strconv.Itoa(n), question, strings.TrimSpace(answer))
 		n++
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// What follows has the same shape in a hook's payload and in a transcript.
+// This file reads tool calls, which have the same shape in a hook's payload and in a transcript.
 
 func isShell(tool string) bool { return tool == "Bash" || tool == "PowerShell" }
 
@@ -48,7 +48,8 @@ func printed(result lazyjson.Object) string {
 // failure splits the error of a failed command into its status and output.
 func failure(message string) (exit *int, output string) {
 	first, rest, _ := strings.Cut(message, "\n")
-	if exit = agent.NumberAfter(first, "Exit code "); exit == nil {
+	exit = agent.NumberAfter(first, "Exit code ")
+	if exit == nil {
 		return nil, message
 	}
 	return exit, rest

@@ -10,86 +10,86 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// narrateItem reads what passed between the client and the model.
-func narrateItem(item lazyjson.Object, story *agent.Story) {
+// parseItem reads what passed between the client and the model.
+func parseItem(item lazyjson.Object, b *agent.Builder) {
 	id := item.Text("call_id")
 	switch item.Text("type") {
 	case "message":
 		if item.Text("role") == "assistant" {
-			narrateMessage(item, item.Get("content"), story)
+			parseMessage(item, item.Get("content"), b)
 		}
 	case "function_call":
-		story.Use(id)
-		narrateFunction(id, item.Text("name"), lazyjson.Value(item.Text("arguments")).Object(), story)
+		b.NoteCall(id)
+		parseFunction(id, item.Text("name"), lazyjson.Value(item.Text("arguments")).Object(), b)
 	case "local_shell_call":
-		narrateFunction(id, "shell", item.Object("action"), story)
+		parseFunction(id, "shell", item.Object("action"), b)
 	case "custom_tool_call":
-		story.Use(id)
+		b.NoteCall(id)
 		switch item.Text("name") {
 		case "apply_patch":
-			beginPatch(id, item.Text("input"), "", story)
+			beginPatch(id, item.Text("input"), "", b)
 		case "exec":
-			narrateScript(id, item.Text("input"), story)
+			parseScript(id, item.Text("input"), b)
 		}
 	case "function_call_output", "custom_tool_call_output":
-		narrateOutput(id, item.Get("output"), story)
+		parseOutput(id, item.Get("output"), b)
 	}
 }
 
-func narrateFunction(id, name string, arguments lazyjson.Object, story *agent.Story) {
+func parseFunction(id, name string, arguments lazyjson.Object, b *agent.Builder) {
 	dir := arguments.Text("workdir")
 	switch name {
 	case "shell", "shell_command", "container.exec":
-		beginCommand(id, commandLine(arguments.Get("command")), dir, story)
+		beginCommand(id, commandLine(arguments.Get("command")), dir, b)
 	case "exec_command":
-		beginCommand(id, arguments.Text("cmd"), dir, story)
+		beginCommand(id, arguments.Text("cmd"), dir, b)
 	case "write_stdin":
-		story.Redirect(processID(string(arguments.Get("session_id"))), id)
+		b.Redirect(processID(string(arguments.Get("session_id"))), id)
 	case "apply_patch":
-		beginPatch(id, arguments.Text("input"), dir, story)
+		beginPatch(id, arguments.Text("input"), dir, b)
 	case "request_user_input":
-		beginQuestions(id, arguments.Get("questions"), story)
+		beginQuestions(id, arguments.Get("questions"), b)
 	case "update_plan":
-		story.Plan(agent.Steps(arguments.Get("plan"), "step"))
+		b.Plan(agent.Steps(arguments.Get("plan"), "step"))
 	}
 }
 
-func narrateScript(id, script string, story *agent.Story) {
+func parseScript(id, script string, b *agent.Builder) {
 	for i, call := range scriptCalls(script) {
 		switch call.tool {
 		case "exec_command":
 			if line := call.get("cmd"); line != "" {
-				beginCommand(id+"#"+strconv.Itoa(i), line, call.get("workdir"), story)
+				beginCommand(id+"#"+strconv.Itoa(i), line, call.get("workdir"), b)
 			}
 		case "update_plan":
 			if steps := call.steps(); steps != nil {
-				story.Plan(steps)
+				b.Plan(steps)
 			}
 		}
 	}
 }
 
-func beginCommand(id, line, dir string, story *agent.Story) {
+func beginCommand(id, line, dir string, b *agent.Builder) {
 	if strings.HasPrefix(line, "apply_patch") {
-		beginPatch(id, line, dir, story)
+		beginPatch(id, line, dir, b)
 		return
 	}
-	story.Begin(id, agent.Fact{Kind: agent.Ran, Command: agent.Command{Line: line, Dir: agent.Resolve(story.Session.Dir, dir)}})
+	b.Begin(id, agent.Fact{Kind: agent.Ran, Command: agent.Command{Line: line, Dir: agent.Resolve(b.Session.Dir, dir)}})
 }
 
-func beginPatch(id, patch, dir string, story *agent.Story) {
-	story.Begin(id, agent.Fact{Kind: agent.Edited, Files: patchedFiles(patch, cmp.Or(dir, story.Session.Dir))})
+func beginPatch(id, patch, dir string, b *agent.Builder) {
+	b.Begin(id, agent.Fact{Kind: agent.Edited, Files: patchedFiles(patch, cmp.Or(dir, b.Session.Dir))})
 }
 
-// narrateOutput settles the calls that got no record of their own. A script's
+// parseOutput settles the calls that got no record of their own. A script's
 // output is whatever it chose to print, so it is believed only when the script
 // ran one command and printed that command's whole result.
-func narrateOutput(id string, output lazyjson.Value, story *agent.Story) {
-	if slices.ContainsFunc(story.Calls, func(call agent.Call) bool { return strings.HasPrefix(call.ID, id+"?") }) {
-		narrateAnswers(id, output, story)
+func parseOutput(id string, output lazyjson.Value, b *agent.Builder) {
+	if slices.ContainsFunc(b.Calls, func(call agent.Call) bool { return strings.HasPrefix(call.ID, id+"?") }) {
+		parseAnswers(id, output, b)
 	}
 	var waiting []string
-	for _, call := range story.Calls {
+	for _, call := range b.Calls {
 		if call.ID == id || strings.HasPrefix(call.ID, id+"#") {
 			waiting = append(waiting, call.ID)
 		}
@@ -107,20 +107,20 @@ func narrateOutput(id string, output lazyjson.Value, story *agent.Story) {
 	}
 	outcome.refused = outcome.exit == nil && len(waiting) == 1 && isRefusal(agent.Content(output))
 	for _, call := range waiting {
-		settle(call, outcome, story)
+		settle(call, outcome, b)
 	}
 }
 
-func settle(call string, outcome result, story *agent.Story) {
+func settle(call string, outcome result, b *agent.Builder) {
 	if outcome.exit == nil && outcome.process != "" {
 		// Each poll has only what is new, so the last one is not all of the output.
-		if at := slices.IndexFunc(story.Calls, func(c agent.Call) bool { return c.ID == call }); at >= 0 && strings.TrimSpace(outcome.output) != "" {
-			story.Calls[at].Fact.Command.Output = agent.Omitted + "\n"
+		if at := slices.IndexFunc(b.Calls, func(c agent.Call) bool { return c.ID == call }); at >= 0 && strings.TrimSpace(outcome.output) != "" {
+			b.Calls[at].Fact.Command.Output = agent.Omitted + "\n"
 		}
-		story.Redirect(call, processID(outcome.process))
+		b.Redirect(call, processID(outcome.process))
 		return
 	}
-	fact, _ := story.Take(call)
+	fact, _ := b.Take(call)
 	succeeded := outcome.exit != nil && *outcome.exit == 0
 	if fact.Kind == agent.Edited && !succeeded {
 		return
@@ -129,7 +129,7 @@ func settle(call string, outcome result, story *agent.Story) {
 		fact.Command.Refused = outcome.refused
 		fact.Command.Finish(outcome.exit, func() string { return outcome.output })
 	}
-	story.Tell(fact)
+	b.Add(fact)
 }
 
 // processID is what a command left running waits under until it is polled.

@@ -29,7 +29,7 @@ func (Host) RunsShell(getenv func(string) string) bool {
 	return getenv("CODEX_SESSION_ID") != "" || getenv("CODEX_THREAD_ID") != ""
 }
 
-// ConversationID implements agent.Identified. The thread's id differs from the session's only in a subagent.
+// ConversationID implements agent.ShellIdentifier. The thread's id differs from the session's only in a subagent.
 func (Host) ConversationID(getenv func(string) string) string {
 	return cmp.Or(getenv("CODEX_SESSION_ID"), getenv("CODEX_THREAD_ID"))
 }

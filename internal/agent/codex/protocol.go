@@ -13,15 +13,15 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	command := agent.Command{Line: commandLine(input.Get("command")), Dir: input.Text("workdir")}
 	switch event.Name {
 	case "SessionStart":
-		event.Moment, event.Audible = agent.StartMoment(payload.Text("source")), true
+		event.Moment, event.TakesText = agent.StartMoment(payload.Text("source")), true
 	case "UserPromptSubmit":
-		event.Moment, event.Audible, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
+		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "PreToolUse":
 		if tool == "Bash" {
 			event.Moment, event.Command = agent.BeforeCommand, command
 		}
 	case "PostToolUse":
-		event.Audible = true
+		event.TakesText = true
 		switch tool {
 		case "Bash":
 			command.Output = agent.Content(payload.Get("tool_response"))

@@ -14,7 +14,7 @@ import (
 // which byte of which earlier rollout the history is kept.
 
 // Read implements agent.Transcripts.
-func (h Host) Read(path string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	reading, err := agent.ReadLines(h, path, from, progress)
 	if err != nil || !reading.Restarted {
 		return reading, err
@@ -68,7 +68,7 @@ type baseReader struct {
 	kept    int64
 }
 
-func (b *baseReader) Narrate(record lazyjson.Object, _ *agent.Story) {
+func (b *baseReader) Parse(record lazyjson.Object, _ *agent.Builder) {
 	base := record.Object("payload").Object("history_base")
 	if end := base.Get("end_byte_offset").Int(); end != nil {
 		b.rollout, b.kept = base.Text("thread_id"), int64(*end)

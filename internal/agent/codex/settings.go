@@ -71,7 +71,7 @@ func (Host) LaunchArgs(prompt string) []string {
 	return []string{"--no-daemon", prompt}
 }
 
-// WritableArgs implements agent.Confined.
+// WritableArgs implements agent.Sandboxed.
 func (Host) WritableArgs(folder string) []string {
 	// Not --add-dir, with which Codex exits in a folder that is not trusted yet.
 	quoted, _ := json.Marshal(folder) // a string always encodes, and is TOML too

@@ -27,16 +27,16 @@ func typed(content lazyjson.Value) string {
 // said returns an agent's message without the plan in it.
 func said(content lazyjson.Value) string { return agent.Typed(content, "proposed_plan") }
 
-// narrateMessage reads one of the two or three records that the client writes for an agent's message.
-func narrateMessage(message lazyjson.Object, content lazyjson.Value, story *agent.Story) {
-	propose(agent.Element(agent.Content(content), "proposed_plan"), story)
-	story.Say(message.Text("id"), said(content), message.Text("phase") != "commentary")
+// parseMessage reads one of the two or three records that the client writes for an agent's message.
+func parseMessage(message lazyjson.Object, content lazyjson.Value, b *agent.Builder) {
+	propose(agent.Element(agent.Content(content), "proposed_plan"), b)
+	b.Say(message.Text("id"), said(content), message.Text("phase") != "commentary")
 }
 
 // propose keys a plan by its text, since its records share no id.
-func propose(plan string, story *agent.Story) {
+func propose(plan string, b *agent.Builder) {
 	plan = strings.TrimSpace(plan)
-	story.Propose(fmt.Sprintf("plan %x", crc32.ChecksumIEEE([]byte(plan))), plan)
+	b.Propose(fmt.Sprintf("plan %x", crc32.ChecksumIEEE([]byte(plan))), plan)
 }
 
 // summary leaves out the paragraph with which the client introduces a summary to the model.
@@ -48,17 +48,17 @@ func summary(message string) string {
 }
 
 // beginQuestions keeps a form's questions until the answers come, which name them only by id.
-func beginQuestions(id string, questions lazyjson.Value, story *agent.Story) {
+func beginQuestions(id string, questions lazyjson.Value, b *agent.Builder) {
 	for item := range questions.Items() {
 		question := item.Object()
 		asked := cmp.Or(question.Text("question"), question.Text("title"), question.Text("header"))
-		story.Begin(id+"?"+question.Text("id"), agent.Fact{Kind: agent.Prompt, Via: timeline.ViaForm, Answers: asked})
+		b.Begin(id+"?"+question.Text("id"), agent.Fact{Kind: agent.Prompt, Via: timeline.ViaForm, Answers: asked})
 	}
 }
 
-func narrateAnswers(id string, output lazyjson.Value, story *agent.Story) {
+func parseAnswers(id string, output lazyjson.Value, b *agent.Builder) {
 	for name, given := range lazyjson.Value(agent.Content(output)).Object().Object("answers").All() {
-		question, asked := story.Take(id + "?" + name)
+		question, asked := b.Take(id + "?" + name)
 		if !asked {
 			continue
 		}
@@ -66,6 +66,6 @@ func narrateAnswers(id string, output lazyjson.Value, story *agent.Story) {
 		for part := range given.Object().Get("answers").Items() {
 			parts = append(parts, strings.TrimPrefix(part.Text(), "user_note: "))
 		}
-		story.Answer(question.Key, question.Answers, strings.Join(parts, "\n"))
+		b.Answer(question.Key, question.Answers, strings.Join(parts, "\n"))
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// Recognises implements agent.Transcripts.
+// Recognises implements agent.Parser.
 func (Host) Recognises(record lazyjson.Object) bool {
 	switch record.Text("type") {
 	case "session_meta", "response_item", "event_msg":
@@ -18,69 +18,69 @@ func (Host) Recognises(record lazyjson.Object) bool {
 	return record.Text("record_type") == "state"
 }
 
-// Narrate implements agent.Transcripts. The earliest versions wrote what later
+// Parse implements agent.Parser. The earliest versions wrote what later
 // became the payloads of session_meta and response_item, with no envelope.
-func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
-	story.At(record.Get("timestamp").Time())
+func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
+	b.At(record.Get("timestamp").Time())
 	switch kind := record.Text("type"); kind {
 	case "session_meta":
-		narrateSession(record.Object("payload"), story)
+		parseSession(record.Object("payload"), b)
 	case "event_msg":
-		narrateEvent(record.Object("payload"), story)
+		parseEvent(record.Object("payload"), b)
 	case "response_item":
-		narrateItem(record.Object("payload"), story)
+		parseItem(record.Object("payload"), b)
 	case "compacted":
-		story.Session.Compactions++
-		story.Summarise("", summary(record.Object("payload").Text("message")))
+		b.Session.Compactions++
+		b.Summarise("", summary(record.Object("payload").Text("message")))
 	case "":
-		narrateSession(record, story)
+		parseSession(record, b)
 	default:
 		if kind == "message" && record.Text("role") == "user" {
-			narrateBareMessage(record.Get("content"), story)
+			parseBareMessage(record.Get("content"), b)
 		}
-		narrateItem(record, story)
+		parseItem(record, b)
 	}
 }
 
-func narrateSession(meta lazyjson.Object, story *agent.Story) {
-	if session := &story.Session; session.ID == "" {
+func parseSession(meta lazyjson.Object, b *agent.Builder) {
+	if session := &b.Session; session.ID == "" {
 		session.ID, session.Dir, session.Branch = meta.Text("id"), meta.Text("cwd"), meta.Object("git").Text("branch")
 		session.Subagent = meta.Text("parent_thread_id") != "" || meta.Object("source").Get("subagent") != nil
 	}
 }
 
-// narrateBareMessage reads a user message where no event says what was typed.
-func narrateBareMessage(content lazyjson.Value, story *agent.Story) {
-	if story.Session.Dir == "" {
+// parseBareMessage reads a user message where no event says what was typed.
+func parseBareMessage(content lazyjson.Value, b *agent.Builder) {
+	if b.Session.Dir == "" {
 		_, rest, _ := strings.Cut(agent.Content(content), "<cwd>")
-		story.Session.Dir, _, _ = strings.Cut(rest, "</cwd>")
+		b.Session.Dir, _, _ = strings.Cut(rest, "</cwd>")
 	}
-	story.Prompt("", typed(content))
+	b.Prompt("", typed(content))
 }
 
-func narrateEvent(event lazyjson.Object, story *agent.Story) {
+func parseEvent(event lazyjson.Object, b *agent.Builder) {
 	switch event.Text("type") {
 	case "task_started":
-		story.Open()
+		b.Open()
 	case "user_message":
-		story.Prompt("", typed(event.Get("message")))
+		b.Prompt("", typed(event.Get("message")))
 	case "agent_message":
-		narrateMessage(event, event.Get("message"), story)
+		parseMessage(event, event.Get("message"), b)
 	case "item_completed":
-		narrateCompleted(event.Object("item"), story)
+		parseCompleted(event.Object("item"), b)
 	case "thread_rolled_back":
 		if turns := event.Get("num_turns").Int(); turns != nil {
-			story.WithdrawTurns(*turns)
+			b.WithdrawTurns(*turns)
 		}
 	case "turn_aborted":
-		story.End(agent.Interrupted)
+		b.End(agent.Interrupted)
 	case "error":
-		story.End(errorEnding(event))
+		b.End(errorEnding(event))
 	case "task_complete":
 		if failure := event.Object("error"); failure != nil {
-			story.End(errorEnding(failure))
+			b.End(errorEnding(failure))
 		} else {
-			story.End(agent.Completed)
+			b.End(agent.Completed)
 		}
 	}
 }
@@ -92,44 +92,44 @@ func errorEnding(failure lazyjson.Object) agent.Ending {
 	return agent.Errored
 }
 
-// narrateCompleted reads the record that later versions write for each thing
+// parseCompleted reads the record that later versions write for each thing
 // done. It replaces the call that asked for it, which may have another id.
-func narrateCompleted(item lazyjson.Object, story *agent.Story) {
+func parseCompleted(item lazyjson.Object, b *agent.Builder) {
 	id := item.Text("id")
 	switch item.Text("type") {
 	case "UserMessage":
-		story.Prompt(id, typed(item.Get("content")))
+		b.Prompt(id, typed(item.Get("content")))
 	case "AgentMessage":
-		narrateMessage(item, item.Get("content"), story)
+		parseMessage(item, item.Get("content"), b)
 	case "Plan":
-		propose(item.Text("text"), story)
+		propose(item.Text("text"), b)
 	case "CommandExecution":
 		command := agent.Command{Line: commandLine(item.Get("command")), Dir: localPath(item.Text("cwd"))}
 		command.Finish(item.Get("exit_code").Int(), func() string { return agent.Content(item.Get("aggregated_output")) })
-		forgetCall(story, id, agent.Ran, command.Line)
-		story.Tell(agent.Fact{Kind: agent.Ran, Key: id, Command: command})
+		forgetCall(b, id, agent.Ran, command.Line)
+		b.Add(agent.Fact{Kind: agent.Ran, Key: id, Command: command})
 	case "FileChange":
-		forgetCall(story, id, agent.Edited, "")
+		forgetCall(b, id, agent.Edited, "")
 		if item.Text("status") == "completed" {
-			story.Tell(agent.Fact{Kind: agent.Edited, Key: id, Files: changedFiles(item.Object("changes"))})
+			b.Add(agent.Fact{Kind: agent.Edited, Key: id, Files: changedFiles(item.Object("changes"))})
 		}
 	case "SubAgentActivity":
 		if item.Text("kind") == "started" {
-			story.Session.Spawned = append(story.Session.Spawned, item.Text("agent_thread_id"))
+			b.Session.Spawned = append(b.Session.Spawned, item.Text("agent_thread_id"))
 		}
 	}
 }
 
-// forgetCall compares lines only as far as the first place where a waiting
-// call may have been shortened or redacted.
-func forgetCall(story *agent.Story, id string, kind agent.Kind, line string) {
-	if _, ok := story.Take(id); ok {
+// forgetCall drops the waiting call with that id, or else with that command line. Lines are
+// compared only up to the first place where the waiting one may have been shortened or redacted.
+func forgetCall(b *agent.Builder, id string, kind agent.Kind, line string) {
+	if _, ok := b.Take(id); ok {
 		return
 	}
-	for _, call := range story.Calls {
+	for _, call := range b.Calls {
 		waiting := call.Fact.Command.Line
 		if cut := strings.IndexAny(waiting, "[…"); call.Fact.Kind == kind && (waiting == line || cut >= 0 && strings.HasPrefix(line, waiting[:cut])) {
-			story.Take(call.ID)
+			b.Take(call.ID)
 			return
 		}
 	}

@@ -26,7 +26,7 @@ func (Host) IsClient(name string) bool {
 // RunsShell implements agent.Host.
 func (Host) RunsShell(getenv func(string) string) bool { return getenv("COPILOT_CLI") != "" }
 
-// ConversationID implements agent.Identified.
+// ConversationID implements agent.ShellIdentifier.
 func (Host) ConversationID(getenv func(string) string) string {
 	return getenv("COPILOT_AGENT_SESSION_ID")
 }

@@ -39,7 +39,7 @@ func (Host) Await(event agent.Event) {
 	for range attempts {
 		size, _ := file.Seek(0, io.SeekEnd) // a failure leaves it at the start, where the record is not
 		n, _ := file.ReadAt(tail, max(size-window, 0))
-		if bytes.Contains(tail[:n], []byte(`"timestamp":`+event.Occasion)) {
+		if bytes.Contains(tail[:n], []byte(`"timestamp":`+event.Instance)) {
 			return
 		}
 		time.Sleep(pause)
@@ -53,6 +53,6 @@ func (h Host) Discover(search agent.Search) []string {
 }
 
 // Read implements agent.Transcripts.
-func (h Host) Read(path string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	return agent.ReadLines(h, path, from, progress)
 }

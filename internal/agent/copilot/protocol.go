@@ -12,7 +12,7 @@ import (
 // Copilot CLI spells a payload in two ways. Its own hooks get names in camel case and no
 // event's name. Claude Code's hooks, which it also runs, get something close to that host's.
 
-// Sent implements agent.Borrower.
+// Sent implements agent.HookSharer.
 func (Host) Sent(name string, payload lazyjson.Object) bool {
 	return name == "claude" && payload.Get("timestamp").IsText() && !fromEditor(payload)
 }
@@ -44,14 +44,14 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 		event.Subagent, event.Session = true, cmp.Or(either(payload, "parentAgentId", "parent_agent_id").Text(), event.Session)
 	}
 	if at := payload.Get("timestamp").Time(); !at.IsZero() {
-		event.Occasion = strconv.FormatInt(at.UnixMilli(), 10)
+		event.Instance = strconv.FormatInt(at.UnixMilli(), 10)
 	}
 	call := newCall(either(payload, "toolName", "tool_name").Text(), either(payload, "toolArgs", "tool_input"))
 	switch event.Name {
 	case "SessionStart":
-		event.Moment, event.Audible = agent.StartMoment(payload.Text("source")), true
+		event.Moment, event.TakesText = agent.StartMoment(payload.Text("source")), true
 	case "UserPromptSubmit":
-		event.Moment, event.Audible, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
+		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "PreToolUse":
 		if call.runs() {
 			event.Moment, event.Command = agent.BeforeCommand, call.command()
@@ -68,7 +68,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 
 // afterTool reads a command's status from its text, since a failed command is a success of the tool.
 func afterTool(call call, result lazyjson.Object, event *agent.Event) {
-	event.Audible = true
+	event.TakesText = true
 	switch {
 	case call.runs():
 		event.Moment, event.Command = agent.AfterCommand, call.command()

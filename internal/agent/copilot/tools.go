@@ -8,7 +8,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// What follows has the same shape in a hook's payload and in a transcript.
+// This file reads tool calls, which have the same shape in a hook's payload and in a transcript.
 
 // call is a tool call. Its name is in lower case, since Claude Code's hooks are told Bash for bash.
 type call struct {

@@ -30,7 +30,7 @@ func (Host) Discover(search agent.Search) []string {
 }
 
 // Read implements agent.Transcripts.
-func (h Host) Read(path string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	return agent.ReadLines(h, path, from, progress)
 }
 

@@ -11,10 +11,11 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
 	case "SessionStart":
-		// Not audible: the client does not wait for this hook, drops its text
+		// No text is given here: the client does not wait for this hook, drops its text
 		// after a clear, and loses the first prompt with it on a resume. On a
 		// resume it also names a temporary file as the transcript.
-		if event.Moment = agent.StartMoment(payload.Text("source")); event.Moment == agent.Resumed {
+		event.Moment = agent.StartMoment(payload.Text("source"))
+		if event.Moment == agent.Resumed {
 			event.Transcript = ""
 		}
 	case "PreCompress":
@@ -23,13 +24,13 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 			event.Moment = agent.LostContext
 		}
 	case "BeforeAgent":
-		event.Moment, event.Audible, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
+		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "BeforeTool":
 		if tool == shellTool {
 			event.Moment, event.Command = agent.BeforeCommand, command(input)
 		}
 	case "AfterTool":
-		event.Audible = true
+		event.TakesText = true
 		response := payload.Object("tool_response")
 		switch {
 		case tool == shellTool:

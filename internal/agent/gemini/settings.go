@@ -49,7 +49,7 @@ func (Host) LaunchArgs(prompt string) []string {
 	return []string{"--prompt-interactive", strings.ReplaceAll(prompt, "@", `\@`)}
 }
 
-// WritableArgs implements agent.Confined.
+// WritableArgs implements agent.Sandboxed.
 func (Host) WritableArgs(folder string) []string {
 	return []string{"--include-directories", folder}
 }

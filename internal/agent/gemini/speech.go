@@ -27,29 +27,29 @@ func typed(content lazyjson.Value) string {
 	return strings.TrimSpace(text)
 }
 
-func narrateUser(id string, content lazyjson.Value, story *agent.Story) {
+func parseUser(id string, content lazyjson.Value, b *agent.Builder) {
 	whole := agent.Content(content)
 	if strings.HasPrefix(whole, steering) {
-		story.Interject(id, typed(content))
+		b.Interject(id, typed(content))
 		return
 	}
-	story.Summarise(id, agent.Element(whole, "state_snapshot"))
-	story.Prompt(id, typed(content))
+	b.Summarise(id, agent.Element(whole, "state_snapshot"))
+	b.Prompt(id, typed(content))
 }
 
-// narrateAnswers reads a filled-in question form, whose answers go by the questions' places.
-func narrateAnswers(call lazyjson.Object, story *agent.Story) {
+// parseAnswers reads a filled-in question form, whose answers go by the questions' places.
+func parseAnswers(call lazyjson.Object, b *agent.Builder) {
 	answers := lazyjson.Value(toolOutput(call)).Object().Object("answers")
 	for i, item := range slices.Collect(call.Object("args").Get("questions").Items()) {
 		place, question := strconv.Itoa(i), item.Object()
-		story.Answer(call.Text("id")+"/"+place, question.Text("question"), agent.Chosen(answers.Text(place), question.Get("options")))
+		b.Answer(call.Text("id")+"/"+place, question.Text("question"), agent.Chosen(answers.Text(place), question.Get("options")))
 	}
 }
 
-func narratePlanFeedback(call lazyjson.Object, story *agent.Story) {
+func parsePlanFeedback(call lazyjson.Object, b *agent.Builder) {
 	if feedback, rejected := strings.CutPrefix(toolOutput(call), "Plan rejected. User feedback: "); rejected {
 		feedback, _, _ = strings.Cut(feedback, "\n\nThe plan is stored at: ")
-		story.Refuse(call.Text("id")+"/refused", "the plan", feedback)
+		b.Refuse(call.Text("id")+"/refused", "the plan", feedback)
 	}
 }
 

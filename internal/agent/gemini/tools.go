@@ -8,7 +8,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// What follows has the same shape in a hook's payload and in a transcript.
+// This file reads tool calls, which have the same shape in a hook's payload and in a transcript.
 
 const shellTool = "run_shell_command"
 

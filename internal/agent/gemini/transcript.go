@@ -12,102 +12,102 @@ import (
 // summary, and the only sign that the message before it was one.
 const afterSummary = "Got it. Thanks for the additional context!"
 
-// Recognises implements agent.Transcripts.
+// Recognises implements agent.Parser.
 func (Host) Recognises(record lazyjson.Object) bool {
 	return record.Get("sessionId").IsText() && (record.Get("projectHash").IsText() || record.Get("messages") != nil)
 }
 
-// Narrate implements agent.Transcripts. Earlier versions wrote one document
+// Parse implements agent.Parser. Earlier versions wrote one document
 // that holds the messages. Later ones write a header, then each message again
 // whenever it changes, and amendments.
-func (h Host) Narrate(record lazyjson.Object, story *agent.Story) {
+func (h Host) Parse(record lazyjson.Object, b *agent.Builder) {
 	switch {
 	case h.Recognises(record):
-		story.Session.ID, story.Session.Subagent = record.Text("sessionId"), record.Text("kind") == "subagent"
-		story.At(record.Get("startTime").Time())
-		narrateMessages(record.Get("messages"), story)
+		b.Session.ID, b.Session.Subagent = record.Text("sessionId"), record.Text("kind") == "subagent"
+		b.At(record.Get("startTime").Time())
+		parseMessages(record.Get("messages"), b)
 	case record.Get("$set") != nil:
 		// A list given later only restates the history.
-		if messages := record.Object("$set").Get("messages"); len(story.Recent) == 0 {
-			narrateMessages(messages, story)
+		if messages := record.Object("$set").Get("messages"); len(b.Recent) == 0 {
+			parseMessages(messages, b)
 		} else if strings.Contains(string(messages), afterSummary) {
-			story.Session.Compactions++
+			b.Session.Compactions++
 		}
 	case record.Get("$patch") != nil:
-		story.ReplayUntil = time.Time{}
+		b.ReplayUntil = time.Time{}
 	case record.Get("$rewindTo") != nil:
 		// In mid-turn it is the client that goes back, to drop a request that failed.
-		if story.Turn.Key == "" || story.Turn.MayBeOver {
-			story.Withdraw(record.Text("$rewindTo"))
+		if b.Turn.Key == "" || b.Turn.MayBeOver {
+			b.Withdraw(record.Text("$rewindTo"))
 		}
 	default:
-		narrateMessage(record, story)
+		parseMessage(record, b)
 	}
 }
 
-func narrateMessages(messages lazyjson.Value, story *agent.Story) {
+func parseMessages(messages lazyjson.Value, b *agent.Builder) {
 	for message := range messages.Items() {
-		narrateMessage(message.Object(), story)
+		parseMessage(message.Object(), b)
 	}
 }
 
-func narrateMessage(message lazyjson.Object, story *agent.Story) {
+func parseMessage(message lazyjson.Object, b *agent.Builder) {
 	id, at, content := message.Text("id"), message.Get("timestamp").Time(), message.Get("content")
-	if at.Before(story.ReplayUntil) {
+	if at.Before(b.ReplayUntil) {
 		return
 	}
-	story.At(at)
+	b.At(at)
 	switch message.Text("type") {
 	case "user":
-		narrateUser(id, content, story)
+		parseUser(id, content, b)
 	case "gemini":
 		text := agent.Content(content)
 		if text == afterSummary {
 			// The turns that were kept follow at once, under new ids.
-			story.RecastAsSummary()
-			story.Session.Compactions++
-			story.ReplayUntil = at.Add(time.Second)
+			b.RecastAsSummary()
+			b.Session.Compactions++
+			b.ReplayUntil = at.Add(time.Second)
 			return
 		}
-		story.Say(id, text, true)
+		b.Say(id, text, true)
 		for call := range message.Get("toolCalls").Items() {
-			narrateCall(call.Object(), story)
+			parseCall(call.Object(), b)
 		}
 	case "info":
 		if strings.HasPrefix(agent.Content(content), "Request cancelled") {
-			story.End(agent.Interrupted)
+			b.End(agent.Interrupted)
 		}
 	case "error":
-		story.End(agent.ErrorEnding(agent.Content(content)))
+		b.End(agent.ErrorEnding(agent.Content(content)))
 	}
 }
 
-func narrateCall(call lazyjson.Object, story *agent.Story) {
+func parseCall(call lazyjson.Object, b *agent.Builder) {
 	id, tool, status, input := call.Text("id"), call.Text("name"), call.Text("status"), call.Object("args")
-	story.Use(id)
+	b.NoteCall(id)
 	switch {
 	case tool == shellTool:
 		fact := agent.Fact{Kind: agent.Ran, Key: id, Command: command(input)}
 		if status != "success" && status != "error" && status != "cancelled" {
-			story.Begin(id, fact)
+			b.Begin(id, fact)
 			return
 		}
-		story.Take(id)
+		b.Take(id)
 		fact.Command.Refused = status == "cancelled"
 		exit, output := shellResult(toolOutput(call), input)
 		fact.Command.Finish(exit, func() string { return output })
-		story.Tell(fact)
+		b.Add(fact)
 	case status != "success":
 	case edits(tool):
-		paths := editedFiles(call, story)
-		story.Tell(agent.Fact{Kind: agent.Edited, Key: id, Files: paths})
-		story.Propose(id, writtenPlan(call, paths))
+		paths := editedFiles(call, b)
+		b.Add(agent.Fact{Kind: agent.Edited, Key: id, Files: paths})
+		b.Propose(id, writtenPlan(call, paths))
 	case tool == "ask_user":
-		narrateAnswers(call, story)
+		parseAnswers(call, b)
 	case tool == "exit_plan_mode":
-		narratePlanFeedback(call, story)
+		parsePlanFeedback(call, b)
 	case tool == "write_todos":
-		story.Plan(agent.Steps(input.Get("todos"), "description"))
+		b.Plan(agent.Steps(input.Get("todos"), "description"))
 	}
 }
 
@@ -122,13 +122,13 @@ func toolOutput(call lazyjson.Object) string {
 
 // editedFiles prefers the full path in the result. Set beside the path that
 // was asked for, it also gives away the session's folder, which no record names.
-func editedFiles(call lazyjson.Object, story *agent.Story) []string {
+func editedFiles(call lazyjson.Object, b *agent.Builder) []string {
 	asked, full := files(call.Object("args")), call.Object("resultDisplay").Text("filePath")
 	if full == "" || asked == nil {
 		return asked
 	}
-	if dir, ok := strings.CutSuffix(full, "/"+asked[0]); ok && story.Session.Dir == "" {
-		story.Session.Dir = dir
+	if dir, ok := strings.CutSuffix(full, "/"+asked[0]); ok && b.Session.Dir == "" {
+		b.Session.Dir = dir
 	}
 	return []string{full}
 }

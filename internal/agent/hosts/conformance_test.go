@@ -20,7 +20,7 @@ func has[T any](host agent.Host) bool {
 func TestEveryHostIsWhole(t *testing.T) {
 	for _, host := range hosts.All() {
 		for ability, ok := range map[string]bool{
-			"hooks": has[agent.Hooks](host), "transcripts": has[agent.Transcripts](host), "a narrator": has[agent.Narrator](host),
+			"hooks": has[agent.Hooks](host), "transcripts": has[agent.Transcripts](host), "a parser": has[agent.Parser](host),
 			"setup": has[agent.Installer](host), "launching": has[agent.Launcher](host), "MCP": has[agent.MCPClient](host),
 		} {
 			if !ok {

@@ -29,18 +29,18 @@ func All() []agent.Host {
 	}
 }
 
-// Able is a host with the ability T, one of the interfaces of package agent.
-type Able[T any] struct {
+// WithAbility is a host with the ability T, one of the interfaces of package agent.
+type WithAbility[T any] struct {
 	agent.Host
 	Ability T
 }
 
 // With returns the hosts that have an ability.
-func With[T any]() []Able[T] {
-	var able []Able[T]
+func With[T any]() []WithAbility[T] {
+	var able []WithAbility[T]
 	for _, host := range All() {
 		if ability, ok := host.(T); ok {
-			able = append(able, Able[T]{host, ability})
+			able = append(able, WithAbility[T]{host, ability})
 		}
 	}
 	return able
@@ -58,7 +58,7 @@ func Names[T any]() []string {
 // Sender returns the host that ran the hook of another with this input, or else that other.
 func Sender(hooked agent.Host, input []byte) agent.Host {
 	payload := agent.Payload(input)
-	for _, host := range With[agent.Borrower]() {
+	for _, host := range With[agent.HookSharer]() {
 		if host.Ability.Sent(hooked.Name(), payload) {
 			return host.Host
 		}

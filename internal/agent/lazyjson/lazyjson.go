@@ -59,13 +59,16 @@ func (v Value) Object() Object {
 			return members
 		}
 		var name, value Value
-		if name, rest = rest.next(); !name.IsText() {
+		name, rest = rest.next()
+		if !name.IsText() {
 			return nil
 		}
-		if rest, ok = rest.after(':'); !ok {
+		rest, ok = rest.after(':')
+		if !ok {
 			return nil
 		}
-		if value, rest = rest.next(); value == nil {
+		value, rest = rest.next()
+		if value == nil {
 			return nil
 		}
 		members = append(members, member{name[1 : len(name)-1], value})
@@ -79,7 +82,8 @@ func (v Value) Items() iter.Seq[Value] {
 		rest, more := v.after('[')
 		for more {
 			var item Value
-			if item, rest = rest.next(); item == nil || !yield(item) {
+			item, rest = rest.next()
+			if item == nil || !yield(item) {
 				return
 			}
 			rest, more = rest.after(',')

@@ -17,7 +17,8 @@ func (v Value) trimmed() Value {
 
 // after steps over the punctuation c, if that comes next.
 func (v Value) after(c byte) (Value, bool) {
-	if v = v.trimmed(); len(v) > 0 && v[0] == c {
+	v = v.trimmed()
+	if len(v) > 0 && v[0] == c {
 		return v[1:], true
 	}
 	return v, false
@@ -25,7 +26,8 @@ func (v Value) after(c byte) (Value, bool) {
 
 // next splits off the first value, which is nil if it does not end.
 func (v Value) next() (value, rest Value) {
-	if v = v.trimmed(); len(v) == 0 {
+	v = v.trimmed()
+	if len(v) == 0 {
 		return nil, nil
 	}
 	var end int
@@ -69,13 +71,15 @@ func (v Value) endOfNest() int {
 	for at := 0; at < len(v); at++ {
 		switch v[at] {
 		case '"':
-			if at = v.endOfString(at) - 1; at < 0 {
+			at = v.endOfString(at) - 1
+			if at < 0 {
 				return 0
 			}
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1
 			}
 		}

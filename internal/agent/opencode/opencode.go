@@ -27,5 +27,5 @@ func (Host) IsClient(name string) bool { return strings.HasPrefix(name, "opencod
 // RunsShell implements agent.Host.
 func (Host) RunsShell(getenv func(string) string) bool { return getenv("OPENCODE") != "" }
 
-// ConversationID implements agent.Identified.
+// ConversationID implements agent.ShellIdentifier.
 func (Host) ConversationID(getenv func(string) string) string { return getenv("OPENCODE_SESSION_ID") }

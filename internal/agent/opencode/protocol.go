@@ -16,13 +16,13 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	case "session.compacted":
 		event.Moment = agent.LostContext
 	case "prompt":
-		event.Moment, event.Audible, event.Text = agent.Prompted, true, typed(objects(payload.Get("parts")))
+		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(objects(payload.Get("parts")))
 	case "tool.before":
 		if runs(tool) {
 			event.Moment, event.Command = agent.BeforeCommand, command(input)
 		}
 	case "tool.after":
-		event.Audible = true
+		event.TakesText = true
 		switch state := payload.Object("tool_response"); {
 		case runs(tool):
 			event.Moment, event.Command = agent.AfterCommand, command(input)

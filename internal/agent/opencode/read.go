@@ -10,7 +10,7 @@ import (
 
 // Read implements agent.Transcripts. In the database, a cursor's offset counts the
 // messages that will not change again, and its head is the checksum of the last one's id.
-func (h Host) Read(transcript string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+func (h Host) Read(transcript string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	path, id, ok := split(transcript)
 	if !ok {
 		return agent.ReadLines(h, path, from, progress)
@@ -27,7 +27,7 @@ func (h Host) Read(transcript string, from agent.Cursor, progress agent.Watcher)
 	return reading, nil
 }
 
-func (db *database) read(id string, from agent.Cursor, progress agent.Watcher) (agent.Reading, error) {
+func (db *database) read(id string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	session, err := db.session(id)
 	if err != nil {
 		return agent.Reading{}, err
@@ -40,19 +40,19 @@ func (db *database) read(id string, from agent.Cursor, progress agent.Watcher) (
 	if restarted {
 		from = agent.Cursor{Session: agent.Session{ID: id, Dir: session.dir, Subagent: session.parent != ""}}
 	}
-	story := agent.Resume(from)
+	b := agent.Resume(from)
 	if from.Offset > int64(len(entries)) || from.Head != head(entries[:from.Offset]) {
-		followUndo(story, entries)
+		followUndo(b, entries)
 	}
 
 	var open []message // from the first message that may yet change
 	settle := func() (more bool) {
-		open[0].narrate(story)
-		open, story.Offset = open[1:], story.Offset+1
-		story.Head = head(entries[:story.Offset])
-		return progress == nil || progress(story.Offset, int64(len(entries)))
+		open[0].parse(b)
+		open, b.Offset = open[1:], b.Offset+1
+		b.Head = head(entries[:b.Offset])
+		return progress == nil || progress(b.Offset, int64(len(entries)))
 	}
-	for _, entry := range entries[story.Offset:] {
+	for _, entry := range entries[b.Offset:] {
 		m, err := db.message(session, entry.id)
 		if err != nil {
 			return agent.Reading{}, err
@@ -60,33 +60,33 @@ func (db *database) read(id string, from agent.Cursor, progress agent.Watcher) (
 		// A killed client never finishes its message, but the next answer shows that it is over.
 		for open = append(open, m); len(open) > 0 && (open[0].finished() || len(open) > 1 && m.kind == "assistant"); {
 			if !settle() {
-				return story.Reading(restarted), nil
+				return b.Reading(restarted), nil
 			}
 		}
 	}
 
-	reading, rest := story.Reading(restarted), agent.Resume(story.Cursor)
+	reading, rest := b.Reading(restarted), agent.Resume(b.Cursor)
 	for _, m := range open {
-		m.narrate(rest)
+		m.parse(rest)
 	}
 	unsettled := rest.Reading(false)
 	reading.Tail = slices.Concat(unsettled.Facts, unsettled.Tail)
 	return reading, nil
 }
 
-// followUndo finds the story's place again after opencode deleted the messages that the user undid.
-func followUndo(story *agent.Story, entries []entry) {
-	for _, prompt := range story.Prompts {
+// followUndo finds the cursor's place again after opencode deleted the messages that the user undid.
+func followUndo(b *agent.Builder, entries []entry) {
+	for _, prompt := range b.Prompts {
 		if prompt.Via == "" && !slices.ContainsFunc(entries, func(e entry) bool { return e.id == prompt.Key }) {
-			story.Withdraw(prompt.Key)
+			b.Withdraw(prompt.Key)
 			break
 		}
 	}
-	read := slices.IndexFunc(entries, func(e entry) bool { return e.created.After(story.Session.Updated) })
+	read := slices.IndexFunc(entries, func(e entry) bool { return e.created.After(b.Session.Updated) })
 	if read < 0 {
 		read = len(entries)
 	}
-	story.Offset, story.Head = int64(read), head(entries[:read])
+	b.Offset, b.Head = int64(read), head(entries[:read])
 }
 
 func head(read []entry) uint32 {

@@ -8,7 +8,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// What follows has the same shape in a hook's payload and in a transcript. Where
+// This file reads tool calls, which have the same shape in a hook's payload and in a transcript. Where
 // there are two names, the first is that of version 1.
 
 func runs(tool string) bool { return tool == "bash" || tool == "shell" }

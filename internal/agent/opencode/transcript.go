@@ -38,74 +38,74 @@ func (m message) finished() bool {
 	return m.info.Text("status") != "running"
 }
 
-// Recognises implements agent.Narrator, for an exported session.
+// Recognises implements agent.Parser, for an exported session.
 func (Host) Recognises(record lazyjson.Object) bool {
 	return strings.HasPrefix(record.Object("info").Text("id"), "ses") && record.Get("messages") != nil
 }
 
-// Narrate implements agent.Narrator, for an exported session.
-func (h Host) Narrate(record lazyjson.Object, story *agent.Story) {
+// Parse implements agent.Parser, for an exported session.
+func (h Host) Parse(record lazyjson.Object, b *agent.Builder) {
 	if !h.Recognises(record) {
 		return
 	}
 	session := record.Object("info")
-	story.Session.ID, story.Session.Subagent = session.Text("id"), session.Text("parentID") != ""
-	story.Session.Dir = cmp.Or(session.Text("directory"), session.Object("location").Text("directory"))
+	b.Session.ID, b.Session.Subagent = session.Text("id"), session.Text("parentID") != ""
+	b.Session.Dir = cmp.Or(session.Text("directory"), session.Object("location").Text("directory"))
 	for item := range record.Get("messages").Items() {
 		exported := item.Object()
 		info := exported.Object("info")
 		if info == nil {
 			info = exported
 		}
-		newMessage(info.Text("id"), info.Text("type"), info, objects(exported.Get("parts"))).narrate(story)
+		newMessage(info.Text("id"), info.Text("type"), info, objects(exported.Get("parts"))).parse(b)
 	}
 }
 
-func (m message) narrate(story *agent.Story) {
-	story.At(m.info.Object("time").Get("created").Time())
+func (m message) parse(b *agent.Builder) {
+	b.At(m.info.Object("time").Get("created").Time())
 	switch {
 	case m.kind == "user":
-		story.Prompt(m.id, typed(m.parts))
+		b.Prompt(m.id, typed(m.parts))
 	case m.kind == "compaction" && m.info.Text("status") == "completed":
-		story.Session.Compactions++
-		story.Summarise(m.id, m.info.Text("summary"))
+		b.Session.Compactions++
+		b.Summarise(m.id, m.info.Text("summary"))
 	case m.kind == "assistant" && m.info.Get("summary").True():
 		if m.finished() && m.info.Object("error") == nil {
-			story.Session.Compactions++
-			story.Summarise(m.id, typed(m.parts))
+			b.Session.Compactions++
+			b.Summarise(m.id, typed(m.parts))
 		}
 	case m.kind == "assistant":
-		m.narrateParts(story)
+		m.parseParts(b)
 		if failure := m.info.Object("error"); failure != nil {
-			story.Fail(ending(failure))
+			b.Fail(ending(failure))
 		} else if retry := m.info.Object("retry"); retry != nil && !m.finished() {
-			story.Fail(ending(retry.Object("error")))
+			b.Fail(ending(retry.Object("error")))
 		}
 	case m.kind == "idle" && m.info.Text("outcome") == "interrupted":
-		story.End(agent.Interrupted)
+		b.End(agent.Interrupted)
 	case m.kind == "idle" && m.info.Object("error") != nil:
-		story.End(ending(m.info.Object("error")))
+		b.End(ending(m.info.Object("error")))
 	}
 }
 
-func (m message) narrateParts(story *agent.Story) {
+func (m message) parseParts(b *agent.Builder) {
 	last := m.finished() && m.info.Text("finish") != "tool-calls"
 	for i, part := range m.parts {
 		// Not a call's own id, which some models use again.
 		switch id := m.id + "/" + strconv.Itoa(i); part.Text("type") {
 		case "text":
-			story.Say(id, typed(m.parts[i:i+1]), last)
+			b.Say(id, typed(m.parts[i:i+1]), last)
 		case "tool":
-			narrateCall(id, part, story)
+			parseCall(id, part, b)
 		}
 	}
 }
 
-func narrateCall(id string, part lazyjson.Object, story *agent.Story) {
+func parseCall(id string, part lazyjson.Object, b *agent.Builder) {
 	tool, state := cmp.Or(part.Text("tool"), part.Text("name")), part.Object("state")
 	input, status := state.Object("input"), state.Text("status")
-	story.At(cmp.Or(state.Object("time").Get("end").Time(), part.Object("time").Get("completed").Time()))
-	story.Use(id)
+	b.At(cmp.Or(state.Object("time").Get("end").Time(), part.Object("time").Get("completed").Time()))
+	b.NoteCall(id)
 
 	rejection, refused := strings.CutPrefix(cmp.Or(state.Text("error"), state.Object("error").Text("message")), "The user rejected permission")
 	fact := agent.Fact{Key: id}
@@ -113,32 +113,32 @@ func narrateCall(id string, part lazyjson.Object, story *agent.Story) {
 	case runs(tool):
 		fact.Kind, fact.Command = agent.Ran, command(input)
 		if status != "completed" && status != "error" {
-			story.Begin(id, fact)
+			b.Begin(id, fact)
 			return
 		}
 		exit, output := shellResult(state)
 		fact.Command.Finish(exit, func() string { return output })
 		fact.Command.Refused = refused || strings.HasPrefix(state.Object("error").Text("type"), "permission")
-		story.Tell(fact)
+		b.Add(fact)
 	case edits(tool):
 		fact.Kind, fact.Files = agent.Edited, files(input)
 		if status == "completed" {
-			story.Tell(fact)
+			b.Add(fact)
 		}
 	case status != "completed":
 	case tool == "todowrite":
-		story.Plan(agent.Steps(input.Get("todos"), "content"))
+		b.Plan(agent.Steps(input.Get("todos"), "content"))
 	case tool == "question":
-		narrateAnswers(id, state, story)
+		parseAnswers(id, state, b)
 	}
 	if _, reason, given := strings.Cut(rejection, "with the following feedback:"); refused && given {
-		story.Refuse(id+"/refusal", cmp.Or(fact.Describe(), tool), strings.TrimSpace(reason))
+		b.Refuse(id+"/refusal", cmp.Or(fact.Describe(), tool), strings.TrimSpace(reason))
 	} else if refused {
-		story.Fail(agent.Interrupted)
+		b.Fail(agent.Interrupted)
 	}
 }
 
-func narrateAnswers(id string, state lazyjson.Object, story *agent.Story) {
+func parseAnswers(id string, state lazyjson.Object, b *agent.Builder) {
 	questions := objects(state.Object("input").Get("questions"))
 	answers := slices.Collect(state.Object("metadata").Get("answers").Items())
 	for i := range min(len(questions), len(answers)) {
@@ -146,7 +146,7 @@ func narrateAnswers(id string, state lazyjson.Object, story *agent.Story) {
 		for choice := range answers[i].Items() {
 			chosen = append(chosen, choice.Text())
 		}
-		story.Answer(id+"/"+strconv.Itoa(i), questions[i].Text("question"), strings.Join(chosen, ", "))
+		b.Answer(id+"/"+strconv.Itoa(i), questions[i].Text("question"), strings.Join(chosen, ", "))
 	}
 }
 

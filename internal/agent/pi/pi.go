@@ -26,5 +26,5 @@ func (Host) RunsShell(getenv func(string) string) bool {
 	return getenv("PI_SESSION_ID") != "" || getenv("AI_AGENT") == "pi"
 }
 
-// ConversationID implements agent.Identified.
+// ConversationID implements agent.ShellIdentifier.
 func (Host) ConversationID(getenv func(string) string) string { return getenv("PI_SESSION_ID") }

@@ -17,13 +17,13 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	case "session_compact":
 		event.Moment = agent.LostContext
 	case "before_agent_start":
-		event.Moment, event.Audible, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
+		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "tool_call":
 		if runs(tool) {
 			event.Moment, event.Command = agent.BeforeCommand, command(input)
 		}
 	case "tool_result":
-		event.Audible = true
+		event.TakesText = true
 		switch result := payload.Object("tool_response"); {
 		case runs(tool):
 			event.Moment, event.Command = agent.AfterCommand, command(input)

@@ -8,7 +8,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// What follows has the same shape in a hook's payload and in a transcript.
+// This file reads tool calls, which have the same shape in a hook's payload and in a transcript.
 
 func runs(tool string) bool { return tool == "bash" || tool == "powershell" }
 
@@ -37,7 +37,8 @@ func shellResult(result lazyjson.Object) (exit *int, output string) {
 		return new(0), output
 	}
 	last := strings.LastIndexByte(output, '\n') + 1
-	if exit = agent.NumberAfter(output[last:], "Command exited with code "); exit != nil {
+	exit = agent.NumberAfter(output[last:], "Command exited with code ")
+	if exit != nil {
 		output = strings.TrimSpace(output[:last])
 	}
 	return exit, output

@@ -8,7 +8,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// Recognises implements agent.Narrator.
+// Recognises implements agent.Parser.
 func (Host) Recognises(record lazyjson.Object) bool {
 	switch record.Text("type") {
 	case "session":
@@ -19,84 +19,84 @@ func (Host) Recognises(record lazyjson.Object) bool {
 	return false
 }
 
-// Narrate implements agent.Narrator. Records form a tree, except in the first version, where they have no ids.
-func (Host) Narrate(record lazyjson.Object, story *agent.Story) {
-	id, previous := record.Text("id"), story.Session.Updated
-	story.At(record.Get("timestamp").Time())
+// Parse implements agent.Parser. Records form a tree, except in the first version, where they have no ids.
+func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
+	id, previous := record.Text("id"), b.Session.Updated
+	b.At(record.Get("timestamp").Time())
 	if record.Get("parentId") != nil {
-		story.Descend(id, record.Text("parentId"))
+		b.NoteParent(id, record.Text("parentId"))
 	}
 	switch message := record.Object("message"); record.Text("type") {
 	case "session":
-		story.Session.ID, story.Session.Dir = id, record.Text("cwd")
+		b.Session.ID, b.Session.Dir = id, record.Text("cwd")
 	case "compaction":
-		story.Session.Compactions++
-		story.Summarise(id, record.Text("summary"))
+		b.Session.Compactions++
+		b.Summarise(id, record.Text("summary"))
 	case "message":
 		switch message.Text("role") {
 		case "user":
-			narratePrompt(id, message, previous, story)
+			parsePrompt(id, message, previous, b)
 		case "assistant":
-			narrateAssistant(id, message, story)
+			parseAssistant(id, message, b)
 		case "toolResult":
-			narrateResult(message, story)
+			parseResult(message, b)
 		}
 	}
 }
 
-// narratePrompt knows words that steer a turn under way by their time: they were
+// parsePrompt knows words that steer a turn under way by their time: they were
 // typed before the previous record was written.
-func narratePrompt(id string, message lazyjson.Object, previous time.Time, story *agent.Story) {
+func parsePrompt(id string, message lazyjson.Object, previous time.Time, b *agent.Builder) {
 	text, typedAt := typed(message.Get("content")), message.Get("timestamp").Time()
-	if story.InTurn() && !typedAt.IsZero() && typedAt.Before(previous) {
-		story.Interject(id, text)
+	if b.InTurn() && !typedAt.IsZero() && typedAt.Before(previous) {
+		b.Interject(id, text)
 	} else {
-		story.Prompt(id, text)
+		b.Prompt(id, text)
 	}
 }
 
-func narrateAssistant(id string, message lazyjson.Object, story *agent.Story) {
+func parseAssistant(id string, message lazyjson.Object, b *agent.Builder) {
 	content, reason := message.Get("content"), message.Text("stopReason")
-	story.Say(id, agent.Content(content), reason != "toolUse")
+	b.Say(id, agent.Content(content), reason != "toolUse")
 	if reason == "stop" {
-		story.MayEnd()
+		b.MayEnd()
 	}
 	switch reason {
 	case "aborted":
-		story.End(agent.Interrupted)
+		b.End(agent.Interrupted)
 	case "error":
-		story.Fail(agent.ErrorEnding(message.Text("errorMessage")))
+		b.Fail(agent.ErrorEnding(message.Text("errorMessage")))
 	default:
 		for item := range content.Items() {
 			if block := item.Object(); block.Text("type") == "toolCall" {
-				narrateCall(id, block, story)
+				parseCall(id, block, b)
 			}
 		}
 	}
 }
 
-// narrateCall puts the message's id before the call's, which some models use again.
-func narrateCall(message string, block lazyjson.Object, story *agent.Story) {
+// parseCall puts the message's id before the call's, which some models use again.
+func parseCall(message string, block lazyjson.Object, b *agent.Builder) {
 	id, tool, input := message+"/"+block.Text("id"), block.Text("name"), block.Object("arguments")
-	story.Use(id)
+	b.NoteCall(id)
 	switch {
 	case runs(tool):
-		story.Begin(id, agent.Fact{Kind: agent.Ran, Command: command(input)})
+		b.Begin(id, agent.Fact{Kind: agent.Ran, Command: command(input)})
 	case edits(tool):
-		story.Begin(id, agent.Fact{Kind: agent.Edited, Files: files(input)})
+		b.Begin(id, agent.Fact{Kind: agent.Edited, Files: files(input)})
 	}
-	story.Redirect(id, block.Text("id"))
+	b.Redirect(id, block.Text("id"))
 }
 
-func narrateResult(message lazyjson.Object, story *agent.Story) {
-	switch fact, waited := story.Take(message.Text("toolCallId")); {
+func parseResult(message lazyjson.Object, b *agent.Builder) {
+	switch fact, waited := b.Take(message.Text("toolCallId")); {
 	case !waited:
 	case fact.Kind == agent.Ran:
 		exit, output := shellResult(message)
 		fact.Command.Finish(exit, func() string { return output })
 		fact.Command.Refused = exit == nil && strings.HasSuffix(output, "Command aborted")
-		story.Tell(fact)
+		b.Add(fact)
 	case succeeded(message):
-		story.Tell(fact)
+		b.Add(fact)
 	}
 }

@@ -12,17 +12,17 @@ import (
 func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	event := agent.CommonFields(payload)
 	event.Key = payload.Text("tool_call_id")
-	event.Occasion = cmp.Or(event.Key, payload.Text("timestamp")) // a prompt's id is used again after a resume
+	event.Instance = cmp.Or(event.Key, payload.Text("timestamp")) // a prompt's id is used again after a resume
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
 	case "SessionStart":
-		// Not audible: its text would be kept in no transcript, and so be lost at a resume.
+		// No text is given here: it would be kept in no transcript, and so be lost at a resume.
 		event.Moment = agent.StartMoment(payload.Text("source"))
 	case "UserPromptSubmit":
 		// It also fires after every tool, with no prompt. One that the client has
 		// expanded, or that the user may not have typed, is left to the transcript.
 		if text := typed(payload.Get("prompt")); text != "" {
-			event.Moment, event.Audible = agent.Prompted, true
+			event.Moment, event.TakesText = agent.Prompted, true
 			if text == strings.TrimSpace(payload.Text("submitted_prompt")) {
 				event.Text = text
 			}
@@ -32,7 +32,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 			event.Moment, event.Command = agent.BeforeCommand, command(input)
 		}
 	case "PostToolUse", "PostToolUseFailure":
-		event.Audible = true
+		event.TakesText = true
 		switch response := payload.Object("tool_response"); {
 		case tool == shellTool:
 			event.Moment, event.Command = agent.AfterCommand, command(input)

@@ -24,5 +24,5 @@ func (Host) IsClient(name string) bool { return strings.HasPrefix(name, "qwen") 
 // RunsShell implements agent.Host.
 func (Host) RunsShell(getenv func(string) string) bool { return getenv("QWEN_CODE") != "" }
 
-// ConversationID implements agent.Identified.
+// ConversationID implements agent.ShellIdentifier.
 func (Host) ConversationID(getenv func(string) string) string { return getenv("QWEN_CODE_SESSION_ID") }

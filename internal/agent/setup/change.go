@@ -65,7 +65,8 @@ func (c Change) Snippet() string {
 
 func plan(target string, file agent.SettingsFile, remove bool) Change {
 	c := Change{SettingsFile: file, Target: target, remove: remove}
-	if c.Before, c.Problem = read(c.Path); c.Problem != nil {
+	c.Before, c.Problem = read(c.Path)
+	if c.Problem != nil {
 		return c
 	}
 	if remove {
@@ -119,7 +120,8 @@ func Apply(changes []Change) error {
 		case Delete:
 			c.Problem = deleteFile(c.Path, planned.dir)
 		}
-		if changes[i] = c; c.Problem != nil {
+		changes[i] = c
+		if c.Problem != nil {
 			problems = append(problems, fmt.Errorf("%s was left alone: %w", c.Path, c.Problem))
 		}
 	}

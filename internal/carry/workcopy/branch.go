@@ -25,7 +25,8 @@ func CheckBranch(ctx context.Context, repo *git.Repo, have, want, outdated *Code
 		return "", nil
 	}
 	branch, ref := string(want.Branch), "refs/heads/"+string(want.Branch)
-	if tip = have.Head; want.Branch != have.Branch {
+	tip = have.Head
+	if want.Branch != have.Branch {
 		if _, err := repo.Output(ctx, "check-ref-format", ref); err != nil {
 			return "", Obstacle("git does not allow the name of its branch")
 		}

@@ -190,7 +190,8 @@ func (c *Code) choose(root string, changes []git.Change) (files []File) {
 	slices.SortStableFunc(candidates, func(a, b File) int { return cmp.Compare(sizes[a.Path], sizes[b.Path]) })
 	var total int64
 	for i, file := range candidates {
-		if total += sizes[file.Path]; i >= maxFiles || sizes[file.Path] > maxFileSize || total > maxContent {
+		total += sizes[file.Path]
+		if i >= maxFiles || sizes[file.Path] > maxFileSize || total > maxContent {
 			c.TooLarge = append(c.TooLarge, file.Path)
 		} else {
 			files = append(files, file)
