@@ -39,7 +39,7 @@ type BudgetError struct {
 }
 
 func (e *BudgetError) Error() string {
-	return fmt.Sprintf("a budget of %d tokens cannot hold the title and the next step; the least that works is --budget %d", e.Budget, e.Least)
+	return fmt.Sprintf("a budget of %d tokens cannot hold the title and the next step, which take %d", e.Budget, e.Least)
 }
 
 // Render writes the capsule for a state. Every target is told the same facts.

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/stateport/stateport/internal/fault"
 )
 
 const (
@@ -43,7 +45,7 @@ func readFile(path string, limit int64) ([]byte, error) {
 
 func refuseLink(path string) error {
 	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		return fmt.Errorf("%s is a symbolic link, which Stateport does not follow; remove it, or name a real folder with --store", path)
+		return fault.New(fault.StoreMisplaced, "%s is a symbolic link, which Stateport does not follow; remove it", path)
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/git"
 )
 
@@ -107,7 +107,7 @@ func open(dir, root, checkout string) (*Store, error) {
 		return nil, err
 	}
 	if foreign := s.foreignEntry(); foreign != "" {
-		return nil, fmt.Errorf("%s is not a Stateport store (it holds %q), so it is left alone; move it, or choose another folder with --store", dir, foreign)
+		return nil, fault.New(fault.StoreMisplaced, "%s is not a Stateport store (it holds %q), so it is left alone; move it", dir, foreign)
 	}
 	return s, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/stateport/stateport/internal/atomicfile"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -147,9 +148,8 @@ func extend(doc *document, portID string, last int, add Addition) error {
 	if add.End {
 		mostEvents, mostBytes = maxEvents+endingEvents, maxPortSize-maxSmallFile
 	}
-	const wayOn = "nothing was written; run `stateport end`, then `stateport continue --start`"
 	if last+len(add.Events) > mostEvents {
-		return fmt.Errorf("port %s has reached the limit of 100,000 events, and %s", portID, wayOn)
+		return fault.New(fault.PortFull, "port %s has reached the limit of 100,000 events, and nothing was written", portID)
 	}
 	for i, e := range add.Events {
 		if add.Link != nil {
@@ -164,7 +164,7 @@ func extend(doc *document, portID string, last int, add Addition) error {
 		doc.append(line)
 	}
 	if len(doc.events) > mostBytes {
-		return fmt.Errorf("port %s has reached the limit of %d MiB, and %s", portID, maxPortSize>>20, wayOn)
+		return fault.New(fault.PortFull, "port %s has reached the limit of %d MiB, and nothing was written", portID, maxPortSize>>20)
 	}
 	return nil
 }

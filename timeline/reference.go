@@ -3,6 +3,8 @@ package timeline
 import (
 	"fmt"
 	"strings"
+
+	"github.com/stateport/stateport/internal/fault"
 )
 
 // FindPort returns the port with that id or unique prefix, in any letter case.
@@ -20,7 +22,7 @@ func (h *History) FindPort(name string) (*Port, error) {
 	}
 	switch len(candidates) {
 	case 0:
-		return nil, fmt.Errorf("no port is named %q; `stateport list ports` shows them", name)
+		return nil, fault.New(fault.UnknownPort, "no port is named %q", name)
 	case 1:
 		return found, nil
 	}
@@ -37,7 +39,7 @@ func (h *History) FindEvent(name string, p *Port) (*Event, error) {
 		if events := p.through(name); len(events) > 0 && EventNumber(events[len(events)-1].EventID) == n {
 			return events[len(events)-1], nil
 		}
-		return nil, fmt.Errorf("port %s has no %s; `stateport timeline %[1]s` shows its events", p.ID, EventID(n))
+		return nil, fault.New(fault.UnknownEvent, "port %s has no %s", p.ID, EventID(n)).About(p.ID, "")
 	}
 	upper := strings.ToUpper(name)
 	var found *Event
@@ -49,7 +51,7 @@ func (h *History) FindEvent(name string, p *Port) (*Event, error) {
 	}
 	switch len(candidates) {
 	case 0:
-		return nil, fmt.Errorf("no event is named %q; give an id such as evt-0002 or 7k3qx2, as `stateport timeline` shows them", name)
+		return nil, fault.New(fault.UnknownEvent, "no event is named %q; give an id such as evt-0002 or 7k3qx2", name).About("latest", "")
 	case 1:
 		return found, nil
 	}

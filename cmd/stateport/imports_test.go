@@ -13,7 +13,7 @@ var layers = [][]string{
 	{"internal/cli", "internal/hook", "internal/mcp"},
 	{"internal/dashboard"},
 	{"internal/project"},
-	{"internal/rooms", "internal/capture", "internal/carry"},
+	{"internal/records", "internal/rooms", "internal/capture", "internal/carry"},
 	{"internal/engine"},
 	{"internal/agent", "internal/importer", "internal/replay"},
 	{"internal/evidence", "internal/search", "room", "internal/config", "internal/page"},
@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"capsule", "port"},
 	{"timeline"},
 	{"internal/prose", "internal/process", "internal/settings"},
-	{"internal/atomicfile", "internal/calendar", "internal/git", "internal/o200k", "internal/parallel", "internal/redact", "internal/roster", "internal/term", "internal/textdiff"},
+	{"internal/atomicfile", "internal/calendar", "internal/fault", "internal/git", "internal/o200k", "internal/parallel", "internal/redact", "internal/roster", "internal/term", "internal/textdiff"},
 }
 
 // place returns a package's layer, or -1, and the entry that it falls under.

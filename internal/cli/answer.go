@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project"
 )
@@ -14,9 +12,7 @@ func (s *session) answer(ask func(*engine.Engine) (project.Answer, error)) error
 		return err
 	}
 	answer, err := ask(e)
-	if _, bad := errors.AsType[engine.ValueError](err); bad {
-		return usageError{err}
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	return s.print(answer)

@@ -1,7 +1,7 @@
 // Package cli is the command line: it parses, calls the engine and prints.
 //
-// Results go to standard output and everything else to standard error. An error
-// names its cause and the command that mends it; [Main] alone chooses exit statuses.
+// Results go to standard output and everything else to standard error. [Main] adds to
+// an error the command that mends it, from wording.go, and alone chooses exit statuses.
 package cli
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/term"
 )
 
@@ -38,24 +39,43 @@ type System struct {
 func Main(ctx context.Context, args []string, system System) int {
 	s := &session{System: system, ctx: ctx, out: term.NewScreen(system.Stdout, system.Getenv)}
 	err := s.run(args)
-	status, silent := errors.AsType[exitStatus](err)
+	if _, reported := errors.AsType[reportedError](err); err != nil && !reported {
+		s.sayf("stateport: %s", wording().Explain(err))
+	}
+	return exitStatus(err)
+}
+
+// exitStatus is the one place where an exit status is chosen.
+func exitStatus(err error) int {
+	_, misused := errors.AsType[usageError](err)
+	ended, ranCommand := errors.AsType[commandEnded](err)
 	switch {
 	case err == nil:
 		return exitDone
-	case silent:
-		return int(status)
-	}
-	s.sayf("stateport: %v", err)
-	if _, ok := errors.AsType[usageError](err); ok {
+	case ranCommand:
+		return ended.status
+	case errors.Is(err, errEditsKept):
+		return exitRefused
+	case misused || fault.IsBadValue(err):
 		return exitUsage
 	}
 	return exitFailed
 }
 
-// exitStatus ends a command that has said all it has to say.
-type exitStatus int
+// reportedError wraps the error of a command that has told the user all there is to tell.
+type reportedError struct{ error }
 
-func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+func (e reportedError) Unwrap() error { return e.error }
+
+var (
+	errFaultsFound = reportedError{errors.New("something is wrong")}
+	errEditsKept   = reportedError{errors.New("files that were edited by hand were not overwritten")}
+)
+
+// commandEnded carries the exit status of a program that was run for the user, even if that is zero.
+type commandEnded struct{ status int }
+
+func (e commandEnded) Error() string { return fmt.Sprintf("exit status %d", e.status) }
 
 // usageError is a mistake in the command line itself.
 type usageError struct{ error }

@@ -65,7 +65,7 @@ func (c *continueCommand) goOn(s *session, e *engine.Engine, req engine.Request)
 			return nil, err
 		}
 		if err := s.machine().Mirror(e.Store().Root(), next.Dir); err != nil {
-			s.sayf("stateport: warning: %v; in the new worktree, run: stateport setup", err)
+			s.sayf("stateport: warning: %s; in the new worktree, run: stateport setup", wording().Explain(err))
 		}
 		return next, nil
 	case c.Start:

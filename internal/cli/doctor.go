@@ -18,5 +18,5 @@ func (c *doctorCommand) Run(s *session) error {
 	if err := s.print(diagnosis); err != nil || diagnosis.Count(project.Error) == 0 {
 		return err
 	}
-	return exitStatus(exitFailed)
+	return errFaultsFound
 }

@@ -49,7 +49,7 @@ func (s *session) sayUnreached(forgotten *engine.Forgotten, edited []string) err
 		s.sayf("stateport: %s was edited by hand, so it was not rewritten and may still hold the text; mend or delete it", shown(path))
 	}
 	if len(edited) > 0 {
-		return exitStatus(exitRefused)
+		return errEditsKept
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/importer"
 	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/internal/term"
 )
 
@@ -86,7 +87,7 @@ func (s *session) importPath(e *engine.Engine, path string) (all []imported, err
 		return all, err
 	}
 	for _, store := range stores {
-		result, err := e.ImportRecords(s.ctx, store)
+		result, err := records.Import(s.ctx, e, store)
 		if err != nil {
 			return all, err
 		}

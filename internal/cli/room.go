@@ -59,7 +59,7 @@ func (s *session) reportEdits(edits []room.Edit, forceCommand string) error {
 		return nil
 	}
 	s.sayf("Everything else is done. To replace what was edited, keeping a backup: %s", forceCommand)
-	return exitStatus(exitRefused)
+	return errEditsKept
 }
 
 func refusedPaths(edits []room.Edit) []string {

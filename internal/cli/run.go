@@ -13,13 +13,13 @@ func (c *runCommand) Run(s *session) error {
 	streams := process.Streams{In: s.Stdin, Out: s.Stdout, Err: s.Stderr}
 	e, err := s.engine()
 	if err != nil {
-		s.sayf("stateport: nothing will be recorded: %v", err)
+		s.sayf("stateport: nothing will be recorded: %s", wording().Explain(err))
 		result, err := process.Run(c.Command, s.Dir, streams)
 		return s.exitAs(result.ExitCode, err)
 	}
 	ran, err := e.Run(s.ctx, c.Command, c.File, streams)
 	if ran.Unrecorded != nil {
-		s.sayf("stateport: nothing was recorded: %v", ran.Unrecorded)
+		s.sayf("stateport: nothing was recorded: %s", wording().Explain(ran.Unrecorded))
 	} else if ran.Event != nil {
 		s.sayf("stateport: recorded %s (%s): %s", ran.Event.EventID, ran.Event.ID, ran.Event.Command.Outcome)
 	}
@@ -31,5 +31,5 @@ func (s *session) exitAs(code int, err error) error {
 	if err != nil {
 		s.sayf("stateport: %v", err)
 	}
-	return exitStatus(code)
+	return reportedError{commandEnded{code}}
 }

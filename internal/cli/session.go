@@ -31,7 +31,7 @@ type session struct {
 func (s *session) options() engine.Options {
 	return capture.InShell(engine.Options{
 		Dir: cmp.Or(s.Dir, "."), Store: s.Store, Port: cmp.Or(s.Port, s.Getenv("STATEPORT_PORT")),
-		Now:  s.Now,
+		Now: s.Now, Wording: wording(),
 		Warn: func(message string) { s.sayf("stateport: warning: %s", term.Line(message)) },
 	}, s.Getenv)
 }

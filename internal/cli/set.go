@@ -3,18 +3,19 @@ package cli
 import (
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project"
+	"github.com/stateport/stateport/internal/records"
 )
 
 type setCommand struct {
 	ID   string  `arg:"" help:"A record or a port to change, or a mark or a check to retire. A list is replaced whole, and \"\" clears a field."`
 	Text *string `placeholder:"TEXT" help:"What it says, or a port's title; - reads that from standard input."`
-	recordFlags
+	records.Values
 	Commit  bool `help:"With --status done, also commit what is staged, naming the task."`
 	Confirm bool `help:"Record that it still holds as it stands."`
 }
 
 func (c *setCommand) Run(s *session) error {
-	values := c.values()
+	values := c.Values
 	values.Commit, values.Confirm = c.Commit, c.Confirm
 	if c.Text != nil {
 		text, err := s.text([]string{*c.Text})
@@ -24,7 +25,7 @@ func (c *setCommand) Run(s *session) error {
 		values.Text = &text
 	}
 	return s.answer(func(e *engine.Engine) (project.Answer, error) {
-		outcome, err := e.Set(s.ctx, c.ID, values)
+		outcome, err := records.Set(s.ctx, e, c.ID, values)
 		if err != nil {
 			return nil, err
 		}

@@ -3,11 +3,14 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/room"
@@ -140,7 +143,7 @@ func (e *Engine) render(situation *Situation, req Request) (*Briefing, error) {
 	}
 	rendered, err := capsule.Render(situation.State, situation.Present, req.Options)
 	if err != nil {
-		return nil, err
+		return nil, withBudgetHint(err)
 	}
 	if p := situation.State.Port; p != nil {
 		frozen := e.store.Path(port.Rooms, p.ID, room.CapsuleName(strings.ToLower(cmp.Or(req.Target, capsule.Targets()[0]))))
@@ -149,6 +152,14 @@ func (e *Engine) render(situation *Situation, req Request) (*Briefing, error) {
 		}
 	}
 	return &Briefing{Capsule: rendered, Situation: situation}, nil
+}
+
+// withBudgetHint gives the error of a budget that is too small the kind for which front ends have a hint.
+func withBudgetHint(err error) error {
+	if small, ok := errors.AsType[*capsule.BudgetError](err); ok {
+		return fault.New(fault.BudgetTooSmall, "%w", err).About("", strconv.Itoa(small.Least))
+	}
+	return err
 }
 
 // CapsuleResult is a briefing as every front end gives it in JSON.

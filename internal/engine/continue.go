@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -55,9 +55,9 @@ func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timel
 		ended = active.ID
 	}
 	if then := lastSnapshot(state); then != nil && briefing.Tree != "" && cmp.Or(then.Snapshot.Tree, briefing.Tree) != briefing.Tree {
-		e.Warn("the code here is not as it was at %s; to get that code: stateport continue %s --from %[1]s --worktree DIR", then.EventID, then.PortID)
+		e.Warn("%v", fault.New(fault.CodeDiffers, "the code here is not as it was at %s", then.EventID).About(then.PortID, then.EventID))
 	}
-	return &Continuation{Briefing: briefing, Port: child, Dir: e.store.Root(), Ended: ended}, e.openByHand(ctx, child, titleClaim(state.Port, e.claim()))
+	return &Continuation{Briefing: briefing, Port: child, Dir: e.store.Root(), Ended: ended}, e.openByHand(ctx, child, titleClaim(state.Port, e.Claim()))
 }
 
 // ContinueIn makes dir a new worktree with the code of the requested place, and
@@ -70,7 +70,7 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 	state := briefing.State
 	then := lastSnapshot(state)
 	if then == nil {
-		return nil, errors.New("no code was recorded up to that event, so there is nothing to put in a worktree; continue with --start in this working copy")
+		return nil, fault.New(fault.CodeGone, "no code was recorded up to that event, so there is nothing to put in a worktree")
 	}
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(e.opts.Dir, dir)
@@ -89,7 +89,7 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 		briefing, err = there.Capsule(ctx, req)
 	}
 	if err == nil {
-		err = there.openByHand(ctx, child, titleClaim(state.Port, e.claim()))
+		err = there.openByHand(ctx, child, titleClaim(state.Port, e.Claim()))
 	}
 	if err != nil {
 		undo()

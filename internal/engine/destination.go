@@ -4,52 +4,53 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
 // ErrNoActivePort is the cause of a failure to record when the caller has no active port.
-var ErrNoActivePort = errors.New(`no port is active here; open one with: stateport start "title", or go on from the last with: stateport continue --start`)
+var ErrNoActivePort error = fault.New(fault.NoActivePort, "no port is active here")
 
-// destination is the port that a request records in, and the code that goes with it.
-type destination struct {
+// Destination is the port that a request records in, and the code that goes with it.
+type Destination struct {
 	// portID is empty for whichever port is the caller's at the time of writing.
 	portID string
-	code   *evidence.Code
+	Code   *evidence.Code
 }
 
-// destination reads no port for a person who names none. ofCode says that what
+// destination finds where the caller records, and reads no port for a person who names none.
+// ofCode says that what
 // will be recorded is about this worktree's code, as a check is.
-func (e *Engine) destination(ctx context.Context, ofCode bool) (destination, error) {
+func (e *Engine) destination(ctx context.Context, ofCode bool) (Destination, error) {
 	if !e.store.Exists() {
-		return destination{}, ErrNoStore
+		return Destination{}, ErrNoStore
 	}
 	named := !isLatest(e.opts.Port)
 	if !named && e.opts.Author == "" {
-		return destination{code: e.Code()}, nil
+		return Destination{Code: e.Code()}, nil
 	}
 	history, err := e.Ongoing()
 	if err != nil {
-		return destination{}, err
+		return Destination{}, err
 	}
 	var p *timeline.Port
 	if named {
-		p, err = e.activePort(history)
+		p, err = e.PortToWrite(history)
 	} else {
 		p, err = e.conversations.Destination(ctx, history, ofCode)
 	}
 	if err != nil || !named && (p == nil || !p.Automatic && p.Worktree == e.Worktree()) {
-		return destination{code: e.Code()}, err
+		return Destination{Code: e.Code()}, err
 	}
-	return destination{portID: p.ID, code: e.codeOf(p)}, nil
+	return Destination{portID: p.ID, Code: e.codeOf(p)}, nil
 }
 
 // portID returns the id of the destination, with the store's lock held. It is ""
 // if the caller has no active port, and then an error may say that the port is damaged.
-func (e *Engine) portID(w *port.Writer, to destination) (string, error) {
+func (e *Engine) portID(w *port.Writer, to Destination) (string, error) {
 	if to.portID != "" {
 		return to.portID, nil
 	}
@@ -66,8 +67,8 @@ func (e *Engine) portID(w *port.Writer, to destination) (string, error) {
 	return p.ID, nil
 }
 
-// activePort returns the port that the request names, which must be active, or else the caller's.
-func (e *Engine) activePort(history *timeline.History) (*timeline.Port, error) {
+// PortToWrite returns the port that the request names, which must be active, or else the caller's.
+func (e *Engine) PortToWrite(history *timeline.History) (*timeline.Port, error) {
 	if isLatest(e.opts.Port) {
 		if p := e.ActivePort(history); p != nil {
 			return p, nil
@@ -76,7 +77,7 @@ func (e *Engine) activePort(history *timeline.History) (*timeline.Port, error) {
 	}
 	p, err := history.FindPort(e.opts.Port)
 	if err == nil && p.Status != timeline.Active {
-		return nil, fmt.Errorf("port %s is paused, and a paused port is not written again; go on from it with: stateport continue %[1]s --start", p.ID)
+		return nil, fault.New(fault.PortPaused, "port %s is paused, and a paused port is not written again", p.ID).About(p.ID, "")
 	}
 	return p, err
 }
@@ -90,11 +91,11 @@ func (e *Engine) codeOf(p *timeline.Port) *evidence.Code {
 }
 
 // record appends to the destination.
-func (e *Engine) record(ctx context.Context, to destination, add port.Addition) error {
+func (e *Engine) record(ctx context.Context, to Destination, add port.Addition) error {
 	return e.Write(ctx, add.Events, func(w *port.Writer) error {
 		id, err := e.portID(w, to)
 		if problem, ok := errors.AsType[*port.Problem](err); ok {
-			return fmt.Errorf(`%w; it is left untouched, and stateport start "title" opens a new port`, problem)
+			return fault.New(fault.PortDamaged, "%w; it is left untouched", problem)
 		} else if id == "" {
 			return cmp.Or(err, ErrNoActivePort)
 		}

@@ -3,10 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/snapshot"
@@ -18,7 +18,7 @@ import (
 const maxChangedFiles = 5000
 
 // ErrNoNextStep is the cause of a refusal to end a port that says nothing of what comes next.
-var ErrNoNextStep = errors.New(`the port is still active, because the next agent needs a next step; run: stateport end --next "what to do next", or if nothing remains: stateport end --done`)
+var ErrNoNextStep error = fault.New(fault.NoNextStep, "the port is still active, because the next agent needs a next step")
 
 // Answers are what end asks: what changed, what was decided, and what comes next.
 type Answers struct {
@@ -34,7 +34,7 @@ func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
 	if err != nil {
 		return Answers{}, err
 	}
-	p, err := e.activePort(history)
+	p, err := e.PortToWrite(history)
 	if err != nil {
 		return Answers{}, err
 	}
@@ -60,14 +60,14 @@ func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
 // repeat a mark are not recorded twice.
 func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err error) {
 	if answers.Done && Tidy(answers.Next) != "" {
-		return "", BadValuef("finished work has no next step; say that it is done or what comes next, not both")
+		return "", fault.Invalid(fault.Plain, "finished work has no next step; say that it is done or what comes next, not both")
 	}
 	e.CatchUp(ctx)
 	history, err := e.History()
 	if err != nil {
 		return "", err
 	}
-	p, err := e.activePort(history)
+	p, err := e.PortToWrite(history)
 	if err != nil {
 		return "", err
 	}
@@ -77,7 +77,7 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 		given = Tidy(given)
 		repeats := func(old *timeline.Event) bool { return old != nil && old.PortID == p.ID && old.Text == e.Redact(given) }
 		if given != "" && !slices.ContainsFunc(standing, repeats) {
-			events = append(events, &timeline.Event{Type: t, Text: given, Claim: e.claim()})
+			events = append(events, &timeline.Event{Type: t, Text: given, Claim: e.Claim()})
 		}
 	}
 	for _, change := range answers.Changed {
@@ -155,7 +155,7 @@ func (e *Engine) finish(ctx context.Context, p *timeline.Port, code *evidence.Co
 
 	// The last event keeps the ids of the files that notes name, since those are
 	// judged against the code as the port left it.
-	handoff.Snapshot = e.snapshot(ctx, code, namedFiles(p)...)
+	handoff.Snapshot = e.SnapshotOf(ctx, code, namedFiles(p)...)
 	if at := handoff.Snapshot; at != nil {
 		for _, event := range events[:len(events)-1] {
 			event.Snapshot = &timeline.Snapshot{Tree: at.Tree, Head: at.Head, Branch: at.Branch, Unstored: at.Unstored}
@@ -165,7 +165,7 @@ func (e *Engine) finish(ctx context.Context, p *timeline.Port, code *evidence.Co
 			closed.Files = snapshot.Paths(differences[:min(len(differences), maxChangedFiles)])
 		}
 	}
-	return handoff, e.record(ctx, destination{portID: p.ID}, port.Addition{Events: events, End: true})
+	return handoff, e.record(ctx, Destination{portID: p.ID}, port.Addition{Events: events, End: true})
 }
 
 // ownNext returns the next step if this port recorded it; an inherited one is what the port set out to do.

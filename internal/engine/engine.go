@@ -7,15 +7,16 @@ package engine
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/stateport/stateport/internal/config"
 	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/redact"
@@ -40,6 +41,8 @@ type Options struct {
 	Warn func(message string)
 	// Notify, if set, is told in place of Warn that the store was brought back, which is no fault.
 	Notify func(message string)
+	// Wording is how warnings and answers tell the user what to do.
+	Wording fault.Wording
 	// LockWait is how long a write waits for the lock; zero is ten seconds.
 	LockWait time.Duration
 	// IndexBy, if set, is when the building of a missing index stops, to go on in a later request.
@@ -73,7 +76,7 @@ type settings struct {
 }
 
 // ErrNoStore is the cause of a failure to read or add to a project that has no store.
-var ErrNoStore = errors.New(`nothing has been recorded here yet; begin with: stateport start "what you are working on"`)
+var ErrNoStore error = fault.New(fault.NoStore, "nothing has been recorded here yet")
 
 // Open finds the store, and brings it back from its second copy if it has been deleted.
 // Otherwise it starts no process, reads no port and creates nothing.
@@ -184,16 +187,25 @@ func (e *Engine) Branch() string {
 	return e.repo.Branch()
 }
 
-// claim is that of something which the request's maker says on purpose.
-func (e *Engine) claim() timeline.Claim {
+// Claim returns the level of trust of an event that the caller records on purpose.
+func (e *Engine) Claim() timeline.Claim {
 	if e.opts.Author != "" {
 		return timeline.AgentAuthored
 	}
 	return timeline.UserAuthored
 }
 
-// Warn tells the request's maker, once, of a problem that does not fail the request.
+// Wording returns Options.Wording.
+func (e *Engine) Wording() fault.Wording { return e.opts.Wording }
+
+// Warn tells the caller, once, of a problem that does not fail the request. An error among the arguments gets its hint.
 func (e *Engine) Warn(format string, args ...any) {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if err, ok := arg.(error); ok {
+			args[i] = e.opts.Wording.Explain(err)
+		}
+	}
 	message := fmt.Sprintf(format, args...)
 	if _, said := e.warned.LoadOrStore(message, true); !said && e.opts.Warn != nil {
 		e.opts.Warn(message)

@@ -6,6 +6,15 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
+// Imported says what one import did.
+type Imported struct {
+	// PortIDs are the ports that it wrote, and none if nothing was new.
+	PortIDs        []string
+	Added, Updated int
+	// Unmapped says, a sentence each, what was left out or changed.
+	Unmapped []string
+}
+
 // ImportPorts copies in the ports of the Stateport store in another folder. They
 // arrive paused, and Added counts them.
 func (e *Engine) ImportPorts(ctx context.Context, dir string) (Imported, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
@@ -21,7 +22,7 @@ type Note struct {
 
 // Mark records a note, with a snapshot, in the active port.
 func (e *Engine) Mark(ctx context.Context, note Note) (*timeline.Event, error) {
-	event := &timeline.Event{Type: cmp.Or(note.Type, timeline.Mark), Why: Tidy(note.Why), Claim: e.claim()}
+	event := &timeline.Event{Type: cmp.Or(note.Type, timeline.Mark), Why: Tidy(note.Why), Claim: e.Claim()}
 	if !event.Type.IsMark() {
 		return nil, fmt.Errorf("%q is not a type of mark; choose from mark, decision, failed, verified and next", note.Type)
 	}
@@ -37,7 +38,7 @@ func (e *Engine) Mark(ctx context.Context, note Note) (*timeline.Event, error) {
 		return nil, err
 	}
 	if to.portID == "" { // a named port may be another worktree's
-		e.warnOfMissing(event.Files)
+		e.WarnOfMissing(event.Files)
 	}
 	if note.Supersedes != "" {
 		if event.Supersedes, err = e.supersedable(note.Supersedes); err != nil {
@@ -45,7 +46,7 @@ func (e *Engine) Mark(ctx context.Context, note Note) (*timeline.Event, error) {
 		}
 		event.UID = event.Supersedes
 	}
-	event.Snapshot = e.snapshot(ctx, to.code, event.Files...)
+	event.Snapshot = e.SnapshotOf(ctx, to.Code, event.Files...)
 	return event, e.record(ctx, to, port.Addition{Events: []*timeline.Event{event}})
 }
 
@@ -60,14 +61,14 @@ func (e *Engine) supersedable(name string) (string, error) {
 		return "", err
 	}
 	if !old.Type.IsMark() || old.Command != nil {
-		return "", fmt.Errorf("%s is not a mark, so it cannot be superseded; to retire a check or a record: stateport set %[1]s --status dropped", old.ID)
+		return "", fault.New(fault.NotAMark, "%s is not a mark, so it cannot be superseded", old.ID).About(old.ID, "")
 	}
 	state, err := e.State(history, Place{})
 	if err != nil {
 		return "", err
 	}
 	if by := state.RetiredBy(old); by != nil && by.Supersedes != "" {
-		return "", fmt.Errorf("%s was superseded by %s; use --supersedes %[2]s", old.ID, by.ID)
+		return "", fault.New(fault.Plain, "%s was superseded by %s; use %s %[2]s", old.ID, by.ID, fault.Arg("supersedes"))
 	}
 	return old.UID, nil
 }

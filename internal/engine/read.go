@@ -4,16 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
 // ErrNoPort is the cause of a failure to find the latest port in a store that has none.
-var ErrNoPort = errors.New(`there is no port yet; begin with: stateport start "what you are working on"`)
+var ErrNoPort error = fault.New(fault.NoPort, "there is no port yet")
 
 // History reads every port, and warns of each that it has to pass over. Its cost
 // grows with the store, so a hook asks the questions in narrow.go instead.
@@ -103,6 +107,30 @@ func (e *Engine) view(p *timeline.Port, own bool) timeline.View {
 	return view
 }
 
+// Standing reads the store and folds it at a place. A store with nothing in it has an empty state.
+func (e *Engine) Standing(at Place) (*timeline.History, *timeline.State, error) {
+	history, err := e.History()
+	if err != nil {
+		return nil, nil, err
+	}
+	state, err := e.State(history, at)
+	if errors.Is(err, ErrNoPort) {
+		return history, history.Fold(timeline.View{}), nil
+	}
+	return history, state, err
+}
+
+// StandingWithProblems is Standing at the caller's port, but returns the ports
+// that it had to pass over instead of warning of them.
+func (e *Engine) StandingWithProblems() (*timeline.History, *timeline.State, []*port.Problem, error) {
+	history, problems := e.store.Read()
+	state, err := e.State(history, Place{})
+	if errors.Is(err, ErrNoPort) {
+		state, err = history.Fold(timeline.View{}), nil
+	}
+	return history, state, problems, err
+}
+
 // portAt returns the port to rewind: the event's own, unless the event is a
 // record made between ports, when it is the work that had begun by then.
 func portAt(history *timeline.History, event *timeline.Event, asked *timeline.Port) *timeline.Port {
@@ -143,4 +171,15 @@ func (e *Engine) Paths(paths []string) ([]string, error) {
 		}
 	}
 	return relative, nil
+}
+
+// WarnOfMissing catches a mistyped path. It is no error, since a task may be about a file that it will make.
+func (e *Engine) WarnOfMissing(paths []string) {
+	missing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, err := os.Lstat(filepath.Join(e.store.Root(), path))
+		return err == nil
+	})
+	if len(missing) > 0 {
+		e.Warn("there is no such file yet: %s", prose.List(missing, 5))
+	}
 }

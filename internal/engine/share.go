@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
@@ -96,7 +97,7 @@ func (e *Engine) portsToShare(history *timeline.History, names []string, all boo
 		case err != nil:
 			return nil, err
 		case p.Status == timeline.Active && !p.Notes:
-			return nil, fmt.Errorf("port %s is active, and a shared copy never changes; run stateport end first, or share the paused ones with --all", p.ID)
+			return nil, fault.New(fault.SharingActivePort, "port %s is active, and a shared copy never changes", p.ID)
 		case !p.Shared && !slices.Contains(ids, p.ID):
 			ids = append(ids, p.ID)
 		}
@@ -117,7 +118,7 @@ func (e *Engine) warnOfPrivateAncestors(history *timeline.History, ids []string)
 		}
 	}
 	if private != nil {
-		e.Warn("what this work inherits from %s stays private; to share that too: stateport share --all", prose.List(private, 3))
+		e.Warn("%v", fault.New(fault.AncestorsPrivate, "what this work inherits from %s stays private", prose.List(private, 3)))
 	}
 }
 
@@ -134,8 +135,8 @@ func (e *Engine) warnOfUntitled(history *timeline.History, ids []string) {
 		return p.TitleClaim() != timeline.Inferred || e.isShared(p)
 	})
 	if len(untitled) > 0 {
-		e.Warn(`%s will travel as "Untitled work", because a title drawn from a prompt stays private; to name it: stateport set %s --text "TITLE", and share again`,
-			prose.List(untitled, 3), untitled[0])
+		e.Warn("%v", fault.New(fault.SharedUntitled, "%s will travel as %q, because a title drawn from a prompt stays private",
+			prose.List(untitled, 3), "Untitled work").About(untitled[0], ""))
 	}
 }
 

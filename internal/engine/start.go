@@ -2,19 +2,17 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
-// ActiveError says that a port could not be opened because the worktree has one.
-type ActiveError struct{ PortID string }
-
-func (e *ActiveError) Error() string {
-	return fmt.Sprintf(`port %s is still active here; add to it with: stateport mark "text", or finish it with: stateport end`, e.PortID)
+// stillActive is the error for a port that cannot be opened because the worktree has this one.
+func stillActive(portID string) error {
+	return fault.New(fault.PortActive, "port %s is still active here", portID).About(portID, "")
 }
 
 // Start opens a port, creating the store if need be. parent is empty, PORT or
@@ -26,7 +24,7 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 	}
 	p := &timeline.Port{Title: title}
 	if !e.store.Exists() && parent == "" {
-		return p, e.openByHand(ctx, p, e.claim())
+		return p, e.openByHand(ctx, p, e.Claim())
 	}
 	e.CatchUp(ctx)
 	history, err := e.Ongoing()
@@ -42,13 +40,13 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 		}
 	}
 	if active := e.portInTheWay(history); active != nil && !active.Automatic {
-		return nil, &ActiveError{PortID: active.ID}
+		return nil, stillActive(active.ID)
 	} else if active != nil {
 		if _, err := e.EndUnasked(ctx, active); err != nil {
 			return nil, err
 		}
 	}
-	return p, e.openByHand(ctx, p, e.claim())
+	return p, e.openByHand(ctx, p, e.Claim())
 }
 
 func (e *Engine) findParent(history *timeline.History, name string) (*timeline.Parent, error) {
@@ -69,14 +67,11 @@ func (e *Engine) findParent(history *timeline.History, name string) (*timeline.P
 // OpenPort writes p as an active port of this worktree: an intent with that claim,
 // then any events that p has. allow is called first, with the store's lock held.
 func (e *Engine) OpenPort(ctx context.Context, p *timeline.Port, claim timeline.Claim, allow func(*port.Writer) error) error {
-	if _, err := e.settings(); err != nil {
-		return err
-	}
 	intent := &timeline.Event{Type: timeline.Intent, Text: p.Title, Claim: claim}
-	if err := e.Prepare(intent); err != nil { // before the snapshot creates a store
+	if err := e.PrepareToWrite(intent); err != nil { // before the snapshot creates a store
 		return err
 	}
-	intent.Snapshot = e.snapshot(ctx, e.Code())
+	intent.Snapshot = e.SnapshotOf(ctx, e.Code())
 	p.Status, p.Branch, p.Worktree = timeline.Active, e.Branch(), e.Worktree()
 	p.Title, p.CreatedAt, p.Events = intent.Text, intent.CreatedAt, append([]*timeline.Event{intent}, p.Events...)
 	return e.Write(ctx, p.Events, func(w *port.Writer) error {
@@ -87,8 +82,8 @@ func (e *Engine) OpenPort(ctx context.Context, p *timeline.Port, claim timeline.
 	})
 }
 
-// openByHand opens the one port that someone may have started in a worktree. If
-// there is one already, the error is an *ActiveError.
+// openByHand opens the one port that someone may have started in a worktree. It
+// fails if there is one already.
 func (e *Engine) openByHand(ctx context.Context, p *timeline.Port, claim timeline.Claim) error {
 	return e.OpenPort(ctx, p, claim, func(*port.Writer) error {
 		x, err := e.Index()
@@ -97,7 +92,7 @@ func (e *Engine) openByHand(ctx context.Context, p *timeline.Port, claim timelin
 		}
 		started := x.Newest(1, func(h *index.Head) bool { return h.Active && !h.Automatic && !h.Notes && h.Worktree == p.Worktree })
 		if started != nil {
-			return &ActiveError{PortID: started[0]}
+			return stillActive(started[0])
 		}
 		return nil
 	})

@@ -2,54 +2,63 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/prose"
 )
 
-// restoreTold is how long the return of a store is spoken of.
-const restoreTold = 24 * time.Hour
+// restoreNoticeTime is how long after a store was brought back Troubles still says so.
+const restoreNoticeTime = 24 * time.Hour
 
-// Troubles gives a line to each thing that makes the record less than it seems,
-// for those who would not see a warning: a briefed agent, or a status line.
+// Troubles returns a sentence for each reason why the record may be old or incomplete.
+// It is for readers who would not see a warning: a briefed agent, or a status line.
 func (e *Engine) Troubles() (lines []string) {
 	if _, err := e.settings(); err != nil {
 		lines = append(lines, "Nothing is being recorded, so the record may be old: "+prose.Clip(e.Redact(err.Error()), 400)+".")
 	}
-	if x, err := e.Index(); err == nil {
-		var unread []string
-		for _, problem := range x.Problems {
-			if !errors.Is(problem, index.ErrUnfinished) {
-				unread = append(unread, filepath.Base(problem.Path))
-			}
-		}
-		if slices.Reverse(unread); unread != nil {
-			lines = append(lines, fmt.Sprintf("Some work is left out, because %s cannot be read; `stateport doctor` says why.", prose.List(unread, 2)))
-		}
+	if unread := e.unreadablePorts(); unread != nil {
+		skipped := fault.New(fault.PortSkipped, "Some work is left out, because %s cannot be read", prose.List(unread, 2))
+		lines = append(lines, e.opts.Wording.Explain(skipped)+".")
 	}
-	if at, from := e.store.Restored(); !at.IsZero() && time.Since(at) < restoreTold && !e.recovered {
-		lines = append(lines, restoreNotice(from))
+	if at, _ := e.store.Restored(); !at.IsZero() && time.Since(at) < restoreNoticeTime && !e.recovered {
+		lines = append(lines, e.restoreNotice())
 	}
 	return lines
 }
 
-func restoreNotice(from string) string {
-	return "The store had been deleted, as by `git clean -x`, and was brought back from " + from +
-		". If the hooks' settings went too, `stateport setup` writes them again."
+// unreadablePorts returns the names of the files that cannot be read, newest first.
+func (e *Engine) unreadablePorts() (names []string) {
+	x, err := e.Index()
+	if err != nil {
+		return nil
+	}
+	for _, problem := range slices.Backward(x.Problems) {
+		if !errors.Is(problem, index.ErrUnfinished) {
+			names = append(names, filepath.Base(problem.Path))
+		}
+	}
+	return names
 }
 
-// recoverStore brings back a store that has gone.
+func (e *Engine) restoreNotice() string {
+	_, from := e.store.Restored()
+	return e.opts.Wording.Explain(fault.New(fault.StoreRestored, "The store had been deleted, as by `git clean -x`, and was brought back from %s", from)) + "."
+}
+
+// recoverStore brings back a store that has gone, and says so.
 func (e *Engine) recoverStore() {
 	var err error
-	if e.recovered, err = e.store.Recover(); err != nil {
+	e.recovered, err = e.store.Recover()
+	switch {
+	case err != nil:
 		e.Warn("%v", err)
-	} else if _, from := e.store.Restored(); e.recovered && e.opts.Notify != nil {
-		e.opts.Notify(restoreNotice(from))
-	} else if e.recovered {
-		e.Warn("%s To delete it for good, remove that folder as well.", restoreNotice(from))
+	case e.recovered && e.opts.Notify != nil:
+		e.opts.Notify(e.restoreNotice())
+	case e.recovered:
+		e.Warn("%s To delete it for good, remove that folder as well.", e.restoreNotice())
 	}
 }

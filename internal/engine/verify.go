@@ -78,12 +78,13 @@ func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.St
 	if err != nil {
 		return nil, 0, err
 	}
-	if state := v.situation.State; e.ActivePort(v.situation.History) == nil {
+	state := v.situation.State
+	if e.ActivePort(v.situation.History) == nil {
 		if state.Port == nil {
 			return nil, 0, ErrNoPort
 		}
 		child := &timeline.Port{Title: state.Port.Title, Automatic: true, Parent: &timeline.Parent{PortID: state.Port.ID, EventID: state.Last.EventID, SameWork: true}}
-		if err := here.OpenPort(ctx, child, titleClaim(state.Port, e.claim()), func(*port.Writer) error { return nil }); err != nil {
+		if err := here.OpenPort(ctx, child, titleClaim(state.Port, e.Claim()), func(*port.Writer) error { return nil }); err != nil {
 			return nil, 0, err
 		}
 		here.opts.Port = child.ID

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/evidence/shell"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
@@ -42,13 +43,22 @@ func (e *Engine) Write(ctx context.Context, events []*timeline.Event, change fun
 		e.upkeepIfDue(ctx)
 	}
 	if e.opts.Author != "" && isReadOnly(err) {
-		return fmt.Errorf("%w; if a sandbox keeps you from writing, use the stateport MCP server's tool of the same name, such as mcp__stateport__mark", err)
+		return fault.New(fault.ReadOnlyForAgent, "%w", err)
 	}
 	return err
 }
 
 func isReadOnly(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+// PrepareToWrite is Prepare, and also fails if the settings cannot be used. It lets a caller
+// find out that Write would refuse an event before taking a snapshot or making a commit.
+func (e *Engine) PrepareToWrite(event *timeline.Event) error {
+	if _, err := e.settings(); err != nil {
+		return err
+	}
+	return e.Prepare(event)
 }
 
 // Prepare dates an event, checks its size and redacts it.
@@ -62,7 +72,7 @@ func (e *Engine) Prepare(event *timeline.Event) error {
 	}
 	for _, text := range event.Texts() {
 		if len(*text) > MaxText {
-			return fmt.Errorf("a text of %d bytes is over the limit of 64 KiB, and nothing was recorded; put it in a file and name that with --file", len(*text))
+			return fault.New(fault.TextTooLong, "a text of %d bytes is over the limit of 64 KiB, and nothing was recorded", len(*text))
 		}
 		*text = e.Redact(strings.ToValidUTF8(*text, "\ufffd"))
 	}
@@ -74,11 +84,12 @@ func (e *Engine) Prepare(event *timeline.Event) error {
 
 // Snapshot stores this worktree's code as it is now, with the ids of the given paths.
 func (e *Engine) Snapshot(ctx context.Context, paths ...string) *timeline.Snapshot {
-	return e.snapshot(ctx, e.Code(), paths...)
+	return e.SnapshotOf(ctx, e.Code(), paths...)
 }
 
-// snapshot never fails a write: an event without the code is better than none.
-func (e *Engine) snapshot(ctx context.Context, code *evidence.Code, paths ...string) *timeline.Snapshot {
+// SnapshotOf is Snapshot for any worktree's code. It only warns of a failure, since
+// an event without the code is better than none.
+func (e *Engine) SnapshotOf(ctx context.Context, code *evidence.Code, paths ...string) *timeline.Snapshot {
 	snapshot, err := code.Snapshot(ctx, paths...)
 	if err != nil && !isReadOnly(err) {
 		e.Warn("no snapshot of the code was taken: %v", err)

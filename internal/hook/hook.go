@@ -125,7 +125,7 @@ func (c *call) open() bool {
 		Dir: cmp.Or(c.event.Dir, "."), Author: c.host.Name(), Conversation: c.event.Session,
 		Now: c.Now, LockWait: lockWait, KeepIndex: true, IndexBy: time.Now().Add(indexTime),
 		Warn:   func(message string) { c.fail(errors.New(message)) },
-		Notify: c.tell,
+		Notify: c.tell, Wording: wording(),
 	})
 	if err != nil || !c.e.Store().Exists() {
 		return false
@@ -178,7 +178,7 @@ func (c *call) report() {
 	}
 	beat := heartbeat.Beat{At: c.Now(), Event: prose.Clip(c.event.Name, 100), Through: c.through}
 	if err := errors.Join(c.problems...); err != nil {
-		beat.Error = prose.Clip(c.e.Redact(err.Error()), 1000)
+		beat.Error = prose.Clip(c.e.Redact(wording().Explain(err)), 1000)
 	}
 	_ = heartbeat.Record(c.e.Store(), c.host.Name(), beat) // there is nowhere else to say so
 }

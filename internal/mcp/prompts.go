@@ -57,7 +57,7 @@ func (r *request) fill(form *template.Template, argument string) (string, error)
 		return "", err
 	}
 	if len(known.failures) > 0 {
-		return "", errors.New(inToolTerms(known.failures[0]))
+		return "", errors.New(explain(known.failures[0]))
 	}
 	return r.withWarnings(filled.String()), nil
 }

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project"
+	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -22,33 +22,26 @@ func (s *server) addRecordTools() {
 	addTool(s, "doctor", reads, "Find loops and stale or weak records.", (*request).doctor)
 }
 
-// addArgs has the fields that a record begins with. The rest, which tell how it
-// went on, are offered only by set, since each would be paid for twice.
 type addArgs struct {
-	Type       recordType `json:"type"`
-	Text       string     `json:"text"`
-	Why        *string    `json:"why,omitempty"`
-	Files      []string   `json:"files,omitempty"`
-	Goal       *string    `json:"goal,omitempty"`
-	After      []string   `json:"after,omitempty"`
-	Next       *string    `json:"next,omitempty"`
-	Check      *string    `json:"check,omitempty"`
-	Owner      *string    `json:"owner,omitempty"`
-	Tags       []string   `json:"tags,omitempty"`
-	Due        *string    `json:"due,omitempty"`
-	Mitigation *string    `json:"mitigation,omitempty"`
+	Type recordType `json:"type"`
+	Text string     `json:"text"`
+	records.Values
 }
 
-func (r *request) add(a addArgs) (string, error) {
-	return r.receipt(r.Add(r.ctx, timeline.Type(a.Type), engine.Values{
-		Text: &a.Text, Why: a.Why, Files: a.Files, Goal: a.Goal, After: a.After, Next: a.Next,
-		Check: a.Check, Owner: a.Owner, Tags: a.Tags, Due: a.Due, Mitigation: a.Mitigation,
-	}))
+// offered lists the fields that a record begins with. The rest, which tell how it
+// went on, are offered only by set, since each would be paid for twice.
+func (addArgs) offered() []string {
+	return strings.Fields("type text why files goal after next check owner tags due mitigation")
+}
+
+func (r *request) add(args addArgs) (string, error) {
+	args.Values.Text = &args.Text
+	return r.receipt(records.Add(r.ctx, r.Engine, timeline.Type(args.Type), args.Values))
 }
 
 type setArgs struct {
 	ID string `json:"id"`
-	engine.Values
+	records.Values
 	// These take the place of the fields that the command line gives as any text.
 	Status     *status      `json:"status,omitempty"`
 	Confidence *json.Number `json:"confidence,omitempty"`
@@ -56,10 +49,10 @@ type setArgs struct {
 
 func (r *request) set(args setArgs) (string, error) {
 	args.Values.Status, args.Values.Confidence = (*string)(args.Status), (*string)(args.Confidence)
-	return r.receipt(r.Set(r.ctx, args.ID, args.Values))
+	return r.receipt(records.Set(r.ctx, r.Engine, args.ID, args.Values))
 }
 
-func (r *request) receipt(outcome *engine.Outcome, err error) (string, error) {
+func (r *request) receipt(outcome *records.Outcome, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}

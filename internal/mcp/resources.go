@@ -67,9 +67,9 @@ func (s *server) reader(res resource) sdk.ResourceHandler {
 		content, err := res.read(r, given["id"])
 		switch {
 		case isEmptyProject(err):
-			content = inToolTerms(err) // a resource that is listed can always be read
+			content = explain(err) // a resource that is listed can always be read
 		case err != nil:
-			return nil, errors.New(inToolTerms(err))
+			return nil, errors.New(explain(err))
 		case res.mime != html:
 			content = r.reply(content)
 		}

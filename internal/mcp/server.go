@@ -69,6 +69,7 @@ func (s *server) open(ctx context.Context, client *sdk.Implementation, meta sdk.
 	r := &request{ctx: ctx, machine: s.machine, author: authorOf(client)}
 	opts := s.opts
 	opts.Author, opts.Port = r.author, cmp.Or(port, opts.Port)
+	opts.Wording = wording()
 	opts.Conversation, _ = meta["sessionId"].(string) // Codex gives it with each call
 	opts.Warn = func(message string) {
 		r.mu.Lock()
@@ -112,7 +113,7 @@ func (r *request) withWarnings(reply string) string {
 		lines = append(lines, "Warning: "+prose.Text(warning))
 	}
 	if len(r.warnings) > most {
-		lines = append(lines, prose.Count(len(r.warnings)-most, "more warning")+": `stateport doctor`.")
+		lines = append(lines, prose.Count(len(r.warnings)-most, "more warning")+"; the doctor tool lists them.")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -58,11 +58,16 @@ func oneOf(words ...string) *jsonschema.Schema {
 	return schema
 }
 
-// schemaOf describes the fields of Args in as few bytes as will do.
+// schemaOf describes the fields of Args in as few bytes as will do. If Args has
+// a method offered, the schema has only the arguments that it lists.
 func schemaOf[Args any]() *jsonschema.Schema {
 	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{TypeSchemas: schemas()})
 	if err != nil {
 		panic(err) // Args is wrongly declared
+	}
+	if some, ok := any(*new(Args)).(interface{ offered() []string }); ok {
+		schema.PropertyOrder = some.offered()
+		maps.DeleteFunc(schema.Properties, func(name string, _ *jsonschema.Schema) bool { return !slices.Contains(schema.PropertyOrder, name) })
 	}
 	schema.AdditionalProperties = nil // refuseUnknown does its job
 	if schema.Properties == nil {
@@ -110,27 +115,10 @@ func addTool[Args any](s *server, name string, does effect, description string, 
 		}
 		reply, err := run(r, args)
 		if err != nil {
-			reply = inToolTerms(err)
+			reply = explain(err)
 		}
 		return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: r.reply(reply)}}}, nil, nil
 	})
-}
-
-// inToolTerms words the commonest errors for an agent whose shell may be unable
-// to run the command that they name.
-func inToolTerms(err error) string {
-	if active, ok := errors.AsType[*engine.ActiveError](err); ok {
-		return fmt.Sprintf("Port %s is still active here. Add to it with the mark tool, or finish it with the end tool.", active.PortID)
-	}
-	switch {
-	case isEmptyProject(err):
-		return "Nothing has been recorded here yet. Open a port with the start tool."
-	case errors.Is(err, engine.ErrNoActivePort):
-		return `No port is active here. Open one with the start tool; give it parent "latest" to go on from the last.`
-	case errors.Is(err, engine.ErrNoNextStep):
-		return "The port is still active, because the next agent needs a next step. Call end again with next."
-	}
-	return err.Error()
 }
 
 func isEmptyProject(err error) bool {

@@ -63,16 +63,16 @@ func Board(ctx context.Context, opts engine.Options, dirs []string) (*Overview, 
 func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	var warned sync.Once
 	fail := func(message string) { warned.Do(func() { r.Freshness, r.Error = "broken", message }) }
-	e, err := capture.Open(engine.Options{Dir: r.Path, Author: opts.Author, Now: opts.Now, Warn: fail})
+	e, err := capture.Open(engine.Options{Dir: r.Path, Author: opts.Author, Now: opts.Now, Warn: fail, Wording: opts.Wording})
 	if err != nil {
-		fail(err.Error())
+		fail(opts.Wording.Explain(err))
 		return
 	}
 	commits := recentCommits(ctx, e, commitsCounted)
 	defer commits()
 	p, err := read(e, engine.Place{})
 	if err != nil {
-		fail(err.Error())
+		fail(opts.Wording.Explain(err))
 		return
 	}
 	r.Bearings, r.ranking = p.bearings(), p.ranking()

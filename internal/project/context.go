@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/internal/term"
@@ -73,7 +74,7 @@ func Context(ctx context.Context, e *engine.Engine, names []string) (*Reading, e
 		return nil, err
 	}
 	if len(names) > maxNames {
-		return nil, engine.BadValuef("%d names are over the limit of %d; name their folder", len(names), maxNames)
+		return nil, fault.Invalid(fault.Plain, "%d names are over the limit of %d; name their folder", len(names), maxNames)
 	}
 	r := &reader{project: p, files: map[string]*File{}, credited: map[reason]bool{}, seeds: pathSet{}, ports: map[string]bool{}}
 	r.standing = r.standingNotes()
@@ -124,7 +125,7 @@ func (r *reader) begin(name string) error {
 		r.seed(paths[0], "asked for") // it is gone or yet to come, and something is recorded about it
 		return nil
 	}
-	return fmt.Errorf("%.80q is neither an id nor a path in the project; to look for words: stateport search", name)
+	return fault.New(fault.UnknownName, "%.80q is neither an id nor a path in the project", name)
 }
 
 func (r *reader) beginUnasked() {
@@ -236,13 +237,14 @@ func (r *Reading) Print(s *term.Screen) {
 	}
 	switch {
 	case f == nil:
-		say(s, term.Plain, "No file is known for that yet. Name some with --file on a task or a mark.")
+		say(s, term.Plain, "No file is known for that yet. Name some on a task or a mark.")
 	case len(r.About) > 0:
 		heading(s, "Read first")
 	default:
 		say(s, term.Bold, "Read first")
 	}
-	if f.print(s); len(r.Notes) == 0 {
+	f.print(s)
+	if len(r.Notes) == 0 {
 		return
 	}
 	heading(s, "Recorded about them")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -26,6 +27,8 @@ type Dialogue struct {
 	Page     int       `json:"page"`
 	Pages    int       `json:"pages"`
 	Messages []Message `json:"messages"`
+
+	wording fault.Wording
 }
 
 // Message is one thing said, with the commands and edits that followed it. Those
@@ -59,9 +62,9 @@ func ReadDialogue(ctx context.Context, e *engine.Engine, at engine.Place, page i
 	}
 	pages := paginate(messagesOf(events))
 	if page < 1 || page > len(pages) {
-		return nil, engine.BadValuef("there is no page %d; the dialogue has %s", page, prose.Count(len(pages), "page"))
+		return nil, fault.Invalid(fault.Plain, "there is no page %d; the dialogue has %s", page, prose.Count(len(pages), "page"))
 	}
-	return &Dialogue{PortID: state.Port.ID, Page: page, Pages: len(pages), Messages: pages[page-1]}, nil
+	return &Dialogue{PortID: state.Port.ID, Page: page, Pages: len(pages), Messages: pages[page-1], wording: e.Wording()}, nil
 }
 
 func messagesOf(events []*timeline.Event) (messages []Message) {
@@ -99,7 +102,8 @@ func paginate(messages []Message) [][]Message {
 	pages, used := [][]Message{{}}, 0
 	for _, m := range messages {
 		size := len(m.String())
-		if used += size; used > pageSize && len(pages[len(pages)-1]) > 0 {
+		used += size
+		if used > pageSize && len(pages[len(pages)-1]) > 0 {
 			pages, used = append(pages, nil), size
 		}
 		pages[len(pages)-1] = append(pages[len(pages)-1], m)
@@ -139,7 +143,7 @@ func (d *Dialogue) Print(s *term.Screen) {
 		text += "\n" + m.String()
 	}
 	if d.Page < d.Pages {
-		text += fmt.Sprintf("\nIt goes on with --page %d.\n", d.Page+1)
+		text += fmt.Sprintf("\nIt goes on with %s %d.\n", d.wording.Arg("page"), d.Page+1)
 	}
 	fmt.Fprint(s, text)
 }

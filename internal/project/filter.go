@@ -1,12 +1,12 @@
 package project
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -32,7 +32,7 @@ type Filter struct {
 	All bool
 }
 
-var errNegativeLimit = engine.BadValuef("--limit cannot be negative")
+var errNegativeLimit = fault.Invalid(fault.Plain, "%s cannot be negative", fault.Arg("limit"))
 
 // checks stands for the runs and claims of checks, which are of several types.
 const checks timeline.Type = "check"
@@ -50,7 +50,7 @@ func typeNamed(name string) (timeline.Type, error) {
 	}
 	if !t.IsRecord() && !t.IsMark() && !slices.Contains(others, t) {
 		names := strings.Fields("goals tasks rules risks questions maps decisions failures notes checks prompts replies commands")
-		return "", engine.BadValuef("%.40q is not a type%s\nThe types are: %s", name, prose.Suggest(name, names), strings.Join(names, ", "))
+		return "", fault.Invalid(fault.Plain, "%.40q is not a type%s\nThe types are: %s", name, prose.Suggest(name, names), strings.Join(names, ", "))
 	}
 	return t, nil
 }
@@ -64,7 +64,8 @@ type sieve struct {
 }
 
 func (p *project) sieve(f Filter) (s sieve, err error) {
-	if s.Filter = f; f.Limit < 0 {
+	s.Filter = f
+	if f.Limit < 0 {
 		return s, errNegativeLimit
 	}
 	if s.kind, err = typeNamed(f.Type); err != nil {
@@ -73,7 +74,7 @@ func (p *project) sieve(f Filter) (s sieve, err error) {
 	if strings.EqualFold(f.Status, string(Superseded)) {
 		s.status = Superseded
 	} else if f.Status != "" {
-		if s.status, err = engine.ParseStatus(f.Status); err != nil {
+		if s.status, err = records.ParseStatus(f.Status); err != nil {
 			return s, err
 		}
 	}
@@ -83,7 +84,7 @@ func (p *project) sieve(f Filter) (s sieve, err error) {
 			return s, err
 		}
 		if s.goal = p.state.Record(event.UID); s.goal == nil || event.Type != timeline.Goal {
-			return s, fmt.Errorf("%s is not a goal; `stateport list goals` shows them", event.ID)
+			return s, fault.New(fault.WrongRecord, "%s is not a goal", event.ID).About("", "goal")
 		}
 	}
 	if f.File != "" {

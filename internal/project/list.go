@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
 )
@@ -17,7 +18,8 @@ type Listing struct {
 	Items   []Item `json:"items"`
 	Omitted int    `json:"omitted,omitempty"`
 
-	sieve sieve
+	sieve   sieve
+	wording fault.Wording
 }
 
 // List returns the records, or with a type that is no record's the events of that type.
@@ -33,7 +35,7 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 	events := p.passing(s, p.listable(s.kind))
 	slices.Reverse(events)
 	events, omitted := limited(events, f)
-	listing := &Listing{Items: make([]Item, 0, len(events)), Omitted: omitted, sieve: s}
+	listing := &Listing{Items: make([]Item, 0, len(events)), Omitted: omitted, sieve: s, wording: e.Wording()}
 	for _, event := range events {
 		listing.Items = append(listing.Items, p.item(event))
 	}
@@ -125,7 +127,7 @@ func (l *Listing) Print(s *term.Screen) {
 	}
 	s.Table(rows)
 	if hidden > 0 {
-		say(s, term.Dim, "%d more that ended earlier: add --all.", hidden)
+		say(s, term.Dim, "%d more that ended earlier: add %s.", hidden, l.wording.Arg("all"))
 	}
 	if l.Omitted > 0 {
 		say(s, term.Dim, "%d more past the limit.", l.Omitted)
@@ -137,7 +139,8 @@ func (l *Listing) worthPrinting() (items []*Item, hidden int) {
 	const mostOver = 5
 	var over []*Item
 	for i := range l.Items {
-		if items = append(items, &l.Items[i]); l.Items[i].isOver() {
+		items = append(items, &l.Items[i])
+		if l.Items[i].isOver() {
 			over = append(over, &l.Items[i])
 		}
 	}
@@ -183,9 +186,9 @@ func (l *Listing) whyEmpty() string {
 	case f.Status+f.Tag+f.Owner+f.Goal+f.File+f.Port+f.From != "":
 		return "Nothing matches."
 	case f.kind == "":
-		return `There are no records yet. Add one with: stateport add goal|task|rule|risk|question|map "text"`
+		return "There are no records yet. Add one with: " + l.wording.Command(`add goal|task|rule|risk|question|map "text"`)
 	case f.kind.IsRecord():
-		return "There are no " + string(f.kind) + "s yet. Add one with: stateport add " + string(f.kind) + ` "text"`
+		return "There are no " + string(f.kind) + "s yet. Add one with: " + l.wording.Command(`add %s "text"`, f.kind)
 	}
 	return "There are none yet."
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -22,6 +23,8 @@ type Ranking struct {
 	Held []Item `json:"held,omitempty"`
 	// Step is the next step that the latest port recorded, if status gives that before any task.
 	Step string `json:"next_step,omitempty"`
+
+	wording fault.Wording
 }
 
 // Candidate is a task, and why it stands where it does.
@@ -55,7 +58,7 @@ func Next(_ context.Context, e *engine.Engine) (*Ranking, error) {
 func (p *project) ranking() *Ranking {
 	merits := p.merits()
 	slices.SortFunc(merits, better)
-	ranking := &Ranking{Items: []Candidate{}, Omitted: max(0, len(merits)-mostRanked)}
+	ranking := &Ranking{Items: []Candidate{}, Omitted: max(0, len(merits)-mostRanked), wording: p.engine.Wording()}
 	for _, m := range first(merits, mostRanked) {
 		readiness := p.readiness(m.task)
 		ranking.Items = append(ranking.Items, Candidate{Item: p.item(m.task.Event), Because: m.reasons(readiness), Readiness: readiness, merit: m})
@@ -82,7 +85,7 @@ func (r *Ranking) Print(s *term.Screen) {
 		f.add("Readiness", best.Readiness.String())
 	}
 	if best.Status != timeline.InProgress && best.Project == "" {
-		f.add("Take it", "stateport set "+best.ID+" --status in_progress")
+		f.add("Take it", r.wording.Command("set %s --status in_progress", best.ID))
 	}
 	f.add("But first", clip(r.Step, longText))
 	f.print(s)
@@ -97,13 +100,13 @@ func (r *Ranking) Print(s *term.Screen) {
 		s.Table(rows)
 	}
 	if more := len(r.Items) - 1 - len(rows) + r.Omitted; more > 0 {
-		say(s, term.Dim, "%d more: stateport list tasks", more)
+		say(s, term.Dim, "%d more: %s", more, r.wording.Command("list tasks"))
 	}
 }
 
 func (r *Ranking) printNone(s *term.Screen) {
 	if r.Held == nil {
-		say(s, term.Plain, `No task can be taken now. Add one with: stateport add task "text"`)
+		say(s, term.Plain, "No task can be taken now. Add one with: %s", r.wording.Command(`add task "text"`))
 	} else {
 		say(s, term.Plain, "No task can be taken now: each is blocked, deferred or after another.")
 		printItems(s, r.Held)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -19,7 +20,8 @@ type PortListing struct {
 	Items   []PortItem `json:"items"`
 	Omitted int        `json:"omitted,omitempty"`
 
-	now time.Time
+	now     time.Time
+	wording fault.Wording
 }
 
 // PortItem is a port without its events.
@@ -40,7 +42,7 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 		status = timeline.Active
 	}
 	if status != "" && status != timeline.Active && status != timeline.Paused || f.Tag+f.Owner+f.Goal+f.File+f.From != "" {
-		return nil, engine.BadValuef("ports can be chosen only by --status, which is active or paused")
+		return nil, fault.Invalid(fault.Plain, "ports can be chosen only by %s, which is active or paused", fault.Arg("status"))
 	}
 	if f.Limit < 0 {
 		return nil, errNegativeLimit
@@ -50,7 +52,7 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 		return nil, err
 	}
 	latest, _ := e.Port(history, "latest") // there may be none
-	listing := &PortListing{Items: []PortItem{}, now: e.Now()}
+	listing := &PortListing{Items: []PortItem{}, now: e.Now(), wording: e.Wording()}
 	threads := e.Threads(history)
 	for _, p := range history.Ports() {
 		item := PortItem{EventCount: len(p.Events), UpdatedAt: p.Last().CreatedAt, Latest: p == latest}
@@ -74,7 +76,7 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 // Print gives a row to each port.
 func (l *PortListing) Print(s *term.Screen) {
 	if len(l.Items) == 0 {
-		say(s, term.Plain, `There are no such ports. Open one with: stateport start "title"`)
+		say(s, term.Plain, "There are no such ports. Open one with: %s", l.wording.Command(`start "title"`))
 	}
 	// An id is what one copies from this list, so the rows are not a table, which would shorten it.
 	idWidth := 0

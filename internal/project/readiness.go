@@ -19,7 +19,7 @@ type Readiness struct {
 	Context float64 `json:"context"`
 	History float64 `json:"history"`
 	Clarity float64 `json:"clarity"`
-	// Missing names what would raise the score, each with its flag. It is never nil.
+	// Missing names what would raise the score, each with the argument that gives it. It is never nil.
 	Missing []string `json:"missing"`
 }
 
@@ -60,18 +60,19 @@ func (p *plan) tally(task *timeline.Record) {
 
 func (p *project) readiness(task *timeline.Record) Readiness {
 	r := Readiness{History: 0.5, Missing: []string{}}
-	has := func(fact bool, missing string) float64 {
+	has := func(fact bool, missing, arg string) float64 {
 		if !fact {
-			r.Missing = append(r.Missing, missing)
+			r.Missing = append(r.Missing, missing+aside(p.engine.Wording().Arg(arg)))
 		}
 		return half(fact)
 	}
-	r.Context = has(p.goalOf(task) != nil, "a goal (--goal)")
+	r.Context = has(p.goalOf(task) != nil, "a goal", "goal")
 	found := len(slices.DeleteFunc(slices.Clone(task.Files), func(path string) bool { return path == "." || !p.exists(path) }))
-	if has(found > 0 && found == len(task.Files), "files that exist (--file)"); found > 0 {
+	has(found > 0 && found == len(task.Files), "files that exist", "files")
+	if found > 0 {
 		r.Context += 0.5 * float64(found) / float64(len(task.Files))
 	}
-	r.Clarity = has(task.Check != "", "a check (--check)") + has(task.Next != "", "a next action (--next)")
+	r.Clarity = has(task.Check != "", "a check", "check") + has(task.Next != "", "a next action", "next")
 
 	var like tally
 	for _, t := range traits(task) {

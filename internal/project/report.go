@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
 )
@@ -22,11 +23,11 @@ type Receipt struct {
 	Guidance string `json:"guidance,omitempty"`
 	Commit   string `json:"commit,omitempty"`
 
-	outcome *engine.Outcome
+	outcome *records.Outcome
 }
 
 // Report describes what Add or Set did.
-func Report(_ context.Context, e *engine.Engine, o *engine.Outcome) (*Receipt, error) {
+func Report(_ context.Context, e *engine.Engine, o *records.Outcome) (*Receipt, error) {
 	p, err := read(e, engine.Place{})
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/search"
 	"github.com/stateport/stateport/internal/term"
@@ -42,7 +43,7 @@ type Hit struct {
 func Search(_ context.Context, e *engine.Engine, text string, f Filter) (*Hits, error) {
 	q, err := search.NewQuery(text)
 	if err != nil {
-		return nil, engine.BadValuef("%v", err)
+		return nil, fault.Invalid(fault.Plain, "%v", err)
 	}
 	find := searchIndexed
 	if f.Status+f.Tag+f.Owner+f.Goal+f.File+f.Port != "" { // the index knows only an event's type
@@ -119,11 +120,12 @@ func (h *Hits) Print(s *term.Screen) {
 			whole = append(whole, row)
 		}
 	}
-	if s.Table(whole); partial != nil {
+	s.Table(whole)
+	if partial != nil {
 		say(s, term.Dim, "With only some of the words:")
 		s.Table(partial)
 	}
 	if h.Omitted > 0 {
-		say(s, term.Dim, "%d more: add a word, a filter or --limit.", h.Omitted)
+		say(s, term.Dim, "%d more: add a word or a filter.", h.Omitted)
 	}
 }

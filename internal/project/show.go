@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
 )
@@ -46,7 +49,7 @@ func Show(ctx context.Context, e *engine.Engine, id, from string) (*Detail, erro
 		return nil, err
 	}
 	if at := p.state.From; at != nil && event.After(at) {
-		return nil, fmt.Errorf("%s was recorded after %s; leave out --from to see it", event.ID, at.ID)
+		return nil, fault.New(fault.Plain, "%s was recorded after %s; leave out %s to see it", event.ID, at.ID, fault.Arg("from"))
 	}
 	if event.Type.IsRecord() && p.state.Record(event.UID) == nil { // a rewind left it behind
 		p.plan = newPlan(p.history.Fold(timeline.View{From: p.state.From}))
@@ -54,7 +57,7 @@ func Show(ctx context.Context, e *engine.Engine, id, from string) (*Detail, erro
 	d := p.detail(event)
 	run := event
 	if d.Check != "" && !d.isOver() {
-		run = engine.LatestRun(p.state, d.Check)
+		run = records.LatestRun(p.state, d.Check)
 	}
 	if run != nil && run.IsCheck() {
 		look, _ := e.Code().Look(ctx) // without the code a check is unknown
@@ -132,14 +135,7 @@ func (d *Detail) describe(f *sheet) {
 		}
 		return strings.Join(lines, "\n")
 	}
-	f.add("Why", d.Why)
-	f.add("Answer", d.Answer)
-	f.add("Mitigation", d.Mitigation)
-	f.add("Reason", d.Reason)
-	f.add("Blocker", d.Blocker)
-	f.add("Waits on", d.WaitsOn)
-	f.add("Until", d.Until)
-	f.add("Next", d.Next)
+	d.describeTexts(f)
 	if d.Progress != nil && d.Progress.Total > 0 {
 		f.add("Progress", fmt.Sprintf("%s (%d%%)", d.Progress, 100*d.Progress.Done/d.Progress.Total))
 	}
@@ -157,9 +153,7 @@ func (d *Detail) describe(f *sheet) {
 	if d.Status == timeline.Done {
 		f.add("Evidence", d.proof())
 	}
-	f.add("Owner", d.Owner)
 	f.add("Tags", d.Value("tags"))
-	f.add("Phase", d.Phase)
 	f.add("Confidence", d.Value("confidence"))
 	if d.Overdue {
 		f.addIn(term.Red, "Due", d.Due+" (overdue)")
@@ -171,6 +165,16 @@ func (d *Detail) describe(f *sheet) {
 	}
 	f.add("Supersedes", d.Supersedes)
 	f.add("Replaced by", d.SupersededBy)
+}
+
+// describeTexts adds every field that is shown just as it is, labelled after its JSON key.
+func (d *Detail) describeTexts(f *sheet) {
+	shownOtherwise := strings.Fields("text files status goal after check tags confidence due evidence no_evidence")
+	for member := range reflect.TypeFor[timeline.Fields]().Fields() {
+		if key, _, _ := strings.Cut(member.Tag.Get("json"), ","); !slices.Contains(shownOtherwise, key) {
+			f.add(capitalised(strings.ReplaceAll(key, "_", " ")), d.Value(key))
+		}
+	}
 }
 
 // proof says what shows that a task is done.

@@ -9,6 +9,7 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/prose"
@@ -40,6 +41,7 @@ type Summary struct {
 	port         string
 	otherThreads []string
 	moreChecks   int
+	wording      fault.Wording
 }
 
 // Commit is one of the latest commits.
@@ -79,7 +81,7 @@ func (p *project) judged(ctx context.Context, look *evidence.Look) (checks []cap
 }
 
 func (p *project) summary(checks []capsule.Check, threads []capsule.Thread, commits []git.Commit) *Summary {
-	s := &Summary{Bearings: p.bearings(), Blockers: []Item{}, Checks: []capsule.Check{}, Commits: []Commit{}}
+	s := &Summary{Bearings: p.bearings(), Blockers: []Item{}, Checks: []capsule.Check{}, Commits: []Commit{}, wording: p.engine.Wording()}
 	if at := p.state.Port; at != nil {
 		s.PortID, s.port = at.ID, p.describePort(at)
 	}
@@ -172,7 +174,7 @@ func (m *Summary) Print(s *term.Screen) {
 	f.add("Open", join(", ", counted(m.Counts.Risks, "risk"), counted(m.Counts.Questions, "question")))
 	f.add("Threads", join("\n", strings.Join(first(m.otherThreads, mostListed), "\n"), others(len(m.otherThreads)-mostListed)))
 	if f == nil {
-		say(s, term.Plain, `Nothing is under way. Begin with: stateport start "what you are working on"`)
+		say(s, term.Plain, "Nothing is under way. Begin with: %s", m.wording.Command(`start "what you are working on"`))
 		return
 	}
 	f.addList(term.Dim, "Commits", len(m.Commits), 0, func(i int) string {

@@ -10,10 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/timeline"
 )
 
-var errGone = errors.New("that snapshot has expired or was taken on another machine, and no commit here has its code; continue with --start in this working copy")
+var errGone = fault.New(fault.CodeGone, "that snapshot has expired or was taken on another machine, and no commit here has its code")
 
 // locate returns the commit to branch from and the tree to check out. If the snapshot
 // is not stored, or its commit was squashed away, a commit with the same code stands in.
@@ -38,7 +39,7 @@ func (t *Trees) locate(ctx context.Context, s *timeline.Snapshot) (head, tree st
 	case s.Head == "":
 		return "", "", errors.New("git cannot make a worktree before the first commit; commit something and try again")
 	}
-	return "", "", fmt.Errorf("the snapshot needs commit %.7s, which git has pruned or never had; fetch it, or continue with --start in this working copy", head)
+	return "", "", fault.New(fault.CodeGone, "the snapshot needs commit %.7s, which git has pruned or never fetched", head)
 }
 
 // commitWithCode looks for a commit whose tree, less the store's tracked files, is the snapshot's.

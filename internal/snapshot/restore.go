@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
@@ -124,7 +125,7 @@ func checkWhole(ctx context.Context, worktree *git.Repo) error {
 		}
 	}
 	if missing != nil {
-		return fmt.Errorf("git has pruned what the snapshot needs for %s, or never fetched it; continue with --start in this working copy", prose.List(missing, 5))
+		return fault.New(fault.CodeGone, "git has pruned what the snapshot needs for %s, or never fetched it", prose.List(missing, 5))
 	}
 	return nil
 }

@@ -5,14 +5,13 @@ package setup
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/git"
 )
 
@@ -124,13 +123,13 @@ func (m Machine) dirs(ctx context.Context, r Request, target Target) ([]string, 
 	_, isHost := target.(agent.Host)
 	switch repo := git.At(r.Root); {
 	case r.Scope == agent.UserScope && !isHost:
-		return nil, fmt.Errorf("%s belongs to a project; leave out --scope user", target.Name())
+		return nil, fault.New(fault.Plain, "%s belongs to a project; leave out %s user", target.Name(), fault.Arg("scope"))
 	case r.Scope == agent.UserScope && m.Home == "":
-		return nil, errors.New("there is no home folder for --scope user; set HOME")
+		return nil, fault.New(fault.Plain, "there is no home folder for %s user; set HOME", fault.Arg("scope"))
 	case r.Scope == agent.UserScope:
 		return []string{m.Home}, nil
 	case isHost && m.IsHome(r.Root):
-		return nil, errors.New("settings in the home folder hold for every project; run this in a project, or add --scope user")
+		return nil, fault.New(fault.Plain, "settings in the home folder hold for every project; run this in a project, or add %s user", fault.Arg("scope"))
 	case isHost && r.Scope == agent.LocalScope && repo != nil:
 		// Git does not carry these files to the other worktrees, and Codex
 		// takes a linked worktree's hooks from the main one.

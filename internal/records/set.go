@@ -1,4 +1,4 @@
-package engine
+package records
 
 import (
 	"cmp"
@@ -8,21 +8,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
 // Set changes the record or the port with that id, or retires the mark or the check.
-func (e *Engine) Set(ctx context.Context, name string, v Values) (*Outcome, error) {
+func Set(ctx context.Context, eng *engine.Engine, name string, v Values) (*Outcome, error) {
+	e := editor{eng}
 	if reflect.ValueOf(v).IsZero() {
-		return nil, BadValuef("say what to change, as in: stateport set %.30s --status in_progress", name)
+		return nil, fault.Invalid(fault.NothingToSet, "no field was given").About(prose.Clip(name, 30), "")
 	}
-	to, err := e.destination(ctx, false)
+	to, err := e.NoteDestination(ctx)
 	if err != nil {
 		return nil, err
 	}
-	history, state, err := e.Standing(Place{})
+	history, state, err := e.Standing(engine.Place{})
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +39,12 @@ func (e *Engine) Set(ctx context.Context, name string, v Values) (*Outcome, erro
 	case subject.Type.IsMark() || subject.IsCheck() || subject.Type == timeline.Change:
 		return e.retire(ctx, to, history, state, subject, v)
 	}
-	return nil, fmt.Errorf("%s is an event of type %s, and only records, marks, checks and ports can be set; to erase its text: stateport forget %[1]s", subject.ID, subject.Type)
+	return nil, fault.New(fault.NotSettable, "%s is an event of type %s, and only records, marks, checks and ports can be set", subject.ID, subject.Type).About(subject.ID, "")
 }
 
-func (e *Engine) revise(ctx context.Context, to destination, history *timeline.History, state *timeline.State, subject *timeline.Event, v Values) (*Outcome, error) {
-	r, err := inSight(state, subject)
+// revise records an update of the fields that differ from the record as it stands.
+func (e editor) revise(ctx context.Context, to engine.Destination, history *timeline.History, state *timeline.State, subject *timeline.Event, v Values) (*Outcome, error) {
+	r, err := recordOf(state, subject)
 	if err != nil {
 		return nil, err
 	}
@@ -52,14 +55,11 @@ func (e *Engine) revise(ctx context.Context, to destination, history *timeline.H
 	if err := e.link(history, state, &wanted, v); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(refuseCycle(state, r, wanted), e.prove(ctx, history, state, to.code, r, subject.Type, &wanted, v)); err != nil {
+	if err := cmp.Or(refuseCycle(state, r, wanted), e.giveEvidence(ctx, history, state, to.Code, r, subject.Type, &wanted, v)); err != nil {
 		return nil, err
 	}
 	// What cannot be stored is refused before a commit is made, and a secret given again is no change.
-	if _, err := e.settings(); err != nil {
-		return nil, err
-	}
-	if err := e.Prepare(&timeline.Event{Fields: &wanted}); err != nil {
+	if err := e.PrepareToWrite(&timeline.Event{Fields: &wanted}); err != nil {
 		return nil, err
 	}
 	outcome := &Outcome{Subject: subject}
@@ -68,13 +68,14 @@ func (e *Engine) revise(ctx context.Context, to destination, history *timeline.H
 			return nil, err
 		}
 	}
-	event := &timeline.Event{Type: timeline.Update, Claim: e.claim(), UID: floorAfter(history, r.Last())}
+	event := &timeline.Event{Type: timeline.Update, Claim: e.Claim(), UID: engine.UIDFloorAfter(history, r.Last())}
 	if event.Update, event.Fields = r.Revise(wanted); event.Update == nil && !v.Confirm {
 		return outcome, nil
 	} else if event.Update == nil {
 		event.Update = &timeline.Revision{Target: subject.UID, Changed: []string{}}
 	}
-	if outcome.Event, event.Text = event, summary(subject, event); wanted.Text == subject.Text {
+	outcome.Event, event.Text = event, summary(subject, event)
+	if wanted.Text == subject.Text {
 		event.Text += ": " + prose.Clip(subject.Text, 100) // a later text is left out, since it can be forgotten by itself
 	}
 	if wanted.Status != r.Status {
@@ -82,36 +83,35 @@ func (e *Engine) revise(ctx context.Context, to destination, history *timeline.H
 		e.warnOfUnfinished(state, r, wanted)
 	}
 	if v.Files != nil {
-		e.warnOfMissing(wanted.Files)
+		e.WarnOfMissing(wanted.Files)
 	}
-	event.Snapshot = e.snapshot(ctx, to.code, wanted.Files...)
-	err = e.Write(ctx, []*timeline.Event{event}, func(w *port.Writer) error {
-		if v.Goal != nil || v.After != nil { // another writer may have made the other half of a cycle
-			_, now, err := e.Standing(Place{})
-			if err != nil {
-				return err
-			}
-			if err := refuseCycle(now, r, wanted); err != nil {
-				return err
-			}
+	event.Snapshot = e.SnapshotOf(ctx, to.Code, wanted.Files...)
+	err = e.RecordOrNote(ctx, to, event, func() error {
+		if v.Goal == nil && v.After == nil {
+			return nil
 		}
-		return e.appendOrNote(w, to, event)
+		_, now, err := e.Standing(engine.Place{}) // another writer may have made the other half of a cycle
+		if err != nil {
+			return err
+		}
+		return refuseCycle(now, r, wanted)
 	})
 	if err != nil && outcome.Commit != "" {
-		return nil, fmt.Errorf("commit %.7s was made, but the task is unchanged: %w; finish with: stateport set %s --status done --evidence %.7[1]s", outcome.Commit, err, subject.ID)
+		return nil, fault.New(fault.CommittedButUnset, "commit %.7s was made, but the task is unchanged: %w", outcome.Commit, err).About(subject.ID, outcome.Commit[:7])
 	}
 	return outcome, err
 }
 
-func (e *Engine) retire(ctx context.Context, to destination, history *timeline.History, state *timeline.State, subject *timeline.Event, v Values) (*Outcome, error) {
+// retire ends or confirms a mark or a check, which have no other fields to set.
+func (e editor) retire(ctx context.Context, to engine.Destination, history *timeline.History, state *timeline.State, subject *timeline.Event, v Values) (*Outcome, error) {
 	event := &timeline.Event{
-		Type: timeline.Update, Claim: e.claim(), UID: floorAfter(history, subject),
+		Type: timeline.Update, Claim: e.Claim(), UID: engine.UIDFloorAfter(history, subject),
 		Update: &timeline.Revision{Target: subject.UID, Changed: []string{}},
 	}
 	if !reflect.DeepEqual(v, Values{Confirm: true}) {
 		status, _ := ParseStatus(valueOf(v.Status)) // refused below, in better words
 		if !status.Ended() || !reflect.DeepEqual(v, Values{Status: v.Status, Reason: v.Reason}) {
-			return nil, BadValuef(`%s is not a record, so it can only be retired, with --status done or dropped; to reword a mark: stateport mark "new text" --supersedes %[1]s`, subject.ID)
+			return nil, fault.Invalid(fault.OnlyRetirable, "%s is not a record, so it can only be retired, with %s done or dropped", subject.ID, fault.Arg("status")).About(subject.ID, "")
 		}
 		if state.RetiredBy(subject) != nil {
 			return &Outcome{Subject: subject}, nil
@@ -120,8 +120,8 @@ func (e *Engine) retire(ctx context.Context, to destination, history *timeline.H
 	}
 	// The subject's text is left out, because an update is shared and a check from a transcript is not.
 	event.Text = summary(subject, event)
-	event.Snapshot = e.snapshot(ctx, to.code)
-	return &Outcome{Subject: subject, Event: event}, e.recordOrNote(ctx, to, event)
+	event.Snapshot = e.SnapshotOf(ctx, to.Code)
+	return &Outcome{Subject: subject, Event: event}, e.RecordOrNote(ctx, to, event, nil)
 }
 
 // summary is the text of an update, as a timeline shows it.
@@ -137,14 +137,4 @@ func summary(subject, update *timeline.Event) string {
 		return fmt.Sprintf("Set %s to %s", name, update.Fields.Status)
 	}
 	return fmt.Sprintf("Changed %s of %s", strings.Join(update.Update.Changed, ", "), name)
-}
-
-// floorAfter returns the UID that a new event must exceed to come after this one, whatever the clocks said.
-func floorAfter(history *timeline.History, event *timeline.Event) (floor string) {
-	for _, earlier := range history.Events() {
-		if floor = max(floor, earlier.UID); earlier == event {
-			break
-		}
-	}
-	return floor
 }

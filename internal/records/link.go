@@ -1,27 +1,26 @@
-package engine
+package records
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
 // link gives a record the goal and the earlier tasks that the values name.
-func (e *Engine) link(history *timeline.History, state *timeline.State, f *timeline.Fields, v Values) error {
-	find := func(flag, name string, t timeline.Type) (uid string, err error) {
+func (e editor) link(history *timeline.History, state *timeline.State, f *timeline.Fields, v Values) error {
+	find := func(arg fault.Arg, name string, t timeline.Type) (uid string, err error) {
 		event, err := e.Event(history, name)
 		if err != nil {
-			return "", fmt.Errorf("--%s takes the id of a %s, as `stateport list %[2]ss` shows them: %w", flag, t, err)
+			return "", fault.New(fault.WrongRecord, "%s takes the id of a %s: %w", arg, t, err).About("", string(t))
 		}
 		if event.Type != t {
-			return "", fmt.Errorf("--%s takes a %s, and %s is of type %s; `stateport list %[2]ss` shows them", flag, t, event.ID, event.Type)
+			return "", fault.New(fault.WrongRecord, "%s takes a %s, and %s is of type %s", arg, t, event.ID, event.Type).About("", string(t))
 		}
-		_, err = inSight(state, event)
+		_, err = recordOf(state, event)
 		return event.UID, err
 	}
 	names, err := items("tasks to wait on", v.After)
@@ -48,15 +47,15 @@ func (e *Engine) link(history *timeline.History, state *timeline.State, f *timel
 	return err
 }
 
-// inSight returns the record that an event opened, or says why the state lacks it.
-func inSight(state *timeline.State, event *timeline.Event) (*timeline.Record, error) {
+// recordOf returns the record that an event opened, or says why the state lacks it.
+func recordOf(state *timeline.State, event *timeline.Event) (*timeline.Record, error) {
 	if r := state.Record(event.UID); r != nil {
 		return r, nil
 	}
 	if event.Forgotten {
 		return nil, fmt.Errorf("%s %s was forgotten", event.Type, event.ID)
 	}
-	return nil, fmt.Errorf("%s %s was made after the event that this port continues from; add it again, or go back to it with: stateport continue %s --start", event.Type, event.ID, event.PortID)
+	return nil, fault.New(fault.RewoundPast, "%s %s was made after the event that this port continues from", event.Type, event.ID).About(event.PortID, "")
 }
 
 // refuseCycle fails if a new link would lead back to the record.
@@ -97,8 +96,8 @@ func refuseCycle(state *timeline.State, r *timeline.Record, wanted timeline.Fiel
 	return nil
 }
 
-// warnOfUnfinished speaks up when a record gets ahead of the tasks that it rests on.
-func (e *Engine) warnOfUnfinished(state *timeline.State, r *timeline.Record, wanted timeline.Fields) {
+// warnOfUnfinished warns if a task begins or a goal ends while tasks that should come first are open.
+func (e editor) warnOfUnfinished(state *timeline.State, r *timeline.Record, wanted timeline.Fields) {
 	var before, under []string
 	for _, task := range state.Open(timeline.Task) {
 		if slices.Contains(wanted.After, task.Event.UID) {
@@ -112,16 +111,5 @@ func (e *Engine) warnOfUnfinished(state *timeline.State, r *timeline.Record, wan
 	}
 	if under != nil && wanted.Status.Ended() {
 		e.Warn("goal %s still has %s: %s", r.Event.ID, prose.Count(len(under), "open task"), prose.List(under, 5))
-	}
-}
-
-// warnOfMissing catches a mistyped path. It is no error, since a task may be about a file that it will make.
-func (e *Engine) warnOfMissing(paths []string) {
-	missing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		_, err := os.Lstat(filepath.Join(e.store.Root(), path))
-		return err == nil
-	})
-	if len(missing) > 0 {
-		e.Warn("there is no such file yet: %s", prose.List(missing, 5))
 	}
 }

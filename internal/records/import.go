@@ -1,4 +1,4 @@
-package engine
+package records
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/importer"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/port"
@@ -19,23 +20,14 @@ import (
 // maxImportedRecords keeps an import within one port.
 const maxImportedRecords = 50_000
 
-// Imported says what one import did.
-type Imported struct {
-	// PortIDs are the ports that it wrote, and none if nothing was new.
-	PortIDs        []string
-	Added, Updated int
-	// Unmapped says, a sentence each, what was left out or changed.
-	Unmapped []string
-}
-
-// ImportRecords records another tool's store in a notes port of its own. What an
+// Import records another tool's store in a notes port of its own. What an
 // earlier import brought is kept up to date with its source, until it is changed here.
-func (e *Engine) ImportRecords(ctx context.Context, from *importer.Store) (Imported, error) {
+func Import(ctx context.Context, e *engine.Engine, from *importer.Store) (engine.Imported, error) {
 	if len(from.Items) > maxImportedRecords {
-		return Imported{}, fmt.Errorf("%s holds %d records, which is over the limit of %d; import a copy without the finished ones", from.Path, len(from.Items), maxImportedRecords)
+		return engine.Imported{}, fmt.Errorf("%s holds %d records, which is over the limit of %d; import a copy without the finished ones", from.Path, len(from.Items), maxImportedRecords)
 	}
-	job := &recordImport{Store: from, result: Imported{Unmapped: from.Unmapped}, standsFor: map[string]*timeline.Event{}}
-	folder, scope := e.placeOf(from.Root)
+	job := &recordImport{Store: from, result: engine.Imported{Unmapped: from.Unmapped}, recordFor: map[string]*timeline.Event{}}
+	folder, scope := placeOf(e, from.Root)
 	for _, item := range from.Items {
 		job.events = append(job.events, job.event(item, folder, scope))
 	}
@@ -55,16 +47,16 @@ func (e *Engine) ImportRecords(ctx context.Context, from *importer.Store) (Impor
 	return job.result, err
 }
 
-// placeOf returns a tool's root as a folder of the project, which one from
-// elsewhere takes to be the top, and a name that tells it from other roots.
-func (e *Engine) placeOf(root string) (folder, scope string) {
+// placeOf returns a tool's root as a folder of the project, or "" if it lies elsewhere,
+// and a short hash that tells that root from others.
+func placeOf(e *engine.Engine, root string) (folder, scope string) {
 	if abs, err := filepath.Abs(root); err == nil {
 		root = abs
 	}
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		root = resolved
 	}
-	if inside, err := filepath.Rel(e.store.Root(), root); err == nil && filepath.IsLocal(inside) {
+	if inside, err := filepath.Rel(e.Store().Root(), root); err == nil && filepath.IsLocal(inside) {
 		folder = filepath.ToSlash(inside)
 		root = folder
 	}
@@ -75,12 +67,12 @@ func (e *Engine) placeOf(root string) (folder, scope string) {
 // recordImport is one import of records, under way.
 type recordImport struct {
 	*importer.Store
-	result Imported
+	result engine.Imported
 	// events has one for each item, as it would be recorded anew.
 	events          []*timeline.Event
 	intent, closing *timeline.Event
-	// standsFor maps an item's key to the event that opens its record here.
-	standsFor map[string]*timeline.Event
+	// recordFor maps an item's key to the event that opens its record here.
+	recordFor map[string]*timeline.Event
 }
 
 // event has the source TOOL:KEY@SCOPE. Nobody knows who wrote it, so its claim is unknown.
@@ -95,9 +87,9 @@ func (job *recordImport) event(item importer.Item, folder, scope string) *timeli
 		event.Files = append(event.Files, path.Join(folder, file))
 	}
 	for _, text := range event.Texts() {
-		if len(*text) > MaxText {
+		if len(*text) > engine.MaxText {
 			job.report("a text of %q was cut to 64 KiB", prose.Clip(item.Text, 60))
-			*text = prose.Clip(*text, MaxText)
+			*text = prose.Clip(*text, engine.MaxText)
 		}
 	}
 	return event
@@ -147,7 +139,8 @@ func (job *recordImport) match(history *timeline.History) (fresh []*timeline.Eve
 	}
 	for i, event := range job.events {
 		record := cmp.Or(known[event.Source], known[anywhere(event)], event)
-		if job.standsFor[job.Items[i].Key] = record; record == event {
+		job.recordFor[job.Items[i].Key] = record
+		if record == event {
 			fresh = append(fresh, event)
 		}
 	}
@@ -157,11 +150,11 @@ func (job *recordImport) match(history *timeline.History) (fresh []*timeline.Eve
 // linked replaces the keys that fields refer to with the UIDs of their records.
 func (job *recordImport) linked(fields timeline.Fields) timeline.Fields {
 	if fields.Goal != "" {
-		fields.Goal = job.standsFor[fields.Goal].UID
+		fields.Goal = job.recordFor[fields.Goal].UID
 	}
 	fields.After = slices.Clone(fields.After)
 	for i, key := range fields.After {
-		fields.After[i] = job.standsFor[key].UID
+		fields.After[i] = job.recordFor[key].UID
 	}
 	return fields
 }
@@ -170,7 +163,7 @@ func (job *recordImport) linked(fields timeline.Fields) timeline.Fields {
 // that differ from their source and have been changed here.
 func (job *recordImport) updates(state *timeline.State) (updates []*timeline.Event, kept int) {
 	for i, event := range job.events {
-		record := state.Record(job.standsFor[job.Items[i].Key].UID)
+		record := state.Record(job.recordFor[job.Items[i].Key].UID)
 		if record == nil || record.Event.Source != event.Source {
 			continue
 		}

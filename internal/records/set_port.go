@@ -1,0 +1,42 @@
+package records
+
+import (
+	"context"
+	"reflect"
+	"strings"
+
+	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/timeline"
+)
+
+// subject returns the event that Set is to change. A port is named by its intent.
+func (e editor) subject(history *timeline.History, name string) (*timeline.Event, error) {
+	event, err := e.Event(history, name)
+	if err == nil || name == "" {
+		return event, err
+	}
+	p, portErr := e.Port(history, name)
+	if portErr == nil {
+		return p.Events[0], nil
+	}
+	if looksLikePort := name[0] >= '0' && name[0] <= '9' && len(name) > 4 && name[4] == '-'; looksLikePort || strings.EqualFold(name, "latest") {
+		return nil, portErr
+	}
+	return nil, err
+}
+
+// setPort renames a port, finishes its work, or takes back that it was finished.
+func (e editor) setPort(ctx context.Context, history *timeline.History, p *timeline.Port, v Values) (*Outcome, error) {
+	if p.Notes {
+		return nil, fault.Invalid(fault.Plain, "port %s only holds the records made between ports, so it cannot be renamed or finished", p.ID)
+	}
+	if !reflect.DeepEqual(v, Values{Text: v.Text, Status: v.Status}) {
+		return nil, fault.Invalid(fault.Plain, "only the text and the status of a port can be set")
+	}
+	status, _ := ParseStatus(valueOf(v.Status)) // refused below, with the statuses that a port can have
+	if v.Status != nil && !status.Ended() && status != timeline.Open {
+		return nil, fault.Invalid(fault.Plain, "%.40q is not a status that a port can be given; choose from done, dropped and open", *v.Status)
+	}
+	event, err := e.UpdatePort(ctx, history, p, v.Text, status)
+	return &Outcome{Subject: p.Events[0], Event: event}, err
+}
