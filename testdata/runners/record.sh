@@ -230,6 +230,8 @@ record_cargo() {
 	run pass 'cargo test'
 	run pass/quiet 'cargo test -q'
 	run pass/check 'cargo check'
+	run pass/build 'cargo build'
+	run pass/clippy 'cargo clippy -- -D warnings'
 	run none 'cargo test typo'
 	put tests/pay.rs '#[test] fn pays() { panic!("declined") }'
 	run fail/second-binary 'cargo test'
@@ -240,6 +242,26 @@ record_cargo() {
 	crate sum
 	run fail/compile 'cargo test'
 	run fail/check 'cargo check'
+	run fail/build 'cargo build'
+	crate 'return a + b;'
+	run pass/clippy-warning 'cargo clippy'
+	run fail/clippy 'cargo clippy -- -D warnings'
+}
+
+record_yarn() {
+	js_project +
+	put package.json '{"name": "shop", "version": "1.0.0", "private": true, "scripts": {"test": "mocha mocha", "check": "mocha mocha && cat missing"}}'
+	run pass 'yarn test'
+	run fail/check 'yarn run check'
+	js_project -
+	run fail 'yarn test'
+}
+
+record_staticcheck() {
+	go_project +
+	run pass 'staticcheck ./...'
+	put web/web.go 'package web' 'func unused() {}'
+	run fail 'staticcheck ./...'
 }
 
 java_test() {
@@ -296,7 +318,7 @@ record_dotnet() {
 	run fail/build 'dotnet build --disable-build-servers'
 }
 
-[ $# -gt 0 ] || set -- go python javascript tools wrappers cargo java rspec dotnet
+[ $# -gt 0 ] || set -- go python javascript tools wrappers yarn staticcheck cargo java rspec dotnet
 for group; do
 	mkdir "$scratch/$group" && cd "$scratch/$group" || exit
 	: >"$here/$group.txtar"
