@@ -24,11 +24,13 @@ type report struct {
 	strings.Builder
 	// private takes secrets and the user's folders out of a text.
 	private page.Redactor
+	// onBranch holds the events that were recorded while this branch was checked out.
+	onBranch map[*timeline.Event]bool
 }
 
 func (r *reader) markdown(home string) string {
 	hide := pathHider(r.engine.Store().Root(), home)
-	m := &report{reader: r, private: func(s string) string { return hide(r.redact(s)) }}
+	m := &report{reader: r, private: func(s string) string { return hide(r.redact(s)) }, onBranch: r.eventsOnBranch()}
 	fmt.Fprintf(m, "# %s\n\nAs of %s", m.text(r.projectName()), r.engine.Now().Format("2 Jan 2006, 15:04 MST"))
 	if r.branch != "" {
 		m.WriteString(", on " + m.code(r.branch))
@@ -76,20 +78,35 @@ func (m *report) list(heading string, items []string) {
 	}
 }
 
+// eventsOnBranch goes by each event's snapshot, or else the last before it, since a port
+// that was started by hand stays active when another branch is checked out.
+func (r *reader) eventsOnBranch() map[*timeline.Event]bool {
+	onBranch := map[*timeline.Event]bool{}
+	for _, p := range r.History.Ports() {
+		branch := p.Branch
+		for _, e := range p.Events {
+			if e.Snapshot != nil && e.Snapshot.Branch != "" {
+				branch = e.Snapshot.Branch
+			}
+			if branch == r.branch {
+				onBranch[e] = true
+			}
+		}
+	}
+	return onBranch
+}
+
 // belongs reports whether an event was recorded on this branch, and not drawn from a conversation.
 func (m *report) belongs(e *timeline.Event) bool {
-	return m.History.Port(e.PortID).Branch == m.branch && (e.Claim != timeline.Inferred || e.Type.IsRecord())
+	return m.onBranch[e] && (e.Claim != timeline.Inferred || e.Type.IsRecord())
 }
 
 // isOfOtherBranch reports whether a record was only ever touched in the work on other
 // branches. One made outside any port is the whole project's.
 func (m *report) isOfOtherBranch(item *project.Item) bool {
 	p := m.History.Port(item.PortID)
-	if p.Notes || p.Branch == m.branch {
-		return false
-	}
 	made, _ := m.History.FindEvent(item.EventID, p) // the item came from this history
-	return !slices.ContainsFunc(m.State.Record(made.UID).Updates, m.belongs)
+	return !p.Notes && !m.onBranch[made] && !slices.ContainsFunc(m.State.Record(made.UID).Updates, m.belongs)
 }
 
 func (m *report) summary() (lines []string) {

@@ -49,6 +49,18 @@ func TestMarkdownHoldsOnlyThisBranch(t *testing.T) {
 	}
 }
 
+func TestMarkdownOfAPortThatWorkedOnTwoBranches(t *testing.T) {
+	p := newProject(t)
+	p.run(program, "start", "Payments")
+	p.run(program, "mark", "-t", "decision", "Made on main")
+	p.run("git", "switch", "-qc", "other")
+	p.run(program, "mark", "-t", "decision", "Made on other")
+	p.run(program, "add", "task", "Added on other")
+	p.pullRequest().expect("h2 + ul li", `\AMade on other\nAdded on other \S+\z`)
+	p.run("git", "switch", "-q", "main")
+	p.pullRequest().expect("h2 + ul li", `\AMade on main\z`)
+}
+
 func TestMarkdownTextStaysText(t *testing.T) {
 	texts := []string{
 		"Fix pkg/__main__.py and *all* the ~~rest~~", "1. First", "2) Second", "- dash", "+ plus", "---", "# Heading", "> quote", "[ ] box", "[^1]: note",
