@@ -155,6 +155,8 @@ func explain(check capsule.Check) string {
 		return "It ran no tests."
 	case check.State == capsule.Unknown:
 		return "Its result was not seen."
+	case c.LineFailed:
+		return "Part of a line that failed: " + c.Within
 	case c.Failures != nil:
 		return strings.Join(c.Failures, "; ")
 	case c.Dir != "":

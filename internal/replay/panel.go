@@ -55,8 +55,9 @@ func (in Input) panel(ctx context.Context, code []codeState) ([]panelList, []lan
 		}
 	}
 	checks := slices.DeleteFunc(in.judge(ctx, runs, code), func(check *panelItem) bool {
-		saysNothing := check.State == passed || check.State == capsule.Unknown
-		return saysNothing && check.event.PortID != in.Port.ID
+		// Another port's run says nothing here if it neither failed nor can be compared with the code.
+		isComparable := check.event.Snapshot != nil && check.State != passed && check.State != capsule.Unknown
+		return check.event.PortID != in.Port.ID && !isComparable && check.State != capsule.Failing && check.State != capsule.Claimed
 	})
 	drawn := in.lanes(checks)
 	slices.Reverse(checks)
