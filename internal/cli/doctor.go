@@ -1,6 +1,6 @@
 package cli
 
-import "github.com/stateport/stateport/internal/project"
+import "github.com/stateport/stateport/internal/doctor"
 
 type doctorCommand struct {
 	Fix bool `help:"Mend what can be mended without losing a record, and prune expired snapshots."`
@@ -11,11 +11,11 @@ func (c *doctorCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	diagnosis, err := project.Doctor(s.ctx, e, s.machine(), c.Fix)
+	diagnosis, err := doctor.Examine(s.ctx, e, s.machine(), c.Fix)
 	if err != nil {
 		return err
 	}
-	if err := s.print(diagnosis); err != nil || diagnosis.Count(project.Error) == 0 {
+	if err := s.print(diagnosis); err != nil || diagnosis.Count(doctor.Error) == 0 {
 		return err
 	}
 	return errFaultsFound

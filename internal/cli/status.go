@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 
+	"github.com/stateport/stateport/internal/doctor"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/internal/prose"
@@ -23,7 +24,7 @@ func (s *session) warnOfMissingSetup(e *engine.Engine) {
 	if repo == nil || repo.Worktree() == "" {
 		return
 	}
-	if hosts, silent := project.HostsLacking(s.machine().Gaps(s.ctx, repo.Root), repo.Root); silent != nil {
+	if hosts, silent := doctor.HostsLacking(s.machine().Gaps(s.ctx, repo.Root), repo.Root); silent != nil {
 		e.Warn("setup has not reached this worktree, so nothing is recorded here for %s; run: stateport setup %s", prose.List(silent, 5), strings.Join(hosts, " "))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"embed"
 
 	"github.com/stateport/stateport/internal/agent/setup"
+	"github.com/stateport/stateport/internal/doctor"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/internal/project"
@@ -54,22 +55,27 @@ func Page(ctx context.Context, e *engine.Engine, machine setup.Machine) (string,
 
 // reader turns the project's answers into what the page and the Markdown show.
 type reader struct {
-	*project.Whole
-	engine *engine.Engine
-	redact page.Redactor
-	branch string
-	byID   map[string]*project.Item
+	*project.Survey
+	Findings []doctor.Finding
+	engine   *engine.Engine
+	redact   page.Redactor
+	branch   string
+	byID     map[string]*project.Item
 	// folder is the page's own among the rooms, and empty for a page without links.
 	folder string
 }
 
 func read(ctx context.Context, e *engine.Engine, machine setup.Machine) (*reader, error) {
-	whole, err := project.Survey(ctx, e, machine)
+	survey, err := project.ReadSurvey(ctx, e)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Whole: whole, engine: e, redact: e.Redact, branch: e.Branch(), byID: map[string]*project.Item{}}
-	for _, item := range whole.Records {
+	diagnosis, err := doctor.ExamineSurvey(ctx, e, machine, survey)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{Survey: survey, Findings: diagnosis.Findings, engine: e, redact: e.Redact, branch: e.Branch(), byID: map[string]*project.Item{}}
+	for _, item := range survey.Records {
 		r.byID[item.ID] = item
 	}
 	return r, nil

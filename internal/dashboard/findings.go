@@ -1,6 +1,6 @@
 package dashboard
 
-import "github.com/stateport/stateport/internal/project"
+import "github.com/stateport/stateport/internal/doctor"
 
 // findingGroup is the doctor's findings of one kind. Only the first is in view, so that one fault cannot crowd out the others.
 type findingGroup struct {
@@ -11,7 +11,7 @@ type findingGroup struct {
 type finding struct{ Severity, Message, Fix string }
 
 func (r *reader) findings() (groups []findingGroup) {
-	var previous project.Finding
+	var previous doctor.Finding
 	for _, f := range r.Findings {
 		shown := finding{Severity: string(f.Severity), Message: r.redact.Whole(f.Message), Fix: r.redact.Whole(f.Fix)}
 		if f.Code == previous.Code && f.Severity == previous.Severity {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/stateport/stateport/internal/doctor"
 	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/timeline"
@@ -121,7 +122,7 @@ func (r *request) context(args contextArgs) (string, error) {
 }
 
 func (r *request) doctor(noArgs) (string, error) {
-	return text(project.Doctor(r.ctx, r.Engine, r.machine, false))
+	return text(doctor.Examine(r.ctx, r.Engine, r.machine, false))
 }
 
 // text returns an answer as an agent reads it.

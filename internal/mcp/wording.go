@@ -64,6 +64,9 @@ var commandWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 
 // asToolCall words a suggested command line as a call of the tool with the same name.
 func asToolCall(line string) string {
+	if line == "continue --start" {
+		line = "start --parent latest" // no tool is named continue
+	}
 	words := commandWord().FindAllString(line, -1)
 	unnamed, isTool := unnamedArgs[words[0]]
 	if !isTool {

@@ -106,14 +106,3 @@ func Names(paths []string) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
 }
-
-// Size returns a number of bytes as people read it.
-func Size(bytes int64) string {
-	switch {
-	case bytes < 1e3:
-		return prose.Count(int(bytes), "byte")
-	case bytes < 1e6:
-		return fmt.Sprintf("%d kB", bytes/1e3)
-	}
-	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
-}

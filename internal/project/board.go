@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/capture"
+	"github.com/stateport/stateport/internal/commits"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 )
@@ -28,7 +30,7 @@ type Row struct {
 	// Name is the project's path from the folder that it was found under.
 	Name string `json:"name"`
 	Path string `json:"path"`
-	Bearings
+	Outline
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
 	// Freshness is "fresh", "behind" if the commits have moved on without the
 	// record, "unknown" without git, or "broken", when Error says how.
@@ -68,23 +70,23 @@ func (r *Row) fill(ctx context.Context, opts engine.Options) {
 		fail(opts.Wording.Explain(err))
 		return
 	}
-	commits := recentCommits(ctx, e, commitsCounted)
-	defer commits()
+	log := recentCommits(ctx, e, commits.MostCounted)
+	defer log()
 	p, err := read(e, engine.Place{})
 	if err != nil {
 		fail(opts.Wording.Explain(err))
 		return
 	}
-	r.Bearings, r.ranking = p.bearings(), p.ranking()
+	r.Outline, r.ranking = p.outline(), p.ranking()
 	if events := p.history.Events(); len(events) > 0 {
 		r.UpdatedAt = events[len(events)-1].CreatedAt
 	}
-	lag := p.lag(commits())
-	switch r.CommitsBehind = lag.commits; {
+	lag := commits.LagOf(p.history, log())
+	switch r.CommitsBehind = lag.Commits; {
 	case r.Error != "":
 	case e.Repo() == nil:
 		r.Freshness = "unknown"
-	case lag.matters():
+	case lag.Matters():
 		r.Freshness = "behind"
 	default:
 		r.Freshness = "fresh"
@@ -100,22 +102,22 @@ func (o *Overview) Next() *Ranking {
 		}
 		all.Omitted += row.ranking.Omitted
 		for _, c := range row.ranking.Items {
-			c.Project, c.merit.place = row.Name, len(all.Items)
+			c.Project, c.priority.place = row.Name, len(all.Items)
 			all.Items = append(all.Items, c)
 		}
 	}
-	slices.SortFunc(all.Items, func(a, b Candidate) int { return better(a.merit, b.merit) })
-	all.Items, all.Omitted = first(all.Items, mostRanked), all.Omitted+max(0, len(all.Items)-mostRanked)
+	slices.SortFunc(all.Items, func(a, b Candidate) int { return better(a.priority, b.priority) })
+	all.Items, all.Omitted = layout.First(all.Items, mostRanked), all.Omitted+max(0, len(all.Items)-mostRanked)
 	return all
 }
 
 // Print gives a row to each project, and then what is wrong with any that is broken.
 func (o *Overview) Print(s *term.Screen) {
 	if len(o.Items) == 0 {
-		say(s, term.Plain, "No project there has a store. Name the folder that holds your projects: stateport board ~/src")
+		layout.Say(s, term.Plain, "No project there has a store. Name the folder that holds your projects: stateport board ~/src")
 		return
 	}
-	rows := [][]term.Cell{{dim("PROJECT"), dim("GOAL"), dim("FOCUS"), dim("DONE"), dim("OPEN"), dim("UPDATED"), dim("STATE")}}
+	rows := [][]term.Cell{{layout.Dim("PROJECT"), layout.Dim("GOAL"), layout.Dim("FOCUS"), layout.Dim("DONE"), layout.Dim("OPEN"), layout.Dim("UPDATED"), layout.Dim("STATE")}}
 	for _, r := range o.Items {
 		done, age := "", ""
 		if r.Progress.Total > 0 {
@@ -124,14 +126,14 @@ func (o *Overview) Print(s *term.Screen) {
 		if !r.UpdatedAt.IsZero() {
 			age = prose.Ago(r.UpdatedAt, o.now)
 		}
-		open, state := term.Cell{Text: counted(r.Counts.Tasks, "task")}, coloured(r.Freshness)
+		open, state := term.Cell{Text: layout.Counted(r.Counts.Tasks, "task")}, layout.Coloured(r.Freshness)
 		if r.Counts.Blocked > 0 {
 			open = term.Cell{Text: fmt.Sprintf("%d, %d blocked", r.Counts.Tasks, r.Counts.Blocked), Colour: term.Red}
 		}
 		if r.Freshness == "behind" {
 			state.Text = fmt.Sprintf("%d behind", r.CommitsBehind)
 		}
-		rows = append(rows, []term.Cell{{Text: r.Name, Colour: term.Bold}, {Text: cmp.Or(clip(r.Goal, 40), "-")}, {Text: cmp.Or(clip(r.Focus, 40), "-")}, {Text: done}, open, dim(age), state})
+		rows = append(rows, []term.Cell{{Text: r.Name, Colour: term.Bold}, {Text: cmp.Or(layout.Clip(r.Goal, 40), "-")}, {Text: cmp.Or(layout.Clip(r.Focus, 40), "-")}, {Text: done}, open, layout.Dim(age), state})
 	}
 	const roomy = 72
 	if 0 < s.Width() && s.Width() < roomy { // only PROJECT, FOCUS, DONE and STATE fit
@@ -142,7 +144,7 @@ func (o *Overview) Print(s *term.Screen) {
 	s.Table(rows)
 	for _, r := range o.Items {
 		if r.Error != "" {
-			say(s, term.Plain, "\n%s: %s", s.Paint(term.Red, term.Line(r.Name)), clip(r.Error, 500))
+			layout.Say(s, term.Plain, "\n%s: %s", s.Paint(term.Red, term.Line(r.Name)), layout.Clip(r.Error, 500))
 		}
 	}
 }

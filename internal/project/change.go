@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -37,7 +38,7 @@ func changes(r *timeline.Record) (all []Change) {
 	opening.Status = cmp.Or(opening.Status, timeline.Open)
 	latest := map[string]string{}
 	for _, update := range r.Updates {
-		change := Change{ID: update.ID, Claim: update.Claim, Author: update.Author, Shared: update.Shared, CreatedAt: update.CreatedAt, origin: origin(update)}
+		change := Change{ID: update.ID, Claim: update.Claim, Author: update.Author, Shared: update.Shared, CreatedAt: update.CreatedAt, origin: layout.Origin(update)}
 		if len(update.Update.Changed) == 0 {
 			all = append(all, change)
 		}
@@ -46,7 +47,7 @@ func changes(r *timeline.Record) (all []Change) {
 			if !changedBefore {
 				was = opening.Value(field)
 			}
-			latest[field] = valueIn(update, field)
+			latest[field] = ValueIn(update, field)
 			change.Field, change.From, change.To = field, was, latest[field]
 			all = append(all, change)
 		}
@@ -54,8 +55,8 @@ func changes(r *timeline.Record) (all []Change) {
 	return all
 }
 
-// valueIn returns the value that an update gave a field, as people read it.
-func valueIn(update *timeline.Event, field string) string {
+// ValueIn returns the value that an update gave a field, as people read it.
+func ValueIn(update *timeline.Event, field string) string {
 	if update.Fields == nil {
 		return ""
 	}
@@ -67,15 +68,15 @@ func (c Change) String() string {
 	case c.Field == "":
 		return "as it stands"
 	case c.From == "":
-		return clip(c.To, longText)
+		return layout.Clip(c.To, layout.Long)
 	}
-	return clip(c.From, shortText) + " → " + cmp.Or(clip(c.To, longText), "(none)")
+	return layout.Clip(c.From, layout.Short) + " → " + cmp.Or(layout.Clip(c.To, layout.Long), "(none)")
 }
 
 func printChanges(s *term.Screen, changes []Change, now time.Time) {
 	var rows [][]term.Cell
 	for i, c := range changes {
-		row := []term.Cell{dim(c.ID), dim(prose.Ago(c.CreatedAt, now)), dim(c.origin), {Text: cmp.Or(c.Field, "confirmed")}, {Text: c.String()}}
+		row := []term.Cell{layout.Dim(c.ID), layout.Dim(prose.Ago(c.CreatedAt, now)), layout.Dim(c.origin), {Text: cmp.Or(c.Field, "confirmed")}, {Text: c.String()}}
 		if i > 0 && changes[i-1].ID == c.ID {
 			clear(row[:3])
 		}

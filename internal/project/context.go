@@ -11,6 +11,7 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/snapshot"
 	"github.com/stateport/stateport/internal/term"
@@ -20,9 +21,9 @@ import (
 const (
 	maxNames             = 100
 	mostFiles, mostNotes = 12, 12
-	// commitsMined is how far back files are seen to change together, and sweeping
+	// commitsMined is how far back files are seen to change together, and tooManyFiles
 	// the size of a commit or a port past which its files have little in common.
-	commitsMined, sweeping = 500, 30
+	commitsMined, tooManyFiles = 500, 30
 )
 
 // Reading is what to read before working on something.
@@ -142,7 +143,7 @@ func (r *reader) beginWith(e *timeline.Event) {
 	for _, path := range item.Files {
 		r.seed(path, "named by "+e.ID)
 	}
-	for _, word := range first(strings.Fields(join(" ", item.Text, item.Why, item.Next, item.Check)), 500) {
+	for _, word := range layout.First(strings.Fields(layout.Join(" ", item.Text, item.Why, item.Next, item.Check)), 500) {
 		path := strings.TrimPrefix(strings.Trim(strings.TrimRight(word, ".,;:!?"), "`'\"()"), "./")
 		if strings.ContainsAny(path, "./") && filepath.IsLocal(path) && r.isFile(path) && !r.seeds.has(path) {
 			r.seed(path, "mentioned by "+e.ID)
@@ -209,7 +210,7 @@ func (r *reader) reading() *Reading {
 	ranked := slices.SortedFunc(maps.Values(r.files), func(a, b *File) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.Path, b.Path)) })
 	for _, f := range ranked {
 		if len(reading.Files) < mostFiles && !snapshot.Within(f.Path, ".stateport") && r.isFile(f.Path) {
-			reading.Files = append(reading.Files, File{Path: f.Path, Because: first(f.Because, 3)})
+			reading.Files = append(reading.Files, File{Path: f.Path, Because: layout.First(f.Because, 3)})
 		}
 	}
 	var onSeeds, nearby []note
@@ -220,7 +221,7 @@ func (r *reader) reading() *Reading {
 			nearby = append(nearby, note)
 		}
 	}
-	for _, note := range first(append(onSeeds, nearby...), mostNotes) {
+	for _, note := range layout.First(append(onSeeds, nearby...), mostNotes) {
 		reading.Notes = append(reading.Notes, r.item(note.Event))
 	}
 	return reading
@@ -229,29 +230,29 @@ func (r *reader) reading() *Reading {
 // Print gives the files, then what is recorded about them.
 func (r *Reading) Print(s *term.Screen) {
 	for _, item := range r.About {
-		say(s, term.Plain, "For %s %s: %s", clip(string(item.Type), 20), item.ID, item.title())
+		layout.Say(s, term.Plain, "For %s %s: %s", layout.Clip(string(item.Type), 20), item.ID, item.title())
 	}
-	var f sheet
+	var f layout.Sheet
 	for _, file := range r.Files {
-		f.addIn(term.Plain, term.Line(file.Path), strings.Join(file.Because, "; "))
+		f.AddIn(term.Plain, term.Line(file.Path), strings.Join(file.Because, "; "))
 	}
 	switch {
 	case f == nil:
-		say(s, term.Plain, "No file is known for that yet. Name some on a task or a mark.")
+		layout.Say(s, term.Plain, "No file is known for that yet. Name some on a task or a mark.")
 	case len(r.About) > 0:
-		heading(s, "Read first")
+		layout.Heading(s, "Read first")
 	default:
-		say(s, term.Bold, "Read first")
+		layout.Say(s, term.Bold, "Read first")
 	}
-	f.print(s)
+	f.Print(s)
 	if len(r.Notes) == 0 {
 		return
 	}
-	heading(s, "Recorded about them")
+	layout.Heading(s, "Recorded about them")
 	var rows [][]term.Cell
 	for _, note := range r.Notes {
-		text := join(": ", note.title(), clip(note.Why, shortText)) + aside(note.Remarks(), clip(prose.List(note.Files, 2), shortText))
-		rows = append(rows, []term.Cell{dim(note.ID), coloured(string(note.Type)), {Text: text}})
+		text := layout.Join(": ", note.title(), layout.Clip(note.Why, layout.Short)) + layout.Aside(note.Remarks(), layout.Clip(prose.List(note.Files, 2), layout.Short))
+		rows = append(rows, []term.Cell{layout.Dim(note.ID), layout.Coloured(string(note.Type)), {Text: text}})
 	}
 	s.Table(rows)
 }

@@ -32,7 +32,7 @@ func (r *reader) followPorts() {
 			}
 			related = related || !e.Type.IsRecord() && r.touchesSeed(e.Files)
 		}
-		if related && (len(touched) <= sweeping || r.ports[p.ID]) {
+		if related && (len(touched) <= tooManyFiles || r.ports[p.ID]) {
 			for path := range touched {
 				times[path]++
 			}
@@ -56,7 +56,7 @@ func (r *reader) followCommits(commits []git.Commit) {
 		for _, path := range c.Files {
 			if r.seeds.overlaps(path) {
 				inside[path]++
-			} else if len(c.Files) <= sweeping && !isFirst {
+			} else if len(c.Files) <= tooManyFiles && !isFirst {
 				together[path]++
 				closeness[path] += 16 / float64(len(c.Files))
 			}

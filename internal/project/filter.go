@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/timeline"
@@ -55,15 +56,15 @@ func typeNamed(name string) (timeline.Type, error) {
 	return t, nil
 }
 
-// sieve is a Filter with its names looked up.
-type sieve struct {
+// resolvedFilter is a Filter with its names looked up.
+type resolvedFilter struct {
 	Filter
 	kind   timeline.Type
 	status timeline.Status
 	goal   *timeline.Record
 }
 
-func (p *project) sieve(f Filter) (s sieve, err error) {
+func (p *project) resolve(f Filter) (s resolvedFilter, err error) {
 	s.Filter = f
 	if f.Limit < 0 {
 		return s, errNegativeLimit
@@ -104,8 +105,8 @@ func (p *project) sieve(f Filter) (s sieve, err error) {
 	return s, nil
 }
 
-// passing returns the events that the sieve lets through.
-func (p *project) passing(s sieve, events []*timeline.Event) (passed []*timeline.Event) {
+// passing returns the events that the filter lets through.
+func (p *project) passing(s resolvedFilter, events []*timeline.Event) (passed []*timeline.Event) {
 	var under map[*timeline.Event]bool
 	if s.goal != nil {
 		under = p.everythingUnder(s.goal)
@@ -122,7 +123,7 @@ func (p *project) passing(s sieve, events []*timeline.Event) (passed []*timeline
 	return passed
 }
 
-func (s sieve) admits(item Item) bool {
+func (s resolvedFilter) admits(item Item) bool {
 	return (s.Status == "" || s.status == item.Status || s.status == timeline.Open && !item.isOver()) &&
 		(s.Owner == "" || strings.EqualFold(s.Owner, item.Owner)) &&
 		(s.Tag == "" || slices.ContainsFunc(item.Tags, func(tag string) bool { return strings.EqualFold(tag, s.Tag) })) &&
@@ -146,5 +147,5 @@ func limited[T any](items []T, f Filter) (kept []T, omitted int) {
 	if f.Limit == 0 {
 		return items, 0
 	}
-	return first(items, f.Limit), max(0, len(items)-f.Limit)
+	return layout.First(items, f.Limit), max(0, len(items)-f.Limit)
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/port"
 )
@@ -55,7 +56,7 @@ func (f *finder) walk(top, dir string, depth int) {
 		f.add(top, dir)
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && depth < deepestProject && name[0] != '.' && !isAmong(unsearched, name) {
+		if name := entry.Name(); entry.IsDir() && depth < deepestProject && name[0] != '.' && !slices.Contains(strings.Fields(unsearched), name) {
 			f.walk(top, filepath.Join(dir, name), depth+1)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -65,7 +66,8 @@ func (p *project) item(e *timeline.Event) Item {
 	if e.Type == timeline.Goal {
 		item.Progress = new(p.progressOf(r))
 	}
-	if days, dated := daysLeft(r, p.now); !r.Status.Ended() {
+	if !r.Status.Ended() {
+		days, dated := DaysLeft(r, p.now)
 		item.Unfinished, item.Overdue = ids(p.unfinished(r)), dated && days < 0
 	}
 	return item
@@ -80,8 +82,8 @@ func withShortIDs(f timeline.Fields) timeline.Fields {
 	return f
 }
 
-// daysLeft counts the days until a record is due, which are negative once it is overdue.
-func daysLeft(r *timeline.Record, now time.Time) (days int, dated bool) {
+// DaysLeft counts the days until a record is due, which are negative once it is overdue.
+func DaysLeft(r *timeline.Record, now time.Time) (days int, dated bool) {
 	if r.Due == "" {
 		return 0, false
 	}
@@ -98,45 +100,62 @@ func (i Item) title() string {
 	if i.Forgotten {
 		return "(forgotten)"
 	}
-	return clip(i.Text, longText)
+	return layout.Clip(i.Text, layout.Long)
 }
 
 // Remarks are what a row says of an item besides its text.
 func (i Item) Remarks() string {
 	var parts []string
-	say := func(is bool, format string, args ...any) {
+	remark := func(is bool, format string, args ...any) {
 		if is {
 			parts = append(parts, fmt.Sprintf(format, args...))
 		}
 	}
-	say(i.Type != timeline.Task && i.Status != "" && i.Status != timeline.Open && i.Answer == "", "%s", join(" by ", clip(string(i.Status), 20), i.SupersededBy))
+	remark(i.Type != timeline.Task && i.Status != "" && i.Status != timeline.Open && i.Answer == "", "%s", layout.Join(" by ", layout.Clip(string(i.Status), 20), i.SupersededBy))
 	if i.Progress != nil {
-		say(i.Progress.Total > 0, "%s", i.Progress)
+		remark(i.Progress.Total > 0, "%s", i.Progress)
 	}
-	say(i.Reason != "" && i.Status != timeline.Todo && i.Status != timeline.InProgress, "%s", clip(i.Reason, shortText))
-	say(i.Answer != "", "answer: %s", clip(i.Answer, shortText))
-	say(i.Status == timeline.Done && i.NoEvidence != "", "only claimed")
+	remark(i.Reason != "" && i.Status != timeline.Todo && i.Status != timeline.InProgress, "%s", layout.Clip(i.Reason, layout.Short))
+	remark(i.Answer != "", "answer: %s", layout.Clip(i.Answer, layout.Short))
+	remark(i.Status == timeline.Done && i.NoEvidence != "", "only claimed")
 	if !i.isOver() {
-		say(i.Mitigation != "", "mitigation: %s", clip(i.Mitigation, shortText))
-		say(i.Unfinished != nil, "after %s", prose.List(i.Unfinished, 3))
-		say(i.Overdue, "overdue since %s", i.Due)
-		say(i.Due != "" && !i.Overdue, "due %s", clip(i.Due, shortText))
-		say(i.Owner != "", "@%s", clip(i.Owner, shortText))
-		say(i.Tags != nil, "%s", clip("#"+strings.Join(i.Tags, " #"), shortText))
+		remark(i.Mitigation != "", "mitigation: %s", layout.Clip(i.Mitigation, layout.Short))
+		remark(i.Unfinished != nil, "after %s", prose.List(i.Unfinished, 3))
+		remark(i.Overdue, "overdue since %s", i.Due)
+		remark(i.Due != "" && !i.Overdue, "due %s", layout.Clip(i.Due, layout.Short))
+		remark(i.Owner != "", "@%s", layout.Clip(i.Owner, layout.Short))
+		remark(i.Tags != nil, "%s", layout.Clip("#"+strings.Join(i.Tags, " #"), layout.Short))
 	}
-	say(i.Shared, "shared")
+	remark(i.Shared, "shared")
 	return strings.Join(parts, "; ")
 }
 
 // line is the item's title and remarks.
-func (i Item) line() string { return i.title() + aside(i.Remarks()) }
+func (i Item) line() string { return i.title() + layout.Aside(i.Remarks()) }
 
 // label is the word that best says what an item is at a glance: a task's status, a check's state, or else the type.
 func (i Item) label() term.Cell {
 	if i.Type == timeline.Task {
-		return coloured(cmp.Or(string(i.Status), string(i.Type)))
+		return layout.Coloured(cmp.Or(string(i.Status), string(i.Type)))
 	}
-	return coloured(cmp.Or(string(i.State), string(i.Type)))
+	return layout.Coloured(cmp.Or(string(i.State), string(i.Type)))
 }
 
 func (p Progress) String() string { return fmt.Sprintf("%d/%d done", p.Done, p.Total) }
+
+// printItems prints a row for each item.
+func printItems(s *term.Screen, items []Item) {
+	var rows [][]term.Cell
+	for _, item := range items {
+		rows = append(rows, itemRow(item, ""))
+	}
+	s.Table(rows)
+}
+
+func itemRow(item Item, prefix string) []term.Cell {
+	text := term.Cell{Text: prefix + item.line()}
+	if item.isOver() {
+		text.Colour = term.Dim
+	}
+	return []term.Cell{layout.Dim(item.ID), item.label(), text}
+}

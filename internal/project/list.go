@@ -8,6 +8,7 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
 )
@@ -18,7 +19,7 @@ type Listing struct {
 	Items   []Item `json:"items"`
 	Omitted int    `json:"omitted,omitempty"`
 
-	sieve   sieve
+	filter  resolvedFilter
 	wording fault.Wording
 }
 
@@ -28,14 +29,14 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := p.sieve(f)
+	s, err := p.resolve(f)
 	if err != nil {
 		return nil, err
 	}
 	events := p.passing(s, p.listable(s.kind))
 	slices.Reverse(events)
 	events, omitted := limited(events, f)
-	listing := &Listing{Items: make([]Item, 0, len(events)), Omitted: omitted, sieve: s, wording: e.Wording()}
+	listing := &Listing{Items: make([]Item, 0, len(events)), Omitted: omitted, filter: s, wording: e.Wording()}
 	for _, event := range events {
 		listing.Items = append(listing.Items, p.item(event))
 	}
@@ -101,7 +102,7 @@ func (p *project) recordedChecks() []*timeline.Event {
 // Print groups the items by type, with goals as a tree and what needs attention first.
 func (l *Listing) Print(s *term.Screen) {
 	if len(l.Items) == 0 {
-		say(s, term.Plain, "%s", l.whyEmpty())
+		layout.Say(s, term.Plain, "%s", l.whyEmpty())
 		return
 	}
 	items, hidden := l.worthPrinting()
@@ -120,17 +121,17 @@ func (l *Listing) Print(s *term.Screen) {
 		if item.Type == timeline.Goal {
 			continue
 		}
-		if i > 0 && item.Type != items[i-1].Type && l.sieve.kind == "" {
+		if i > 0 && item.Type != items[i-1].Type && l.filter.kind == "" {
 			rows = append(rows, nil)
 		}
 		rows = append(rows, itemRow(*item, ""))
 	}
 	s.Table(rows)
 	if hidden > 0 {
-		say(s, term.Dim, "%d more that ended earlier: add %s.", hidden, l.wording.Arg("all"))
+		layout.Say(s, term.Dim, "%d more that ended earlier: add %s.", hidden, l.wording.Arg("all"))
 	}
 	if l.Omitted > 0 {
-		say(s, term.Dim, "%d more past the limit.", l.Omitted)
+		layout.Say(s, term.Dim, "%d more past the limit.", l.Omitted)
 	}
 }
 
@@ -144,7 +145,7 @@ func (l *Listing) worthPrinting() (items []*Item, hidden int) {
 			over = append(over, &l.Items[i])
 		}
 	}
-	if l.sieve.All || l.sieve.Status != "" || len(over) <= mostOver {
+	if l.filter.All || l.filter.Status != "" || len(over) <= mostOver {
 		return items, 0
 	}
 	slices.SortStableFunc(over, func(a, b *Item) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
@@ -182,7 +183,7 @@ func goalTree(goals []*Item) (rows [][]term.Cell) {
 }
 
 func (l *Listing) whyEmpty() string {
-	switch f := l.sieve; {
+	switch f := l.filter; {
 	case f.Status+f.Tag+f.Owner+f.Goal+f.File+f.Port+f.From != "":
 		return "Nothing matches."
 	case f.kind == "":

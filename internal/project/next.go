@@ -7,6 +7,7 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -35,7 +36,7 @@ type Candidate struct {
 	Because   []string  `json:"because"`
 	Readiness Readiness `json:"readiness"`
 
-	merit merit
+	priority priority
 }
 
 // Next ranks the tasks that are neither blocked, deferred nor waiting on another.
@@ -46,7 +47,7 @@ func Next(_ context.Context, e *engine.Engine) (*Ranking, error) {
 	}
 	ranking := p.ranking()
 	if len(ranking.Items) == 0 {
-		ranking.Held = p.items(first(p.state.Open(timeline.Task), mostRanked)...)
+		ranking.Held = p.items(layout.First(p.state.Open(timeline.Task), mostRanked)...)
 	}
 	if step := p.nextStep(p.bestTask()); step != nil {
 		ranking.Step = step.Text
@@ -56,12 +57,12 @@ func Next(_ context.Context, e *engine.Engine) (*Ranking, error) {
 
 // ranking describes the best few of the tasks that can be taken.
 func (p *project) ranking() *Ranking {
-	merits := p.merits()
-	slices.SortFunc(merits, better)
-	ranking := &Ranking{Items: []Candidate{}, Omitted: max(0, len(merits)-mostRanked), wording: p.engine.Wording()}
-	for _, m := range first(merits, mostRanked) {
+	priorities := p.priorities()
+	slices.SortFunc(priorities, better)
+	ranking := &Ranking{Items: []Candidate{}, Omitted: max(0, len(priorities)-mostRanked), wording: p.engine.Wording()}
+	for _, m := range layout.First(priorities, mostRanked) {
 		readiness := p.readiness(m.task)
-		ranking.Items = append(ranking.Items, Candidate{Item: p.item(m.task.Event), Because: m.reasons(readiness), Readiness: readiness, merit: m})
+		ranking.Items = append(ranking.Items, Candidate{Item: p.item(m.task.Event), Because: m.reasons(readiness), Readiness: readiness, priority: m})
 	}
 	return ranking
 }
@@ -73,45 +74,45 @@ func (r *Ranking) Print(s *term.Screen) {
 		return
 	}
 	best := r.Items[0]
-	say(s, term.Plain, "%s%s", s.Paint(term.Bold, best.title()), aside(best.ID))
-	var f sheet
-	f.add("Project", term.Line(best.Project))
-	f.add("Because", strings.Join(best.Because, "; "))
-	f.add("Owner", clip(best.Owner, shortText))
-	f.add("Next", clip(best.Next, longText))
-	f.add("Files", prose.List(best.Files, 5))
-	f.add("Check", clip(best.Check, longText))
+	layout.Say(s, term.Plain, "%s%s", s.Paint(term.Bold, best.title()), layout.Aside(best.ID))
+	var f layout.Sheet
+	f.Add("Project", term.Line(best.Project))
+	f.Add("Because", strings.Join(best.Because, "; "))
+	f.Add("Owner", layout.Clip(best.Owner, layout.Short))
+	f.Add("Next", layout.Clip(best.Next, layout.Long))
+	f.Add("Files", prose.List(best.Files, 5))
+	f.Add("Check", layout.Clip(best.Check, layout.Long))
 	if len(best.Readiness.Missing) > 0 {
-		f.add("Readiness", best.Readiness.String())
+		f.Add("Readiness", best.Readiness.String())
 	}
 	if best.Status != timeline.InProgress && best.Project == "" {
-		f.add("Take it", r.wording.Command("set %s --status in_progress", best.ID))
+		f.Add("Take it", r.wording.Command("set %s --status in_progress", best.ID))
 	}
-	f.add("But first", clip(r.Step, longText))
-	f.print(s)
+	f.Add("But first", layout.Clip(r.Step, layout.Long))
+	f.Print(s)
 
 	const mostOthers = 4
 	var rows [][]term.Cell
-	for _, c := range first(r.Items[1:], mostOthers) {
+	for _, c := range layout.First(r.Items[1:], mostOthers) {
 		rows = append(rows, append([]term.Cell{{Text: c.Project}}, itemRow(c.Item, "")...))
 	}
 	if rows != nil {
-		heading(s, "Then")
+		layout.Heading(s, "Then")
 		s.Table(rows)
 	}
 	if more := len(r.Items) - 1 - len(rows) + r.Omitted; more > 0 {
-		say(s, term.Dim, "%d more: %s", more, r.wording.Command("list tasks"))
+		layout.Say(s, term.Dim, "%d more: %s", more, r.wording.Command("list tasks"))
 	}
 }
 
 func (r *Ranking) printNone(s *term.Screen) {
 	if r.Held == nil {
-		say(s, term.Plain, "No task can be taken now. Add one with: %s", r.wording.Command(`add task "text"`))
+		layout.Say(s, term.Plain, "No task can be taken now. Add one with: %s", r.wording.Command(`add task "text"`))
 	} else {
-		say(s, term.Plain, "No task can be taken now: each is blocked, deferred or after another.")
+		layout.Say(s, term.Plain, "No task can be taken now: each is blocked, deferred or after another.")
 		printItems(s, r.Held)
 	}
 	if r.Step != "" {
-		say(s, term.Plain, "The last port's next step: %s", clip(r.Step, longText))
+		layout.Say(s, term.Plain, "The last port's next step: %s", layout.Clip(r.Step, layout.Long))
 	}
 }

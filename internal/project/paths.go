@@ -23,14 +23,6 @@ func (p *project) isFile(path string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// relative returns a path from the project's root, if it is under it.
-func (p *project) relative(path string) string {
-	if below, err := filepath.Rel(p.engine.Store().Root(), path); err == nil && filepath.IsLocal(below) {
-		return filepath.ToSlash(below)
-	}
-	return path
-}
-
 // overlap reports whether one of the files is the path, is in it or holds it.
 func overlap(files []string, path string) bool {
 	return slices.ContainsFunc(files, func(file string) bool { return snapshot.Within(file, path) || snapshot.Within(path, file) })

@@ -9,6 +9,7 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -76,7 +77,7 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 // Print gives a row to each port.
 func (l *PortListing) Print(s *term.Screen) {
 	if len(l.Items) == 0 {
-		say(s, term.Plain, "There are no such ports. Open one with: %s", l.wording.Command(`start "title"`))
+		layout.Say(s, term.Plain, "There are no such ports. Open one with: %s", l.wording.Command(`start "title"`))
 	}
 	// An id is what one copies from this list, so the rows are not a table, which would shorten it.
 	idWidth := 0
@@ -92,16 +93,16 @@ func (l *PortListing) Print(s *term.Screen) {
 		} else if p.Done {
 			status = string(timeline.Done)
 		}
-		about := clip(p.Title, longText) + aside(clip(cmp.Or(p.Worktree, p.Branch), shortText), prose.Count(p.EventCount, "event"), prose.Ago(p.UpdatedAt, l.now))
+		about := layout.Clip(p.Title, layout.Long) + layout.Aside(layout.Clip(cmp.Or(p.Worktree, p.Branch), layout.Short), prose.Count(p.EventCount, "event"), prose.Ago(p.UpdatedAt, l.now))
 		if t := p.Thread; t != nil && p.Automatic {
-			about = clip(t.Title, longText) + aside(term.Line(t.Describe(l.now, "")), prose.Count(p.EventCount, "event"))
+			about = layout.Clip(t.Title, layout.Long) + layout.Aside(term.Line(t.Describe(l.now, "")), prose.Count(p.EventCount, "event"))
 		}
 		if s.Width() > 0 {
 			about = term.Fit(about, max(s.Width()-idWidth-len("  paused  "), 20))
 		}
-		say(s, term.Plain, "%-*s  %s%s  %s", idWidth, p.ID, s.Paint(term.ColourOf(status), status), strings.Repeat(" ", len("paused")-len(status)), about)
+		layout.Say(s, term.Plain, "%-*s  %s%s  %s", idWidth, p.ID, s.Paint(term.ColourOf(status), status), strings.Repeat(" ", len("paused")-len(status)), about)
 	}
 	if l.Omitted > 0 {
-		say(s, term.Dim, "%d more past the limit.", l.Omitted)
+		layout.Say(s, term.Dim, "%d more past the limit.", l.Omitted)
 	}
 }

@@ -1,5 +1,5 @@
 // Package project answers questions about a project as a whole: where it stands,
-// what to do next, what to read first and what is wrong. Every answer is worked
+// what to do next and what to read first. It writes nothing: every answer is worked
 // out from the events and the code when it is asked for.
 //
 // Start with [Status]. Each answer marshals to the JSON that every front end
@@ -106,5 +106,3 @@ func trueFirst(a, b bool) int {
 	}
 	return 1
 }
-
-func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -62,7 +63,7 @@ func (p *project) readiness(task *timeline.Record) Readiness {
 	r := Readiness{History: 0.5, Missing: []string{}}
 	has := func(fact bool, missing, arg string) float64 {
 		if !fact {
-			r.Missing = append(r.Missing, missing+aside(p.engine.Wording().Arg(arg)))
+			r.Missing = append(r.Missing, missing+layout.Aside(p.engine.Wording().Arg(arg)))
 		}
 		return half(fact)
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/commits"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -14,7 +16,7 @@ func Reminder(state *timeline.State) string {
 	const mostRules, mostTasks = 5, 3
 	var lines []string
 	add := func(label, text string, remarks ...string) {
-		lines = append(lines, "- "+label+": "+prose.Text(clip(text, longText))+aside(remarks...))
+		lines = append(lines, "- "+label+": "+prose.Text(layout.Clip(text, layout.Long))+layout.Aside(remarks...))
 	}
 	tasks := slices.DeleteFunc(state.Open(timeline.Task), func(task *timeline.Record) bool { return task.Status == timeline.Deferred })
 	slices.SortStableFunc(tasks, func(a, b *timeline.Record) int {
@@ -31,14 +33,19 @@ func Reminder(state *timeline.State) string {
 		add("Next", step.Text)
 	}
 	rules := state.Open(timeline.Rule)
-	for _, rule := range first(rules, mostRules) {
-		add("Rule", rule.Text, fromElsewhere(rule.Event))
+	for _, rule := range layout.First(rules, mostRules) {
+		add("Rule", rule.Text, layout.SharedLabel(rule.Event))
 	}
-	for _, task := range first(tasks, mostTasks) {
-		add("Task", task.Text, task.Event.ID, prose.Text(clip(string(task.Status), 20)), fromElsewhere(task.Event))
+	for _, task := range layout.First(tasks, mostTasks) {
+		add("Task", task.Text, task.Event.ID, prose.Text(layout.Clip(string(task.Status), 20)), layout.SharedLabel(task.Event))
 	}
-	if left := join(" and ", counted(max(0, len(rules)-mostRules), "more rule"), counted(max(0, len(tasks)-mostTasks), "more task")); left != "" {
+	if left := layout.Join(" and ", layout.Counted(max(0, len(rules)-mostRules), "more rule"), layout.Counted(max(0, len(tasks)-mostTasks), "more task")); left != "" {
 		lines = append(lines, "- "+left+": `stateport list`")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// TasksIn is [commits.TasksIn].
+func TasksIn(state *timeline.State, message string) []*timeline.Record {
+	return commits.TasksIn(state, message)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -62,48 +63,48 @@ func (r *Receipt) Print(s *term.Screen) {
 		kind = "failure"
 	}
 	name := kind + " " + s.Paint(term.Bold, r.ID)
-	switch title := clip(r.Text, shortText); {
+	switch title := layout.Clip(r.Text, layout.Short); {
 	case added:
-		say(s, term.Plain, "Added %s: %s", name, title)
+		layout.Say(s, term.Plain, "Added %s: %s", name, title)
 	case o.Event == nil:
-		say(s, term.Plain, "Nothing changed: %s is like that already.", name)
+		layout.Say(s, term.Plain, "Nothing changed: %s is like that already.", name)
 	case len(o.Event.Update.Changed) == 0:
-		say(s, term.Plain, "Confirmed %s: %s", name, title)
+		layout.Say(s, term.Plain, "Confirmed %s: %s", name, title)
 	case !r.Type.IsRecord():
-		say(s, term.Plain, "Retired %s: %s", name, title)
+		layout.Say(s, term.Plain, "Retired %s: %s", name, title)
 	default:
-		say(s, term.Plain, "Updated %s: %s", name, title)
+		layout.Say(s, term.Plain, "Updated %s: %s", name, title)
 	}
-	var f sheet
+	var f layout.Sheet
 	for _, c := range r.Changes {
-		if c.Field == "evidence" || c.Field == "no_evidence" || c.To == "" && isAmong(" reason blocker waits_on until ", c.Field) && r.changed("status") {
+		if c.Field == "evidence" || c.Field == "no_evidence" || c.To == "" && slices.Contains(strings.Fields("reason blocker waits_on until"), c.Field) && r.changed("status") {
 			continue
 		}
-		f.add(capitalised(strings.ReplaceAll(c.Field, "_", " ")), c.String())
+		f.Add(layout.Capitalised(strings.ReplaceAll(c.Field, "_", " ")), c.String())
 	}
 	if added {
-		f.add("Due", r.Due) // it may have been given in other words
+		f.Add("Due", r.Due) // it may have been given in other words
 	}
 	if r.Status == timeline.Done && (added || r.changed("evidence", "no_evidence")) {
-		f.add("Evidence", clip(r.proof(), longText))
+		f.Add("Evidence", layout.Clip(r.proof(), layout.Long))
 	}
-	f.add("Committed", r.Commit[:min(7, len(r.Commit))])
+	f.Add("Committed", r.Commit[:min(7, len(r.Commit))])
 	if r.Readiness != nil && (added || r.changed("goal", "files", "check", "next")) {
-		f.add("Readiness", r.Readiness.String())
+		f.Add("Readiness", r.Readiness.String())
 	}
-	for _, task := range first(r.Freed, 5) {
-		f.add("Now free", clip(task.Text, shortText)+aside(task.ID))
+	for _, task := range layout.First(r.Freed, 5) {
+		f.Add("Now free", layout.Clip(task.Text, layout.Short)+layout.Aside(task.ID))
 	}
-	f.add("Guidance", clip(r.Guidance, 500))
-	f.print(s)
+	f.Add("Guidance", layout.Clip(r.Guidance, 500))
+	f.Print(s)
 }
 
 func (r *Receipt) printPort(s *term.Screen) {
 	name := "port " + s.Paint(term.Bold, r.PortID)
 	if r.outcome.Event == nil {
-		say(s, term.Plain, "Nothing changed: %s is like that already.", name)
+		layout.Say(s, term.Plain, "Nothing changed: %s is like that already.", name)
 		return
 	}
 	verb := map[timeline.Status]string{timeline.Done: "Finished", timeline.Dropped: "Dropped", timeline.Open: "Reopened"}[r.outcome.Event.Fields.Status]
-	say(s, term.Plain, "%s %s: %s", cmp.Or(verb, "Renamed"), name, clip(r.Text, shortText))
+	layout.Say(s, term.Plain, "%s %s: %s", cmp.Or(verb, "Renamed"), name, layout.Clip(r.Text, layout.Short))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/search"
 	"github.com/stateport/stateport/internal/term"
@@ -56,7 +57,7 @@ func Search(_ context.Context, e *engine.Engine, text string, f Filter) (*Hits, 
 	}
 	total := min(found.All, max(found.Whole, fewHits))
 	hits := &Hits{Items: []Hit{}, Omitted: max(0, total-f.Limit), now: p.now}
-	for _, m := range first(found.Matches, total-hits.Omitted) {
+	for _, m := range layout.First(found.Matches, total-hits.Omitted) {
 		body, rest := search.Texts(p.state, m.Event)
 		hits.Items = append(hits.Items, Hit{Item: p.item(m.Event), Excerpt: q.Excerpt(body + "\n" + rest), Score: rounded(m.Score), Partial: m.Partial})
 	}
@@ -68,7 +69,7 @@ func searchEverything(e *engine.Engine, q search.Query, f Filter) (*project, sea
 	if err != nil {
 		return nil, search.Results{}, err
 	}
-	s, err := p.sieve(f)
+	s, err := p.resolve(f)
 	if err != nil {
 		return nil, search.Results{}, err
 	}
@@ -85,7 +86,7 @@ func searchIndexed(e *engine.Engine, q search.Query, f Filter) (*project, search
 		return nil, search.Results{}, err
 	}
 	p := newProject(e, history, history.Fold(timeline.View{}))
-	s, err := p.sieve(f)
+	s, err := p.resolve(f)
 	if err != nil {
 		return nil, search.Results{}, err
 	}
@@ -97,23 +98,23 @@ func searchIndexed(e *engine.Engine, q search.Query, f Filter) (*project, search
 // Print gives a row to each hit.
 func (h *Hits) Print(s *term.Screen) {
 	if len(h.Items) == 0 {
-		say(s, term.Plain, "Nothing matches.")
+		layout.Say(s, term.Plain, "Nothing matches.")
 		return
 	}
 	var whole, partial [][]term.Cell
 	for _, hit := range h.Items {
 		text := hit.Excerpt
 		if !strings.Contains(term.Line(hit.Text), strings.Trim(text, "…")) {
-			text = clip(hit.Text, shortText/2) + " — " + text
+			text = layout.Clip(hit.Text, layout.Short/2) + " — " + text
 		}
 		status := string(hit.Status)
 		if hit.Status == timeline.Open {
 			status = ""
 		}
 		if hit.Shared {
-			status = join(", ", status, "shared")
+			status = layout.Join(", ", status, "shared")
 		}
-		row := []term.Cell{dim(hit.ID), dim(prose.Ago(hit.CreatedAt, h.now)), coloured(string(hit.Type)), {Text: text + aside(status)}}
+		row := []term.Cell{layout.Dim(hit.ID), layout.Dim(prose.Ago(hit.CreatedAt, h.now)), layout.Coloured(string(hit.Type)), {Text: text + layout.Aside(status)}}
 		if hit.Partial {
 			partial = append(partial, row)
 		} else {
@@ -122,10 +123,10 @@ func (h *Hits) Print(s *term.Screen) {
 	}
 	s.Table(whole)
 	if partial != nil {
-		say(s, term.Dim, "With only some of the words:")
+		layout.Say(s, term.Dim, "With only some of the words:")
 		s.Table(partial)
 	}
 	if h.Omitted > 0 {
-		say(s, term.Dim, "%d more: add a word or a filter.", h.Omitted)
+		layout.Say(s, term.Dim, "%d more: add a word or a filter.", h.Omitted)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/internal/term"
@@ -68,9 +69,9 @@ func Show(ctx context.Context, e *engine.Engine, id, from string) (*Detail, erro
 }
 
 func (p *project) detail(e *timeline.Event) *Detail {
-	d := &Detail{Item: p.item(e), Command: e.Command, Snapshot: e.Snapshot, Supersedes: timeline.ShortID(e.Supersedes), origin: origin(e), now: p.now}
+	d := &Detail{Item: p.item(e), Command: e.Command, Snapshot: e.Snapshot, Supersedes: timeline.ShortID(e.Supersedes), origin: layout.Origin(e), now: p.now}
 	if e.Claim == timeline.UserAuthored && e.Author == "" { // the claim says it already
-		d.origin = fromElsewhere(e)
+		d.origin = layout.SharedLabel(e)
 	}
 	if e.Update != nil {
 		if r := p.state.Record(e.Update.Target); r != nil {
@@ -104,75 +105,75 @@ func (p *project) items(records ...*timeline.Record) (items []Item) {
 
 // Print gives every field in full, then the records that it is linked with and its history.
 func (d *Detail) Print(s *term.Screen) {
-	name := s.Paint(term.Bold, clip(string(d.Type), 20)+" "+d.ID)
-	say(s, term.Plain, "%s", join("  ", name, s.Paint(term.ColourOf(string(d.Status)), clip(string(d.Status), 20))))
-	var f sheet
+	name := s.Paint(term.Bold, layout.Clip(string(d.Type), 20)+" "+d.ID)
+	layout.Say(s, term.Plain, "%s", layout.Join("  ", name, s.Paint(term.ColourOf(string(d.Status)), layout.Clip(string(d.Status), 20))))
+	var f layout.Sheet
 	if d.Forgotten {
-		f.add("Text", "(forgotten)")
+		f.Add("Text", "(forgotten)")
 	} else if d.Command == nil || d.Command.Line != d.Text {
-		f.add("Text", d.Text)
+		f.Add("Text", d.Text)
 	}
 	d.describe(&f)
 	d.describeRun(&f)
-	f.add("Recorded", prose.Ago(d.CreatedAt, d.now)+aside(clip(string(d.Claim), 20), d.origin))
-	f.add("In", d.PortID+", "+d.EventID)
-	f.print(s)
+	f.Add("Recorded", prose.Ago(d.CreatedAt, d.now)+layout.Aside(layout.Clip(string(d.Claim), 20), d.origin))
+	f.Add("In", d.PortID+", "+d.EventID)
+	f.Print(s)
 	if d.Parts != nil {
-		heading(s, "Under it")
+		layout.Heading(s, "Under it")
 		printItems(s, d.Parts)
 	}
 	if d.History != nil {
-		heading(s, "History")
+		layout.Heading(s, "History")
 		printChanges(s, d.History, d.now)
 	}
 }
 
-func (d *Detail) describe(f *sheet) {
+func (d *Detail) describe(f *layout.Sheet) {
 	linked := func(items []Item) string {
 		var lines []string
 		for _, item := range items {
-			lines = append(lines, item.title()+aside(item.ID, string(item.Status)))
+			lines = append(lines, item.title()+layout.Aside(item.ID, string(item.Status)))
 		}
 		return strings.Join(lines, "\n")
 	}
 	d.describeTexts(f)
 	if d.Progress != nil && d.Progress.Total > 0 {
-		f.add("Progress", fmt.Sprintf("%s (%d%%)", d.Progress, 100*d.Progress.Done/d.Progress.Total))
+		f.Add("Progress", fmt.Sprintf("%s (%d%%)", d.Progress, 100*d.Progress.Done/d.Progress.Total))
 	}
-	f.add("Goal", cmp.Or(linked(d.goal), d.Goal))
-	f.add("After", cmp.Or(linked(d.after), d.Value("after")))
+	f.Add("Goal", cmp.Or(linked(d.goal), d.Goal))
+	f.Add("After", cmp.Or(linked(d.after), d.Value("after")))
 	if !d.isOver() {
-		f.add("Holds up", linked(d.Holds))
+		f.Add("Holds up", linked(d.Holds))
 	}
-	f.add("Files", d.Value("files"))
+	f.Add("Files", d.Value("files"))
 	if d.Check != "" && !d.isOver() {
-		f.add("Check", d.Check+aside(cmp.Or(string(d.State), "not run yet")))
+		f.Add("Check", d.Check+layout.Aside(cmp.Or(string(d.State), "not run yet")))
 	} else {
-		f.add("Check", d.Check)
+		f.Add("Check", d.Check)
 	}
 	if d.Status == timeline.Done {
-		f.add("Evidence", d.proof())
+		f.Add("Evidence", d.proof())
 	}
-	f.add("Tags", d.Value("tags"))
-	f.add("Confidence", d.Value("confidence"))
+	f.Add("Tags", d.Value("tags"))
+	f.Add("Confidence", d.Value("confidence"))
 	if d.Overdue {
-		f.addIn(term.Red, "Due", d.Due+" (overdue)")
+		f.AddIn(term.Red, "Due", d.Due+" (overdue)")
 	} else {
-		f.add("Due", d.Due)
+		f.Add("Due", d.Due)
 	}
 	if d.Readiness != nil {
-		f.add("Readiness", d.Readiness.String())
+		f.Add("Readiness", d.Readiness.String())
 	}
-	f.add("Supersedes", d.Supersedes)
-	f.add("Replaced by", d.SupersededBy)
+	f.Add("Supersedes", d.Supersedes)
+	f.Add("Replaced by", d.SupersededBy)
 }
 
 // describeTexts adds every field that is shown just as it is, labelled after its JSON key.
-func (d *Detail) describeTexts(f *sheet) {
+func (d *Detail) describeTexts(f *layout.Sheet) {
 	shownOtherwise := strings.Fields("text files status goal after check tags confidence due evidence no_evidence")
 	for member := range reflect.TypeFor[timeline.Fields]().Fields() {
 		if key, _, _ := strings.Cut(member.Tag.Get("json"), ","); !slices.Contains(shownOtherwise, key) {
-			f.add(capitalised(strings.ReplaceAll(key, "_", " ")), d.Value(key))
+			f.Add(layout.Capitalised(strings.ReplaceAll(key, "_", " ")), d.Value(key))
 		}
 	}
 }
@@ -185,11 +186,11 @@ func (i Item) proof() string {
 	return i.Evidence
 }
 
-func (d *Detail) describeRun(f *sheet) {
+func (d *Detail) describeRun(f *layout.Sheet) {
 	c := d.Command
 	if c == nil {
 		if d.Check == "" {
-			f.add("State", string(d.State))
+			f.Add("State", string(d.State))
 		}
 		return
 	}
@@ -197,9 +198,9 @@ func (d *Detail) describeRun(f *sheet) {
 	if c.ExitCode != nil {
 		exit = fmt.Sprintf("exit %d", *c.ExitCode)
 	}
-	f.add("Command", c.Line)
-	f.add("Folder", c.Dir)
-	f.add("Outcome", string(c.Outcome)+aside(exit))
-	f.add("State", string(d.State))
-	f.add("Output", c.Output)
+	f.Add("Command", c.Line)
+	f.Add("Folder", c.Dir)
+	f.Add("Outcome", string(c.Outcome)+layout.Aside(exit))
+	f.Add("State", string(d.State))
+	f.Add("Output", c.Output)
 }

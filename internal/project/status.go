@@ -12,6 +12,7 @@ import (
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/internal/index"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/term"
 	"github.com/stateport/stateport/timeline"
@@ -28,7 +29,7 @@ type Summary struct {
 	// Text is the whole summary, as Text gives it.
 	Text   string `json:"text"`
 	PortID string `json:"port_id"`
-	Bearings
+	Outline
 	// Blockers are the first of the blocked tasks, and Checks of those that are failing or stale.
 	Blockers []Item          `json:"blockers"`
 	Checks   []capsule.Check `json:"checks"`
@@ -81,7 +82,7 @@ func (p *project) judged(ctx context.Context, look *evidence.Look) (checks []cap
 }
 
 func (p *project) summary(checks []capsule.Check, threads []capsule.Thread, commits []git.Commit) *Summary {
-	s := &Summary{Bearings: p.bearings(), Blockers: []Item{}, Checks: []capsule.Check{}, Commits: []Commit{}, wording: p.engine.Wording()}
+	s := &Summary{Outline: p.outline(), Blockers: []Item{}, Checks: []capsule.Check{}, Commits: []Commit{}, wording: p.engine.Wording()}
 	if at := p.state.Port; at != nil {
 		s.PortID, s.port = at.ID, p.describePort(at)
 	}
@@ -89,18 +90,18 @@ func (p *project) summary(checks []capsule.Check, threads []capsule.Thread, comm
 	s.Threads = threads
 	for _, t := range s.Threads {
 		if t.PortID != s.PortID {
-			s.otherThreads = append(s.otherThreads, clip(t.Title, shortText)+aside(term.Line(t.Describe(p.now, p.engine.Branch())))+"\n  "+term.Line(t.Command))
+			s.otherThreads = append(s.otherThreads, layout.Clip(t.Title, layout.Short)+layout.Aside(term.Line(t.Describe(p.now, p.engine.Branch())))+"\n  "+term.Line(t.Command))
 		}
 	}
 	blocked := slices.DeleteFunc(p.state.Open(timeline.Task), func(task *timeline.Record) bool { return task.Status != timeline.Blocked })
-	s.Blockers = append(s.Blockers, p.items(first(blocked, mostListed)...)...)
+	s.Blockers = append(s.Blockers, p.items(layout.First(blocked, mostListed)...)...)
 	for _, check := range checks {
 		if check.State == capsule.Failing || check.State == capsule.Stale {
-			check.ChangedFiles = first(check.ChangedFiles, mostListed)
+			check.ChangedFiles = layout.First(check.ChangedFiles, mostListed)
 			s.Checks = append(s.Checks, check)
 		}
 	}
-	s.Checks, s.moreChecks = first(s.Checks, mostListed), len(s.Checks)-mostPrinted
+	s.Checks, s.moreChecks = layout.First(s.Checks, mostListed), len(s.Checks)-mostPrinted
 	for _, c := range commits {
 		s.Commits = append(s.Commits, Commit{Hash: c.Hash, Subject: p.engine.Redact(c.Subject)})
 	}
@@ -115,10 +116,10 @@ func (p *project) describePort(at *timeline.Port) string {
 	}
 	elsewhere := ""
 	if repo := p.engine.Repo(); repo != nil && at.Branch != "" && at.Branch != repo.Branch() {
-		elsewhere = "on branch " + clip(at.Branch, 40)
+		elsewhere = "on branch " + layout.Clip(at.Branch, 40)
 	}
 	if stopped := p.state.Stopped; stopped != nil {
-		state = clip(stopped.Text, shortText) + " " + prose.Ago(stopped.CreatedAt, p.now)
+		state = layout.Clip(stopped.Text, layout.Short) + " " + prose.Ago(stopped.CreatedAt, p.now)
 	}
 	if p.state.Finished {
 		state = "finished " + prose.Ago(at.Last().CreatedAt, p.now)
@@ -126,75 +127,68 @@ func (p *project) describePort(at *timeline.Port) string {
 	if at.Shared {
 		state += ", shared"
 	}
-	return clip(p.state.Title, shortText) + aside(state, elsewhere)
+	return layout.Clip(p.state.Title, layout.Short) + layout.Aside(state, elsewhere)
 }
 
 // Print gives a line to each part that there is.
 func (m *Summary) Print(s *term.Screen) {
 	for _, trouble := range m.Troubles {
-		say(s, term.Yellow, "%s", term.Line(trouble))
+		layout.Say(s, term.Yellow, "%s", term.Line(trouble))
 	}
-	var f sheet
+	var f layout.Sheet
 	tally := ""
 	if m.Progress.Total > 0 {
 		tally = m.Progress.String()
 	}
 	if m.ofGoal {
-		f.add("Goal", clip(m.Goal, shortText)+aside(tally))
+		f.Add("Goal", layout.Clip(m.Goal, layout.Short)+layout.Aside(tally))
 	} else {
-		f.add("Goal", clip(m.Goal, shortText))
-		f.add("Tasks", tally)
+		f.Add("Goal", layout.Clip(m.Goal, layout.Short))
+		f.Add("Tasks", tally)
 	}
-	f.add("Phase", clip(m.Phase, shortText))
+	f.Add("Phase", layout.Clip(m.Phase, layout.Short))
 	if m.focusID == "" {
-		f.add("Focus", m.port)
+		f.Add("Focus", m.port)
 	} else {
-		f.add("Focus", clip(m.Focus, shortText)+aside(m.focusID, others(m.Counts.InProgress-1)))
-		f.add("Port", m.port)
+		f.Add("Focus", layout.Clip(m.Focus, layout.Short)+layout.Aside(m.focusID, layout.Others(m.Counts.InProgress-1)))
+		f.Add("Port", m.port)
 	}
 	nextID := ""
 	if m.Task != nil && m.Task.Text == m.Next {
 		nextID = m.Task.Event.ID
 	}
-	f.add("Next", clip(m.Next, 2*shortText)+aside(nextID))
-	f.addList(term.Red, "Blocked", len(m.Blockers), m.Counts.Blocked, func(i int) string {
+	f.Add("Next", layout.Clip(m.Next, 2*layout.Short)+layout.Aside(nextID))
+	addList(&f, term.Red, "Blocked", len(m.Blockers), m.Counts.Blocked, func(i int) string {
 		task := m.Blockers[i]
-		return join(": ", clip(task.Text, shortText), clip(task.Reason, shortText)) + aside(task.ID)
+		return layout.Join(": ", layout.Clip(task.Text, layout.Short), layout.Clip(task.Reason, layout.Short)) + layout.Aside(task.ID)
 	})
-	for i, check := range first(m.Checks, mostPrinted) {
+	for i, check := range layout.First(m.Checks, mostPrinted) {
 		label, remarks := "Failing", []string{}
 		if check.State == capsule.Stale {
-			label, remarks = "Stale", []string{clip(prose.List(check.ChangedFiles, 1), shortText) + " changed"}
+			label, remarks = "Stale", []string{layout.Clip(prose.List(check.ChangedFiles, 1), layout.Short) + " changed"}
 		}
 		if i == mostPrinted-1 && m.moreChecks > 0 {
 			remarks = append(remarks, prose.Count(m.moreChecks, "more check"))
 		}
-		f.addIn(term.ColourOf(string(check.State)), label, clip(check.Command, shortText)+aside(remarks...))
+		f.AddIn(term.ColourOf(string(check.State)), label, layout.Clip(check.Command, layout.Short)+layout.Aside(remarks...))
 	}
-	f.add("Open", join(", ", counted(m.Counts.Risks, "risk"), counted(m.Counts.Questions, "question")))
-	f.add("Threads", join("\n", strings.Join(first(m.otherThreads, mostListed), "\n"), others(len(m.otherThreads)-mostListed)))
+	f.Add("Open", layout.Join(", ", layout.Counted(m.Counts.Risks, "risk"), layout.Counted(m.Counts.Questions, "question")))
+	f.Add("Threads", layout.Join("\n", strings.Join(layout.First(m.otherThreads, mostListed), "\n"), layout.Others(len(m.otherThreads)-mostListed)))
 	if f == nil {
-		say(s, term.Plain, "Nothing is under way. Begin with: %s", m.wording.Command(`start "what you are working on"`))
+		layout.Say(s, term.Plain, "Nothing is under way. Begin with: %s", m.wording.Command(`start "what you are working on"`))
 		return
 	}
-	f.addList(term.Dim, "Commits", len(m.Commits), 0, func(i int) string {
-		return fmt.Sprintf("%.7s %s", m.Commits[i].Hash, clip(m.Commits[i].Subject, shortText))
+	addList(&f, term.Dim, "Commits", len(m.Commits), 0, func(i int) string {
+		return fmt.Sprintf("%.7s %s", m.Commits[i].Hash, layout.Clip(m.Commits[i].Subject, layout.Short))
 	})
-	f.print(s)
+	f.Print(s)
 }
 
 // addList adds the first few of n lines, and counts the rest of the total.
-func (f *sheet) addList(colour term.Colour, label string, n, total int, line func(int) string) {
+func addList(f *layout.Sheet, colour term.Colour, label string, n, total int, line func(int) string) {
 	text := ""
 	for i := range min(n, mostPrinted) {
-		text = join("\n", text, line(i))
+		text = layout.Join("\n", text, line(i))
 	}
-	f.addIn(colour, label, join("\n", text, others(total-mostPrinted)))
-}
-
-func others(n int) string {
-	if n <= 0 {
-		return ""
-	}
-	return fmt.Sprintf("and %d more", n)
+	f.AddIn(colour, label, layout.Join("\n", text, layout.Others(total-mostPrinted)))
 }

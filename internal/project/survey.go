@@ -4,34 +4,36 @@ import (
 	"context"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
-// Whole is all that a dashboard shows.
-type Whole struct {
-	Bearings
+// Survey is all that a dashboard shows.
+type Survey struct {
+	Outline
 	History *timeline.History
 	State   *timeline.State
 	// Records are oldest first, and Checks have first those that need attention.
-	Records  []*Item
-	Checks   []capsule.Check
-	Findings []Finding
+	Records []*Item
+	Checks  []capsule.Check
+	// Problems are the ports that could not be read.
+	Problems []*port.Problem
 }
 
-// Survey gives the answers of Status, List and Doctor from one reading of the store.
-func Survey(ctx context.Context, e *engine.Engine, machine setup.Machine) (*Whole, error) {
+// ReadSurvey gives the answers of Status and List from one reading of the store.
+func ReadSurvey(ctx context.Context, e *engine.Engine) (*Survey, error) {
 	if !e.Store().Exists() {
 		return nil, engine.ErrNoStore
 	}
-	commits, look := recentCommits(ctx, e, commitsCounted), beginLook(ctx, e)
-	defer func() { commits(); look().Close() }()
-	p, problems, err := readWithProblems(e)
+	look := beginLook(ctx, e)
+	defer func() { look().Close() }()
+	history, state, problems, err := e.StandingWithProblems()
 	if err != nil {
 		return nil, err
 	}
-	w := &Whole{Bearings: p.bearings(), History: p.history, State: p.state, Checks: p.judged(ctx, look())}
+	p := newProject(e, history, state)
+	w := &Survey{Outline: p.outline(), History: history, State: state, Checks: p.judged(ctx, look()), Problems: problems}
 	for _, r := range p.state.Records {
 		item := p.item(r.Event)
 		if r.Check != "" {
@@ -41,10 +43,5 @@ func Survey(ctx context.Context, e *engine.Engine, machine setup.Machine) (*Whol
 		}
 		w.Records = append(w.Records, &item)
 	}
-	diagnosis, err := newExamination(p, commits()).run(ctx, problems, machine, false)
-	if err != nil {
-		return nil, err
-	}
-	w.Findings = diagnosis.Findings
 	return w, nil
 }

@@ -91,6 +91,17 @@ func Clip(s string, bytes int) string {
 	return s[:end] + "…"
 }
 
+// Size returns a number of bytes as people read it.
+func Size(bytes int64) string {
+	switch {
+	case bytes < 1e3:
+		return Count(int(bytes), "byte")
+	case bytes < 1e6:
+		return fmt.Sprintf("%d kB", bytes/1e3)
+	}
+	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
+}
+
 // Count returns "1 commit" or "2 commits".
 func Count(n int, noun string) string {
 	if n == 1 {

@@ -16,6 +16,7 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/page"
+	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -97,7 +98,7 @@ func (in Input) header() *view {
 		transcripts += session.Offset
 	}
 	if transcripts > 0 {
-		v.Transcripts = page.Size(transcripts)
+		v.Transcripts = prose.Size(transcripts)
 	}
 	for _, e := range p.Events {
 		if failed(e) {

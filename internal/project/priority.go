@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -12,13 +13,13 @@ import (
 // soon is the number of days within which a due date counts.
 const soon = 7
 
-// merit is what ranks a task.
-type merit struct {
+// priority is what ranks a task.
+type priority struct {
 	task    *timeline.Record
 	started bool
-	// pressing is the task, one that waits on it or one of its goals: whichever is due
+	// dueFirst is the task, one that waits on it or one of its goals: whichever is due
 	// first, in that many days. If none is due soon it is nil, and days is more than soon.
-	pressing *timeline.Record
+	dueFirst *timeline.Record
 	days     int
 	// frees counts the tasks that wait on this one.
 	frees        int
@@ -28,43 +29,43 @@ type merit struct {
 	place int
 }
 
-func better(a, b merit) int {
+func better(a, b priority) int {
 	return cmp.Or(
 		trueFirst(a.started, b.started), a.days-b.days, b.frees-a.frees, trueFirst(a.goalUnderWay, b.goalUnderWay),
 		cmp.Compare(b.readiness, a.readiness), a.place-b.place,
 	)
 }
 
-// merits weighs the tasks that are neither blocked, deferred nor waiting on another.
-func (p *project) merits() []merit {
+// priorities returns that of each task that is neither blocked, deferred nor waiting on another.
+func (p *project) priorities() []priority {
 	tasks := p.state.Open(timeline.Task)
-	merits := make([]merit, 0, len(tasks))
+	priorities := make([]priority, 0, len(tasks))
 	for place, task := range tasks {
 		if task.Status != timeline.Blocked && task.Status != timeline.Deferred && p.unfinished(task) == nil {
-			merits = append(merits, p.weigh(task, place))
+			priorities = append(priorities, p.priorityOf(task, place))
 		}
 	}
-	return merits
+	return priorities
 }
 
 // bestTask returns nil if no task can be taken.
 func (p *project) bestTask() *timeline.Record {
-	if merits := p.merits(); len(merits) > 0 {
-		return slices.MinFunc(merits, better).task
+	if priorities := p.priorities(); len(priorities) > 0 {
+		return slices.MinFunc(priorities, better).task
 	}
 	return nil
 }
 
-func (p *project) weigh(task *timeline.Record, place int) merit {
+func (p *project) priorityOf(task *timeline.Record, place int) priority {
 	waiting, goal := p.waiting[task.Event.UID], p.goalOf(task)
-	m := merit{
+	m := priority{
 		task: task, started: task.Status == timeline.InProgress, days: soon + 1, frees: len(waiting),
 		goalUnderWay: goal != nil && (goal.Status == timeline.InProgress || p.progressOf(goal).Done > 0),
 		readiness:    p.readiness(task).Score, place: place,
 	}
 	consider := func(r *timeline.Record) {
-		if days, dated := daysLeft(r, p.now); dated && days < m.days {
-			m.days, m.pressing = days, r
+		if days, dated := DaysLeft(r, p.now); dated && days < m.days {
+			m.days, m.dueFirst = days, r
 		}
 	}
 	consider(task)
@@ -77,16 +78,16 @@ func (p *project) weigh(task *timeline.Record, place int) merit {
 	return m
 }
 
-// reasons puts the merit in words.
-func (m merit) reasons(readiness Readiness) (reasons []string) {
+// reasons puts the priority in words.
+func (m priority) reasons(readiness Readiness) (reasons []string) {
 	because := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
 	if m.started {
 		because("it is in progress")
 	}
-	if m.pressing == m.task {
-		because("it is %s", dueIn(m.days))
-	} else if m.pressing != nil {
-		because("%s %s needs it and is %s", m.pressing.Event.Type, m.pressing.Event.ID, dueIn(m.days))
+	if m.dueFirst == m.task {
+		because("it is %s", layout.DueIn(m.days))
+	} else if m.dueFirst != nil {
+		because("%s %s needs it and is %s", m.dueFirst.Event.Type, m.dueFirst.Event.ID, layout.DueIn(m.days))
 	}
 	if m.frees > 0 {
 		because("it holds up %s", prose.Count(m.frees, "other task"))
@@ -101,14 +102,4 @@ func (m merit) reasons(readiness Readiness) (reasons []string) {
 		because("nothing stands in its way")
 	}
 	return reasons
-}
-
-func dueIn(days int) string {
-	switch {
-	case days < 0:
-		return prose.Count(-days, "day") + " overdue"
-	case days == 0:
-		return "due today"
-	}
-	return "due in " + prose.Count(days, "day")
 }

@@ -1,4 +1,4 @@
-package project
+package doctor
 
 import (
 	"context"
@@ -10,12 +10,13 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/heartbeat"
 	"github.com/stateport/stateport/internal/agent/setup"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
-// missed is how long a hook that is no longer registered is still spoken of.
-const missed = 7 * 24 * time.Hour
+// recentlyGone is how long a hook that is no longer registered is still spoken of.
+const recentlyGone = 7 * 24 * time.Hour
 
 // Hook is how one host stands, if it is registered or has lately run the hook here.
 type Hook struct {
@@ -37,16 +38,16 @@ func (x *examination) examineHooks(ctx context.Context, machine setup.Machine) {
 			installed = append(installed, host.Host)
 		}
 		lacksHere := slices.ContainsFunc(gaps, func(gap setup.Gap) bool { return gap.Host == host.Host && gap.Dir == store.Root() })
-		if lacksHere || host.Scopes == nil && host.Partial == "" && x.now.Sub(run.At) > missed {
+		if lacksHere || host.Scopes == nil && host.Partial == "" && x.now.Sub(run.At) > recentlyGone {
 			continue
 		}
 		ran := "never ran here"
 		if !run.At.IsZero() {
-			ran = "last ran " + prose.Ago(run.At, x.now) + aside(clip(run.Event, 40))
+			ran = "last ran " + prose.Ago(run.At, x.now) + layout.Aside(layout.Clip(run.Event, 40))
 		}
 		indirect := host.Scopes == nil && run.Through != ""
 		if indirect {
-			ran += ", through " + clip(run.Through, 40)
+			ran += ", through " + layout.Clip(run.Through, 40)
 		}
 		x.Hooks = append(x.Hooks, Hook{Host: host.Host, Registered: host.Scopes != nil || indirect, LastRun: run.At, summary: "The " + host.Host + " hook " + ran + "."})
 		if file := machine.HooksDisabledIn(host.Host, store.Root()); file != "" {
@@ -60,7 +61,7 @@ func (x *examination) examineHooks(ctx context.Context, machine setup.Machine) {
 			if run.Error != "" {
 				severity, fix = Warning, "mend that cause; the hook catches up at its next run"
 			}
-			x.find(severity, "hook-failed", fmt.Sprintf("The %s hook failed %s: %s", host.Host, prose.Ago(failure.At, x.now), clip(failure.Error, 500)), fix)
+			x.find(severity, "hook-failed", fmt.Sprintf("The %s hook failed %s: %s", host.Host, prose.Ago(failure.At, x.now), layout.Clip(failure.Error, 500)), fix)
 		}
 	}
 	switch registered := slices.ContainsFunc(x.Hooks, func(h Hook) bool { return h.Registered }); {
@@ -99,7 +100,8 @@ func HostsLacking(gaps []setup.Gap, dir string) (hosts, silent []string) {
 		if gap.Dir != dir {
 			continue
 		}
-		if hosts = append(hosts, gap.Host); !gap.Records {
+		hosts = append(hosts, gap.Host)
+		if !gap.Records {
 			silent = append(silent, gap.Host)
 		}
 	}
@@ -107,24 +109,24 @@ func HostsLacking(gaps []setup.Gap, dir string) (hosts, silent []string) {
 }
 
 func (x *examination) examineHost(host setup.Status, run heartbeat.Beat, ran string) {
-	const patience = 24 * time.Hour
+	const longestSilence = 24 * time.Hour
 	again := "stateport setup " + host.Host
 	switch {
 	case host.Partial != "":
 		var lacks []string
 		for _, change := range host.Missing {
-			lack := x.relative(change.Path) + " lacks some of its part" + aside(change.Holds)
+			lack := x.relative(change.Path) + " lacks some of its part" + layout.Aside(change.Holds)
 			if change.Problem != nil {
 				lack = fmt.Sprintf("%s cannot be read (%v)", x.relative(change.Path), change.Problem)
 			}
 			lacks = append(lacks, lack)
 		}
-		x.find(Error, "hook-incomplete", fmt.Sprintf("%s is only partly set up: %s. Its hook %s.", host.Host, join("; ", lacks...), ran), again+" --scope "+string(host.Partial))
+		x.find(Error, "hook-incomplete", fmt.Sprintf("%s is only partly set up: %s. Its hook %s.", host.Host, layout.Join("; ", lacks...), ran), again+" --scope "+string(host.Partial))
 	case host.Scopes == nil:
 		x.find(Warning, "hook-removed", fmt.Sprintf("%s is no longer set up here. Its hook %s.", host.Host, ran), again+"; if you meant it, this goes by itself in a week")
 	case !x.engine.Store().Owned():
 		x.find(Warning, "hook-unclaimed", host.Host+" is set up, but hooks do not act in a store that only came through git.", again+" --scope "+string(host.Scopes[0]))
-	case x.lastWritten(host.Host).Sub(run.At) > patience:
+	case x.lastWritten(host.Host).Sub(run.At) > longestSilence:
 		x.find(Warning, "hook-silent", fmt.Sprintf("%s worked here %s, but its hook %s.", host.Host, prose.Ago(x.lastWritten(host.Host), x.now), ran),
 			"restart "+host.Host+" and approve the hooks if it asks; "+again+" says how")
 	case run.At.IsZero():

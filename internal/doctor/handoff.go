@@ -1,4 +1,4 @@
-package project
+package doctor
 
 import (
 	"context"
@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
-// abandoned is how long a port may lie active with no next step.
-const abandoned = 3 * 24 * time.Hour
+// idleWithoutNext is how long a port may lie active with no next step.
+const idleWithoutNext = 3 * 24 * time.Hour
 
 // examineHandoff asks whether the next agent would know what to do.
 func (x *examination) examineHandoff() {
@@ -21,14 +22,14 @@ func (x *examination) examineHandoff() {
 	if p == nil || p.Shared || x.state.Finished {
 		return
 	}
-	fix := `stateport mark -t next "what to do, and where"`
+	fix := x.command(`mark -t next "what to do, and where"`)
 	if p.Status != timeline.Active {
-		fix = "stateport continue --start, then: " + fix
+		fix = x.command("continue --start") + ", then: " + fix
 	}
 	missing := step == nil || step.Claim == timeline.Inferred
-	switch stopped := p.Status != timeline.Active || x.now.Sub(p.Last().CreatedAt) > abandoned; {
+	switch stopped := p.Status != timeline.Active || x.now.Sub(p.Last().CreatedAt) > idleWithoutNext; {
 	case step != nil && !missing && isVague(step.Text):
-		x.find(Warning, "handoff-weak", "Port "+p.ID+` gives only "`+clip(step.Text, shortText)+`" as its next step.`, fix)
+		x.find(Warning, "handoff-weak", "Port "+p.ID+` gives only "`+layout.Clip(step.Text, layout.Short)+`" as its next step.`, fix)
 	case missing && stopped && x.state.RetiredBy(lastStep(p)) == nil:
 		x.find(Warning, "handoff-weak", "Port "+p.ID+" stopped "+prose.Ago(p.Last().CreatedAt, x.now)+", and nobody said what comes next.", fix)
 	}
@@ -47,8 +48,9 @@ func lastStep(p *timeline.Port) *timeline.Event {
 // isVague reports whether a next step has no word that says what to work on.
 func isVague(step string) bool {
 	const empty = " continue carry go keep going working work on finish up fix do more next step steps stuff things thing rest it this that " +
-		"same as before see above later todo tbd wip n none nothing whatever resume proceed "
-	return !slices.ContainsFunc(prose.Words(step), func(word string) bool { return len(word) > 1 && !isAmong(empty, word) && !isAmong(filler, word) })
+		"same as before see above later todo tbd wip n none nothing whatever resume proceed " +
+		"a an the to of for in and is now with task feat add adds added adding "
+	return !slices.ContainsFunc(prose.Words(step), func(word string) bool { return len(word) > 1 && !strings.Contains(empty, " "+word+" ") })
 }
 
 // examineMap compares the top two levels of folders with those there were when the newest map was drawn or confirmed.
@@ -57,7 +59,12 @@ func (x *examination) examineMap(ctx context.Context) {
 	if len(drawn) == 0 {
 		return
 	}
-	newest := slices.MinFunc(drawn, func(a, b *timeline.Record) int { return newestFirst(a.Last(), b.Last()) })
+	newest := drawn[0]
+	for _, other := range drawn {
+		if other.Last().After(newest.Last()) {
+			newest = other
+		}
+	}
 	then := newest.Last().Snapshot
 	if then == nil {
 		return
@@ -73,7 +80,7 @@ func (x *examination) examineMap(ctx context.Context) {
 	affected := map[string]bool{}
 	for _, d := range differences {
 		if parts := strings.Split(path.Dir(d.Path), "/"); parts[0][0] != '.' {
-			affected[parts[0]], affected[path.Join(first(parts, 2)...)] = true, true
+			affected[parts[0]], affected[path.Join(layout.First(parts, 2)...)] = true, true
 		}
 	}
 	folders := slices.Sorted(maps.Keys(affected))
@@ -87,7 +94,7 @@ func (x *examination) examineMap(ctx context.Context) {
 		}
 	}
 	if changed != nil {
-		x.find(Warning, "map-outdated", "Map "+newest.Event.ID+" is older than the folder layout: "+clip(prose.List(changed, 4), longText)+".",
-			"stateport set "+newest.Event.ID+" --text - with the new map on standard input, or --confirm if it still holds")
+		x.find(Warning, "map-outdated", "Map "+newest.Event.ID+" is older than the folder layout: "+layout.Clip(prose.List(changed, 4), layout.Long)+".",
+			x.command(`set %s --text "the new map"`, newest.Event.ID)+", or "+x.wording.Arg("confirm")+" if it still holds")
 	}
 }

@@ -1,4 +1,4 @@
-package project
+package doctor
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -18,8 +19,6 @@ const (
 	sameFailures = 3
 	// commitsCompared is how far back commits are seen to undo each other.
 	commitsCompared = 20
-
-	recordTheDeadEnd = `record what did not work, and try another way: stateport mark -t failed "what was tried"`
 )
 
 func (x *examination) examineLoops(ctx context.Context) {
@@ -60,7 +59,7 @@ func (x *examination) examineFailures() {
 			streak++
 		}
 		if streak >= sameFailures {
-			x.find(Warning, "loop-check", fmt.Sprintf("%s has failed the same way %d times in a row (%s).", prose.Code(clip(last.Line, longText)), streak, e.ID), recordTheDeadEnd)
+			x.find(Warning, "loop-check", fmt.Sprintf("%s has failed the same way %d times in a row (%s).", prose.Code(layout.Clip(last.Line, layout.Long)), streak, e.ID), x.recordTheFailure())
 		}
 	}
 }
@@ -78,7 +77,8 @@ func (x *examination) examineSnapshots() {
 		if s == nil || s.Tree == "" || s.Branch != x.state.Port.Branch || previous != nil && s.Tree == previous.Snapshot.Tree {
 			continue
 		}
-		if previous = e; seen[s.Tree] == nil {
+		previous = e
+		if seen[s.Tree] == nil {
 			seen[s.Tree] = e
 		} else {
 			returns, back = returns+1, e
@@ -89,9 +89,9 @@ func (x *examination) examineSnapshots() {
 	}
 	message := fmt.Sprintf("At %s the code was back to exactly what it was at %s", back.EventID, seen[back.Snapshot.Tree].EventID)
 	if returns == 1 {
-		x.find(Info, "loop-code", message+".", recordTheDeadEnd)
+		x.find(Info, "loop-code", message+".", x.recordTheFailure())
 	} else {
-		x.find(Warning, "loop-code", fmt.Sprintf("%s; it has gone back %d times in this port.", message, returns), recordTheDeadEnd)
+		x.find(Warning, "loop-code", fmt.Sprintf("%s; it has gone back %d times in this port.", message, returns), x.recordTheFailure())
 	}
 }
 
@@ -118,7 +118,7 @@ func (x *examination) examineReversals(ctx context.Context) {
 			severity = Info
 		}
 		x.find(severity, "loop-commits", "Commit "+chain[0]+" undoes "+strings.Join(chain[1:], ", which undoes ")+".",
-			`settle which way is right: stateport mark -t decision "text" --why "reason"`)
+			"settle which way is right: "+x.command(`mark -t decision "text" --why "reason"`))
 	}
 }
 
@@ -147,4 +147,9 @@ func (x *examination) recentEdits(ctx context.Context) (hashes []string, edits [
 		}
 	}
 	return hashes, edits
+}
+
+// recordTheFailure is the fix for work that goes in circles.
+func (x *examination) recordTheFailure() string {
+	return "record what did not work, and try another way: " + x.command(`mark -t failed "what was tried"`)
 }

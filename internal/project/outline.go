@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/stateport/stateport/internal/commits"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
-// Bearings is the part of a summary that needs no look at the code.
-type Bearings struct {
+// Outline is the part of a summary that needs no look at the code.
+type Outline struct {
 	// Goal is the top goal that the work is under, and Phase the part of it.
 	Goal  string `json:"goal"`
 	Phase string `json:"phase,omitempty"`
@@ -40,14 +42,14 @@ type Counts struct {
 }
 
 // GoalProgress counts the tasks under Goal alone.
-func (b Bearings) GoalProgress() Progress {
+func (b Outline) GoalProgress() Progress {
 	if !b.ofGoal {
 		return Progress{}
 	}
 	return b.Progress
 }
 
-func (p *project) bearings() (b Bearings) {
+func (p *project) outline() (b Outline) {
 	for _, r := range p.state.Records {
 		b.Progress.add(r)
 		b.Counts.add(r)
@@ -60,7 +62,8 @@ func (p *project) bearings() (b Bearings) {
 	}
 	if goals := p.currentGoals(cmp.Or(focus, best)); goals != nil {
 		top := goals[len(goals)-1]
-		if b.Goal = top.Text; len(goals) > 1 {
+		b.Goal = top.Text
+		if len(goals) > 1 {
 			b.Phase = goals[0].Text
 		}
 		if progress := p.progressOf(top); progress.Total > 0 {
@@ -105,8 +108,8 @@ func (p *project) nextStep(best *timeline.Record) *timeline.Event {
 // endedSince reports whether a next step names tasks, by id or in their own words,
 // and all of them have been finished or dropped since it was written.
 func (p *project) endedSince(step *timeline.Event) (ended bool) {
-	text := clip(step.Text, longText)
-	words, subject := prose.Words(text), readClause(text).subject
+	text := layout.Clip(step.Text, layout.Long)
+	words, subject := prose.Words(text), commits.Subject(text)
 	for _, r := range p.state.Records {
 		if r.Event.Type != timeline.Task {
 			continue
@@ -116,7 +119,7 @@ func (p *project) endedSince(step *timeline.Event) (ended bool) {
 		case !r.Status.Ended() && named:
 			return false
 		case r.Status.Ended() && r.Last().After(step):
-			ended = ended || named || subject != nil && slices.Equal(readClause(clip(r.Text, longText)).subject, subject)
+			ended = ended || named || subject != nil && slices.Equal(commits.Subject(layout.Clip(r.Text, layout.Long)), subject)
 		}
 	}
 	return ended
@@ -144,7 +147,8 @@ func (c *Counts) add(r *timeline.Record) {
 	case t == timeline.Question:
 		c.Questions++
 	case t == timeline.Task:
-		if c.Tasks++; r.Status == timeline.InProgress {
+		c.Tasks++
+		if r.Status == timeline.InProgress {
 			c.InProgress++
 		} else if r.Status == timeline.Blocked {
 			c.Blocked++

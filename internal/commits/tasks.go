@@ -1,9 +1,12 @@
-package project
+// Package commits compares git's log with the record: which open tasks a commit
+// message seems to finish, and how far the commits have gone since the last event.
+package commits
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -43,33 +46,38 @@ func readClause(text string) (c clause) {
 	return c
 }
 
+// Subject returns the sorted stems of the words that say what a task or a step is about.
+func Subject(text string) []string { return readClause(text).subject }
+
 // TasksIn returns the open tasks that a commit message names by id, or says in so
 // many words that it finishes: "Closes the card checkout". Nothing is finished for that.
 func TasksIn(state *timeline.State, message string) []*timeline.Record {
-	return newCloser(state).tasksIn(message)
+	return NewTaskMatcher(state).TasksIn(message)
 }
 
-// closer holds the open tasks, read once for any number of messages.
-type closer struct {
+// TaskMatcher holds the open tasks, read once for any number of messages.
+type TaskMatcher struct {
 	tasks  []*timeline.Record
 	titles []clause
 }
 
-func newCloser(state *timeline.State) closer {
-	c := closer{tasks: state.Open(timeline.Task)}
+// NewTaskMatcher reads the open tasks of a state.
+func NewTaskMatcher(state *timeline.State) TaskMatcher {
+	c := TaskMatcher{tasks: state.Open(timeline.Task)}
 	for _, task := range c.tasks {
-		c.titles = append(c.titles, readClause(clip(task.Text, longText)))
+		c.titles = append(c.titles, readClause(layout.Clip(task.Text, layout.Long)))
 	}
 	return c
 }
 
-func (c closer) tasksIn(message string) []*timeline.Record {
+// TasksIn is the function of that name, for the matcher's state.
+func (c TaskMatcher) TasksIn(message string) []*timeline.Record {
 	const mostBytes, mostClauses = 16 << 10, 100
 	message = message[:min(len(message), mostBytes)]
 	found, words := map[*timeline.Record]bool{}, prose.Words(message)
 	slices.Sort(words)
 	sentences := strings.FieldsFunc(strings.ReplaceAll(message, ". ", ";"), func(r rune) bool { return r == ';' || r == '\n' })
-	for _, sentence := range first(sentences, mostClauses) {
+	for _, sentence := range layout.First(sentences, mostClauses) {
 		for _, task := range c.closedBy(readClause(sentence)) {
 			found[task] = true
 		}
@@ -81,7 +89,7 @@ func (c closer) tasksIn(message string) []*timeline.Record {
 }
 
 // closedBy returns the tasks whose words a clause repeats, or else the one task that it can be short for.
-func (c closer) closedBy(said clause) (tasks []*timeline.Record) {
+func (c TaskMatcher) closedBy(said clause) (tasks []*timeline.Record) {
 	if !said.finishes && !said.mends || said.subject == nil {
 		return nil
 	}

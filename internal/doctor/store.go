@@ -1,4 +1,4 @@
-package project
+package doctor
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/stateport/stateport/internal/config"
 	"github.com/stateport/stateport/internal/evidence/shell"
+	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/redact"
 	"github.com/stateport/stateport/internal/rooms"
@@ -40,7 +41,7 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 		if err != nil {
 			return fmt.Errorf("cannot prune the snapshots: %w", err)
 		} else if freed > 0 {
-			x.Fixed = append(x.Fixed, fmt.Sprintf("Pruned and packed the snapshots, which freed %s.", size(freed)))
+			x.Fixed = append(x.Fixed, fmt.Sprintf("Pruned and packed the snapshots, which freed %s.", prose.Size(freed)))
 		}
 	}
 
@@ -51,7 +52,7 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 		}
 		x.Fixed = append(x.Fixed, "Wrote the store's .gitignore again.")
 	} else if condition.Exposed && x.engine.Repo() != nil {
-		x.find(Warning, "store-exposed", "The store's .gitignore is gone or changed, so git could take prompts and output into a commit.", "stateport doctor --fix")
+		x.find(Warning, "store-exposed", "The store's .gitignore is gone or changed, so git could take prompts and output into a commit.", x.command("doctor --fix"))
 	}
 	if condition.Tracked != nil {
 		untrack := []string{"git", "rm", "-r", "--cached", "--"}
@@ -59,10 +60,10 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 			untrack = append(untrack, x.relative(filepath.Join(store.Dir(), entry)))
 		}
 		x.find(Warning, "store-tracked", fmt.Sprintf("Git tracks private parts of the store (%s), so they count as someone else's word and are not written.", prose.List(condition.Tracked, 4)),
-			"if they are yours: "+shell.Quote(first(untrack, 20)))
+			"if they are yours: "+shell.Quote(layout.First(untrack, 20)))
 	}
 	if condition.Bytes > largeStore+int64(settings.SnapshotMB)*1e6 {
-		x.find(Warning, "store-large", "The store takes "+size(condition.Bytes)+".", "lower snapshot_mb in config.toml, then: stateport doctor --fix")
+		x.find(Warning, "store-large", "The store takes "+prose.Size(condition.Bytes)+".", "lower snapshot_mb in config.toml, then: "+x.command("doctor --fix"))
 	}
 	for _, id := range condition.Edited {
 		if p := x.history.Port(id); p != nil && !p.Shared {
@@ -95,7 +96,7 @@ func (x *examination) examineConfig() (settings config.Config, sound bool) {
 // examinePlace finds what is amiss with where the store lies.
 func (x *examination) examinePlace(ctx context.Context) {
 	store, repo := x.engine.Store(), x.engine.Repo()
-	if at, from := store.Restored(); x.now.Sub(at) < missed {
+	if at, from := store.Restored(); x.now.Sub(at) < recentlyGone {
 		x.find(Info, "store-restored", fmt.Sprintf("The store had been deleted, and was brought back %s from %s.", prose.Ago(at, x.now), from),
 			"stateport setup, if the hooks' settings went too; to delete the store for good, remove that folder as well")
 	}
@@ -119,18 +120,11 @@ func (x *examination) examinePlace(ctx context.Context) {
 func (x *examination) examinePorts() {
 	for _, p := range x.history.Ports() {
 		if p == x.state.Port && p.Status == timeline.Active && len(p.Events) >= longPort {
-			x.find(Warning, "port-large", fmt.Sprintf("Port %s has %d events, and a port can hold 100,000.", p.ID, len(p.Events)), "stateport end, then: stateport continue --start")
+			x.find(Warning, "port-large", fmt.Sprintf("Port %s has %d events, and a port can hold 100,000.", p.ID, len(p.Events)), x.command("end")+", then: "+x.command("continue --start"))
 		}
 		for _, path := range rooms.Edited(x.engine, p.ID) {
 			x.find(Warning, "room-edited", x.relative(path)+" was edited by hand. No agent is told of those edits, and the file is no longer renewed.",
-				"record what matters with stateport mark, then (it keeps a backup): stateport room "+p.ID+" --force")
+				"record what matters with "+x.command("mark")+", then (it keeps a backup): "+x.command("room %s --force", p.ID))
 		}
 	}
-}
-
-func size(bytes int64) string {
-	if bytes < 1<<20 {
-		return fmt.Sprintf("%d KiB", (bytes+1023)>>10)
-	}
-	return fmt.Sprintf("%d MiB", bytes>>20)
 }

@@ -1,11 +1,11 @@
-package project
+package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/stateport/stateport/internal/layout"
+	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -43,19 +43,18 @@ func (x *examination) reportConflict(c timeline.Conflict) {
 	side := func(e *timeline.Event) string {
 		value := e.Text
 		if c.Field != "" {
-			value = valueIn(e, c.Field)
+			value = project.ValueIn(e, c.Field)
 		}
-		return `"` + clip(value, longText) + `"` + aside(e.ID, prose.Time(e.CreatedAt), origin(e))
+		return `"` + layout.Clip(value, layout.Long) + `"` + layout.Aside(e.ID, prose.Time(e.CreatedAt), layout.Origin(e))
 	}
 	outcome := side(c.Winner) + " won over " + side(c.Loser) + "."
 	if c.Field == "" {
-		x.find(Warning, "conflict", fmt.Sprintf("%s %s was superseded twice: %s", capitalised(string(c.Subject.Type)), c.Subject.ID, outcome),
-			fmt.Sprintf(`stateport set %s --confirm to keep the winner, or: stateport mark -t %s "text" --supersedes %[1]s`, c.Winner.ID, clip(string(c.Winner.Type), 20)))
+		x.find(Warning, "conflict", fmt.Sprintf("%s %s was superseded twice: %s", layout.Capitalised(string(c.Subject.Type)), c.Subject.ID, outcome),
+			x.command("set %s --confirm", c.Winner.ID)+" to keep the winner, or: "+x.command(`mark -t %s "text" --supersedes %s`, layout.Clip(string(c.Winner.Type), 20), c.Winner.ID))
 		return
 	}
-	flag := cmp.Or(map[string]string{"files": "file", "tags": "tag"}[c.Field], strings.ReplaceAll(c.Field, "_", "-"))
 	x.find(Warning, "conflict", fmt.Sprintf("%s had its %s set by two writers at once: %s", name(x.state.Record(c.Subject.UID)), c.Field, outcome),
-		fmt.Sprintf("stateport set %s --confirm to keep the winner, or choose with --%s", c.Subject.ID, flag))
+		x.command("set %s --confirm", c.Subject.ID)+" to keep the winner, or choose with "+x.wording.Arg(c.Field))
 }
 
 func (x *examination) examineCycles() {
@@ -68,8 +67,12 @@ func (x *examination) examineCycles() {
 			if r.Event.Type == timeline.Goal {
 				flag = "--goal"
 			}
-			x.find(Warning, "record-cycle", fmt.Sprintf("%s is in a cycle, so none of these can end first: %s.", name(r), prose.List(ids(ring), 10)),
-				fmt.Sprintf(`stateport set %s %s ""`, r.Event.ID, flag))
+			var ids []string
+			for _, member := range ring {
+				ids = append(ids, member.Event.ID)
+			}
+			x.find(Warning, "record-cycle", fmt.Sprintf("%s is in a cycle, so none of these can end first: %s.", name(r), prose.List(ids, 10)),
+				x.command(`set %s %s ""`, r.Event.ID, flag))
 		} else if !seen && r != nil && !r.Status.Ended() {
 			onPath[r], path = true, append(path, r)
 			for _, uid := range append([]string{r.Goal}, r.After...) {
