@@ -26,7 +26,7 @@ func TestHookMakesEvidenceOfChecks(t *testing.T) {
 	c.hook("PostToolUse", object{"tool_name": "Bash", "tool_input": object{"command": "go test ./unseen"}})
 	says(t, w.stateport("capsule"),
 		"STALE `go vet ./racing`", "FRESH `go test ./pay`", "FAILING `bin/ci-fast` exited 1. Output: `broken`", "FRESH `npm test` in web",
-		"UNKNOWN `go test ./unseen`, `go test ./excused`, `go test ./piped` ran, but their results were not seen; `go test ./edited` passed, but",
+		"UNKNOWN `go test ./unseen`, `go test ./excused`, `go test ./piped` ran, but their results were not seen; `go test ./edited` passed earlier, but",
 		"FAILING `go build ./both && go test ./both` exited 1. Output: `undefined: x`", "!`go test ./elsewhere`")
 }
 

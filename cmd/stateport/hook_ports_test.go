@@ -195,6 +195,22 @@ func TestHookFollowsThePayloadsWorktree(t *testing.T) {
 	says(t, w.stateport("capsule"), "User: Work in the main one", "User: Work in the linked one", "User: And back")
 }
 
+func TestHookKnowsAPromptTypedInMidTurn(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open("Move the refunds handler")
+	c.log("assistant", "Moving it to the new router.")
+	c.edit("refunds.go")
+	const aside = "Also, is the linter slow?"
+	c.hook("UserPromptSubmit", object{"prompt": aside})
+	c.append(append(marshal(object{"type": "attachment", "uuid": "queued", "attachment": object{"type": "queued_command", "commandMode": "prompt", "prompt": aside}}), '\n'))
+	c.reply("Moved. The linter takes a minute.")
+	c.ask("Now the orders")
+	w.wantTypes("intent prompt progress edit prompt reply prompt")
+	says(t, w.stateport("capsule"), "User, in mid-turn: Also, is the linter slow?", "- User: Now the orders")
+}
+
 func TestHookKeepsWhatSubagentsDid(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)

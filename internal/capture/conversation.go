@@ -21,6 +21,8 @@ type Conversation struct {
 	convert converter
 	// visiting is set for what is done in another worktree than the one that the conversation is in.
 	visiting bool
+	// sameClient is set for a prompt from the process that sent the conversation's last one.
+	sameClient bool
 	// Compactions is how many the transcript shows, once a write has read it.
 	Compactions *int
 }
@@ -99,12 +101,14 @@ func (c *Conversation) Prompt(ctx context.Context) error {
 		}
 	}
 	c.note(func(p *presence) {
-		p.Client = client.Calling(c.host.Program())
+		calling := client.Calling(c.host.Program())
+		c.sameClient = p.Client == calling
+		p.Client = calling
 		if launched := history.Port(agent.LaunchedPort(c.event.Text)); launched != nil {
 			p.Continues = &timeline.Parent{PortID: launched.ID, EventID: launched.Last().EventID, SameWork: true}
 		}
 	})
-	return c.record(ctx, settled, c.withSnapshot(ctx, c.witness(agent.Fact{Kind: agent.Prompt, Text: c.event.Text})))
+	return c.record(ctx, completed, c.withSnapshot(ctx, c.witness(agent.Fact{Kind: agent.Prompt, Text: c.event.Text})))
 }
 
 // Edit records the edited files that are in the project, each in its own worktree.
@@ -179,6 +183,9 @@ func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*t
 		c.withSnapshot(ctx, events)
 	}
 	if p := c.portToStayIn(history, held); p != nil {
+		if c.sameClient && len(witnessed) > 0 && read.interruptsWork(p) {
+			witnessed[0].Via, read.tail = timeline.ViaMeanwhile, read.lastWords
+		}
 		return c.appendTo(ctx, p, held, read)
 	}
 	if held.port == nil { // its first port goes on from one of the recent threads

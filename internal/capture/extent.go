@@ -8,7 +8,7 @@ import (
 )
 
 // extent is how much of a transcript is taken. What no later line can change is
-// settled; the reaches differ in what they make of the last turn.
+// settled; the extents differ in what they make of the last turn.
 type extent int
 
 const (
@@ -19,9 +19,9 @@ const (
 	whole            // its end in any case: if it has none, it was cut off
 )
 
-// take returns the part of a reading's tail that is within extent.
+// take returns the part of a reading's tail that is within the extent.
 func (r extent) take(tail []agent.Fact) []agent.Fact {
-	open := slices.IndexFunc(tail, func(fact agent.Fact) bool { return fact.Ending == agent.CutOff })
+	open := slices.IndexFunc(tail, isCutOff)
 	switch {
 	case r == whole, r > settled && open < 0:
 		return tail
@@ -31,6 +31,8 @@ func (r extent) take(tail []agent.Fact) []agent.Fact {
 	}
 	return nil
 }
+
+func isCutOff(fact agent.Fact) bool { return fact.Ending == agent.CutOff }
 
 // extentFromOutside chooses for a request that does not record a conversation of
 // its own. running is the extent for one that another agent is still at work on.

@@ -25,6 +25,9 @@ type reading struct {
 	// turn that the transcript ends in, and witnessed from the hook itself.
 	settled, tail, witnessed []*timeline.Event
 	withdrawals              withdrawals
+	// inTurn says that the transcript ends in the middle of a turn, and lastWords are the agent's latest in it.
+	inTurn    bool
+	lastWords []*timeline.Event
 	// facts counts all that was read, and leftOut what was past the bounds of a reading.
 	facts, leftOut int
 	// By path, cursors are at the new offsets, and rebuilt at the old ones, where the cache had lost them.
@@ -107,4 +110,22 @@ func sameSession(session timeline.Session) func(timeline.Session) bool {
 // moved reports whether a transcript of the conversation has grown.
 func (read *reading) moved() bool {
 	return read.offset != read.from.Offset || !maps.Equal(read.subagents, read.from.Subagents)
+}
+
+// interruptsWork reports whether a prompt that comes now finds the agent at work on
+// an earlier one, by both the port and the transcript. Hooks do not say so themselves.
+func (read *reading) interruptsWork(p *timeline.Port) bool {
+	hasWorked := read.lastWords != nil
+	for _, event := range slices.Backward(slices.Concat(p.Events, read.settled)) {
+		switch {
+		case event.Conversation != "" && event.Conversation != read.from.ID:
+		case event.Type == timeline.Reply, event.Type == timeline.Stopped, event.Type == timeline.Withdrawal:
+			return false
+		case event.Type == timeline.Prompt:
+			return read.inTurn && (hasWorked || event.Via != "")
+		default:
+			hasWorked = true
+		}
+	}
+	return false
 }
