@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -89,6 +90,12 @@ func (c *setupCommand) claimStore(e *engine.Engine, m setup.Machine) (notes []st
 	if c.Remove {
 		if store.Exists() {
 			notes = append(notes, fmt.Sprintf("Recorded work is still in %s.", shown(store.Dir())))
+		}
+		if repo := e.Repo(); repo != nil {
+			second := filepath.Join(repo.CommonDir, "stateport")
+			if _, err := os.Stat(second); err == nil {
+				notes = append(notes, fmt.Sprintf("Its second copy is in %s. To delete the work for good, remove both.", shown(second)))
+			}
 		}
 		return notes, nil
 	}
