@@ -28,7 +28,7 @@ type Delivery struct {
 
 // Merged says what a [Delivery] changed.
 type Merged struct {
-	// Ports lists the ports that were written, and Events counts the events that they gained.
+	// Ports lists the ports that were written, and Events counts the events that were added to them.
 	Ports  []string
 	Events int
 	// Ended lists the ports that were active here, and had been ended there.
@@ -108,27 +108,27 @@ func (m *merger) combine(excerpt Excerpt) (*document, error) {
 	}
 
 	header := encode(doc.header)
-	gained, ahead, err := m.mergeEvents(doc, excerpt, theirs)
+	added, ahead, err := m.mergeEvents(doc, excerpt, theirs)
 	if err != nil {
 		return nil, err
 	}
-	if gained > 0 && here.Parent != nil {
+	if added > 0 && here.Parent != nil {
 		m.store.pinParent(doc, here.Parent) // doc was read before pinChildren wrote its file
 	}
 	if !ahead {
 		here.Worktree = m.Worktree(there, here)
 		setWorktree(&doc.header, here.Worktree)
 	}
-	mergeHeader(&doc.header, arrived.header, gained > 0 && !ahead)
+	mergeHeader(&doc.header, arrived.header, added > 0 && !ahead)
 	wasActive := here.Status == timeline.Active
 	if wasActive && there.Status == timeline.Paused {
 		here.Status, m.result.Ended = timeline.Paused, append(m.result.Ended, here.ID)
 		doc.header.set("status", here.Status)
 	}
-	if gained == 0 && bytes.Equal(header, encode(doc.header)) {
+	if added == 0 && bytes.Equal(header, encode(doc.header)) {
 		return nil, nil
 	}
-	m.result.Events += gained
+	m.result.Events += added
 	if wasActive {
 		m.touched = append(m.touched, here)
 	}
@@ -149,8 +149,8 @@ func (m *merger) create(doc *document, head *timeline.Port, events []storedEvent
 	return doc, nil
 }
 
-// mergeEvents returns how many events the document gained, and whether it has some that theirs lacks.
-func (m *merger) mergeEvents(doc *document, excerpt Excerpt, theirs []storedEvent) (gained int, ahead bool, err error) {
+// mergeEvents returns how many events it added to the document, and whether it has some that theirs lacks.
+func (m *merger) mergeEvents(doc *document, excerpt Excerpt, theirs []storedEvent) (added int, ahead bool, err error) {
 	last, err := doc.last()
 	if err != nil {
 		return 0, false, err
@@ -183,18 +183,18 @@ func (m *merger) mergeEvents(doc *document, excerpt Excerpt, theirs []storedEven
 		}
 	}
 	all := interleave(ours, theirs)
-	gained = len(all) - len(ours)
+	added = len(all) - len(ours)
 	ahead = timeline.EventNumber(first.EventID) > timeline.EventNumber(theirs[0].EventID) ||
 		len(all) > timeline.EventNumber(theirs[len(theirs)-1].EventID)
 	m.interleaved[excerpt.PortID] = true
-	if gained == 0 {
+	if added == 0 {
 		return 0, ahead, nil
 	}
 	if err := m.pinChildren(); err != nil {
 		return 0, false, err
 	}
 	doc.events = nil
-	return gained, ahead, m.appendEvents(doc, all, held)
+	return added, ahead, m.appendEvents(doc, all, held)
 }
 
 func isForgotten(e storedEvent) bool { return e.Forgotten }

@@ -68,7 +68,7 @@ func (s *State) replaces(run, latest *Event) bool {
 // The fold applies updates only at its end, so they are looked up here.
 func (s *State) droppedBetween(earlier, later *Event) bool {
 	return slices.ContainsFunc(s.history.events[earlier.rank:later.rank], func(e *Event) bool {
-		if e.Update == nil || e.Forgotten || !s.sight.sees(e) || !Status(e.Fields.Value("status")).Ended() {
+		if e.Update == nil || e.Forgotten || !s.visibility.sees(e) || !Status(e.Fields.Value("status")).Ended() {
 			return false
 		}
 		target := s.history.byUID[e.Update.Target]
@@ -191,12 +191,12 @@ func (s *State) chooseChecks() {
 		named[task.Check] = true
 	}
 	s.Checks = slices.DeleteFunc(all, func(e *Event) bool {
-		return !s.matters(e, func(line string) bool { return named[line] })
+		return !s.isRelevant(e, func(line string) bool { return named[line] })
 	})
 }
 
-// matters reports whether the latest run of a check belongs in Checks.
-func (s *State) matters(e *Event, namedByTask func(line string) bool) bool {
+// isRelevant reports whether the latest run of a check belongs in Checks.
+func (s *State) isRelevant(e *Event, namedByTask func(line string) bool) bool {
 	if e.PortID == s.portID() || e.PortID == s.lastChecked {
 		return true
 	}

@@ -22,7 +22,7 @@ func (s *State) findFinishedAncestor() {
 	for p := s.history.parent(s.Port); p != nil && !seen[p]; p = s.history.parent(p) {
 		seen[p] = true
 		// A child that rewinds to before a port's end takes up work that was unfinished then.
-		if s.sight.lineage[p.ID] == p.Last() && s.finishedBy(p, moment) {
+		if s.visibility.lineage[p.ID] == p.Last() && s.finishedBy(p, moment) {
 			s.finishedAt = p.Last()
 			return
 		}

@@ -9,7 +9,7 @@ func (h *History) Fold(v View) *State {
 	var unseen, revisions []*Event
 	for _, e := range h.events {
 		switch {
-		case !s.sight.sees(e):
+		case !s.visibility.sees(e):
 			unseen = append(unseen, e)
 		case e.Update != nil || e.Supersedes != "":
 			revisions = append(revisions, e)
@@ -26,7 +26,7 @@ func (h *History) Fold(v View) *State {
 		s.Title = h.title(v)
 	}
 	s.chooseChecks()
-	s.sweep()
+	s.dropEnded()
 
 	if v.From != nil {
 		s.Later = len(h.events) - 1 - v.From.rank
@@ -39,7 +39,7 @@ func (h *History) Fold(v View) *State {
 
 func (h *History) newState(v View) *State {
 	return &State{
-		View: v, history: h, sight: h.sight(v),
+		View: v, history: h, visibility: h.visibility(v),
 		records: map[string]*Record{}, checks: map[checkKey]*Event{},
 		retired: map[string]*Event{}, code: map[string]*Event{},
 	}
@@ -80,7 +80,7 @@ func (s *State) inherit(e *Event) {
 	}
 	switch e.Type {
 	case Next:
-		// Ports that were ended unasked once got this in place of a next step.
+		// Earlier versions gave this text to a port that was ended with no next step.
 		if e.Claim != Inferred || e.Text != "See what remains of the work named above." {
 			s.Next = e
 		}
@@ -115,9 +115,9 @@ func (s *State) dropParentsWork(p *Port) {
 	s.Notes = slices.DeleteFunc(s.Notes, dropped)
 }
 
-// premature reports whether a revision has to wait until its work is merged. Tasks
+// waitsForMerge reports whether a revision has to wait until its work is merged. Tasks
 // do not, since agents in several worktrees share them out.
-func (s *State) premature(e *Event) bool {
+func (s *State) waitsForMerge(e *Event) bool {
 	target := s.history.byUID[e.Supersedes]
 	if e.Update != nil {
 		target = s.history.byUID[e.Update.Target]
@@ -127,7 +127,7 @@ func (s *State) premature(e *Event) bool {
 }
 
 func (s *State) revise(e *Event) {
-	if s.premature(e) {
+	if s.waitsForMerge(e) {
 		return
 	}
 	if old := s.history.byUID[e.Supersedes]; old != nil {
@@ -150,8 +150,8 @@ func (s *State) revise(e *Event) {
 	}
 }
 
-// sweep drops what is over, and what came too early for a view with Since.
-func (s *State) sweep() {
+// dropEnded drops what is over, and what came too early for a view with Since.
+func (s *State) dropEnded() {
 	early := func(e *Event) bool { return s.Since != nil && !e.After(s.Since) }
 	gone := func(e *Event) bool { return e.Forgotten || s.retired[e.UID] != nil || early(e) }
 	for _, events := range []*[]*Event{&s.Decisions, &s.Failures, &s.Checks, &s.Notes, &s.Dialogue, &s.Prompts, &s.Touches} {

@@ -63,7 +63,7 @@ func (w words) shared(other words) (n int) {
 	return n
 }
 
-// mostlyIn reports whether the other set has more than half of these words, and at least so many.
+// mostlyIn reports whether the other set has more than half of these words, and at least the given number.
 func (w words) mostlyIn(other words, least int) bool {
 	n := w.shared(other)
 	return n >= least && 2*n > len(w)

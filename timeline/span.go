@@ -22,7 +22,7 @@ func (h *History) Spans(p *Port) []Span {
 	t.findFinishedAncestor()
 	at := 0
 	for _, e := range h.events {
-		if !t.sight.sees(e) {
+		if !t.visibility.sees(e) {
 			continue
 		}
 		t.step(e)
@@ -159,7 +159,7 @@ func (t *tracker) stands(e *Event) bool {
 	case e.Forgotten || t.retired[e.UID] != nil || !t.taken[e.UID]:
 		return false
 	case e.IsCheck():
-		return t.checks[keyOf(e)] == e && t.matters(e, func(line string) bool { return t.named[line] > 0 })
+		return t.checks[keyOf(e)] == e && t.isRelevant(e, func(line string) bool { return t.named[line] > 0 })
 	}
 	return e == t.Next || e.Type == Decision || e.Type == Failed
 }

@@ -17,7 +17,7 @@ type State struct {
 	// Finished says that the port's work is over: it is Done or was merged. Such
 	// work has no Next and no Conversation, and hands neither to a child.
 	Finished bool
-	// Decisions and Failures come from every port in sight.
+	// Decisions and Failures come from every port in the view.
 	Decisions, Failures []*Event
 	// Checks holds the latest run or claim of each check that still matters:
 	// those of this port and of the last other one that had any, those that are
@@ -35,12 +35,12 @@ type State struct {
 	Later         int
 	LaterFailures []*Event
 
-	history *History
-	sight   sight
-	records map[string]*Record
-	checks  map[checkKey]*Event
-	retired map[string]*Event
-	code    map[string]*Event
+	history    *History
+	visibility visibility
+	records    map[string]*Record
+	checks     map[checkKey]*Event
+	retired    map[string]*Event
+	code       map[string]*Event
 	// failing holds the failures on this machine among checks, and some that have since been replaced.
 	failing []*Event
 	// lastChecked is the last port but this one that had a check.
@@ -65,12 +65,12 @@ func (s *State) Record(uid string) *Record { return s.records[uid] }
 func (s *State) PortOf(e *Event) *Port { return s.history.byID[e.PortID] }
 
 // Inherits reports whether the event belongs to the port, or to an ancestor up to where the port took over.
-func (s *State) Inherits(e *Event) bool { return s.sight.inherits(e) }
+func (s *State) Inherits(e *Event) bool { return s.visibility.inherits(e) }
 
 // RetiredBy returns the event that superseded or retired a mark or a check, or nil.
 func (s *State) RetiredBy(e *Event) *Event { return s.retired[e.UID] }
 
-// LastCode returns the newest event in sight that has a tree, in the port that
+// LastCode returns the newest event in the view that has a tree, in the port that
 // holds e, or nil.
 func (s *State) LastCode(e *Event) *Event { return s.code[e.PortID] }
 

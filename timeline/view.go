@@ -12,8 +12,8 @@ type View struct {
 	Since *Event
 	// KeepFailures collects the failures that the view leaves out.
 	KeepFailures bool
-	// Apart, if set, reports whether a port's work has yet to reach the code in
-	// view. Such a port cannot retire the marks and rules of one that has.
+	// Apart, if set, reports whether a port's work is on a branch that is not merged into
+	// the code in view. Such a port cannot retire the marks and rules of one that is.
 	Apart func(*Port) bool
 	// Merged, if set, reports whether a port's work has been merged and has not
 	// gone on since. Such a port counts as finished.
@@ -23,8 +23,8 @@ type View struct {
 	Own bool
 }
 
-// sight is what a View can see.
-type sight struct {
+// visibility is what a View can see.
+type visibility struct {
 	// lineage maps the port and each ancestor to the last event inherited from it.
 	lineage map[string]*Event
 	// rewound holds the ancestors whose later events someone chose to leave behind.
@@ -37,8 +37,8 @@ type sight struct {
 	from      *Event
 }
 
-func (h *History) sight(v View) sight {
-	s := sight{lineage: map[string]*Event{}, rewound: map[string]bool{}, forks: map[string]int{}, abandoned: map[string]bool{}, from: v.From}
+func (h *History) visibility(v View) visibility {
+	s := visibility{lineage: map[string]*Event{}, rewound: map[string]bool{}, forks: map[string]int{}, abandoned: map[string]bool{}, from: v.From}
 	if v.Port == nil {
 		return s
 	}
@@ -72,7 +72,7 @@ func (h *History) sight(v View) sight {
 	return s
 }
 
-func (s sight) sees(e *Event) bool {
+func (s visibility) sees(e *Event) bool {
 	if s.from != nil && e.After(s.from) {
 		return false
 	}
@@ -82,7 +82,7 @@ func (s sight) sees(e *Event) bool {
 	return !s.abandoned[e.PortID]
 }
 
-func (s sight) inherits(e *Event) bool {
+func (s visibility) inherits(e *Event) bool {
 	last := s.lineage[e.PortID]
 	return last != nil && !e.After(last)
 }
@@ -98,7 +98,7 @@ func (s *State) Abandoned(e *Event) bool {
 	for range len(h.ports) { // parents may form a ring
 		for _, child := range h.children()[p.ID] {
 			rewinds := !child.Automatic && EventNumber(child.Parent.EventID) < EventNumber(eventID)
-			if opening := child.Events[0]; rewinds && opening.After(e) && s.sight.sees(opening) {
+			if opening := child.Events[0]; rewinds && opening.After(e) && s.visibility.sees(opening) {
 				return true
 			}
 		}

@@ -188,8 +188,8 @@ func isText(argument *kong.Value) bool {
 	return slices.Contains([]string{"TEXT", "TITLE", "QUERY"}, placeholder(argument))
 }
 
-// lack returns an error if the line stops before a value or an argument that it needs.
-func (l *commandLine) lack() error {
+// checkComplete returns an error if the line stops before a value or an argument that it needs.
+func (l *commandLine) checkComplete() error {
 	switch {
 	case l.awaiting != nil:
 		return l.mistakef("--%s needs a value: --%[1]s %s", l.awaiting.Name, placeholder(l.awaiting.Value))

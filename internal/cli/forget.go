@@ -37,11 +37,11 @@ func (c *forgetCommand) Run(s *session) error {
 	if forgotten.Copies > 0 {
 		s.sayf("Also erased %s that repeated or revised it.", prose.Count(forgotten.Copies, "other event"))
 	}
-	return cmp.Or(err, s.sayUnreached(forgotten, result.Edited))
+	return cmp.Or(err, s.sayWhereTextRemains(forgotten, result.Edited))
 }
 
-// sayUnreached names the places that may still hold forgotten text. Edited room files make the command fail.
-func (s *session) sayUnreached(forgotten *engine.Forgotten, edited []string) error {
+// sayWhereTextRemains names the places that may still hold forgotten text. Edited room files make the command fail.
+func (s *session) sayWhereTextRemains(forgotten *engine.Forgotten, edited []string) error {
 	for _, file := range forgotten.Shared {
 		s.sayf("Rewrote %s. If it was committed, git history still has the text.", shown(file))
 	}

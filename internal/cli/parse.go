@@ -26,8 +26,8 @@ func (s *session) run(args []string) error {
 	case line.help:
 		s.overview(line)
 		return nil
-	case line.lack() != nil:
-		return line.lack()
+	case line.checkComplete() != nil:
+		return line.checkComplete()
 	case line.command == nil:
 		return s.runBare(line, args)
 	}

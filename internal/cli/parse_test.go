@@ -17,7 +17,7 @@ func FuzzCommandLine(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, typed string) {
 		line, err := readLine(strings.Split(typed, "|"))
-		if err != nil || line.command == nil || line.lack() != nil {
+		if err != nil || line.command == nil || line.checkComplete() != nil {
 			return
 		}
 		if _, err := line.parse(); err != nil {

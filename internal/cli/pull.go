@@ -44,7 +44,7 @@ func (c *pullCommand) Run(s *session) error {
 	if forgotten := pulled.Forgotten; forgotten != nil {
 		s.sayf("Erased %s that you had forgotten on another machine. If this one has pushed the text, its next push removes it.", prose.Count(forgotten.Copies+1, "event"))
 		edits, err := rooms.Forget(s.ctx, e, forgotten.Earliest)
-		failure = cmp.Or(failure, err, s.sayUnreached(forgotten, refusedPaths(edits)))
+		failure = cmp.Or(failure, err, s.sayWhereTextRemains(forgotten, refusedPaths(edits)))
 	}
 	return failure
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// recentlyGone is how long a hook that is no longer registered is still spoken of.
+// recentlyGone is how long the doctor still mentions a removed hook or a restored store.
 const recentlyGone = 7 * 24 * time.Hour
 
 // Hook is how one host stands, if it is registered or has lately run the hook here.

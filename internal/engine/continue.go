@@ -40,7 +40,7 @@ func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timel
 	if err != nil {
 		return nil, err
 	}
-	active := e.portInTheWay(ongoing)
+	active := e.portToReplace(ongoing)
 	if (active == nil || active.Automatic) && e.isActiveHere(state.Port) {
 		active = state.Port // the thread that was asked for, and not a neighbour's
 	}

@@ -14,7 +14,7 @@ type Conversations interface {
 	// read whole. They pin the ones of which the methods below need only the header.
 	OngoingPorts(x *index.Index) []string
 	RecentPorts(x *index.Index) []string
-	// CatchUp records what recent transcripts have gained. It warns and never fails.
+	// CatchUp records the new lines of recent transcripts. It warns and never fails.
 	CatchUp(ctx context.Context)
 	// WithUnrecorded returns the history as CatchUp would leave it, and writes nothing.
 	WithUnrecorded(ctx context.Context, history *timeline.History) *timeline.History
@@ -33,7 +33,7 @@ type Conversations interface {
 // Conversations returns what Options.Conversations made.
 func (e *Engine) Conversations() Conversations { return e.conversations }
 
-// CatchUp records what recent transcripts have gained. It warns and never fails.
+// CatchUp records the new lines of recent transcripts. It warns and never fails.
 func (e *Engine) CatchUp(ctx context.Context) { e.conversations.CatchUp(ctx) }
 
 // noConversations serves an engine that follows none: every caller is taken for a person.

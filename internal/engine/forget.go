@@ -31,7 +31,7 @@ func (e *Engine) Forget(ctx context.Context, name string) (*Forgotten, error) {
 	if err != nil {
 		return nil, err
 	}
-	forgotten, err := e.erase(ctx, event, holdersOfText(history, event))
+	forgotten, err := e.erase(ctx, event, eventsWithText(history, event))
 	if err == nil && event.Type == timeline.Intent && event.Claim != timeline.Inferred {
 		e.Warn("the port keeps its id, %s, which was made from that title", event.PortID)
 	}
@@ -48,19 +48,19 @@ func (e *Engine) ForgetToo(ctx context.Context, originals []*timeline.Event) (*F
 	if err != nil {
 		return nil, err
 	}
-	erased := slices.DeleteFunc(holdersOfText(history, originals...), func(event *timeline.Event) bool { return event.Forgotten })
+	erased := slices.DeleteFunc(eventsWithText(history, originals...), func(event *timeline.Event) bool { return event.Forgotten })
 	if len(erased) == 0 {
 		return nil, nil
 	}
 	return e.erase(ctx, erased[0], erased)
 }
 
-// holdersOfText returns the events and all that repeat them, oldest first.
-func holdersOfText(history *timeline.History, originals ...*timeline.Event) []*timeline.Event {
+// eventsWithText returns the events and all that repeat them, oldest first.
+func eventsWithText(history *timeline.History, originals ...*timeline.Event) []*timeline.Event {
 	holders := map[*timeline.Event]bool{}
 	for _, original := range originals {
 		if held := history.Event(original.UID); held != nil {
-			maps.Copy(holders, titleHolders(history, held))
+			maps.Copy(holders, eventsWithTitle(history, held))
 		}
 		for _, event := range history.Events() {
 			if event.UID == original.UID && event.PortID == original.PortID || repeats(event, original) {
@@ -71,7 +71,7 @@ func holdersOfText(history *timeline.History, originals ...*timeline.Event) []*t
 	return slices.DeleteFunc(slices.Clone(history.Events()), func(event *timeline.Event) bool { return !holders[event] })
 }
 
-// erase takes the events oldest first. One of them is the event that was asked for.
+// erase empties the events, which are oldest first and include the one that the user named.
 func (e *Engine) erase(ctx context.Context, event *timeline.Event, events []*timeline.Event) (*Forgotten, error) {
 	forgotten := &Forgotten{Event: event, Copies: len(events) - 1, Earliest: events[0].UID}
 	uids := map[string][]string{}
@@ -106,7 +106,7 @@ func repeats(event, original *timeline.Event) bool {
 		return false
 	}
 	if event.Type == timeline.Intent && original.Type == timeline.Intent {
-		return false // see titleHolders
+		return false // see eventsWithTitle
 	}
 	words := func(text string) string { return strings.Join(strings.Fields(strings.TrimSuffix(text, "…")), " ") }
 	copied, source := words(event.Text), words(original.Text)

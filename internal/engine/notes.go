@@ -58,7 +58,8 @@ func (e *Engine) appendToNotes(w *port.Writer, events ...*timeline.Event) error 
 	})
 }
 
-// UIDFloorAfter returns the UID that a new event must exceed to come after this one, whatever the clocks said.
+// UIDFloorAfter returns the highest UID up to this event. A new event with a higher one
+// sorts after it, even if clocks disagree.
 func UIDFloorAfter(history *timeline.History, event *timeline.Event) (floor string) {
 	for _, earlier := range history.Events() {
 		floor = max(floor, earlier.UID)

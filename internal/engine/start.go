@@ -39,7 +39,7 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 			return nil, err
 		}
 	}
-	if active := e.portInTheWay(history); active != nil && !active.Automatic {
+	if active := e.portToReplace(history); active != nil && !active.Automatic {
 		return nil, stillActive(active.ID)
 	} else if active != nil {
 		if _, err := e.EndUnasked(ctx, active); err != nil {
@@ -98,9 +98,9 @@ func (e *Engine) openByHand(ctx context.Context, p *timeline.Port, claim timelin
 	})
 }
 
-// portInTheWay returns the port that gives way to one started here by hand, or nil: the
+// portToReplace returns the port that must end before one is started here by hand, or nil: the
 // one that was started before, or else the caller's. Other conversations keep theirs.
-func (e *Engine) portInTheWay(history *timeline.History) *timeline.Port {
+func (e *Engine) portToReplace(history *timeline.History) *timeline.Port {
 	if p := history.Active(e.Worktree()); p == nil || !p.Automatic {
 		return p
 	}

@@ -34,7 +34,8 @@ func (e *Engine) Upkeep(ctx context.Context) (freed int64, err error) {
 	const mostSteps = 1000 // a file that cannot be removed is work that never ends
 	for range mostSteps {
 		step, err := e.upkeepStep(ctx, true)
-		if freed += step.Freed; err != nil || !step.More {
+		freed += step.Freed
+		if err != nil || !step.More {
 			return freed, err
 		}
 	}

@@ -41,7 +41,8 @@ type Progress struct {
 
 func (p *Progress) add(task *timeline.Record) {
 	if task.Event.Type == timeline.Task && task.Status != timeline.Dropped {
-		if p.Total++; task.Status == timeline.Done {
+		p.Total++
+		if task.Status == timeline.Done {
 			p.Done++
 		}
 	}
@@ -55,7 +56,8 @@ func (p *plan) progressOf(goal *timeline.Record) Progress {
 	}
 	p.progress[goal] = Progress{} // for a cycle to find
 	for _, r := range p.under[goal.Event.UID] {
-		if sum.add(r); r.Event.Type == timeline.Goal && r.Status != timeline.Dropped {
+		sum.add(r)
+		if r.Event.Type == timeline.Goal && r.Status != timeline.Dropped {
 			part := p.progressOf(r)
 			sum.Done, sum.Total = sum.Done+part.Done, sum.Total+part.Total
 		}
