@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 )
 
@@ -83,19 +84,29 @@ func gatherPrograms(dir string) error {
 			return err
 		}
 	}
-	for _, c := range allClients {
-		command, err := c.install()
-		if err != nil {
-			return fmt.Errorf("install %s: %w", c.npm, err)
-		}
-		byVersion := fmt.Sprintf("#!/bin/sh\nexec %s $%s \"$@\"\n", command, c.flagsEnv())
-		byName := fmt.Sprintf("#!/bin/sh\nexec \"$0-${%s:-%s}\" \"$@\"\n", c.versionEnv(), c.version)
-		path := filepath.Join(dir, c.name)
-		if err := errors.Join(os.WriteFile(path, []byte(byName), 0o755), os.WriteFile(path+"-"+c.version, []byte(byVersion), 0o755)); err != nil {
-			return err
-		}
+	failures := make([]error, len(allClients))
+	var installing sync.WaitGroup
+	for i, c := range allClients {
+		installing.Go(func() { failures[i] = c.writeWrapper(dir) })
 	}
-	return loud("go", "build", "-o", dir, "github.com/stateport/stateport/cmd/stateport").Run()
+	// As a release is built, so that in CI the build is already cached.
+	build := loud("go", "build", "-trimpath", "-o", dir, "github.com/stateport/stateport/cmd/stateport")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	err = build.Run()
+	installing.Wait()
+	return errors.Join(append(failures, err)...)
+}
+
+// writeWrapper installs the client, and writes the scripts that start it by its version and by its name.
+func (c *client) writeWrapper(dir string) error {
+	command, err := c.install()
+	if err != nil {
+		return fmt.Errorf("install %s: %w", c.npm, err)
+	}
+	path := filepath.Join(dir, c.name)
+	err = os.WriteFile(path+"-"+c.version, fmt.Appendf(nil, "#!/bin/sh\nexec %s $%s \"$@\"\n", command, c.flagsEnv()), 0o755)
+	// Two versions of one client write the same text here.
+	return errors.Join(err, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexec \"$0-$%s\" \"$@\"\n", c.versionEnv()), 0o755))
 }
 
 // findNode returns a Node that is new enough for Pi and Qwen Code: the one on PATH, or else conda-forge's.

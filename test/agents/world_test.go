@@ -43,6 +43,7 @@ func newWorld(t *testing.T) *world {
 	w.env = []string{
 		"PATH=" + os.Getenv(programsEnv) + ":/usr/bin:/bin", "HOME=" + w.home, "TMPDIR=" + w.tmp,
 		"SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm-256color",
+		"NODE_COMPILE_CACHE=" + filepath.Join(os.Getenv(programsEnv), "node-cache"), // the clients start faster
 	}
 	w.write(filepath.Join(w.tmp, ".keep"), "")
 	// Codex runs commands in a login shell, whose system profile may reset PATH.
