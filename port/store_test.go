@@ -108,7 +108,7 @@ func TestAPortAtTheSizeLimitCanStillBeEnded(t *testing.T) {
 // FuzzDocument checks that whatever opens can be appended to, and opens again with the same events.
 func FuzzDocument(f *testing.F) {
 	s, p := storeWith(f, 3)
-	frozen, _ := filepath.Glob("../cmd/stateport/testdata/stores/*/ports/*.json") // the pattern is sound
+	frozen, _ := filepath.Glob("../testdata/stores/*/ports/*.json") // the pattern is sound
 	for _, path := range append(frozen, s.path(portsDir, fileName(p.ID))) {
 		data, err := os.ReadFile(path)
 		must(f, err)

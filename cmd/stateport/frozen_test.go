@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,11 +16,15 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// The stores in testdata/stores are what users have on disk. They are never edited or made again.
+// These hold what releases wrote, as users have it on disk. It is never edited or made again.
+const (
+	frozenStores   = "../../testdata/stores"
+	frozenSettings = "../../testdata/settings"
+)
 
 func frozenStore(t *testing.T, name string) *workspace {
 	w := newWorkspace(t)
-	must(t, os.CopyFS(filepath.Join(w.dir, ".stateport"), os.DirFS(filepath.Join("testdata", "stores", name))))
+	must(t, os.CopyFS(filepath.Join(w.dir, ".stateport"), os.DirFS(filepath.Join(frozenStores, name))))
 	return w
 }
 
@@ -38,7 +45,7 @@ func TestVersion1Store(t *testing.T) {
 		t.Errorf("the capsule has %d tokens:\n%s", c.Tokens, c.Text)
 	}
 	uid := w.port(active).Events[1].UID
-	original, err := filepath.Abs("testdata/stores/version1")
+	original, err := filepath.Abs(frozenStores + "/version1")
 	must(t, err)
 	w.git("diff", "--no-index", original, ".stateport") // fails if reading changed it
 
@@ -66,11 +73,25 @@ const frozenPort = "2026-12-25-grossen-der-erstattung-pxsd"
 func TestVersion2Store(t *testing.T) {
 	t.Parallel()
 	w := frozenStore(t, "version2")
-	files := w.portFiles()
-	if len(files) != 3 {
+	w.wantAllThatIsStored(3)
+	says(t, w.stateport("capsule"),
+		"Handle a declined refund", "Ask for a sandbox key", "Ship refunds", "Amounts are whole cents", "FAILING `go test ./pay`",
+		"Refund in two steps: the gateway confirms later", "!Refund in one step", "!a slip", "[blocked] Call the gateway", "!Model a refund",
+		"Map the codes", "One test still fails.")
+	w.stateport("mark", "carried on")
+	w.stateport("end", "--next", "on")
+	w.stateport("room", frozenPort)
+
+	must(t, os.RemoveAll(filepath.Join(w.dir, ".stateport", "ports")))
+	says(t, w.stateport("capsule"), "shared through git", "Refund in two steps", "Ship refunds", "!Handle a declined refund")
+}
+
+// wantAllThatIsStored checks that timeline gives back whatever each of so many ports stored.
+func (w *workspace) wantAllThatIsStored(ports int) {
+	t, files := w.t, w.portFiles()
+	if len(files) != ports {
 		t.Fatalf("the store has %q", files)
 	}
-	// Whatever a port stored, timeline gives back.
 	for _, file := range files {
 		var stored, read struct {
 			ID               string           `json:"port_id"`
@@ -83,15 +104,59 @@ func TestVersion2Store(t *testing.T) {
 			t.Errorf("%s: %s", stored.ID, diff)
 		}
 	}
+}
 
-	says(t, w.stateport("capsule"),
-		"Handle a declined refund", "Ask for a sandbox key", "Ship refunds", "Amounts are whole cents", "FAILING `go test ./pay`",
-		"Refund in two steps: the gateway confirms later", "!Refund in one step", "!a slip", "[blocked] Call the gateway", "!Model a refund",
-		"Map the codes", "One test still fails.")
+func TestVersion2StoreWithThreads(t *testing.T) {
+	t.Parallel()
+	w := frozenStore(t, "version2-threads")
+	w.wantAllThatIsStored(3)
+	capsuleOf := func(title string) string { return ownPart(w.stateport("capsule", w.portTitled(title))) }
+
+	says(t, capsuleOf("Stop refunds being doubled when a coupon is used"),
+		"cut off by a usage limit", "FAILING `go test ./pay`", "TestRefund", "The coupon is applied twice", "Move it into Total",
+		"User, in mid-turn: Leave the public API alone", "The coupon moved into Total", "Now cover partial refunds", "!dark theme")
+	says(t, capsuleOf("Add a dark theme to the settings page"), "Follow the system's setting", "!Make it the default", "!coupon")
+	says(t, w.stateport("list", "ports"), "done", "Tidy the changelog", "!Old name")
 	w.stateport("mark", "carried on")
 	w.stateport("end", "--next", "on")
-	w.stateport("room", frozenPort)
+}
 
-	must(t, os.RemoveAll(filepath.Join(w.dir, ".stateport", "ports")))
-	says(t, w.stateport("capsule"), "shared through git", "Refund in two steps", "Ship refunds", "!Handle a declined refund")
+// The hook lines that the first release wrote still record and brief, and setup takes them for its own.
+func TestVersion2Settings(t *testing.T) {
+	t.Parallel()
+	w := frozenStore(t, "version2")
+	hookFiles := map[string]string{"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
+	files := append(slices.Collect(maps.Values(hookFiles)), ".codex/config.toml", ".mcp.json")
+	for _, name := range files {
+		content, err := os.ReadFile(filepath.Join(frozenSettings, "version2", strings.ReplaceAll(name[1:], "/", "_")))
+		must(t, err)
+		w.write(name, string(content))
+	}
+
+	for host, file := range hookFiles {
+		var settings struct {
+			Hooks map[string][]struct{ Hooks []struct{ Command string } }
+		}
+		must(t, json.Unmarshal([]byte(w.read(file)), &settings))
+		c, told := w.chat(host), ""
+		for _, event := range []string{"SessionStart", "UserPromptSubmit", "BeforeAgent"} {
+			for _, entry := range settings.Hooks[event] {
+				hook := w.command("sh", "-c", entry.Hooks[0].Command)
+				hook.Stdin = bytes.NewReader(c.payload(event, object{"source": "startup", "prompt": "Go on, " + host}))
+				out, err := hook.Output()
+				must(t, err)
+				told += string(out)
+			}
+		}
+		says(t, told, "# Continue: Handle a declined refund", "Amounts are whole cents")
+		says(t, w.stateport("timeline", "--dialogue"), "Go on, "+host)
+		c.reply("Going on.")
+	}
+
+	w.stateport("setup", "claude", "codex", "gemini", "--scope", "project", "--remove")
+	for _, name := range files {
+		if _, err := os.Stat(filepath.Join(w.dir, name)); err == nil {
+			t.Errorf("%s is left:\n%s", name, w.read(name))
+		}
+	}
 }

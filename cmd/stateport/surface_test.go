@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,11 +96,12 @@ func (w *workspace) jsonKeys() (names []string) {
 	w.write("README.md", "Edited, so that the check is stale.\n")
 	c := w.chat("claude")
 	c.log("user", "A prompt to import")
+	payload := filepath.Join(w.t.TempDir(), "work.stateport")
 	for _, line := range []string{
 		"status", "capsule", "verify --yes", "mark -t decision text --why reason --file README.md", "add goal text", "set evt-3 --status in_progress",
 		"show evt-3", "next", "context README.md", "search find", "list", "list ports", "doctor", "board .", "dashboard", "end --next on",
 		"timeline --all", "timeline " + frozenPort, "room", "share", "continue --start", "forget evt-1", "end --next on", "start title",
-		"import " + c.transcript, "setup codex", "version",
+		"import " + c.transcript, "timeline --dialogue", "key", "push " + payload, "pull " + payload, "setup codex", "version",
 	} {
 		args := strings.Fields(line)
 		out, _ := w.command(program, append(args, "--json")...).Output() // doctor may exit 1, and a failure is no JSON
