@@ -3,6 +3,7 @@ package capsule
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/stateport/stateport/internal/prose"
 )
@@ -29,7 +30,7 @@ func (d *draft) changes() *group {
 	if len(p.Commits) > 0 {
 		items = append(items, d.commits())
 	}
-	items = append(items, d.uncommitted("- Uncommitted: ", false)...)
+	items = append(items, d.uncommitted("- Uncommitted: ", func(file FileChange) bool { return !file.AsLeft })...)
 	if len(p.Differing) > 0 {
 		items = append(items, plain("- No longer as the work left them: "+prose.List(p.Differing, 6)))
 	}
@@ -46,21 +47,33 @@ func (d *draft) changesHeading() string {
 	return "Changed since the work left off (" + d.when(d.state.Code.CreatedAt) + ")"
 }
 
-// leftUncommitted lists the uncommitted files that are as the work left them.
+// leftUncommitted lists the uncommitted files that are as the work left them. Where
+// other threads share the worktree, only those that it was seen to edit are put down to it.
 func (d *draft) leftUncommitted() *group {
-	return lines(filesSection, essential, d.uncommitted("Left uncommitted: ", true)...)
+	alone := !slices.ContainsFunc(d.present.Threads, func(t Thread) bool { return t.Dir == "" })
+	edited := map[string]bool{}
+	for _, e := range d.state.Touches {
+		for _, path := range e.Files {
+			edited[path] = true
+		}
+	}
+	return lines(filesSection, essential, slices.Concat(
+		d.uncommitted("Left uncommitted: ", func(file FileChange) bool { return file.AsLeft && (alone || edited[file.Path]) }),
+		d.uncommitted("Also uncommitted, perhaps by other work: ", func(file FileChange) bool { return file.AsLeft && !alone && !edited[file.Path] }),
+	)...)
 }
 
-// uncommitted returns a line for the files that are, or are not, as the work left them, if there are any.
-func (d *draft) uncommitted(label string, asLeft bool) []line {
+// uncommitted returns a line for the wanted files, if there are any.
+func (d *draft) uncommitted(label string, wanted func(FileChange) bool) []line {
 	var files []string
 	for _, change := range d.present.Uncommitted {
+		if !wanted(change) {
+			continue
+		}
 		if change.Kind != "" {
 			change.Path += " (" + change.Kind + ")"
 		}
-		if change.AsLeft == asLeft {
-			files = append(files, change.Path)
-		}
+		files = append(files, change.Path)
 	}
 	if files == nil {
 		return nil

@@ -125,6 +125,7 @@ func TestVersion2StoreWithThreads(t *testing.T) {
 func TestVersion2Settings(t *testing.T) {
 	t.Parallel()
 	w := frozenStore(t, "version2")
+	w.write(".stateport/owner-abcdefgh", "") // as in any store that its user wrote
 	hookFiles := map[string]string{"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 	files := append(slices.Collect(maps.Values(hookFiles)), ".codex/config.toml", ".mcp.json")
 	for _, name := range files {

@@ -385,3 +385,11 @@ func TestHandOverThatNobodyTookUpStaysListed(t *testing.T) {
 	says(t, ownPart(briefing), "# Continue: Translate", "!Round the totals")
 	says(t, briefing, "- Invoices (")
 }
+
+func TestNeighboursUncommittedFilesAreSetApart(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.begin("Add a dark theme to the settings page", "web/theme.css").reply("The colours are in.")
+	w.begin("Round the invoice totals", "pay/total.go").reply("Rounded.")
+	says(t, w.briefing(), "Left uncommitted: pay/total.go (new)\n", "perhaps by other work: web/theme.css (new)\n")
+}

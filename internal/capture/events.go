@@ -102,7 +102,8 @@ func (c converter) events(fact agent.Fact) []*timeline.Event {
 		events = c.ran(fact)
 	}
 	for _, event := range events {
-		if event.Author, event.CreatedAt = c.host, fact.At; fact.At.Unix() <= 0 || fact.At.After(c.Now()) {
+		event.Author, event.CreatedAt = c.host, fact.At
+		if fact.At.Unix() <= 0 || fact.At.After(c.Now()) {
 			event.CreatedAt = c.Now()
 		}
 		event.Source = fingerprint(identity, contentKey(event))

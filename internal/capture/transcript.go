@@ -86,7 +86,8 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 
 func (r transcriptReader) unrecorded(read *reading, c converter, facts []agent.Fact, fromStart bool) (events []*timeline.Event) {
 	for _, fact := range facts {
-		if events = append(events, c.events(fact)...); fact.Kind == agent.Withdrawal {
+		events = append(events, c.events(fact)...)
+		if fact.Kind == agent.Withdrawal {
 			r.noteWithdrawal(read, events[len(events)-1], fact.Withdrawn)
 		}
 	}
@@ -167,7 +168,8 @@ func withinBounds(facts []agent.Fact) []agent.Fact {
 	for i := len(facts) - 1; i >= firstFacts; i-- {
 		fact := &facts[i]
 		if fact.Command.Output != "" {
-			if outputs++; outputs > maxOutputs {
+			outputs++
+			if outputs > maxOutputs {
 				fact.Command.Output = agent.Omitted
 			}
 		}

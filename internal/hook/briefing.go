@@ -61,7 +61,8 @@ func (c *call) prompt(ctx context.Context) error {
 	}
 	if briefing {
 		err := c.conversation.Arrive(ctx)
-		if c.fail(c.brief(ctx)); err != nil {
+		c.fail(c.brief(ctx))
+		if err != nil {
 			return err
 		}
 	}
