@@ -39,7 +39,7 @@ func (e *Engine) checkPaths(given []string) ([]string, error) {
 // was aimed at, another worktree or another project.
 func (e *Engine) TestsOtherCode(check shell.Check, cwd string) bool {
 	home, _ := os.UserHomeDir() // without one, "~" leads outside the project
-	folders, others := check.Aims(cwd, home)
+	folders, others := check.Targets(cwd, home)
 	folders = append(folders, check.Folder(cwd, home))
 	for i, path := range slices.Concat(folders, others) {
 		resolved, err := filepath.EvalSymlinks(path)

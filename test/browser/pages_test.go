@@ -54,6 +54,10 @@ func TestBothWidthsAndThemes(t *testing.T) {
 					if *screenshots == "" {
 						return
 					}
+					if name == "event" && width == desktop { // the light one is docs/replay.png
+						b.do(chromedp.EmulateViewport(width, 1180))
+						b.eval(`scrollTo(0, 0)`)
+					}
 					shoot := chromedp.FullScreenshot(100)
 					if name == "event" || name == "replay" && width == desktop {
 						shoot = chromedp.CaptureScreenshot()

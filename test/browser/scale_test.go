@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
 	"github.com/stateport/stateport/port"
@@ -125,24 +127,42 @@ func BenchmarkDashboard(b *testing.B) {
 	b.ReportMetric(first.Seconds(), "s/first")
 }
 
-// measure reports medians: the whole command that renders a page, and the time from
-// the start of navigation until the page has run its script and drawn a frame.
+// measure reports medians: the whole command that renders a page, the time from the start of
+// navigation until the page has run its script and drawn a frame, and the processor time that
+// the page's thread took for that, which depends little on what else the machine is doing.
 func measure(b *testing.B, render func() (page string)) {
 	b.Helper()
 	page, tab := render(), newTab(b, desktop, "light")
-	var rendering, opening []float64
+	_, err := chromedp.Call(tab.ctx, performance.Enable, performance.EnableParams{TimeDomain: performance.EnableTimeDomainThreadTicks})
+	must(b, err)
+	var rendering, opening, working []float64
 	for b.Loop() {
 		must(b, os.Remove(page))
 		started := time.Now()
 		render()
 		rendering = append(rendering, float64(time.Since(started).Milliseconds()))
 		opening = append(opening, tab.open(page).number(`new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))`))
+		working = append(working, 1000*tab.metric("TaskDuration"))
 		tab.do(chromedp.Navigate("about:blank"))
 	}
 	slices.Sort(rendering)
 	slices.Sort(opening)
+	slices.Sort(working)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(size(b, page))/1e6, "MB")
 	b.ReportMetric(rendering[len(rendering)/2], "ms/render")
 	b.ReportMetric(opening[len(opening)/2], "ms/open")
+	b.ReportMetric(working[len(working)/2], "cpu-ms/open")
+}
+
+// metric returns one of Chromium's counts for the page.
+func (b *tab) metric(name string) float64 {
+	b.t.Helper()
+	result, err := chromedp.Call(b.ctx, performance.GetMetrics, cdp.Empty{})
+	must(b.t, err)
+	i := slices.IndexFunc(result.Metrics, func(m *performance.Metric) bool { return m.Name == name })
+	if i < 0 {
+		b.t.Fatalf("Chromium has no metric %s", name)
+	}
+	return result.Metrics[i].Value
 }

@@ -22,9 +22,9 @@ const launcherFolderFlags = "-C --chdir --directory --project --prefix --cwd --d
 // by a user with that home folder.
 func (c Check) Folder(cwd, home string) string { return resolve(cwd, home, c.Dir) }
 
-// Aims returns the paths that the check's arguments point it at, resolved as in
+// Targets returns the paths that the check's arguments point it at, resolved as in
 // [Check.Folder]. It works in the folders; the others are arguments that may be paths.
-func (c Check) Aims(cwd, home string) (folders, others []string) {
+func (c Check) Targets(cwd, home string) (folders, others []string) {
 	dir := c.Folder(cwd, home)
 	for i := range c.launch {
 		if folder, ok := flagValue(c.launch, i, launcherFolderFlags); ok {

@@ -181,13 +181,13 @@ func TestFolderInGitBash(t *testing.T) {
 	}
 }
 
-func TestAims(t *testing.T) {
+func TestTargets(t *testing.T) {
 	for line, want := range map[string]string{
 		"make -C ../side test": "[/side] []", "cd web && make -C../a test": "[/shop/a] []", "npm --prefix=/srv test": "[/srv] []",
 		"env -C ../side go test": "[/side] []", "uv run --directory=../side pytest a/b.py": "[/side] [/side/a/b.py]",
 		"go test ../side/... -run a": "[] [/side]", "/opt/bin/pytest ../side/a.py::b": "[] [/side/a.py]", "sh ../side/test.sh": "[] [/side/test.sh]",
 	} {
-		if got := filepath.ToSlash(fmt.Sprint(shell.Recognise(line, nil).Checks[0].Aims("/shop", "/home/me"))); got != want {
+		if got := filepath.ToSlash(fmt.Sprint(shell.Recognise(line, nil).Checks[0].Targets("/shop", "/home/me"))); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
 	}
