@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 
 	"github.com/stateport/stateport/internal/cli"
@@ -15,7 +16,7 @@ import (
 )
 
 func main() {
-	delayFirstCollection()
+	paceCollections()
 	ctx, args := context.Background(), os.Args[1:]
 	// A hook runs inside every turn of an agent, so it does not pay for the grammar.
 	if len(args) > 0 && args[0] == "hook" {
@@ -28,9 +29,18 @@ func main() {
 	}))
 }
 
-// delayFirstCollection lets the heap reach about 40 MB, as few commands do, before
-// garbage is collected at the usual pace.
-func delayFirstCollection() {
-	usual := debug.SetGCPercent(1000)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+// paceCollections lets the heap reach about 40 MB, as few commands do, before garbage is first collected.
+// From then on it may grow by 24 MB or by two fifths, whichever is more, so that a long port still fits in memory.
+func paceCollections() {
+	const atFirst, least, room = 1000, 40, 24 << 20
+	var afterCollection func(struct{})
+	awaitCollection := func() { runtime.AddCleanup(new([32]byte), afterCollection, struct{}{}) }
+	afterCollection = func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		debug.SetGCPercent(max(least, int(100*room/max(live[0].Value.Uint64(), 4<<20))))
+		awaitCollection()
+	}
+	debug.SetGCPercent(atFirst)
+	awaitCollection()
 }
