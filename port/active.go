@@ -1,9 +1,11 @@
 package port
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/stateport/stateport/internal/atomicfile"
@@ -91,11 +93,29 @@ func (w *Writer) Notes() (*timeline.Port, error) {
 func (w *Writer) findActive(wanted func(*timeline.Port) bool) (*timeline.Port, error) {
 	ids, err := listPorts(w.store.path(portsDir))
 	for _, id := range slices.Backward(ids) {
+		if looksPaused(w.path(id)) {
+			continue
+		}
 		if _, p, err := w.open(id); err == nil && p.Status == timeline.Active && wanted(p) {
 			return p, nil
 		}
 	}
 	return nil, err
+}
+
+// looksPaused reads only the beginning of a port's file, and is false in any doubt.
+func looksPaused(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var beginning [1024]byte
+	n, _ := file.Read(beginning[:])
+	return bytes.HasPrefix(beginning[:n], []byte("{\n  \"")) && bytes.Contains(beginning[:n], []byte("\n  \"status\": \"paused\",\n"))
 }
 
 // remember notes a port that was just opened, ended or found. The port is safe

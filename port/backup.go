@@ -60,11 +60,10 @@ func (s *Store) mirrorChanged(area, backup string) error {
 	if _, err := makeFolder(filepath.Dir(backup), backupName, area); err != nil {
 		return err
 	}
-	const clockStep = 2 * time.Second // the coarsest that file systems have
 	began, stamp := time.Now(), filepath.Join(backup, area, syncedFile)
 	var since time.Time
 	if last := modTime(stamp); last.Before(began) {
-		since = last.Add(-clockStep)
+		since = last.Add(-clockStep(last))
 	}
 	folders, err := os.ReadDir(s.path(area))
 	for _, folder := range folders {
@@ -299,4 +298,12 @@ func (s *Store) Restored() (at time.Time, from string) {
 		return at, ""
 	}
 	return at, s.backupDir()
+}
+
+// clockStep returns how far behind the clock a file's time may be, judging the file system by one such time.
+func clockStep(fileTime time.Time) time.Duration {
+	if fileTime.Nanosecond()%int(10*time.Millisecond) == 0 {
+		return 2 * time.Second // the coarsest that there is
+	}
+	return 25 * time.Millisecond
 }

@@ -59,7 +59,7 @@ func setWorktree(header *object, worktree string) {
 // rememberAll brings state.json up to date with ports that a merge opened, moved or ended.
 func (w *Writer) rememberAll(ports []*timeline.Port) {
 	for _, p := range ports {
-		if active, _ := w.Active(p.Worktree); active == nil || !active.CreatedAt.After(p.CreatedAt) { // a damaged one gives way
+		if active, _ := w.LastOpened(p.Worktree); active == nil || !active.CreatedAt.After(p.CreatedAt) { // a damaged one gives way
 			w.remember(p)
 		}
 	}
