@@ -140,6 +140,19 @@ func TestVerifyAsksInATerminal(t *testing.T) {
 	}
 }
 
+func TestImportCountsInATerminal(t *testing.T) {
+	t.Parallel()
+	w, folder := newWorkspace(t), t.TempDir()
+	for range 3 {
+		c := w.chat("claude")
+		c.transcript = filepath.Join(folder, c.id+".jsonl")
+		c.log("user", "Fix the double charge")
+	}
+	tty := newTerminal(w, 200, "sh")
+	tty.press("clear; stateport import "+folder, "Enter")
+	tty.expect(`\AReading conversation 3 of 3\nClaude Code, `)
+}
+
 func TestTimelineFitsATerminal(t *testing.T) {
 	t.Parallel()
 	const columns = 60

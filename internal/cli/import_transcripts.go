@@ -45,7 +45,8 @@ func (s *session) importTranscripts(e *engine.Engine, paths []string) (all []imp
 	if paths == nil {
 		found = found[max(0, len(found)-recentTranscripts):]
 	}
-	for _, t := range found {
+	for i, t := range found {
+		s.showCount(i+1, len(found))
 		progress, done := s.showProgress(t.path)
 		result, failure := capture.Import(s.ctx, e, t.host, t.path, progress)
 		done()
@@ -131,13 +132,24 @@ func transcriptsIn(path string, search agent.Search) (found []transcript, err er
 	return []transcript{{host, path, agent.Written(host, path)}}, nil
 }
 
+// showCount says on a terminal, in one line, which of several conversations is being read.
+func (s *session) showCount(n, all int) {
+	if all == 1 || !term.IsTerminal(s.Stderr) {
+		return
+	}
+	fmt.Fprintf(s.Stderr, "\rReading conversation %d of %d", n, all)
+	if n == all {
+		fmt.Fprintln(s.Stderr)
+	}
+}
+
 // showProgress tells of a long file: in one line on a terminal, and otherwise in a line for each quarter.
 func (s *session) showProgress(path string) (progress func(done, size int64), finish func()) {
 	const long = 32 << 20
 	step, format := int64(25), "Reading %s: %d%% of %d MB\n"
 	live := term.IsTerminal(s.Stderr)
 	if live {
-		step, format = 1, "\rReading %s: %d%% of %d MB"
+		step, format = 1, "\rReading %s: %d%% of %d MB\x1b[K"
 	}
 	var told int64
 	progress = func(done, size int64) {
