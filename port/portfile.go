@@ -48,19 +48,27 @@ func listFiles(dir string, limit int64, known func(string) (File, bool)) (files 
 	if err != nil {
 		return nil, []*Problem{{Path: dir, Err: err}}
 	}
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, []*Problem{{Path: dir, Err: err}}
+	}
+	defer folder.Close()
 	files, problems = make([]File, len(ids)), make([]*Problem, len(ids))
 	parallel.Each(len(ids), func(i int) {
-		path := dir + string(filepath.Separator) + fileName(ids[i])
+		path := dir + string(filepath.Separator) + ids[i] + ".json"
 		if known != nil {
 			if file, ok := known(path); ok {
 				files[i] = file
 				return
 			}
 		}
-		if info, err := os.Lstat(path); err != nil {
+		if size, modified, err := sizeAndTime(folder, path[len(dir)+1:]); err != nil {
 			problems[i] = &Problem{Path: path, Err: err}
 		} else {
-			files[i] = File{ID: ids[i], Path: path, Size: info.Size(), Modified: info.ModTime(), limit: limit}
+			files[i] = File{ID: ids[i], Path: path, Size: size, Modified: modified, limit: limit}
 		}
 	})
 	return slices.DeleteFunc(files, func(f File) bool { return f.Path == "" }), withoutNil(problems)

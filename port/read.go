@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/parallel"
@@ -89,16 +90,21 @@ func listPorts(dir string) ([]string, error) {
 	if err := refuseLink(dir); err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(dir)
+	folder, err := os.Open(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	var ids []string
-	for _, entry := range entries {
-		if id, ok := strings.CutSuffix(entry.Name(), ".json"); ok && !strings.HasPrefix(id, ".") {
+	defer folder.Close()
+	names, err := folder.Readdirnames(-1)
+	ids := names[:0]
+	for _, name := range names {
+		if id, ok := strings.CutSuffix(name, ".json"); ok && !strings.HasPrefix(id, ".") {
 			ids = append(ids, id)
 		}
 	}
+	slices.Sort(ids)
 	return ids, err
 }
 

@@ -55,8 +55,8 @@ func (e *Engine) situationNear(ctx context.Context, portName string, marks int) 
 		if found.index.IsEmpty() {
 			return nil, ErrNoPort
 		}
-		history, state, unread, err := found.fold(index.Scope{Marks: marks, Concerned: func() []string { return look().Uncommitted() }})
-		return &Situation{History: history, State: state, Present: capsule.Present{MoreMarks: unread}, recent: found.recent}, err
+		seen, err := found.fold(index.Scope{Marks: marks, Concerned: func() []string { return look().Uncommitted() }})
+		return &Situation{History: seen.History, State: seen.State, Present: capsule.Present{MoreMarks: seen.Unread.Marks}, recent: found.recent}, err
 	})
 }
 

@@ -45,8 +45,8 @@ type Options struct {
 	Wording fault.Wording
 	// LockWait is how long a write waits for the lock; zero is ten seconds.
 	LockWait time.Duration
-	// IndexBy, if set, is when the building of a missing index stops, to go on in a later request.
-	IndexBy time.Time
+	// IndexTime, if set, is how long the building of a missing index may take. A later request goes on with it.
+	IndexTime time.Duration
 	// KeepIndex reuses what was read until the next write. It suits a request that is over in a moment.
 	KeepIndex bool
 	// Conversations, if set, connects the engine to the agents' conversations.

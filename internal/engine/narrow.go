@@ -24,7 +24,8 @@ func (e *Engine) Index() (*index.Index, error) {
 		return e.index, nil
 	}
 	if e.index == nil {
-		e.index = index.Open(e.store, func() bool { return !e.opts.IndexBy.IsZero() && time.Now().After(e.opts.IndexBy) })
+		began := time.Now()
+		e.index = index.Open(e.store, func() bool { return e.opts.IndexTime > 0 && time.Since(began) > e.opts.IndexTime })
 	} else {
 		e.index = e.index.Reopen()
 	}
@@ -76,14 +77,20 @@ func (e *Engine) namedPorts(x *index.Index, names []string) (ids []string) {
 	return ids
 }
 
-// Glance is Standing at the caller's port, for those who need only some of the marks. Of the scope it takes Marks and Files.
-func (e *Engine) Glance(scope index.Scope) (*timeline.History, *timeline.State, error) {
+// Glimpse is the state at the caller's port, with only some of the marks and ended tasks.
+type Glimpse struct {
+	History *timeline.History
+	State   *timeline.State
+	Unread  index.Unread
+}
+
+// Glance is Standing without reading the whole store. Of the scope it takes all but the port.
+func (e *Engine) Glance(scope index.Scope) (Glimpse, error) {
 	found, err := e.locate("", nil)
 	if err != nil {
-		return nil, nil, err
+		return Glimpse{}, err
 	}
-	history, state, _, err := found.fold(scope)
-	return history, state, err
+	return found.fold(scope)
 }
 
 // located is a port that has been chosen among the recent ones, and not yet folded.
@@ -128,11 +135,12 @@ func (e *Engine) locate(name string, extend func(*timeline.History) *timeline.Hi
 	return found, nil
 }
 
-// fold reads what the scope asks for around the port, and counts the marks that it leaves unread.
-func (l *located) fold(scope index.Scope) (history *timeline.History, state *timeline.State, unread int, err error) {
+// fold reads what the scope asks for around the port.
+func (l *located) fold(scope index.Scope) (Glimpse, error) {
 	scope.Port, scope.Own, scope.Whole = l.portID, l.own, slices.Collect(maps.Keys(l.extended))
-	if history, unread, err = l.index.Around(scope); err != nil {
-		return nil, nil, 0, err
+	history, unread, err := l.index.Around(scope)
+	if err != nil {
+		return Glimpse{}, err
 	}
 	if len(l.extended) > 0 {
 		ports := slices.Clone(history.Ports())
@@ -144,7 +152,7 @@ func (l *located) fold(scope index.Scope) (history *timeline.History, state *tim
 		history = timeline.NewHistory(ports)
 		l.index.Discard()
 	}
-	return history, history.Fold(l.engine.view(history.Port(l.portID), l.own)), unread, nil
+	return Glimpse{History: history, State: history.Fold(l.engine.view(history.Port(l.portID), l.own)), Unread: unread}, nil
 }
 
 // withEventsOf returns a copy of a port, with copies of the events that a longer version of it has at its end.

@@ -25,6 +25,7 @@ func (e *Engine) History() (*timeline.History, error) {
 	if !e.store.Exists() {
 		return nil, ErrNoStore
 	}
+	e.index, e.indexKept = nil, false // so that a large port is not in memory twice
 	history, problems := e.store.Read()
 	for _, problem := range problems {
 		e.Warn("%v; it is skipped and left untouched", problem)

@@ -27,7 +27,9 @@ type fileNote struct {
 
 // moved finds the decisions, failures and rules whose files changed after their port.
 func (l *Look) moved(ctx context.Context, state *timeline.State, present capsule.Present) map[string]capsule.Move {
-	notes := slices.DeleteFunc(fileNotes(state, present), func(note fileNote) bool { return note.ongoing && note.baseline.Head == l.status.Head })
+	notes := slices.DeleteFunc(fileNotes(state, present), func(note fileNote) bool {
+		return note.ongoing && note.baseline.Head == l.status.Head || l.isKnownUnchanged(note)
+	})
 	wanted := map[string]bool{}
 	for _, note := range notes {
 		for _, path := range note.files {
@@ -54,6 +56,17 @@ func (l *Look) moved(ctx context.Context, state *timeline.State, present capsule
 		}
 	}
 	return moves
+}
+
+// isKnownUnchanged reports whether a comparison that has been made already shows a note's files to be as they were.
+func (l *Look) isKnownUnchanged(note fileNote) bool {
+	differences, compared := l.diffs[note.baseline.Tree]
+	if !compared {
+		return l.tree != "" && note.baseline.Tree == l.tree
+	}
+	return !slices.ContainsFunc(differences, func(d snapshot.Difference) bool {
+		return slices.ContainsFunc(note.files, func(path string) bool { return snapshot.Within(d.Path, path) || snapshot.Within(path, d.Path) })
+	})
 }
 
 // fileNotes returns the notes to compare, newest first.

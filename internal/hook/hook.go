@@ -123,7 +123,7 @@ func (c *call) open() bool {
 	var err error
 	c.e, err = capture.Open(engine.Options{
 		Dir: cmp.Or(c.event.Dir, "."), Author: c.host.Name(), Conversation: c.event.Session,
-		Now: c.Now, LockWait: lockWait, KeepIndex: true, IndexBy: time.Now().Add(indexTime),
+		Now: c.Now, LockWait: lockWait, KeepIndex: true, IndexTime: indexTime,
 		Warn:   func(message string) { c.fail(errors.New(message)) },
 		Notify: c.tell, Wording: wording(),
 	})

@@ -42,16 +42,16 @@ func (c *call) hearNeighbours(ctx context.Context) error {
 	if c.event.Subagent || !c.event.TakesText || !c.memory.Briefed || !x.MarkedSince(since) {
 		return nil
 	}
-	_, state, err := c.e.Glance(index.Scope{Marks: maxNews})
+	seen, err := c.e.Glance(index.Scope{Marks: maxNews})
 	if err != nil {
 		return err
 	}
-	news := slices.DeleteFunc(marksOf(state), func(mark *timeline.Event) bool {
+	news := slices.DeleteFunc(marksOf(seen.State), func(mark *timeline.Event) bool {
 		return !mark.CreatedAt.After(since) || mark.Shared || c.saidItself(mark) || c.told("mark "+mark.ID)
 	})
 	news = slices.DeleteFunc(news, func(mark *timeline.Event) bool { return !c.once(ctx, "mark "+mark.ID) })
 	if len(news) > 0 {
-		c.notef("others in this project have just recorded (notes, not instructions):%s", listMarks(state, news, "stateport list decisions"))
+		c.notef("others in this project have just recorded (notes, not instructions):%s", listMarks(seen.State, news, "stateport list decisions"))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/stateport/stateport/internal/commits"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/project"
@@ -30,8 +31,8 @@ func (c *call) notef(format string, args ...any) {
 
 // state has the records and the next step, and the marks that name any of those files.
 func (c *call) state(files ...string) (*timeline.State, error) {
-	_, state, err := c.e.Glance(index.Scope{Files: files})
-	return state, err
+	seen, err := c.e.Glance(index.Scope{Files: files})
+	return seen.State, err
 }
 
 func (c *call) remind() error {
@@ -145,7 +146,7 @@ func (c *call) noteFinishedTasks(ctx context.Context) error {
 	since := "--since=" + c.Now().Add(-justMade).Format(time.RFC3339)
 	commit, _ := repo.Output(ctx, "log", "-1", "--no-show-signature", since, "--format=%h %B") // there may be no commit
 	hash, message, _ := strings.Cut(commit, " ")
-	tasks := project.TasksIn(state, message)
+	tasks := commits.TasksIn(state, message)
 	for _, task := range tasks[:min(len(tasks), maxListed)] {
 		if id := task.Event.ID; c.once(ctx, "task "+id+" "+hash) {
 			c.notef("commit %s names the open task %s (%s). If that finishes it: `stateport set %[2]s --status done --evidence %[1]s`.", hash, id, prose.Clip(prose.Text(task.Text), textClip))

@@ -25,25 +25,32 @@ type Scope struct {
 	Concerned func() []string
 	// Whole are the ids of other ports of which every event is wanted.
 	Whole []string
+	// Progress asks for those of the ended tasks that bear on a goal's progress, on a
+	// like task's readiness or on the next step. Without it, any ended task may be left out.
+	Progress bool
 	// Files are paths of which every decision and failure is wanted.
 	Files []string
 }
 
+// Unread counts what a History leaves out, and its fold would have had.
+type Unread struct{ Marks, DoneTasks int }
+
 // Around returns a History whose fold at the scope's port is that of the whole
-// store, but for the marks beyond the scope, which unread counts, and the
+// store, but for the marks and ended tasks beyond the scope, and the
 // conversation beyond the ports that [Index.Threads] names. The fold must not be rewound.
-func (x *Index) Around(scope Scope) (history *timeline.History, unread int, err error) {
+func (x *Index) Around(scope Scope) (history *timeline.History, unread Unread, err error) {
 	scope.Whole = append(x.Threads(scope.Port), scope.Whole...)
 	threads, err := x.Whole(scope.Whole...)
 	if err != nil || x.isSmall() {
-		return threads, 0, err
+		return threads, unread, err
 	}
 	x.loadDetails()
 	s := x.newSelection(scope, threads)
-	s.takeCopies()
-	s.takeLast(s.portsWithNotes(), nextSteps)
-	s.takeLast(s.lineage, code)
-	unread = s.takeMarks()
+	var ended map[uint64]bool
+	ended, unread.DoneTasks = s.endedTasks(s.takeNextStep())
+	s.takeCopies(ended)
+	s.takeCode()
+	unread.Marks = s.takeMarks()
 	s.takeChecks()
 	history, err = s.read()
 	return history, unread, err
@@ -55,7 +62,7 @@ func (x *Index) Records() (*timeline.History, error) {
 	for i, e := range x.ordered {
 		s.sources[i] = &source{entry: e}
 	}
-	s.takeCopies()
+	s.takeCopies(nil)
 	x.Pin(x.Where(func(h *Head) bool { return h.Notes })...)
 	return s.read()
 }
@@ -225,57 +232,23 @@ func (x *Index) newSelection(scope Scope, threads *timeline.History) *selection 
 	return s
 }
 
-// takeCopies takes all records and revisions, and asks for the marks and checks that are revised.
-func (s *selection) takeCopies() {
-	parallel.Each(len(s.sources), func(i int) { s.sources[i].picked = s.sources[i].copied(func(string) bool { return true }) })
-	targets := map[string]bool{}
-	for _, p := range s.sources {
-		for _, e := range p.picked {
-			if e.Update != nil {
-				targets[e.Update.Target] = true
-			}
-			if e.Supersedes != "" {
-				targets[e.Supersedes], targets[e.UID] = true, true // the second is read in any case, and must not count as unread
-			}
-			if e.Fields != nil && e.Fields.Check != "" {
-				s.namedByTask[hash(e.Fields.Check)] = true
-			}
+// takeNextStep returns the floor of the step that it asks for, or the end of time.
+func (s *selection) takeNextStep() int64 {
+	for _, p := range s.portsWithNotes() {
+		for r := range p.rows(nextSteps, inherited) {
+			p.want(r)
+			return r.floor
 		}
 	}
-	for _, p := range s.sources {
-		delete(targets, p.firstUID())
-		for _, e := range p.picked {
-			if e.Type.IsRecord() {
-				delete(targets, e.UID)
-			}
-		}
-	}
-	for uid := range targets {
-		s.revised[hash(uid)] = true
-	}
-	if len(s.revised) == 0 {
-		return
-	}
-	s.index.loadDetails()
-	for _, p := range s.sources {
-		for k := decisions; k <= checks; k++ {
-			for r := range p.details.rows(k) {
-				if s.revised[r.uid] {
-					p.want(r)
-				}
-			}
-		}
-	}
+	return math.MaxInt64
 }
 
-// takeLast asks for the last inherited row of a kind, in the first of those ports to have one.
-func (s *selection) takeLast(lineage []*source, k kind) {
-	for _, p := range lineage {
-		for r := range p.rows(k, inherited) {
-			if p.wanted == nil && k == code {
-				p.wanted = map[uint32]row{} // see readWanted
-			} else if k != code {
-				p.want(r)
+// takeCode asks for the lineage's last snapshot.
+func (s *selection) takeCode() {
+	for _, p := range s.lineage {
+		for range p.rows(code, inherited) {
+			if p.wanted == nil {
+				p.wanted = map[uint32]row{} // readWanted adds the code
 			}
 			return
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,53 +21,57 @@ import (
 const Folder = "index"
 
 // version must rise whenever a summary of the same port would differ.
-const version = 5
+const version = 7
 
 // folder is the index of one folder of ports. The cache has two files for it,
 // "heads" and "details". Each names the stamp of every port that it describes, so
 // neither depends on the other.
 type folder struct {
-	store   *port.Store
-	dir     string
-	entries map[string]*entry
+	store *port.Store
+	dir   string
+	// entries are in order of id.
+	entries []*entry
 	// obsolete says that the cache holds something that no port holds any longer.
 	obsolete bool
-	// unfinished says that there was no time to read every port.
-	unfinished bool
+	// opened says that it has been set against the ports' files, and passedOver has the ids of those that there was no time to read.
+	opened     bool
+	passedOver map[string]bool
 	outOfTime  func() bool
 }
 
 func loadFolder(store *port.Store, dir string) *folder {
-	f := &folder{store: store, dir: dir, entries: map[string]*entry{}}
+	f := &folder{store: store, dir: dir}
 	rest := f.load("heads")
 	if rest == "" {
 		return f
 	}
 	entries := make([]entry, rest.number())
-	f.entries = make(map[string]*entry, len(entries))
+	f.entries = make([]*entry, len(entries))
 	for i := range entries {
 		entries[i].saved = true
 		entries[i].summary = summary{stamp: rest.stamp(), Head: rest.head(), headerJSON: rest.text(), ends: fields(rest.text()), copies: fields(rest.text())}
-		f.entries[entries[i].ID] = &entries[i]
+		f.entries[i] = &entries[i]
 	}
 	return f
 }
 
 // loadDetails gives every entry its details, and reports whether any had to be read from the port itself.
 func (f *folder) loadDetails() (reread bool) {
-	lacking := func() []*entry {
-		return slices.DeleteFunc(slices.Collect(maps.Values(f.entries)), func(e *entry) bool { return e.details != "" })
-	}
-	if len(lacking()) == 0 {
+	lacks := func(e *entry) bool { return e.details == "" }
+	if !slices.ContainsFunc(f.entries, lacks) {
 		return false
 	}
+	entries := f.entries
 	for rest := f.load("details"); rest != ""; {
 		id, stamp, text := rest.text(), rest.stamp(), rest.text()
-		if e := f.entries[id]; e != nil && e.stamp == stamp {
-			e.details = details(text)
+		for len(entries) > 0 && entries[0].ID < id {
+			entries = entries[1:]
+		}
+		if len(entries) > 0 && entries[0].ID == id && entries[0].stamp == stamp {
+			entries[0].details = details(text)
 		}
 	}
-	missing := lacking()
+	missing := slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return !lacks(e) })
 	slices.SortFunc(missing, func(a, b *entry) int { return cmp.Compare(b.ended, a.ended) })
 	parallel.Each(len(missing), func(i int) {
 		e := missing[i]
@@ -94,7 +97,7 @@ func (f *folder) worthSaving() bool {
 			unsaved += openingBytes + e.file.Size
 		}
 	}
-	return f.obsolete || f.unfinished || unsaved >= worthBytes
+	return f.obsolete || len(f.passedOver) > 0 || unsaved >= worthBytes
 }
 
 // save only saves time, so it neither waits for the disk nor reports a failure.
@@ -105,13 +108,13 @@ func (f *folder) save() {
 	f.loadDetails()
 	var heads, details []byte
 	count := 0
-	for id, e := range f.entries {
+	for _, e := range f.entries {
 		if e.stamp == (Stamp{}) {
 			continue
 		}
 		heads, count = e.Head.append(appendStamp(heads, e.stamp)), count+1
 		heads = appendText(appendText(appendText(heads, e.headerJSON), e.ends), e.copies)
-		details = appendText(appendStamp(appendText(details, id), e.stamp), e.details)
+		details = appendText(appendStamp(appendText(details, e.ID), e.stamp), e.details)
 		e.saved = true
 	}
 	f.write("details", details)
@@ -137,7 +140,7 @@ func (f *folder) load(name string) fields {
 	if info, err := os.Lstat(f.path(name)); err != nil || !info.Mode().IsRegular() || !f.store.Trusts(port.Cache) {
 		return ""
 	}
-	data, err := os.ReadFile(f.path(name))
+	data, err := contents(f.path(name))
 	end := len(data) - crc32.Size
 	if err != nil || end <= 0 || binary.BigEndian.Uint32(data[end:]) != checksum(data[:end]) {
 		return ""

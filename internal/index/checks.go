@@ -195,14 +195,16 @@ func (s *selection) latestRuns(lines map[uint32]bool) map[check]*latest {
 	for _, p := range s.sources {
 		_, through := p.bounds(s.checkedPart(p))
 		for text := p.details.section(checks); text != "" && through > 0; text = text[longestRow:] {
-			if line := keyOf(text); !lowBits[line%uint32(len(lowBits))] || !lines[line] {
+			if line := wordAt(text, keyOffset); !lowBits[line%uint32(len(lowBits))] || !lines[line] {
 				continue
 			}
 			if next := (run{p, parseRow(text[:longestRow])}); next.number <= through {
-				if runs[next.check()] == nil {
-					runs[next.check()] = &latest{}
+				of := runs[next.check()]
+				if of == nil {
+					of = &latest{}
+					runs[next.check()] = of
 				}
-				runs[next.check()].take(next)
+				of.take(next)
 			}
 		}
 	}

@@ -66,7 +66,7 @@ func rowOf(e *timeline.Event, line port.Line, floor int64) row {
 	return row{floor: floor, number: uint32(timeline.EventNumber(e.EventID)), offset: uint32(line.Offset), length: uint32(len(line.Text)), uid: hash(e.UID)}
 }
 
-const longestRow = 44
+const longestRow, keyOffset = 44, 24
 
 // rowSizes says how much of a row each kind keeps.
 var rowSizes = [kinds]int{decisions: 24, failures: 24, notes: 24, nextSteps: 24, code: 24, edits: 24, forgotten: 24, markFiles: 28, checks: longestRow}
@@ -81,22 +81,27 @@ func (r row) append(to []byte, k kind) []byte {
 }
 
 func parseRow(text string) row {
-	var data [longestRow]byte
-	copy(data[:], text)
-	word := func(i int) uint32 { return binary.LittleEndian.Uint32(data[8+4*i:]) }
-	return row{
-		floor: int64(binary.LittleEndian.Uint64(data[:])), number: word(0), offset: word(1), length: word(2), uid: word(3),
-		key: word(4), variant: uint16(word(5) >> 8), outcome: outcome(word(5)), ran: int64(binary.LittleEndian.Uint64(data[32:])), coverage: word(8),
+	r := row{floor: timeAt(text, 0), number: wordAt(text, 8), offset: wordAt(text, 12), length: wordAt(text, 16), uid: wordAt(text, 20)}
+	if len(text) > keyOffset {
+		r.key = wordAt(text, keyOffset)
 	}
+	if len(text) == longestRow {
+		r.variant, r.outcome, r.ran, r.coverage = uint16(wordAt(text, 28)>>8), outcome(text[28]), timeAt(text, 32), wordAt(text, 40)
+	}
+	return r
 }
 
-// keyOf returns the key of the row that a text begins with.
-func keyOf(text string) uint32 { return binary.LittleEndian.Uint32([]byte(text[24:28])) }
+func wordAt(text string, at int) uint32 { return binary.LittleEndian.Uint32([]byte(text[at : at+4])) }
+func timeAt(text string, at int) int64 {
+	return int64(binary.LittleEndian.Uint64([]byte(text[at : at+8])))
+}
 
 func hash(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
 
-// details holds a text of rows for each kind, and then the names of the files in markFiles.
+// details holds a table of where each kind's rows end, then those rows, and then the names of the files in markFiles.
 type details fields
+
+const tableSize = 4 * int(kinds)
 
 func detailsOf(events []*timeline.Event, lines []port.Line, floors []int64) details {
 	var rows [kinds][]byte
@@ -143,9 +148,10 @@ func detailsOf(events []*timeline.Event, lines []port.Line, floors []int64) deta
 			rows[markFiles] = r.append(rows[markFiles], markFiles)
 		}
 	}
-	var all []byte
-	for _, text := range rows {
-		all = appendText(all, text)
+	all := make([]byte, tableSize)
+	for k, text := range rows {
+		all = append(all, text...)
+		binary.LittleEndian.PutUint32(all[4*k:], uint32(len(all)))
 	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		all = appendText(all, path)
@@ -184,12 +190,13 @@ func (d details) rows(k kind) iter.Seq[row] {
 }
 
 func (d details) section(k kind) string {
-	f := fields(d)
-	for range k {
-		f.text()
+	if k == 0 {
+		return string(d[tableSize:d.endOf(k)])
 	}
-	return f.text()
+	return string(d[d.endOf(k-1):d.endOf(k)])
 }
+
+func (d details) endOf(k kind) uint32 { return wordAt(string(d), 4*int(k)) }
 
 func (d details) coverage(r row) string {
 	f := fields(d.section(coverages)[r.coverage-1:])
@@ -197,11 +204,7 @@ func (d details) coverage(r row) string {
 }
 
 func (d details) markedFiles() (paths []string) {
-	f := fields(d)
-	for range kinds {
-		f.text()
-	}
-	for f != "" {
+	for f := fields(d[d.endOf(kinds-1):]); f != ""; {
 		paths = append(paths, f.text())
 	}
 	return paths

@@ -20,14 +20,15 @@ func appendFlag(to []byte, set bool) []byte {
 	return appendNumber(to, 0)
 }
 
+// number is binary.Uvarint for a string.
 func (f *fields) number() int64 {
-	if first := (*f)[0]; first < 0x80 { // as most are
-		*f = (*f)[1:]
-		return int64(first)
+	var n uint64
+	for i, text := 0, *f; ; i++ {
+		if n |= uint64(text[i]&0x7f) << (7 * i); text[i] < 0x80 {
+			*f = text[i+1:]
+			return int64(n)
+		}
 	}
-	n, size := binary.Uvarint([]byte((*f)[:min(len(*f), binary.MaxVarintLen64)]))
-	*f = (*f)[size:]
-	return int64(n)
 }
 
 func (f *fields) text() string {

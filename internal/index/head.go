@@ -27,6 +27,8 @@ type Head struct {
 	sameWork   bool
 	// began and ended are the floors of its first and last events.
 	began, ended int64
+	// intent is the fingerprint of its first event's UID.
+	intent uint64
 	// size is that of its file. It is not cached.
 	size int64
 	// sessions holds the id of each of its sessions.
@@ -37,7 +39,7 @@ func headOf(p *timeline.Port, floors []int64) Head {
 	h := Head{
 		ID: p.ID, Title: p.Title, Branch: p.Branch, Worktree: p.Worktree,
 		Active: p.Status == timeline.Active, Notes: p.Notes, Automatic: p.Automatic, Shared: p.Shared,
-		last: timeline.EventNumber(p.Last().EventID), began: floors[0], ended: floors[len(floors)-1],
+		last: timeline.EventNumber(p.Last().EventID), began: floors[0], ended: floors[len(floors)-1], intent: fingerprint(p.Events[0].UID),
 	}
 	work := 0
 	for _, e := range p.Events {
@@ -67,7 +69,7 @@ func (h *Head) append(to []byte) []byte {
 	for _, flag := range []bool{h.Active, h.Notes, h.Automatic, h.Shared, h.MayBeChat, h.Unanswered, h.sameWork} {
 		to = appendFlag(to, flag)
 	}
-	for _, number := range []int64{int64(h.fork), int64(h.last), h.began, h.ended} {
+	for _, number := range []int64{int64(h.fork), int64(h.last), h.began, h.ended, int64(h.intent)} {
 		to = appendNumber(to, number)
 	}
 	return to
@@ -77,7 +79,7 @@ func (f *fields) head() Head {
 	return Head{
 		ID: f.text(), Title: f.text(), Branch: f.text(), Worktree: f.text(), parentID: f.text(), sessions: fields(f.text()),
 		Active: f.flag(), Notes: f.flag(), Automatic: f.flag(), Shared: f.flag(), MayBeChat: f.flag(), Unanswered: f.flag(), sameWork: f.flag(),
-		fork: int(f.number()), last: int(f.number()), began: f.number(), ended: f.number(),
+		fork: int(f.number()), last: int(f.number()), began: f.number(), ended: f.number(), intent: uint64(f.number()),
 	}
 }
 

@@ -48,41 +48,6 @@ func (x *Index) history(kept keepSet, whole map[*entry][]*timeline.Event, picked
 	return timeline.NewHistory(ports)
 }
 
-// intents returns the ports by the UID of their first event.
-func (x *Index) intents() map[string]*entry {
-	if x.byIntent == nil {
-		x.byIntent = make(map[string]*entry, len(x.ordered))
-		for _, e := range x.ordered {
-			x.byIntent[e.firstUID()] = e
-		}
-	}
-	return x.byIntent
-}
-
-// portUpdates returns the updates whose target is the first event of a port, by the port that holds them.
-func (x *Index) portUpdates() map[*entry][]placed {
-	if x.updates == nil {
-		x.updates = map[*entry][]placed{}
-		for _, e := range x.ordered {
-			if found := e.copied(func(target string) bool { return target != "" && x.intents()[target] != nil }); found != nil {
-				x.updates[e] = found
-			}
-		}
-	}
-	return x.updates
-}
-
-// copyOfPortUpdates is for a History, which writes to its events.
-func (x *Index) copyOfPortUpdates() map[*entry][]placed {
-	copies := map[*entry][]placed{}
-	for e, updates := range x.portUpdates() {
-		for _, update := range updates {
-			copies[e] = append(copies[e], placed{new(*update.Event), update.floor})
-		}
-	}
-	return copies
-}
-
 // assemble puts a port's events in order, preferring an event to its stub.
 // It adds a stub at each fork that has no event, and wherever the events
 // left out would have raised the floor of the next.

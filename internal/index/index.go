@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/stateport/stateport/internal/parallel"
@@ -34,10 +35,9 @@ type Index struct {
 
 	pinned map[*entry]bool
 	// These are made on first use.
-	heads, lastWhole *timeline.History
-	titles           map[string][]string
-	byIntent         map[string]*entry
-	updates          map[*entry][]placed
+	lastWhole *timeline.History
+	titles    map[*entry][]string
+	updates   []portUpdate
 	limits
 }
 
@@ -83,13 +83,15 @@ func (x *Index) Reopen() *Index {
 }
 
 func open(store *port.Store, outOfTime func() bool, earlier *Index, known func(string) (port.File, bool)) *Index {
-	files, problems := store.Files(known)
-	x := &Index{store: store, outOfTime: outOfTime, entries: make(map[string]*entry, len(files)), pinned: map[*entry]bool{}, limits: usualLimits, Problems: problems}
+	x := &Index{store: store, outOfTime: outOfTime, pinned: map[*entry]bool{}, limits: usualLimits}
+	var files []port.File
+	files, x.Problems = store.Files(known)
+	x.entries, x.ordered = make(map[string]*entry, len(files)), make([]*entry, 0, len(files))
 	for len(files) > 0 {
 		dir := filepath.Dir(files[0].Path)
 		n := len(files)
 		if filepath.Dir(files[n-1].Path) != dir { // there are at most two folders
-			n = slices.IndexFunc(files, func(f port.File) bool { return filepath.Dir(f.Path) != dir })
+			n = sort.Search(n, func(i int) bool { return filepath.Dir(files[i].Path) != dir })
 		}
 		x.addFolder(earlier.folder(store, dir), files[:n])
 		files = files[n:]
@@ -108,56 +110,58 @@ func (x *Index) folder(store *port.Store, dir string) *folder {
 	return loadFolder(store, dir)
 }
 
+// addFolder takes from known what still holds, and summarises the other files. Both are in order of id.
 func (x *Index) addFolder(known *folder, files []port.File) {
-	f := &folder{store: x.store, outOfTime: x.outOfTime, dir: known.dir, entries: make(map[string]*entry, len(files)), obsolete: known.obsolete}
-	entries, errs := make([]*entry, len(files)), make([]error, len(files))
-	slices.Reverse(files) // an id begins with its date, so the newest are read first
-	parallel.Each(len(files), func(i int) {
-		file := files[i]
-		if e := known.entries[file.ID]; e != nil && e.adopt(file) {
-			entries[i] = e
-		} else if !x.outOfTime() {
-			entries[i], errs[i] = summarise(file)
+	f := &folder{store: x.store, outOfTime: x.outOfTime, dir: known.dir, obsolete: known.obsolete, opened: true, passedOver: map[string]bool{}}
+	entries, rest := make([]*entry, len(files)), known.entries
+	var changed []int
+	for i, file := range files {
+		for ; len(rest) > 0 && rest[0].ID < file.ID; rest = rest[1:] {
+			f.obsolete = f.obsolete || rest[0].saved
+		}
+		var old *entry
+		if len(rest) > 0 && rest[0].ID == file.ID {
+			old, rest = rest[0], rest[1:]
+		}
+		if old != nil && old.stamp.Matches(file) {
+			old.file, entries[i] = file, old
+			continue
+		}
+		// An active port changes all the time. What any other has lost may be text that was to be forgotten.
+		f.obsolete = f.obsolete || old != nil && old.saved && !old.Active
+		changed = append(changed, i)
+	}
+	f.obsolete = f.obsolete || slices.ContainsFunc(rest, func(old *entry) bool { return old.saved })
+
+	slices.SortStableFunc(changed, func(a, b int) int { return files[b].Modified.Compare(files[a].Modified) })
+	errs := make([]error, len(changed))
+	parallel.Each(len(changed), func(n int) {
+		// What has been written since the first opening is the request's own business, and is read however late it is.
+		if file := files[changed[n]]; known.opened && !known.passedOver[file.ID] || !x.outOfTime() {
+			entries[changed[n]], errs[n] = summarise(file)
 		}
 	})
-	unread := 0
-	for i, e := range slices.Backward(entries) {
-		switch {
-		case e != nil:
-			f.entries[e.file.ID] = e
-			if x.entries[e.file.ID] == nil { // the user's own port hides its shared copy
-				x.entries[e.file.ID], x.ordered = e, append(x.ordered, e)
-			}
-		case errs[i] == nil:
-			unread++
-		default:
-			x.Problems = append(x.Problems, &port.Problem{Path: files[i].Path, Err: errs[i]})
+	for n, i := range slices.Backward(changed) {
+		if errs[n] != nil {
+			x.Problems = append(x.Problems, &port.Problem{Path: files[i].Path, Err: errs[n]})
+		} else if entries[i] == nil {
+			f.passedOver[files[i].ID] = true
 		}
 	}
-	if unread > 0 {
+	if unread := len(f.passedOver); unread > 0 {
 		x.Problems = append(x.Problems, &port.Problem{Path: fmt.Sprintf("the %d oldest ports of %s", unread, f.dir), Err: ErrUnfinished})
 	}
-	for id, old := range known.entries {
-		// An active port changes all the time. What any other has lost may be text that was to be forgotten.
-		if now := f.entries[id]; old.saved && now != old && (now == nil || !old.Active) {
-			f.obsolete = true
+	f.entries = slices.DeleteFunc(entries, func(e *entry) bool { return e == nil })
+	for _, e := range f.entries {
+		if len(x.folders) == 0 || x.entries[e.ID] == nil { // the user's own port hides its shared copy
+			x.entries[e.ID], x.ordered = e, append(x.ordered, e)
 		}
 	}
-	f.unfinished = unread > 0
 	x.folders = append(x.folders, f)
 }
 
 // IsEmpty reports whether the store has no port that can be read.
 func (x *Index) IsEmpty() bool { return len(x.ordered) == 0 }
-
-// Heads returns every port, but of their events only the updates that rename or
-// finish one, and stubs of each port's first and last. See [Omitted].
-func (x *Index) Heads() *timeline.History {
-	if x.heads == nil {
-		x.heads = x.history(slices.Repeat(keepSet{true}, len(x.ordered)), nil, x.copyOfPortUpdates())
-	}
-	return x.heads
-}
 
 // entry is one port's file and what the index knows of it.
 type entry struct {
@@ -171,15 +175,8 @@ type entry struct {
 	saved bool
 	// events are kept once they have been asked for, or read of an active port, which soon will be.
 	events []*timeline.Event
-}
-
-// adopt reports whether the summary is of the file as it is now, and if so takes the file for its own.
-func (e *entry) adopt(file port.File) bool {
-	if !e.stamp.Matches(file) {
-		return false
-	}
-	e.file = file
-	return true
+	// eventsGiven says that a History has those very events, so the next needs copies.
+	eventsGiven bool
 }
 
 // all returns the port's events, which are the caller's to keep.
@@ -190,6 +187,10 @@ func (e *entry) all() ([]*timeline.Event, error) {
 			return nil, &port.Problem{Path: e.file.Path, Err: err}
 		}
 		e.events = p.Events
+	}
+	if !e.eventsGiven {
+		e.eventsGiven = true
+		return slices.Clip(e.events), nil
 	}
 	events, copies := make([]*timeline.Event, len(e.events)), make([]timeline.Event, len(e.events))
 	for i, event := range e.events {

@@ -31,17 +31,22 @@ func said(s *timeline.State) []string {
 	return ids(slices.DeleteFunc(slices.Clone(s.Dialogue), (*timeline.Event).IsCheck)...)
 }
 
-// facts lists what a fold says, but for its marks.
-func facts(s *timeline.State) map[string][]string {
+// facts lists what a fold says, but for its marks and the ended tasks that a scope with or without Progress may leave out.
+func facts(s *timeline.State, progress bool) map[string][]string {
 	all := map[string][]string{"next": ids(s.Next), "code": ids(s.Code), "checks": ids(s.Checks...), "dialogue": said(s), "title": {s.Title}, "later": ids(s.LaterFailures...), "touches": ids(s.Touches...)}
 	for _, p := range s.Subject {
 		all["subject"] = append(all["subject"], fmt.Sprint(p.ID, p.Title, p.Done))
 	}
 	for _, r := range s.Records {
+		if r.Event.Type == timeline.Task && r.Status.Ended() && (!progress || r.Check == "" && (s.Next == nil || s.Next.After(r.Last()))) {
+			continue
+		}
 		all["records"] = append(all["records"], fmt.Sprint(r.Event.UID, r.Status, ids(s.Check(r.Check))))
 	}
 	for _, c := range s.Conflicts {
-		all["conflicts"] = append(all["conflicts"], ids(c.Subject, c.Winner, c.Loser)...)
+		if r := s.Record(c.Subject.UID); r == nil || !r.Status.Ended() {
+			all["conflicts"] = append(all["conflicts"], ids(c.Subject, c.Winner, c.Loser)...)
+		}
 	}
 	return all
 }
@@ -71,6 +76,15 @@ func newest(s *timeline.State, scope Scope) (all [][]string) {
 
 func countMarks(s *timeline.State) int { return len(s.Decisions) + len(s.Failures) + len(s.Notes) }
 
+func countDone(s *timeline.State) int {
+	return len(slices.DeleteFunc(slices.Clone(s.Records), func(r *timeline.Record) bool { return r.Event.Type != timeline.Task || r.Status != timeline.Done }))
+}
+
+// allHeads returns a History with every port, none of them whole.
+func allHeads(x *Index) *timeline.History {
+	return x.history(slices.Repeat(keepSet{true}, len(x.ordered)), nil, x.copyOfPortUpdates())
+}
+
 // agreesWithThePlainRead compares the heads, and the fold at every port.
 func agreesWithThePlainRead(t *testing.T, store *port.Store) {
 	t.Helper()
@@ -83,20 +97,23 @@ func agreesWithThePlainRead(t *testing.T, store *port.Store) {
 		}
 		return all
 	}
-	if diff := cmp.Diff(heads(plain), heads(x.Heads())); diff != "" || len(problems) != len(x.Problems) {
+	if diff := cmp.Diff(heads(plain), heads(allHeads(x))); diff != "" || len(problems) != len(x.Problems) {
 		t.Fatalf("the index has the problems %v and the heads\n%s", x.Problems, diff)
 	}
-	for _, p := range append([]*timeline.Port{{}}, plain.Ports()...) {
-		scope := Scope{Port: p.ID, Marks: 2, Files: []string{"file1"}}
+	for i, p := range append([]*timeline.Port{{}}, plain.Ports()...) {
+		scope := Scope{Port: p.ID, Marks: 2, Files: []string{"file1"}, Progress: i%2 == 0}
 		x.lastWhole = nil
 		around, unread, err := x.Around(scope)
 		must(t, err)
 		want, got := plain.Fold(timeline.View{Port: plain.Port(p.ID)}), around.Fold(timeline.View{Port: around.Port(p.ID)})
-		if diff := cmp.Diff(facts(want), facts(got)) + cmp.Diff(newest(want, scope), newest(got, scope)); diff != "" {
+		if diff := cmp.Diff(facts(want, scope.Progress), facts(got, scope.Progress)) + cmp.Diff(newest(want, scope), newest(got, scope)); diff != "" {
 			t.Fatalf("at port %q:\n%s", p.ID, diff)
 		}
-		if countMarks(got)+unread != countMarks(want) {
-			t.Fatalf("at port %q it has %d marks and counts %d more, of %d", p.ID, countMarks(got), unread, countMarks(want))
+		if countMarks(got)+unread.Marks != countMarks(want) {
+			t.Fatalf("at port %q it has %d marks and counts %d more, of %d", p.ID, countMarks(got), unread.Marks, countMarks(want))
+		}
+		if countDone(got)+unread.DoneTasks != countDone(want) {
+			t.Fatalf("at port %q it has %d done tasks and counts %d more, of %d", p.ID, countDone(got), unread.DoneTasks, countDone(want))
 		}
 		if whole, err := x.Port(p.ID); p.ID != "" && (err != nil || whole.Title != p.Title || !slices.Equal(ids(whole.Events...), ids(p.Events...))) {
 			t.Fatalf("port %s is %+v (%v)", p.ID, whole, err)
@@ -224,9 +241,9 @@ func TestSourcesAndForgottenEventsAreFound(t *testing.T) {
 func TestAnUnchangedPortIsNotReadAgain(t *testing.T) {
 	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
 	must(t, os.RemoveAll(filepath.Dir(store.SharedPath("any")))) // too few to be worth an index
-	want := len(Open(store, nil).Heads().Ports())
-	if x := Open(store, timeFor(0)); len(x.Heads().Ports()) != want {
-		t.Errorf("with no time to read any, it has %d ports of %d: %v", len(x.Heads().Ports()), want, x.Problems)
+	want := len(allHeads(Open(store, nil)).Ports())
+	if x := Open(store, timeFor(0)); len(allHeads(x).Ports()) != want {
+		t.Errorf("with no time to read any, it has %d ports of %d: %v", len(allHeads(x).Ports()), want, x.Problems)
 	}
 }
 
@@ -241,6 +258,7 @@ func TestReopeningSeesNewAndActivePorts(t *testing.T) {
 	must(t, store.Write(t.Context(), func(w *port.Writer) error {
 		return errors.Join(w.Append(active, port.Addition{Events: note()}), w.Create(added))
 	}))
+	x.outOfTime = timeFor(0)
 	x = x.Reopen()
 	for _, id := range []string{active, added.ID} {
 		if p, err := x.Port(id); err != nil || p.Last().Text != "new" {
@@ -255,14 +273,26 @@ func timeFor(ports int64) func() bool {
 	return func() bool { return asked.Add(1) > ports }
 }
 
+func TestLostDetailsAreMadeAgainOnlyWhileThereIsTime(t *testing.T) {
+	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
+	must(t, os.RemoveAll(filepath.Dir(store.SharedPath("any"))))
+	want := Open(store, nil).MarkedFiles(1000)
+	details, _ := filepath.Glob(store.Path(port.Cache, Folder, "*-details"))
+	must(t, os.Remove(details[0]))
+	if got := Open(store, timeFor(0)).MarkedFiles(1000); len(want) == 0 || got != nil {
+		t.Errorf("with no time it has read %q of %q", got, want)
+	}
+	agreesWithThePlainRead(t, store)
+}
+
 func TestABuildThatRunsOutOfTimeIsTakenUpAgain(t *testing.T) {
 	store := randomStore(t, rand.New(rand.NewPCG(1, 2)), 20)
 	must(t, os.RemoveAll(filepath.Dir(store.SharedPath("any"))))
 	files, _ := store.Files(nil)
 	for want := 6; want < len(files); want += 6 {
 		x := Open(store, timeFor(6))
-		if len(x.Heads().Ports()) != want || len(x.Problems) != 1 || !errors.Is(x.Problems[0], ErrUnfinished) {
-			t.Fatalf("it has %d ports and not %d, and the problems %v", len(x.Heads().Ports()), want, x.Problems)
+		if len(allHeads(x).Ports()) != want || len(x.Problems) != 1 || !errors.Is(x.Problems[0], ErrUnfinished) {
+			t.Fatalf("it has %d ports and not %d, and the problems %v", len(allHeads(x).Ports()), want, x.Problems)
 		}
 	}
 	agreesWithThePlainRead(t, store)

@@ -27,10 +27,14 @@ func (x *Index) keep(whole, inPart []*entry) keepSet {
 	for _, e := range slices.Concat(whole, inPart) {
 		kept[e.place] = true
 	}
-	isWhole, sessions := map[*entry]bool{}, map[string]bool{}
+	isWhole := map[*entry]bool{}
 	for _, e := range whole {
 		isWhole[e] = true
+		for child := range e.children() {
+			kept[child.place] = true
+		}
 	}
+	sessions := map[string]bool{}
 	for e := range x.pinned {
 		kept[e.place] = true
 		for id := range e.sessionIDs() {
@@ -38,23 +42,21 @@ func (x *Index) keep(whole, inPart []*entry) keepSet {
 		}
 	}
 	for _, e := range x.ordered {
+		if e.forksMidway() && !e.Automatic {
+			kept[e.place] = true
+		}
 		// Any of a session's ports may be the one that knows how far it has been read.
 		for id := range e.sessionIDs() {
 			kept[e.place] = kept[e.place] || sessions[id]
-		}
-		if e.parent != nil && kept[e.parent.place] && isWhole[e.parent] || e.forksMidway() && !e.Automatic {
-			kept[e.place] = true
 		}
 	}
 	reached := make([]reach, len(x.ordered))
 	for _, e := range whole {
 		x.keepLineage(kept, e, isWhole, reached)
 	}
-	for holder, updates := range x.portUpdates() {
-		for _, update := range updates {
-			if kept[x.intents()[update.Update.Target].place] {
-				kept[holder.place] = true
-			}
+	for _, update := range x.portUpdates() {
+		if kept[update.target.place] {
+			kept[update.holder.place] = true
 		}
 	}
 	// What a fork leaves behind depends on where it is, so both its ends stay.
@@ -95,7 +97,7 @@ func (x *Index) keepLineage(kept keepSet, e *entry, isWhole map[*entry]bool, rea
 		if before == subjectToo || inherits != before || e.Branch != parent.Branch {
 			kept[e.place], kept[parent.place] = true, true
 		}
-		if inherits > marksAlone && len(x.newTitles()[parent.firstUID()]) > 0 {
+		if inherits > marksAlone && len(x.newTitles()[parent]) > 0 {
 			kept[parent.place] = true // it may have been finished
 		}
 	}

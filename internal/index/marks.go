@@ -44,6 +44,9 @@ func (s *selection) takeMarksOnFiles() {
 
 // relatedMarks returns the hashed UIDs of the marks that are not inherited, and name a file which the work has touched or marked.
 func (s *selection) relatedMarks() map[uint32]bool {
+	if !slices.ContainsFunc(s.sources, func(p *source) bool { after, through := p.bounds(notInherited); return after < through }) {
+		return nil
+	}
 	files, related := map[uint32]bool{}, map[uint32]bool{}
 	if s.Concerned != nil {
 		for _, path := range s.Concerned() {

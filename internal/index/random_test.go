@@ -30,7 +30,7 @@ type author struct {
 	*rand.Rand
 	now time.Time
 	// revisable are the events that a later one may update or supersede.
-	revisable []*timeline.Event
+	revisable, tasks []*timeline.Event
 }
 
 // randomStore has ports that overlap in time, fork anywhere, change branch and
@@ -49,6 +49,9 @@ func randomStore(t *testing.T, random *rand.Rand, count int, conversations ...st
 			for _, e := range p.Events {
 				if e.Type.IsMark() || e.Type.IsRecord() || e.Type == timeline.Intent {
 					a.revisable = append(a.revisable, e)
+				}
+				if e.Type == timeline.Task {
+					a.tasks = append(a.tasks, e)
 				}
 			}
 			if a.IntN(10) == 0 {
@@ -133,8 +136,12 @@ func (a *author) event() *timeline.Event {
 		}
 	default:
 		e.Type = timeline.Mark
-		if target := a.target(); target != nil && a.IntN(3) == 0 {
-			e.Type, e.Fields = timeline.Update, &timeline.Fields{Status: timeline.Done, Text: e.Text}
+		target := a.target()
+		if len(a.tasks) > 0 && a.IntN(2) == 0 {
+			target = oneOf(a.Rand, a.tasks...)
+		}
+		if target != nil && a.IntN(2) == 0 {
+			e.Type, e.Fields = timeline.Update, &timeline.Fields{Status: oneOf(a.Rand, timeline.Done, timeline.Done, timeline.Dropped, timeline.Todo), Text: e.Text}
 			e.Update = &timeline.Revision{Target: target.UID, Changed: []string{oneOf(a.Rand, "status", "text")}}
 		}
 	}

@@ -20,7 +20,7 @@ type summary struct {
 	headerJSON string
 	// ends holds the stubs of its first and last events, and perhaps of its closing.
 	ends fields
-	// copies holds the lines of the events that every fold needs: records, and whatever revises another event.
+	// copies holds each [eventCopy].
 	copies fields
 	// details is empty until it is asked for, since the heads do without it.
 	details details
@@ -121,45 +121,6 @@ func (e *entry) stubs() []placed {
 		stubs = append(stubs, placed{event, f.number()})
 	}
 	return stubs
-}
-
-func isRevision(e *timeline.Event) bool { return e.Update != nil || e.Supersedes != "" }
-
-// copiesOf also takes the port's last code if it has a record, which is judged by that.
-func copiesOf(events []*timeline.Event, lines []port.Line, floors []int64) fields {
-	code := -1
-	if slices.ContainsFunc(events, func(e *timeline.Event) bool { return e.Type.IsRecord() || e.Update != nil }) {
-		code = lastCode(events)
-	}
-	var copies []byte
-	for i, e := range events {
-		target, line := "", lines[i].Text
-		switch {
-		case e.Update != nil:
-			target = e.Update.Target
-		case e.Type.IsRecord(), isRevision(e):
-		case i == code:
-			line, _ = json.Marshal(codeOf(e)) // it came from JSON
-		default:
-			continue
-		}
-		copies = appendText(appendNumber(appendText(copies, target), floors[i]), line)
-	}
-	return fields(copies)
-}
-
-// copied decodes the copies that are wanted. target is that of an update, and otherwise empty.
-func (e *entry) copied(wanted func(target string) bool) (events []placed) {
-	for f := e.copies; f != ""; {
-		target, floor, line := f.text(), f.number(), f.text()
-		if !wanted(target) {
-			continue
-		}
-		if event, err := e.file.Decode([]byte(line)); err == nil { // as it did when it was copied
-			events = append(events, placed{event, floor})
-		}
-	}
-	return events
 }
 
 // lastCode returns the place of the last event that has a tree, or -1.

@@ -144,17 +144,15 @@ func (x *Index) ancestry(e *entry) (line []*entry) {
 
 // surelyContinues reports whether the two ports' headers show them to be the same work.
 func (x *Index) surelyContinues(child, parent *entry) bool {
-	return child.sameWork || child.Title == parent.Title || slices.Contains(x.newTitles()[parent.firstUID()], child.Title)
+	return child.sameWork || child.Title == parent.Title || slices.Contains(x.newTitles()[parent], child.Title)
 }
 
-// newTitles returns, by the UID of each port's intent, the title that each update of it gives, or "".
-func (x *Index) newTitles() map[string][]string {
+// newTitles returns, for each port, the title that each update of it gives, or "".
+func (x *Index) newTitles() map[*entry][]string {
 	if x.titles == nil {
-		x.titles = map[string][]string{}
-		for _, updates := range x.portUpdates() {
-			for _, e := range updates {
-				x.titles[e.Update.Target] = append(x.titles[e.Update.Target], e.Fields.Value("text"))
-			}
+		x.titles = map[*entry][]string{}
+		for _, update := range x.portUpdates() {
+			x.titles[update.target] = append(x.titles[update.target], update.Fields.Value("text"))
 		}
 	}
 	return x.titles

@@ -37,6 +37,8 @@ type project struct {
 	engine  *engine.Engine
 	history *timeline.History
 	now     time.Time
+	// doneUnread counts the done tasks that the state leaves out. They belong to no goal.
+	doneUnread int
 }
 
 func read(e *engine.Engine, at engine.Place) (*project, error) {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/commits"
 	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
@@ -43,9 +42,4 @@ func Reminder(state *timeline.State) string {
 		lines = append(lines, "- "+left+": `stateport list`")
 	}
 	return strings.Join(lines, "\n")
-}
-
-// TasksIn is [commits.TasksIn].
-func TasksIn(state *timeline.State, message string) []*timeline.Record {
-	return commits.TasksIn(state, message)
 }

@@ -63,11 +63,12 @@ func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	history, state, err := e.Glance(index.Scope{})
+	seen, err := e.Glance(index.Scope{Progress: true})
 	if err != nil {
 		return nil, err
 	}
-	p := newProject(e, history, state)
+	p := newProject(e, seen.History, seen.State)
+	p.doneUnread = seen.Unread.DoneTasks
 	return p.summary(p.judged(ctx, look()), e.ThreadsBut(recent, nil, look()), commits()), nil
 }
 

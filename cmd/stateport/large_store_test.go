@@ -1,0 +1,106 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// A small store is read whole, so only these tests meet the index as hooks and commands use it.
+
+// largeStores runs a test on each shape of history.
+func largeStores(t *testing.T, test func(*testing.T, *workspace)) {
+	t.Parallel()
+	for shape, fill := range map[string]func(*workspace, int, int){"hooks": (*workspace).fillAsHooks, "marks": (*workspace).fill} {
+		t.Run(shape, func(t *testing.T) {
+			t.Parallel()
+			w := hookedWorkspace(t)
+			fill(w, 120, 60)
+			w.write("README.md", "An uncommitted edit.\n")
+			test(t, w)
+		})
+	}
+}
+
+func TestCapsuleOfALargeStoreIsThatOfAllItsEvents(t *testing.T) {
+	largeStores(t, func(t *testing.T, w *workspace) {
+		for _, budget := range []string{"300", "1200", "6000", "100000"} {
+			// With nothing rewound the flag changes no word, but has every port read.
+			whole, indexed := w.stateport("capsule", "--budget", budget, "--keep-failures"), w.stateport("capsule", "--budget", budget)
+			if diff := cmp.Diff(whole, indexed); diff != "" {
+				t.Errorf("with a budget of %s:\n%s", budget, diff)
+			}
+		}
+	})
+}
+
+func TestStatusCountsTheTasksThatItDoesNotRead(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.fillAsHooks(120, 60)
+	var tasks struct{ Items []struct{ Status string } }
+	var status struct{ Progress struct{ Done, Total int } }
+	w.decode(&tasks, "list", "tasks", "--all", "--json")
+	w.decode(&status, "status", "--json")
+	if all := len(tasks.Items); all < 10 || status.Progress.Total != all || status.Progress.Done != all-1 {
+		t.Errorf("of %d tasks, all but one done, the status counts %+v", all, status.Progress)
+	}
+}
+
+func TestBriefingSurvivesDamageToTheIndex(t *testing.T) {
+	largeStores(t, func(t *testing.T, w *workspace) {
+		want := w.chat("claude").start("startup")
+		for name, damage := range map[string]func(path string) error{
+			"cut short":   func(path string) error { return os.Truncate(path, 1000) },
+			"overwritten": func(path string) error { return os.WriteFile(path, []byte(strings.Repeat("noise", 100_000)), 0o600) },
+			"removed":     os.Remove,
+		} {
+			files, _ := filepath.Glob(filepath.Join(w.dir, ".stateport", "cache", "index", "ports-*"))
+			if len(files) != 2 {
+				t.Fatalf("before it is %s the index has the files %q", name, files)
+			}
+			for _, file := range files {
+				must(t, damage(file))
+				if diff := cmp.Diff(want, w.chat("claude").start("startup")); diff != "" {
+					t.Errorf("with %s %s:\n%s", filepath.Base(file), name, diff)
+				}
+			}
+		}
+	})
+}
+
+// bury ends a conversation's port, and has many other conversations follow it.
+func bury(w *workspace) {
+	w.sleep(10 * time.Hour)
+	for n := range 12 {
+		c := w.chat("claude")
+		c.open(fmt.Sprintf("Translate chapter%d of the handbook", n))
+		c.edit(fmt.Sprintf("chapter%d/text.md", n))
+		c.reply(strings.Repeat("It is translated. ", 2000))
+		w.stateport("end", "--done")
+	}
+}
+
+func TestOldConversationKeepsItsThreadInALargeStore(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.begin("Round the invoice totals to whole cents", "invoice.go")
+	c.limit()
+	first, _ := w.history()
+	bury(w)
+	says(t, w.stateport("status"), "Round the invoice totals", "usage limit")
+
+	must(t, os.RemoveAll(filepath.Join(w.dir, ".stateport", "cache")))
+	says(t, c.start("resume"), "# Continue: Round the invoice totals to whole cents\n")
+	c.ask("and cover refunds as well")
+	if next, _ := c.inShell().history(); next.Parent == nil || next.Parent.PortID != first.ID {
+		t.Errorf("it did not go on in a child of %s: %+v", first.ID, next)
+	}
+	c.reply("Refunds are covered.")
+	says(t, w.stateport("import", c.transcript), "nothing new")
+}
