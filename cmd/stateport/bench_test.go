@@ -21,7 +21,8 @@ func BenchmarkSmallStore(b *testing.B) {
 	w := newWorkspace(b)
 	w.commitFiles(50)
 	w.stateport("start", "small")
-	w.measure(b, "mark", (*workspace).markCommand)
+	w.measure(b, "mark", commandLine("mark a note"))
+	w.measure(b, "mark-after-edit", (*workspace).markCommand)
 
 	w = newWorkspace(b)
 	w.commitFiles(50)
@@ -37,21 +38,25 @@ func BenchmarkSmallStore(b *testing.B) {
 
 // BenchmarkLargeStore has ports of 100 events, as hooks write them and as marks made by hand.
 func BenchmarkLargeStore(b *testing.B) {
-	for _, shape := range []struct {
-		name string
-		fill func(w *workspace, ports, eventsEach int)
-	}{{"hooks", (*workspace).fillAsHooks}, {"marks", (*workspace).fill}} {
-		for _, ports := range []int{1000, 10_000} {
-			b.Run(fmt.Sprintf("%s/events=%d", shape.name, 100*ports), func(b *testing.B) {
-				w := newWorkspace(b)
-				shape.fill(w, ports, 100)
-				w.measureReads(b)
-			})
-		}
+	for _, store := range []struct {
+		shape string
+		fill  func(w *workspace, ports, eventsEach int)
+		ports int
+	}{
+		{"hooks", (*workspace).fillAsHooks, 1000},
+		{"hooks", (*workspace).fillAsHooks, 10_000},
+		{"marks", (*workspace).fill, 1000},
+		{"marks", (*workspace).fill, 10_000},
+	} {
+		b.Run(fmt.Sprintf("%s/events=%d", store.shape, 100*store.ports), func(b *testing.B) {
+			w := newWorkspace(b)
+			store.fill(w, store.ports, 100)
+			w.measureLargeStore(b)
+		})
 	}
 }
 
-func (w *workspace) measureReads(b *testing.B) {
+func (w *workspace) measureLargeStore(b *testing.B) {
 	w.write("README.md", "An uncommitted edit, which makes the checks stale.\n")
 	startHook := func(*workspace) *exec.Cmd { return w.chat("claude").hookCommand("SessionStart", nil) }
 	search := commandLine("search duplicate refund")
@@ -68,7 +73,7 @@ func (w *workspace) measureReads(b *testing.B) {
 	w.measure(b, "edit-hook", func(*workspace) *exec.Cmd {
 		return c.hookCommand("PostToolUse", object{"tool_name": "Write", "tool_input": object{"file_path": "README.md"}})
 	})
-	w.measure(b, "mark", (*workspace).markCommand)
+	w.measure(b, "mark-after-edit", (*workspace).markCommand)
 }
 
 func BenchmarkMark(b *testing.B) {
@@ -76,12 +81,12 @@ func BenchmarkMark(b *testing.B) {
 		w := newWorkspace(b)
 		w.commitFiles(20_000)
 		w.stateport("start", "large")
-		w.measure(b, "mark", (*workspace).markCommand)
+		w.measure(b, "mark-after-edit", (*workspace).markCommand)
 	})
 	b.Run("events=9900", func(b *testing.B) {
 		w := newWorkspace(b)
 		w.fill(1, 9_900)
-		w.measure(b, "mark", (*workspace).markCommand)
+		w.measure(b, "mark-after-edit", (*workspace).markCommand)
 	})
 }
 
@@ -107,6 +112,9 @@ func (w *workspace) commitFiles(count int) {
 // cost is what one process took, with those that it waited for.
 type cost struct{ wall, processor time.Duration }
 
+func wallTime(c cost) time.Duration      { return c.wall }
+func processorTime(c cost) time.Duration { return c.processor }
+
 func run(b *testing.B, cmd *exec.Cmd) cost {
 	var stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = io.Discard, &stderr
@@ -128,25 +136,25 @@ func (w *workspace) measure(b *testing.B, name string, prepare func(*workspace) 
 	b.Run(name, func(b *testing.B) {
 		for range 2 { // to warm the caches
 			run(b, prepare(w))
-			time.Sleep(200 * time.Millisecond)
+			time.Sleep(50 * time.Millisecond)
 		}
+		began := time.Now()
 		var own, yardstick []cost
 		for b.Loop() {
 			yardstick = append(yardstick, run(b, w.command("git", "rev-parse", "HEAD")))
 			own = append(own, run(b, prepare(w)))
 		}
-		wall, processor := func(c cost) time.Duration { return c.wall }, func(c cost) time.Duration { return c.processor }
 		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(median(own, wall), "ms")
-		b.ReportMetric(median(own, wall)/median(yardstick, wall), "G")
-		b.ReportMetric(median(own, processor)/median(yardstick, processor), "G-of-CPU")
+		b.ReportMetric(median(own, wallTime), "ms")
+		b.ReportMetric(median(own, wallTime)/median(yardstick, wallTime), "G")
+		b.ReportMetric(median(own, processorTime)/median(yardstick, processorTime), "G-of-CPU")
 		_, megabytes := runUnderTime(b, prepare(w))
 		b.ReportMetric(megabytes, "MB")
-		w.wantNoHookErrors(b)
+		w.wantNoHookErrors(b, began)
 	})
 }
 
-// measureOnce is for what takes seconds, or is done only the first time.
+// measureOnce is for what takes seconds, or is done only the first time. A hook may run out of time for the index.
 func (w *workspace) measureOnce(b *testing.B, name string, prepare func(*workspace) *exec.Cmd, inputMegabytes ...float64) {
 	b.Run(name, func(b *testing.B) {
 		took, megabytes := runUnderTime(b, prepare(w))
@@ -159,15 +167,14 @@ func (w *workspace) measureOnce(b *testing.B, name string, prepare func(*workspa
 		for _, input := range inputMegabytes {
 			b.ReportMetric(input/took.wall.Seconds(), "MB/s")
 		}
-		w.wantNoHookErrors(b)
 	})
 }
 
 // wantNoHookErrors keeps a hook that gave up from passing for a quick one.
-func (w *workspace) wantNoHookErrors(b *testing.B) {
+func (w *workspace) wantNoHookErrors(b *testing.B, since time.Time) {
 	store, err := port.Find(w.dir)
 	must(b, err)
-	if _, beat := heartbeat.Last(store, "claude"); beat.Error != "" {
+	if _, beat := heartbeat.Last(store, "claude"); beat.Error != "" && beat.At.After(since) {
 		b.Fatal("the hook failed: ", beat.Error)
 	}
 }

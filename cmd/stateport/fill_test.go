@@ -145,8 +145,20 @@ func (s *storyteller) conversation(events int) *timeline.Port {
 	s.fromTranscript(timeline.Reply, s.sentences(8))
 	closed := s.add(timeline.Closed, timeline.Inferred, "The port was ended.")
 	closed.Files, closed.Snapshot = file(), s.snapshot
-	s.add(timeline.Handoff, timeline.Confirmed, "Ready to hand off.").Snapshot = s.named
+	s.add(timeline.Handoff, timeline.Confirmed, "Ready to hand off.").Snapshot = s.leftBy(p)
 	return p
+}
+
+// leftBy returns a port's last snapshot, which has an entry for each file that its decisions name.
+func (s *storyteller) leftBy(p *timeline.Port) *timeline.Snapshot {
+	last := *s.snapshot
+	last.Blobs = map[string]string{}
+	for _, e := range p.Events {
+		if e.Type == timeline.Decision {
+			last.Blobs[e.Files[0]] = ""
+		}
+	}
+	return &last
 }
 
 func (s *storyteller) fromTranscript(t timeline.Type, text string) *timeline.Event {
