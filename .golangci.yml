@@ -8,9 +8,9 @@ linters:
   settings:
     errcheck:
       # A terminal that cannot be written to cannot be told so either.
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (io.Closer).Close, (io.ReadCloser).Close]
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (io.Closer).Close, (io.ReadCloser).Close, "(*github.com/gofrs/flock.Flock).Close"]
     misspell:
-      ignore-rules: [cancelled]
+      ignore-rules: [cancelled, mosquitto]
 formatters:
   enable: [gofmt]
 issues:

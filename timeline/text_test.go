@@ -49,11 +49,10 @@ func TestEveryTextIsListed(t *testing.T) {
 }
 
 func TestEveryRecordFieldIsInTheTable(t *testing.T) {
-	members := reflect.TypeFor[Fields]()
-	for i := range members.NumField() {
-		key, _, _ := strings.Cut(members.Field(i).Tag.Get("json"), ",")
+	for member := range reflect.TypeFor[Fields]().Fields() {
+		key, _, _ := strings.Cut(member.Tag.Get("json"), ",")
 		if !slices.ContainsFunc(fields, func(f field) bool { return f.name == key }) {
-			t.Errorf("Fields.%s has no line in the table of fields", members.Field(i).Name)
+			t.Errorf("Fields.%s has no line in the table of fields", member.Name)
 		}
 	}
 }

@@ -86,11 +86,12 @@ func (l *PortListing) Print(s *term.Screen) {
 	}
 	for _, p := range l.Items {
 		status := string(p.Status)
-		if p.Notes {
+		switch {
+		case p.Notes:
 			status = "notes"
-		} else if p.Shared {
+		case p.Shared:
 			status = "shared"
-		} else if p.Done {
+		case p.Done:
 			status = string(timeline.Done)
 		}
 		about := layout.Clip(p.Title, layout.Long) + layout.Aside(layout.Clip(cmp.Or(p.Worktree, p.Branch), layout.Short), prose.Count(p.EventCount, "event"), prose.Ago(p.UpdatedAt, l.now))

@@ -21,8 +21,8 @@ func (w *Worktree) Export(ctx context.Context, trees, known []string) ([]byte, e
 	}
 	stored := w.repo.With("GIT_OBJECT_DIRECTORY=" + w.store.Path(port.Objects))
 	input := strings.Join(trees, "\n") + "\n"
-	for _, tree := range known {
-		input += "^" + tree + "\n"
+	if len(known) > 0 {
+		input += "^" + strings.Join(known, "\n^") + "\n"
 	}
 	for _, filter := range []string{"--no-filter", "--filter=blob:none"} {
 		objects, err := stored.Feed(ctx, input, "rev-list", "--objects", filter, "--missing=allow-any", "--ignore-missing", "--stdin")
