@@ -53,7 +53,8 @@ func (m *message) closingQuestion() int {
 		if strings.HasSuffix(p.text, "?") || strings.Contains(p.text, "? ") && !p.pasted || strings.ContainsAny(p.text, "？؟") {
 			return i
 		}
-		if distance += len(p.text); distance > 2*mostPassage {
+		distance += len(p.text)
+		if distance > 2*mostPassage {
 			break
 		}
 	}

@@ -75,7 +75,8 @@ func choose(d *draft, limit size) *choice {
 		}
 	}
 	advice := c.largestAdvice()
-	if c.advice = advice.within(c.room); c.advice {
+	c.advice = advice.within(c.room)
+	if c.advice {
 		c.room = c.room.minus(advice)
 	}
 	for tier := essential; tier <= spare; tier++ {

@@ -38,7 +38,8 @@ func (d *draft) conversation() (groups []*group) {
 			if !labelled[m] {
 				labelled[m], text = true, "- "+d.digest.label(m)+text+" …"
 			}
-			if bytes += len(text); bytes <= assured && band.tier == supporting {
+			bytes += len(text)
+			if bytes <= assured && band.tier == supporting {
 				g.least++
 			}
 			g.excerpts, items = append(g.excerpts, rest[0]), append(items, " "+text)
@@ -145,7 +146,8 @@ func (d *digest) label(m *message) string {
 func (d *digest) leftOut(chosen map[excerpt]bool) int {
 	n, quoted := d.spoken, map[*message]int{}
 	for e := range chosen {
-		if quoted[e.message]++; !e.message.isStep() && quoted[e.message] == len(e.message.passages) {
+		quoted[e.message]++
+		if !e.message.isStep() && quoted[e.message] == len(e.message.passages) {
 			n--
 		}
 	}

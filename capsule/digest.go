@@ -87,7 +87,8 @@ func (d *digest) split(bytes int) {
 		case weighed[m.Type] < bytes || m == first:
 			weighed[m.Type] += min(max(len(m.Text), briefPrompt), 1<<10)
 			typed := m.Type == timeline.Prompt && !strings.Contains(m.Text, "\n#") // and not a pasted document
-			if m.passages = passages(m.Text, typed); m.passages == nil {
+			m.passages = passages(m.Text, typed)
+			if m.passages == nil {
 				m.passages = []passage{{text: prose.Clip(m.Text, mostPassage)}}
 			}
 		}

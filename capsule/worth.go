@@ -83,7 +83,8 @@ func weighLatestWork(t turn) {
 			said, response = said+float64(len(m.Text)), m
 		case m.isStep() && m.passages != nil:
 			m.worth[0] = 70 / (1 + steps)
-			if steps++; m.Type == timeline.Edit {
+			steps++
+			if m.Type == timeline.Edit {
 				m.worth[0] = max(m.worth[0], 35)
 			}
 			if t[len(t)-1].Type == timeline.Reply {

@@ -95,7 +95,8 @@ func (c *call) briefIfLost(ctx context.Context) error {
 // claimBriefing reports whether the model lacks a capsule, which is then this call's to give.
 func (c *call) claimBriefing(ctx context.Context) (due, saved bool) {
 	saved = c.remember(ctx, func(m *memory) {
-		if due = !m.Briefed; due {
+		due = !m.Briefed
+		if due {
 			m.Briefed, m.Lost, m.Compactions, m.Heard = true, false, nil, c.Now()
 		}
 	})

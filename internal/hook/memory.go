@@ -99,7 +99,8 @@ func (c *call) once(ctx context.Context, key string) (first bool) {
 	}
 	key = c.listener() + key
 	saved := c.remember(ctx, func(m *memory) {
-		if first = !slices.Contains(m.Told, key); first {
+		first = !slices.Contains(m.Told, key)
+		if first {
 			m.Told = append(m.Told[max(0, len(m.Told)+1-maxTold):], key)
 		}
 	})
