@@ -80,6 +80,10 @@ func TestJudgingOfChecks(t *testing.T) {
 		{"PowerShell", "fresh", func(c *chat) {
 			c.exitsZero("PowerShell", object{"command": `go test .\... 2>&1 | Select-Object -Last 20`}, object{"stdout": goPassed + "\r\n"})
 		}},
+		{"a chain that failed without saying where", "failing, failing", func(c *chat) {
+			c.shell("make lint && make test", "oops")
+			says(c.t, c.stateport("status"), "make lint && make test\n", "!more check")
+		}},
 		{"a wider pass", "fresh", func(c *chat) {
 			c.shell("go test -run TestTotal -v .", goFailed)
 			c.shell(test, "")

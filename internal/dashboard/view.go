@@ -137,9 +137,6 @@ func (r *reader) check(check capsule.Check) entry {
 	if run.Command != nil && run.Command.Dir != "" {
 		notes = append(notes, "in "+run.Command.Dir)
 	}
-	if run.Command != nil && run.Command.LineFailed {
-		notes = append(notes, "part of a line that failed: "+run.Command.Within)
-	}
 	if check.FailedSince != "" {
 		notes = append(notes, "failed since it passed: "+check.FailedSince)
 	} else if check.State == capsule.Stale {

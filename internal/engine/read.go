@@ -101,7 +101,7 @@ func (e *Engine) State(history *timeline.History, at Place) (*timeline.State, er
 // view returns the view from a port, which may be nil. own says that it is the caller's own thread.
 func (e *Engine) view(p *timeline.Port, own bool) timeline.View {
 	branches := e.branches()
-	view := timeline.View{Port: p, Apart: branches.Apart, Own: own}
+	view := timeline.View{Port: p, Apart: branches.NotMergedHere, Own: own}
 	if !own { // a conversation keeps its own words, even about work that is merged
 		view.Merged = branches.Merged
 	}

@@ -61,7 +61,7 @@ type portMerge struct {
 	postponed bool
 }
 
-// Branches returns nil without git. Apart and Merged then report false.
+// Branches returns nil without git. NotMergedHere and Merged then report false.
 func (c *Code) Branches(ctx context.Context) *Branches {
 	if c.repo == nil {
 		return nil
@@ -81,9 +81,9 @@ func newBranches(ctx context.Context, trees *snapshot.Trees, store *port.Store) 
 	return b
 }
 
-// Apart reports whether a port's work has yet to reach this worktree: it is on
-// another branch, and is still going on or has not been merged into this one.
-func (b *Branches) Apart(p *timeline.Port) bool {
+// NotMergedHere reports whether a port's work has yet to reach this worktree: it is
+// on another branch, and is still going on or has not been merged into this one.
+func (b *Branches) NotMergedHere(p *timeline.Port) bool {
 	// A shared port is in this worktree, so its branch has arrived.
 	if b == nil || p.Shared || p.Notes || p.Branch == "" || p.Branch == b.here {
 		return false
@@ -220,7 +220,9 @@ func (b *Branches) lookUp(w work) portMerge {
 	defer cancel()
 	m := b.search(ctx, w)
 	m.Asked = asked
-	b.searches, b.spent, b.lacking = b.searches+1, b.spent+time.Since(began), nil
+	b.searches++
+	b.spent += time.Since(began)
+	b.lacking = nil
 	if b.ctx.Err() == nil { // a search that took too long is kept, so that it is not paid for at every request
 		cache.keep(w.port.ID, m)
 	}

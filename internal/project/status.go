@@ -73,9 +73,17 @@ func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
 }
 
 // judged sets the checks against the code, and puts first those that need attention and then the newest.
+// The parts of a line that failed, where nothing shows which part did, become one check named by that line.
 func (p *project) judged(ctx context.Context, look *evidence.Look) (checks []capsule.Check) {
 	for _, run := range slices.Backward(p.state.Checks) {
-		checks = append(checks, look.Judge(ctx, p.state, run))
+		check := look.Judge(ctx, p.state, run)
+		if run.Command != nil && run.Command.LineFailed {
+			check.Command = run.Command.Within
+			if slices.ContainsFunc(checks, func(listed capsule.Check) bool { return listed.Command == check.Command }) {
+				continue
+			}
+		}
+		checks = append(checks, check)
 	}
 	order := []capsule.CheckState{capsule.Failing, capsule.Stale, capsule.Unknown, capsule.Claimed, capsule.Fresh}
 	slices.SortStableFunc(checks, func(a, b capsule.Check) int { return slices.Index(order, a.State) - slices.Index(order, b.State) })
