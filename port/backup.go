@@ -172,7 +172,7 @@ func (w *Writer) backUpAround(change func(*Writer) error) error {
 	var extra []string
 	var failure error
 	if current {
-		for _, id := range w.written {
+		for _, id := range *w.written {
 			if !s.cameThroughGit(portsDir, fileName(id)) {
 				failure = errors.Join(failure, relink(w.path(id), filepath.Join(ports, fileName(id))))
 			}

@@ -31,8 +31,8 @@ var ErrPaused = errors.New("it has been ended")
 // durable write: a crash leaves all of it or none.
 type Writer struct {
 	store *Store
-	// written holds the ids of the ports that it has replaced.
-	written []string
+	// written holds the ids of the ports that it has replaced. As a pointer it keeps Writer comparable, as released.
+	written *[]string
 	// stateIsStale says that state.json was found to name no active port, so the next Append mends it.
 	stateIsStale bool
 	// opened saves reading the active port a second time in order to append to it.
@@ -58,7 +58,7 @@ func (s *Store) Write(ctx context.Context, change func(*Writer) error) (err erro
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	return (&Writer{store: s}).backUpAround(change)
+	return (&Writer{store: s, written: new([]string)}).backUpAround(change)
 }
 
 // Create writes a new port with the events in p.Events. It gives the port its id
@@ -190,7 +190,8 @@ func (w *Writer) open(portID string) (*document, *timeline.Port, error) {
 }
 
 func (w *Writer) save(portID string, doc *document) error {
-	w.opened.doc, w.written = nil, append(w.written, portID)
+	w.opened.doc = nil
+	*w.written = append(*w.written, portID)
 	if err := atomicfile.Write(w.path(portID), privateFile, doc.parts()...); err != nil {
 		return fmt.Errorf("cannot write port %s, which is as it was: %w", portID, err)
 	}
