@@ -116,6 +116,21 @@ func TestAConversationsPortFollowsItsCodeIntoANewWorktree(t *testing.T) {
 	says(t, laptop.stateport("capsule"), "Done on the laptop.", "in another worktree", "!Done on the desktop.")
 }
 
+func TestAnAgentThatPullsIsShownTheWork(t *testing.T) {
+	t.Parallel()
+	laptop, _ := newLaptop(t)
+	stopInMidTask(laptop)
+	laptop.stateport("add", "rule", "The notes are newer than the work")
+	laptop.stateport("push")
+	desktop := laptop.otherMachine()
+	desktop.stateport("setup", "claude")
+	c := desktop.chat("claude")
+	c.open("Fetch my work from the laptop")
+	_, command, _ := strings.Cut(c.inShell().stateport("pull"), "Where the work stood: stateport ")
+	says(t, c.inShell().stateport(strings.Fields(command)...), "# Continue: Mend the secret double charge", "Now add jitter")
+	says(t, c.edit("pay/retry.go"), "!running here")
+}
+
 func TestBackAndForth(t *testing.T) {
 	t.Parallel()
 	laptop, _ := newLaptop(t)

@@ -37,7 +37,8 @@ func (r *recorder) thread(t timeline.Thread, sessions ...timeline.Session) engin
 		return found
 	}
 	found.Running = slices.ContainsFunc(sessions, r.stillRuns)
-	found.MayRun = r.Now().Sub(t.Last.CreatedAt) < maybeRunning && slices.ContainsFunc(sessions, func(session timeline.Session) bool {
+	justWroteHere := t.Last.Machine == "" && r.Now().Sub(t.Last.CreatedAt) < maybeRunning
+	found.MayRun = justWroteHere && slices.ContainsFunc(sessions, func(session timeline.Session) bool {
 		seen, _ := r.presence(session.Host, session.ID)
 		return seen.Client.Started == ""
 	})

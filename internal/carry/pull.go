@@ -18,6 +18,8 @@ type Pulled struct {
 	// Ports and Events count what was new here.
 	Ports  int `json:"ports"`
 	Events int `json:"events"`
+	// Latest is the port that was last worked in, of those that gained something, or "".
+	Latest string `json:"latest,omitempty"`
 	// Ended lists the ports that were active here and had been ended on another machine.
 	Ended []string `json:"ended"`
 	// Forgotten is nil unless events were erased because another machine had forgotten them.

@@ -2,9 +2,11 @@ package carry
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/port"
@@ -40,7 +42,8 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 		}
 	}
 	slices.Sort(merged.Ports) // two machines may have added to one port
-	p.result.Ports, p.result.Events = len(slices.Compact(merged.Ports)), merged.Events
+	written := slices.Compact(merged.Ports)
+	p.result.Ports, p.result.Events, p.result.Latest = len(written), merged.Events, latestPort(arrivals, written)
 	p.result.Ended = append(p.result.Ended, merged.Ended...)
 	forgotten, err := p.e.ForgetToo(ctx, merged.Forgotten)
 	if err != nil {
@@ -54,6 +57,25 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 		return p.state.save()
 	}
 	return nil
+}
+
+// latestPort returns the port of work, among the sorted ids, whose excerpt ends with the latest event, or "".
+func latestPort(arrivals []*arrival, ids []string) (id string) {
+	var latest time.Time
+	for _, a := range arrivals {
+		for _, excerpt := range a.excerpts {
+			if _, wanted := slices.BinarySearch(ids, excerpt.PortID); !wanted {
+				continue
+			}
+			var header timeline.Port
+			var last timeline.Event
+			err := errors.Join(json.Unmarshal(excerpt.Header, &header), json.Unmarshal(excerpt.Events[len(excerpt.Events)-1], &last))
+			if err == nil && !header.Notes && last.CreatedAt.After(latest) {
+				id, latest = excerpt.PortID, last.CreatedAt
+			}
+		}
+	}
+	return id
 }
 
 // foreignPorts returns the ids of the conversations' ports in which this machine has recorded nothing.

@@ -74,4 +74,7 @@ func (s *session) printPulled(pulled *carry.Pulled) {
 	if code != nil && code.Outcome == carry.Restored {
 		s.printf("  Code:   %s, from %s, restored in %s", describeCode(&code.CodeSummary), term.Line(code.Machine), term.Line(code.Worktree))
 	}
+	if pulled.Latest != "" { // an agent that runs pull has had its briefing already
+		s.printf("  Where the work stood: stateport capsule %s", term.Line(pulled.Latest))
+	}
 }
