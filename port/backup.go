@@ -135,7 +135,7 @@ func relink(source, target string) error {
 	if os.Link(source, temporary) != nil {
 		return copyFile(source, target, from)
 	}
-	defer os.Remove(temporary) // it stays if another process has just made the same link
+	defer removeFiles([]string{temporary}) // it stays if another process has just made the same link
 	return os.Rename(temporary, target)
 }
 

@@ -69,7 +69,8 @@ func (e *Engine) namedPorts(x *index.Index, names []string) (ids []string) {
 		}
 		name = strings.ToLower(name)
 		matches := x.Where(func(h *index.Head) bool { return strings.HasPrefix(h.ID, name) })
-		if x.Pin(matches...); len(matches) == 1 {
+		x.Pin(matches...)
+		if len(matches) == 1 {
 			name = matches[0]
 		}
 		ids = append(ids, name)

@@ -149,9 +149,10 @@ func (c *Counts) add(r *timeline.Record) {
 		c.Questions++
 	case t == timeline.Task:
 		c.Tasks++
-		if r.Status == timeline.InProgress {
+		switch r.Status {
+		case timeline.InProgress:
 			c.InProgress++
-		} else if r.Status == timeline.Blocked {
+		case timeline.Blocked:
 			c.Blocked++
 		}
 	}
