@@ -27,6 +27,7 @@ func BenchmarkSmallStore(b *testing.B) {
 	w = newWorkspace(b)
 	w.commitFiles(50)
 	w.fillAsHooks(1, 100)
+	w.stateport("add", "rule", "Keep amounts in cents") // so that the code has a snapshot, as hooks leave it
 	w.measure(b, "capsule", commandLine("capsule"))
 	w.write("README.md", "An uncommitted edit, which makes the checks stale.\n")
 	w.measure(b, "capsule-after-edit", commandLine("capsule"))

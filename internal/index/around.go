@@ -58,9 +58,9 @@ func (x *Index) Around(scope Scope) (history *timeline.History, unread Unread, e
 
 // Records returns a History with the notes ports, every record and revision, and the marks and checks that are revised.
 func (x *Index) Records() (*timeline.History, error) {
-	s := &selection{index: x, sources: make([]*source, len(x.ordered)), revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
+	s := &selection{index: x, ports: make([]*viewedPort, len(x.ordered)), revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
 	for i, e := range x.ordered {
-		s.sources[i] = &source{entry: e}
+		s.ports[i] = &viewedPort{entry: e}
 	}
 	s.takeCopies(nil)
 	x.Pin(x.Where(func(h *Head) bool { return h.Notes })...)
@@ -117,9 +117,9 @@ type selection struct {
 	threads *timeline.History
 	// view is the port in view, or nil, and lineage that port and then its ancestors.
 	view    *timeline.Port
-	lineage []*source
-	// sources are all the ports, the one that ended last first.
-	sources []*source
+	lineage []*viewedPort
+	// ports are all the ports, the one that ended last first.
+	ports []*viewedPort
 	// revised holds the hashes of the UIDs of the marks and checks that another event revises.
 	revised map[uint32]bool
 	// namedByTask holds the hashes of the command lines that a task has ever named.
@@ -127,15 +127,15 @@ type selection struct {
 	onSubject   map[string]bool
 }
 
-// source is a port as the view sees it.
-type source struct {
+// viewedPort is a port as the view sees it.
+type viewedPort struct {
 	*entry
 	// inherited and seen are the numbers of the last such events, or zero.
 	inherited, seen uint32
 
 	whole bool
 	// Of a port that is not read whole, picked are the events that have been read, and wanted the rows still to read, by event number.
-	picked []placed
+	picked []looseEvent
 	wanted map[uint32]row
 }
 
@@ -143,14 +143,14 @@ type source struct {
 type part int
 
 const (
-	inSight part = iota
+	visible part = iota
 	inherited
 	notInherited
 	entire
 )
 
-// bounds returns the numbers of the events in that part of the source: those after one, up to another.
-func (p *source) bounds(of part) (after, through uint32) {
+// bounds returns the numbers of the events in that part of the port: those after one, up to another.
+func (p *viewedPort) bounds(of part) (after, through uint32) {
 	seen := min(p.seen, uint32(p.last))
 	switch of {
 	case inherited:
@@ -163,8 +163,8 @@ func (p *source) bounds(of part) (after, through uint32) {
 	return 0, seen
 }
 
-// rows yields the source's rows of one kind in that part of it, newest first.
-func (p *source) rows(k kind, of part) iter.Seq[row] {
+// rows yields the port's rows of one kind in that part of it, newest first.
+func (p *viewedPort) rows(k kind, of part) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		after, through := p.bounds(of)
 		if after >= through {
@@ -178,29 +178,29 @@ func (p *source) rows(k kind, of part) iter.Seq[row] {
 	}
 }
 
-func (p *source) want(r row) {
+func (p *viewedPort) want(r row) {
 	if p.wanted == nil {
 		p.wanted = map[uint32]row{}
 	}
 	p.wanted[r.number] = r
 }
 
-func (p *source) has(r row) bool {
+func (p *viewedPort) has(r row) bool {
 	_, wanted := p.wanted[r.number]
 	return wanted || p.whole
 }
 
 func (x *Index) newSelection(scope Scope, threads *timeline.History) *selection {
 	s := &selection{Scope: scope, index: x, threads: threads, view: threads.Port(scope.Port), revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
-	sources, known := make([]source, len(x.ordered)), make([]bool, len(x.ordered))
+	ports, known := make([]viewedPort, len(x.ordered)), make([]bool, len(x.ordered))
 	for _, id := range scope.Whole {
-		sources[x.entries[id].place].whole = true
+		ports[x.entries[id].place].whole = true
 	}
 	// The fold decides where the lineage ends. The ports that the History left out of it are inherited whole.
 	if lineage := threads.Fold(timeline.View{Port: s.view, Own: scope.Own}).Lineage; lineage != nil {
 		var child *entry
 		for e := x.entries[scope.Port]; e != nil && !known[e.place]; child, e = e, e.parent {
-			p := &sources[e.place]
+			p := &ports[e.place]
 			p.entry, p.inherited, p.seen, known[e.place] = e, uint32(e.last), math.MaxInt32, true
 			if child != nil {
 				p.inherited = uint32(min(child.fork, e.last))
@@ -208,7 +208,8 @@ func (x *Index) newSelection(scope Scope, threads *timeline.History) *selection 
 			if child != nil && !child.Automatic { // someone chose where to go on from
 				p.seen = uint32(child.fork)
 			}
-			if s.lineage = append(s.lineage, p); e.ID == lineage[0].ID && lineage[0].Parent != nil {
+			s.lineage = append(s.lineage, p)
+			if e.ID == lineage[0].ID && lineage[0].Parent != nil {
 				break
 			}
 		}
@@ -216,18 +217,19 @@ func (x *Index) newSelection(scope Scope, threads *timeline.History) *selection 
 	// Any other port is seen if the event that it continues from is.
 	var seen func(e *entry) uint32
 	seen = func(e *entry) uint32 {
-		if p := &sources[e.place]; !known[e.place] {
-			if known[e.place] = true; e.parent == nil || seen(e.parent) >= uint32(min(e.fork, e.parent.last)) {
+		if p := &ports[e.place]; !known[e.place] {
+			known[e.place] = true
+			if e.parent == nil || seen(e.parent) >= uint32(min(e.fork, e.parent.last)) {
 				p.seen = math.MaxInt32
 			}
 		}
-		return sources[e.place].seen
+		return ports[e.place].seen
 	}
 	keepsFailures := s.view != nil && s.view.Parent != nil && s.view.Parent.KeepFailures
-	s.sources = make([]*source, len(sources))
+	s.ports = make([]*viewedPort, len(ports))
 	for i, e := range x.ordered {
-		p := &sources[i]
-		p.entry, p.whole, s.sources[i] = e, seen(e) < uint32(e.last) && keepsFailures || p.whole, p
+		p := &ports[i]
+		p.entry, p.whole, s.ports[i] = e, seen(e) < uint32(e.last) && keepsFailures || p.whole, p
 	}
 	return s
 }
@@ -258,8 +260,8 @@ func (s *selection) takeCode() {
 // read returns the History of all that was selected.
 func (s *selection) read() (*timeline.History, error) {
 	var whole []*entry
-	var partial []*source
-	for _, p := range s.sources {
+	var partial []*viewedPort
+	for _, p := range s.ports {
 		if p.whole {
 			whole = append(whole, p.entry)
 		} else if p.wanted != nil || p.picked != nil {
@@ -268,7 +270,7 @@ func (s *selection) read() (*timeline.History, error) {
 	}
 	errs := make([]error, len(partial))
 	parallel.Each(len(partial), func(i int) { errs[i] = partial[i].readWanted() })
-	picked := make(map[*entry][]placed, len(partial))
+	picked := make(map[*entry][]looseEvent, len(partial))
 	for _, p := range partial {
 		picked[p.entry] = p.picked
 	}
@@ -279,7 +281,7 @@ func (s *selection) read() (*timeline.History, error) {
 }
 
 // readWanted also reads the code that the port ended on, by which its marks are judged.
-func (p *source) readWanted() error {
+func (p *viewedPort) readWanted() error {
 	if p.wanted == nil {
 		return nil
 	}

@@ -34,7 +34,7 @@ type check struct {
 
 // run is a row of a check, in its port. The zero run comes before every other.
 type run struct {
-	from *source
+	from *viewedPort
 	row
 }
 
@@ -87,8 +87,8 @@ func (s *selection) takeChecks() {
 			since = min(since, pass.ran-longestRun.Milliseconds())
 		}
 	}
-	wantNewest(s.sources, s.index.mostAgainstAPass, since, edits, func(*source) part { return entire }, func(row) bool { return true })
-	wantNewest(s.sources, s.index.mostAgainstAPass, since, checks, s.checkedPart, func(r row) bool { return r.outcome == failed })
+	wantNewest(s.ports, s.index.mostAgainstAPass, since, edits, func(*viewedPort) part { return entire }, func(row) bool { return true })
+	wantNewest(s.ports, s.index.mostAgainstAPass, since, checks, s.checkedPart, func(r row) bool { return r.outcome == failed })
 	maps.Copy(runs, s.latestRuns(s.linesThatFailed(needed, since)))
 
 	var failures []run
@@ -120,7 +120,7 @@ func (s *selection) takeChecks() {
 func (s *selection) linesNeeded() map[uint32]bool {
 	needed := s.namedByTask
 	var lastOther run
-	for _, p := range s.sources {
+	for _, p := range s.ports {
 		inView := p.file.ID == s.Port
 		if !inView && p.wanted == nil && p.ended < lastOther.floor {
 			continue
@@ -147,7 +147,7 @@ func (s *selection) linesNeeded() map[uint32]bool {
 // whose failure is read in any case become needed, so that what retires it is read too.
 func (s *selection) linesThatFailed(needed map[uint32]bool, since int64) map[uint32]bool {
 	lines, known := map[uint32]bool{}, maps.Clone(needed)
-	for _, p := range s.sources {
+	for _, p := range s.ports {
 		matters := !p.Automatic || s.view == nil || s.isOnSubject(p)
 		if !matters && p.ended < since {
 			continue
@@ -161,7 +161,7 @@ func (s *selection) linesThatFailed(needed map[uint32]bool, since int64) map[uin
 	return lines
 }
 
-func (s *selection) isOnSubject(p *source) bool {
+func (s *selection) isOnSubject(p *viewedPort) bool {
 	if head := s.threads.Port(p.file.ID); head != nil {
 		return s.subject()[p.file.ID] || head.SameSubject(s.view)
 	}
@@ -173,7 +173,8 @@ func (s *selection) subject() map[string]bool {
 	if s.onSubject == nil {
 		s.onSubject = map[string]bool{}
 		for _, p := range s.lineage {
-			if s.onSubject[p.file.ID] = true; !s.continues(p) {
+			s.onSubject[p.file.ID] = true
+			if !s.continues(p) {
 				break
 			}
 		}
@@ -192,7 +193,7 @@ func (s *selection) latestRuns(lines map[uint32]bool) map[check]*latest {
 	for line := range lines {
 		lowBits[line%uint32(len(lowBits))] = true
 	}
-	for _, p := range s.sources {
+	for _, p := range s.ports {
 		_, through := p.bounds(s.checkedPart(p))
 		for text := p.details.section(checks); text != "" && through > 0; text = text[longestRow:] {
 			if line := wordAt(text, keyOffset); !lowBits[line%uint32(len(lowBits))] || !lines[line] {
@@ -212,9 +213,9 @@ func (s *selection) latestRuns(lines map[uint32]bool) map[check]*latest {
 }
 
 // checkedPart returns the part of a port whose checks the fold takes. It passes over those on another branch's code.
-func (s *selection) checkedPart(p *source) part {
+func (s *selection) checkedPart(p *viewedPort) part {
 	if s.view == nil || p.Shared || p.Branch == s.view.Branch {
-		return inSight
+		return visible
 	}
 	return inherited
 }

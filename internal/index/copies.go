@@ -92,7 +92,7 @@ func (s *summary) eachCopy() iter.Seq[eventCopy] {
 }
 
 // decodeCopies returns the events of the copies that are wanted, and with any of them the code that the port ended on.
-func (e *entry) decodeCopies(wanted func(eventCopy) bool) (events []placed) {
+func (e *entry) decodeCopies(wanted func(eventCopy) bool) (events []looseEvent) {
 	var chosen, code []eventCopy
 	for c := range e.eachCopy() {
 		if c.role != endsOn && wanted(c) {
@@ -106,7 +106,7 @@ func (e *entry) decodeCopies(wanted func(eventCopy) bool) (events []placed) {
 	}
 	for _, c := range append(chosen, code...) {
 		if event, err := e.file.Decode([]byte(c.line)); err == nil { // as it did when it was copied
-			events = append(events, placed{event, c.floor})
+			events = append(events, looseEvent{event, c.floor})
 		}
 	}
 	return events
@@ -128,14 +128,14 @@ type task struct {
 // Most of a project's records are such. nextStep is the floor of the view's next step.
 func (s *selection) endedTasks(nextStep int64) (ended map[uint64]bool, done int) {
 	tasks := map[uint64]*task{}
-	for _, p := range s.sources {
+	for _, p := range s.ports {
 		for c := range p.eachCopy() {
 			if c.role == opensTask {
 				tasks[c.subject] = &task{status: c.status, linked: c.linked, unsure: tasks[c.subject] != nil || p.whole || c.number > p.seen}
 			}
 		}
 	}
-	for _, p := range s.sources {
+	for _, p := range s.ports {
 		for c := range p.eachCopy() {
 			t := tasks[c.subject]
 			if t == nil || c.role != updates {
@@ -152,7 +152,8 @@ func (s *selection) endedTasks(nextStep int64) (ended map[uint64]bool, done int)
 	for subject, t := range tasks {
 		neededForProgress := s.Progress && (t.linked || t.changedAt == 0 || t.changedAt >= nextStep)
 		if t.status.Ended() && !t.unsure && !neededForProgress {
-			if ended[subject] = true; t.status == timeline.Done {
+			ended[subject] = true
+			if t.status == timeline.Done {
 				done++
 			}
 		}
@@ -162,8 +163,8 @@ func (s *selection) endedTasks(nextStep int64) (ended map[uint64]bool, done int)
 
 // takeCopies takes the records but those that are left out and all revisions, and asks for the marks and checks that are revised.
 func (s *selection) takeCopies(leftOut map[uint64]bool) {
-	var holders []*source
-	for _, p := range s.sources {
+	var holders []*viewedPort
+	for _, p := range s.ports {
 		if p.copies != "" {
 			holders = append(holders, p)
 		}
@@ -205,7 +206,7 @@ func (s *selection) takeCopies(leftOut map[uint64]bool) {
 
 func (s *selection) takeRevised() {
 	s.index.loadDetails()
-	for _, p := range s.sources {
+	for _, p := range s.ports {
 		for k := decisions; k <= checks; k++ {
 			for r := range p.details.rows(k) {
 				if s.revised[r.uid] {
@@ -218,7 +219,7 @@ func (s *selection) takeRevised() {
 
 // portUpdate renames or finishes the port target, and lies in the port holder.
 type portUpdate struct {
-	placed
+	looseEvent
 	holder, target *entry
 }
 
@@ -256,10 +257,10 @@ func (x *Index) portUpdates() []portUpdate {
 }
 
 // copyOfPortUpdates is for a History, which writes to its events. It gives them by the port that holds them.
-func (x *Index) copyOfPortUpdates() map[*entry][]placed {
-	copies := map[*entry][]placed{}
+func (x *Index) copyOfPortUpdates() map[*entry][]looseEvent {
+	copies := map[*entry][]looseEvent{}
 	for _, update := range x.portUpdates() {
-		copies[update.holder] = append(copies[update.holder], placed{new(*update.Event), update.floor})
+		copies[update.holder] = append(copies[update.holder], looseEvent{new(*update.Event), update.floor})
 	}
 	return copies
 }

@@ -212,7 +212,7 @@ func (d details) markedFiles() (paths []string) {
 
 // read returns the events of those rows. It reads the whole port only if the
 // file is not as Stateport writes it, or has changed since it was summarised.
-func (e *entry) read(rows []row) ([]placed, error) {
+func (e *entry) read(rows []row) ([]looseEvent, error) {
 	file, err := os.Open(e.file.Path)
 	if err != nil {
 		return nil, &port.Problem{Path: e.file.Path, Err: err}
@@ -221,7 +221,7 @@ func (e *entry) read(rows []row) ([]placed, error) {
 	if info, err := file.Stat(); err != nil || rows[0].offset == 0 || info.Size() != e.stamp.Size || info.ModTime().UnixNano() != e.stamp.Modified {
 		return e.pick(rows)
 	}
-	events := make([]placed, len(rows))
+	events := make([]looseEvent, len(rows))
 	for i, r := range rows {
 		line := make([]byte, r.length)
 		if _, err = file.ReadAt(line, int64(r.offset)); err == nil {
@@ -235,7 +235,7 @@ func (e *entry) read(rows []row) ([]placed, error) {
 	return events, nil
 }
 
-func (e *entry) pick(rows []row) (picked []placed, err error) {
+func (e *entry) pick(rows []row) (picked []looseEvent, err error) {
 	wanted := map[uint32]bool{}
 	for _, r := range rows {
 		wanted[r.uid] = true
@@ -243,7 +243,7 @@ func (e *entry) pick(rows []row) (picked []placed, err error) {
 	events, err := e.all()
 	for i, floor := range floorsOf(events) {
 		if wanted[hash(events[i].UID)] {
-			picked = append(picked, placed{events[i], floor})
+			picked = append(picked, looseEvent{events[i], floor})
 		}
 	}
 	return picked, err

@@ -58,7 +58,7 @@ func (x *Index) Events(portIDs []string, locations []Location) ([]*timeline.Even
 	events, errs := make([]*timeline.Event, len(locations)), make([]error, len(entries))
 	parallel.Each(len(entries), func(i int) {
 		from := entries[i]
-		var found []placed
+		var found []looseEvent
 		found, errs[i] = from.read(rows[from])
 		for _, e := range found {
 			e.ID, e.PortID, e.Shared = timeline.ShortID(e.UID), from.file.ID, from.file.Shared

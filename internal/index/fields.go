@@ -24,7 +24,8 @@ func appendFlag(to []byte, set bool) []byte {
 func (f *fields) number() int64 {
 	var n uint64
 	for i, text := 0, *f; ; i++ {
-		if n |= uint64(text[i]&0x7f) << (7 * i); text[i] < 0x80 {
+		n |= uint64(text[i]&0x7f) << (7 * i)
+		if text[i] < 0x80 {
 			*f = text[i+1:]
 			return int64(n)
 		}

@@ -9,16 +9,16 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// placed is an event that was read without those around it. See [floorsOf].
-type placed struct {
+// looseEvent is an event that was read without those around it. See [floorsOf].
+type looseEvent struct {
 	*timeline.Event
 	floor int64
 }
 
-func (p placed) number() int { return timeline.EventNumber(p.EventID) }
+func (p looseEvent) number() int { return timeline.EventNumber(p.EventID) }
 
 // history returns the ports that are kept: whole, or with the events that were picked from them and stubs for the rest.
-func (x *Index) history(kept keepSet, whole map[*entry][]*timeline.Event, picked map[*entry][]placed) *timeline.History {
+func (x *Index) history(kept keepSet, whole map[*entry][]*timeline.Event, picked map[*entry][]looseEvent) *timeline.History {
 	var entries []*entry
 	forks := map[*entry][]int{} // a History must find the event that a child continues from
 	for _, e := range x.ordered {
@@ -32,7 +32,8 @@ func (x *Index) history(kept keepSet, whole map[*entry][]*timeline.Event, picked
 	ports := make([]*timeline.Port, len(entries))
 	parallel.Each(len(entries), func(i int) {
 		e, p := entries[i], entries[i].header()
-		if p.Events = whole[e]; p.Events == nil {
+		p.Events = whole[e]
+		if p.Events == nil {
 			p.Events, p.Partial = assemble(append(picked[e], e.stubs()...), forks[e]), true
 		}
 		ports[i] = p
@@ -51,14 +52,14 @@ func (x *Index) history(kept keepSet, whole map[*entry][]*timeline.Event, picked
 // assemble puts a port's events in order, preferring an event to its stub.
 // It adds a stub at each fork that has no event, and wherever the events
 // left out would have raised the floor of the next.
-func assemble(given []placed, forks []int) []*timeline.Event {
-	place := func(e placed) int {
+func assemble(given []looseEvent, forks []int) []*timeline.Event {
+	place := func(e looseEvent) int {
 		if e.Type == Omitted {
 			return 2*e.number() + 1
 		}
 		return 2 * e.number()
 	}
-	slices.SortStableFunc(given, func(a, b placed) int { return place(a) - place(b) })
+	slices.SortStableFunc(given, func(a, b looseEvent) int { return place(a) - place(b) })
 	slices.Sort(forks)
 	events := make([]*timeline.Event, 0, len(given))
 	previous, floor := 0, int64(0)

@@ -4,6 +4,11 @@
 // they were last summarised in the store's cache. Each answer is a
 // [timeline.History] with only the ports and events that the question needs, to
 // be folded like any other. It is the same with or without the cache.
+//
+// There are three kinds of question. [Index.Where] and its like choose ports by their
+// [Head]. [Index.Whole] reads the chosen ports. [Index.Around] also picks, from all other
+// ports, the single events that the fold at one port needs; a property test holds it to
+// the fold of the whole store. When the fold changes, that test says what to change here.
 package index
 
 import (

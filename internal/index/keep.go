@@ -50,7 +50,7 @@ func (x *Index) keep(whole, inPart []*entry) keepSet {
 			kept[e.place] = kept[e.place] || sessions[id]
 		}
 	}
-	reached := make([]reach, len(x.ordered))
+	reached := make([]inheritance, len(x.ordered))
 	for _, e := range whole {
 		x.keepLineage(kept, e, isWhole, reached)
 	}
@@ -63,7 +63,8 @@ func (x *Index) keep(whole, inPart []*entry) keepSet {
 	visited := make([]bool, len(x.ordered))
 	for _, e := range x.ordered {
 		for wanted := kept[e.place]; wanted && e != nil && !visited[e.place]; e = e.parent {
-			if visited[e.place] = true; e.forksMidway() {
+			visited[e.place] = true
+			if e.forksMidway() {
 				kept[e.place], kept[e.parent.place] = true, true
 			}
 		}
@@ -73,11 +74,11 @@ func (x *Index) keep(whole, inPart []*entry) keepSet {
 
 func (e *entry) forksMidway() bool { return e.parent != nil && e.fork < e.parent.last }
 
-// reach is how much a port may inherit from an ancestor.
-type reach int
+// inheritance is how much a port may inherit from an ancestor.
+type inheritance int
 
 const (
-	marksAlone reach = iota + 1
+	marksAlone inheritance = iota + 1
 	// notesToo ends at an automatic port on a new subject, and subjectToo at any new subject.
 	notesToo
 	subjectToo
@@ -85,12 +86,13 @@ const (
 
 // keepLineage keeps the ancestors at which what a port inherits may change.
 // reached has the most with which each port has been passed already.
-func (x *Index) keepLineage(kept keepSet, e *entry, isWhole map[*entry]bool, reached []reach) {
+func (x *Index) keepLineage(kept keepSet, e *entry, isWhole map[*entry]bool, reached []inheritance) {
 	for inherits := subjectToo; e.parent != nil && reached[e.place] < inherits; e = e.parent {
 		reached[e.place] = inherits
 		before, parent := inherits, e.parent
 		if inherits > marksAlone && !(isWhole[e] && isWhole[parent]) && !x.surelyContinues(e, parent) {
-			if inherits = notesToo; e.Automatic {
+			inherits = notesToo
+			if e.Automatic {
 				inherits = marksAlone
 			}
 		}

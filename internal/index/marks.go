@@ -14,11 +14,11 @@ func (s *selection) takeMarks() (unread int) {
 	related := s.relatedMarks()
 	for _, k := range []kind{decisions, failures} {
 		s.takeNewest(s.lineage, k, inherited, nil)
-		s.takeNewest(s.sources, k, notInherited, nil)
+		s.takeNewest(s.ports, k, notInherited, nil)
 		if len(related) > 0 {
-			s.takeNewest(s.sources, k, notInherited, related)
+			s.takeNewest(s.ports, k, notInherited, related)
 		}
-		unread += countUnread(s.sources, k, inSight)
+		unread += countUnread(s.ports, k, visible)
 	}
 	withNotes := s.portsWithNotes()
 	s.takeNewest(withNotes, notes, inherited, nil)
@@ -33,8 +33,8 @@ func (s *selection) takeMarksOnFiles() {
 	for _, path := range s.Files {
 		files[hash(path)] = true
 	}
-	for _, p := range s.sources {
-		for r := range p.rows(markFiles, inSight) {
+	for _, p := range s.ports {
+		for r := range p.rows(markFiles, visible) {
 			if files[r.key] {
 				p.want(r)
 			}
@@ -44,7 +44,7 @@ func (s *selection) takeMarksOnFiles() {
 
 // relatedMarks returns the hashed UIDs of the marks that are not inherited, and name a file which the work has touched or marked.
 func (s *selection) relatedMarks() map[uint32]bool {
-	if !slices.ContainsFunc(s.sources, func(p *source) bool { after, through := p.bounds(notInherited); return after < through }) {
+	if !slices.ContainsFunc(s.ports, func(p *viewedPort) bool { after, through := p.bounds(notInherited); return after < through }) {
 		return nil
 	}
 	files, related := map[uint32]bool{}, map[uint32]bool{}
@@ -63,7 +63,7 @@ func (s *selection) relatedMarks() map[uint32]bool {
 			}
 		}
 	}
-	for _, p := range s.sources {
+	for _, p := range s.ports {
 		for r := range p.rows(markFiles, notInherited) {
 			if files[r.key] {
 				related[r.uid] = true
@@ -75,7 +75,7 @@ func (s *selection) relatedMarks() map[uint32]bool {
 
 // portsWithNotes returns the part of the lineage whose notes reach the view: an
 // automatic port on a new subject takes over none, or only its parent's if it names no conversation.
-func (s *selection) portsWithNotes() []*source {
+func (s *selection) portsWithNotes() []*viewedPort {
 	for i, p := range s.lineage {
 		switch {
 		case !p.Automatic || s.continues(p):
@@ -88,7 +88,7 @@ func (s *selection) portsWithNotes() []*source {
 	return s.lineage
 }
 
-func (s *selection) continues(p *source) bool {
+func (s *selection) continues(p *viewedPort) bool {
 	if p.whole && s.threads.Port(p.file.ID) != nil {
 		return s.threads.Continues(s.threads.Port(p.file.ID))
 	}
@@ -97,19 +97,19 @@ func (s *selection) continues(p *source) bool {
 
 // takeNewest asks for the scope's number of the newest rows of a kind that nothing
 // revises. If among is not nil, it looks only at those with such hashed UIDs.
-func (s *selection) takeNewest(sources []*source, k kind, of part, among map[uint32]bool) {
+func (s *selection) takeNewest(ports []*viewedPort, k kind, of part, among map[uint32]bool) {
 	such := func(r row) bool { return !s.revised[r.uid] && (among == nil || among[r.uid]) }
-	wantNewest(sources, s.Marks, 0, k, func(*source) part { return of }, such)
+	wantNewest(ports, s.Marks, 0, k, func(*viewedPort) part { return of }, such)
 }
 
-// wantNewest asks for that many of the newest such rows of a kind from a time on, in a part of each source.
-func wantNewest(sources []*source, most int, since int64, k kind, partOf func(*source) part, such func(row) bool) {
+// wantNewest asks for that many of the newest such rows of a kind from a time on, in a part of each port.
+func wantNewest(ports []*viewedPort, most int, since int64, k kind, partOf func(*viewedPort) part, such func(row) bool) {
 	var newest []run
 	trim := func() {
 		slices.SortStableFunc(newest, func(a, b run) int { return cmp.Compare(b.floor, a.floor) })
 		newest = newest[:min(len(newest), most)]
 	}
-	for _, p := range sources {
+	for _, p := range ports {
 		if p.ended < since {
 			continue
 		}
@@ -132,8 +132,8 @@ func wantNewest(sources []*source, most int, since int64, k kind, partOf func(*s
 	}
 }
 
-func countUnread(sources []*source, k kind, of part) (unread int) {
-	for _, p := range sources {
+func countUnread(ports []*viewedPort, k kind, of part) (unread int) {
+	for _, p := range ports {
 		_, through := p.bounds(of)
 		if p.wanted == nil && !p.whole && through >= uint32(p.last) {
 			unread += len(p.details.section(k)) / rowSizes[k]

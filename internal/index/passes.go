@@ -46,15 +46,16 @@ func (s *selection) passesSince(failures []run) passes {
 			p = &pass{command: decodeCoverage(of.coverage), branch: of.branch}
 			alike[of] = p
 		}
-		if p.runs = append(p.runs, r); r.after(p.run) {
+		p.runs = append(p.runs, r)
+		if r.after(p.run) {
 			p.run = r
 		}
 	}
-	for _, p := range s.sources {
+	for _, p := range s.ports {
 		if p.ended < since || p.Shared {
 			continue
 		}
-		for r := range p.rows(checks, inSight) {
+		for r := range p.rows(checks, visible) {
 			if r.outcome != passed {
 				continue
 			}

@@ -110,15 +110,15 @@ func appendStub(to []byte, e *timeline.Event, floor int64) []byte {
 }
 
 // stubs returns new stubs of the port's first and last events.
-func (e *entry) stubs() []placed {
-	stubs := make([]placed, 0, 3)
+func (e *entry) stubs() []looseEvent {
+	stubs := make([]looseEvent, 0, 3)
 	for f := e.ends; f != ""; {
 		event := &timeline.Event{EventID: f.text(), UID: f.text(), Type: timeline.Type(f.text()), Claim: timeline.Claim(f.text()), Author: f.text(), Conversation: f.text()}
 		event.CreatedAt = time.Unix(f.number(), f.number()).UTC()
 		if event.Type == timeline.Intent {
 			event.Text = e.Title
 		}
-		stubs = append(stubs, placed{event, f.number()})
+		stubs = append(stubs, looseEvent{event, f.number()})
 	}
 	return stubs
 }

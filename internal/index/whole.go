@@ -82,7 +82,7 @@ func (x *Index) withWhole(entries []*entry) (*timeline.History, error) {
 }
 
 // historyWith reads some ports whole. picked has what was read of others, and nil stands for the updates of ports.
-func (x *Index) historyWith(whole []*entry, picked map[*entry][]placed) (*timeline.History, error) {
+func (x *Index) historyWith(whole []*entry, picked map[*entry][]looseEvent) (*timeline.History, error) {
 	events, err := readWhole(whole)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,8 @@ func (x *Index) historyWith(whole []*entry, picked map[*entry][]placed) (*timeli
 func (x *Index) isSmall() bool {
 	var size int64
 	for _, e := range x.ordered {
-		if size += e.file.Size; size > x.small {
+		size += e.file.Size
+		if size > x.small {
 			return false
 		}
 	}
@@ -128,7 +129,8 @@ func (x *Index) Threads(ids ...string) (all []string) {
 func (x *Index) ancestry(e *entry) (line []*entry) {
 	links, size := 0, int64(0)
 	for e != nil && size <= maxThreadBytes && !slices.Contains(line, e) { // parents may form a ring
-		if line = append(line, e); len(line) > 1 {
+		line = append(line, e)
+		if len(line) > 1 {
 			size += e.file.Size
 		}
 		parent := e.parent

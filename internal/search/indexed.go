@@ -137,7 +137,8 @@ func (s *segment) tally(req Request) *tally {
 		}
 		t.events++
 		for i, at := range raw[event*terms:][:terms] {
-			if strengths[i] = 0; at != (strength{}) || id == ids[i] && bodyLength > 0 {
+			strengths[i] = 0
+			if at != (strength{}) || id == ids[i] && bodyLength > 0 {
 				strengths[i], matches = saturated(float64(at.inBody), float64(at.inRest), id == ids[i], bodyLength), true
 				t.holders[i]++
 			}
@@ -182,7 +183,8 @@ func best(tallies []*tally, rarities []float64, most int) (kept []candidate) {
 			if worst != nil && c.compare(*worst) >= 0 {
 				continue
 			}
-			if kept = append(kept, c); len(kept) == 2*most {
+			kept = append(kept, c)
+			if len(kept) == 2*most {
 				trim()
 				worst = new(kept[most-1])
 			}

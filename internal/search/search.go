@@ -90,11 +90,13 @@ func (r *ranking) match(e *timeline.Event) Match {
 	body, rest = prose.Fold(body), prose.Fold(rest)
 	m := Match{Event: e, Score: weight(r.state, e), strengths: make([]float64, len(r.query.terms))}
 	for i, t := range r.query.terms {
-		if m.strengths[i] = saturated(t.strengthIn(body), t.strengthIn(rest), t.text == e.ID, len(body)); m.strengths[i] > 0 {
+		m.strengths[i] = saturated(t.strengthIn(body), t.strengthIn(rest), t.text == e.ID, len(body))
+		if m.strengths[i] > 0 {
 			m.found++
 		}
 	}
-	if m.Partial = m.found < len(r.query.terms); len(r.query.terms) > 1 && strings.Contains(body, r.query.phrase) {
+	m.Partial = m.found < len(r.query.terms)
+	if len(r.query.terms) > 1 && strings.Contains(body, r.query.phrase) {
 		m.Score *= phraseBonus
 	}
 	return m

@@ -147,7 +147,8 @@ func (b *builder) add(file port.File) {
 	classes := slices.Clone(b.Classes)
 	for _, e := range p.Events {
 		if !slices.Contains(classes, classOf(e)) {
-			if classes = append(classes, classOf(e)); len(classes) > maxClasses {
+			classes = append(classes, classOf(e))
+			if len(classes) > maxClasses {
 				return
 			}
 		}

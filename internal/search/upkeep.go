@@ -28,8 +28,8 @@ var usualSizes = sizes{worthIndexing: 512 << 10, full: 24 << 20}
 // maxSmallSegments is how many that are under half full are kept before they are made anew as one.
 const maxSmallSegments = 8
 
-// shelf is the segments of one folder of ports.
-type shelf struct {
+// segmentSet is the segments of one folder of ports.
+type segmentSet struct {
 	store *port.Store
 	sizes sizes
 	// prefix begins the names of its files in the cache.
@@ -50,7 +50,7 @@ func openSegments(store *port.Store, x *index.Index, limits sizes) (segments []*
 		byFolder[dir] = append(byFolder[dir], file)
 	}
 	for dir, files := range byFolder {
-		s := &shelf{store: store, sizes: limits, prefix: fmt.Sprintf("%s-%08x-words-", filepath.Base(dir), hashID(dir)), files: files}
+		s := &segmentSet{store: store, sizes: limits, prefix: fmt.Sprintf("%s-%08x-words-", filepath.Base(dir), hashID(dir)), files: files}
 		s.open()
 		s.extend(x)
 		segments, uncovered = append(segments, s.segments...), append(uncovered, s.uncovered()...)
@@ -59,7 +59,7 @@ func openSegments(store *port.Store, x *index.Index, limits sizes) (segments []*
 }
 
 // open removes each segment that is damaged, is out of date, or repeats another, as two searches at once can cause.
-func (s *shelf) open() {
+func (s *segmentSet) open() {
 	uncovered := make(map[string]*port.File, len(s.files))
 	for i := range s.files {
 		uncovered[s.files[i].ID] = &s.files[i]
@@ -107,7 +107,7 @@ func (s *segment) remove() {
 	_ = os.Remove(s.blocks.file.Name()) // the next search tries again
 }
 
-func (s *shelf) uncovered() []port.File {
+func (s *segmentSet) uncovered() []port.File {
 	covered := make(map[string]bool, len(s.files))
 	for _, seg := range s.segments {
 		for _, p := range seg.Ports {
@@ -125,7 +125,7 @@ func (s *shelf) uncovered() []port.File {
 
 // extend indexes the paused ports that no segment covers, if there are enough.
 // It only saves time, so it reports no failure.
-func (s *shelf) extend(x *index.Index) {
+func (s *segmentSet) extend(x *index.Index) {
 	active := x.Where(func(h *index.Head) bool { return h.Active })
 	files := slices.DeleteFunc(s.uncovered(), func(file port.File) bool { return slices.Contains(active, file.ID) })
 	slices.Reverse(files) // oldest first
