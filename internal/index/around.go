@@ -56,15 +56,25 @@ func (x *Index) Around(scope Scope) (history *timeline.History, unread Unread, e
 	return history, unread, err
 }
 
-// Records returns a History with the notes ports, every record and revision, and the marks and checks that are revised.
-func (x *Index) Records() (*timeline.History, error) {
-	s := &selection{index: x, ports: make([]*viewedPort, len(x.ordered)), revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
-	for i, e := range x.ordered {
-		s.ports[i] = &viewedPort{entry: e}
+// Records returns a History with the notes ports, the records and revisions, and the marks and checks that
+// are revised. It may leave out, and counts, an ended task of which no line in a port's file is of interest.
+func (x *Index) Records(ofInterest func(line string) bool) (history *timeline.History, tasksLeftOut int, err error) {
+	s := &selection{Scope: Scope{Progress: true}, index: x, revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
+	for _, e := range x.ordered {
+		s.ports = append(s.ports, &viewedPort{entry: e, seen: math.MaxInt32})
 	}
-	s.takeCopies(nil)
+	leftOut, _ := s.endedTasks(math.MaxInt64)
+	for _, e := range x.ordered {
+		for c := range e.eachCopy() {
+			if leftOut[c.subject] && ofInterest(c.line) {
+				delete(leftOut, c.subject)
+			}
+		}
+	}
+	s.takeCopies(leftOut)
 	x.Pin(x.Where(func(h *Head) bool { return h.Notes })...)
-	return s.read()
+	history, err = s.read()
+	return history, len(leftOut), err
 }
 
 // MarkedFiles returns the paths that decisions and failures name, those of the newest ports first, up to about that many bytes.

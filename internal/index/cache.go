@@ -112,7 +112,7 @@ func (f *folder) save() {
 		if e.stamp == (Stamp{}) {
 			continue
 		}
-		heads, count = e.Head.append(appendStamp(heads, e.stamp)), count+1
+		heads, count = e.appendHead(appendStamp(heads, e.stamp)), count+1
 		heads = appendText(appendText(appendText(heads, e.headerJSON), e.ends), e.copies)
 		details = appendText(appendStamp(appendText(details, e.ID), e.stamp), e.details)
 		e.saved = true

@@ -62,7 +62,7 @@ func headOf(p *timeline.Port, floors []int64) Head {
 	return h
 }
 
-func (h *Head) append(to []byte) []byte {
+func (h *Head) appendHead(to []byte) []byte {
 	for _, text := range []string{h.ID, h.Title, h.Branch, h.Worktree, h.parentID, string(h.sessions)} {
 		to = appendText(to, text)
 	}

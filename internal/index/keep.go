@@ -90,7 +90,8 @@ func (x *Index) keepLineage(kept keepSet, e *entry, isWhole map[*entry]bool, rea
 	for inherits := subjectToo; e.parent != nil && reached[e.place] < inherits; e = e.parent {
 		reached[e.place] = inherits
 		before, parent := inherits, e.parent
-		if inherits > marksAlone && !(isWhole[e] && isWhole[parent]) && !x.surelyContinues(e, parent) {
+		isJudged := isWhole[e] && isWhole[parent]
+		if inherits > marksAlone && !isJudged && !x.surelyContinues(e, parent) {
 			inherits = notesToo
 			if e.Automatic {
 				inherits = marksAlone

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -31,7 +32,8 @@ func TestTheVocabularyIsTheLibrarys(t *testing.T) {
 	for _, bucket := range append(entries, nil) {
 		offsets, body = appendNumber(offsets, (buckets+1)*numberSize+len(body)), append(body, bucket...)
 	}
-	if table := append(offsets, body...); *update {
+	table := slices.Concat(offsets, body)
+	if *update {
 		if err := os.WriteFile("vocabulary.bin", table, 0o644); err != nil {
 			t.Fatal(err)
 		}

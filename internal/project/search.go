@@ -81,7 +81,7 @@ func searchIndexed(e *engine.Engine, q search.Query, f Filter) (*project, search
 	if err != nil {
 		return nil, search.Results{}, err
 	}
-	history, err := x.Records()
+	history, otherTasks, err := x.Records(q.MayMatch)
 	if err != nil {
 		return nil, search.Results{}, err
 	}
@@ -91,7 +91,7 @@ func searchIndexed(e *engine.Engine, q search.Query, f Filter) (*project, search
 		return nil, search.Results{}, err
 	}
 	admits := func(c search.Class) bool { return s.kind == "" || s.kind == c.Type || s.kind == checks && c.IsCheck }
-	found, err := search.Indexed(e.Store(), x, p.state, search.Request{Query: q, Wanted: f.Limit, Admits: admits})
+	found, err := search.Indexed(e.Store(), x, p.state, search.Request{Query: q, Wanted: f.Limit, Admits: admits, OtherTasks: otherTasks})
 	return p, found, err
 }
 

@@ -1,11 +1,11 @@
 package search
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/parallel"
@@ -24,12 +24,14 @@ type Request struct {
 	Wanted int
 	// Admits says which events to look through.
 	Admits func(Class) bool
+	// OtherTasks counts the tasks that the state lacks because they cannot match. They still make a word rarer.
+	OtherTasks int
 
 	sizes sizes
 }
 
 // Indexed gives the first of the results that Scan would for all events of a store.
-// The state must be of the project alone, and hold every record and revision.
+// The state must be of the project alone, and hold every revision and every record that may match.
 // It keeps an index in the store's cache, and first extends that if need be.
 func Indexed(store *port.Store, x *index.Index, state *timeline.State, req Request) (Results, error) {
 	segments, uncovered := openSegments(store, x, cmp.Or(req.sizes, usualSizes))
@@ -49,6 +51,9 @@ func Indexed(store *port.Store, x *index.Index, state *timeline.State, req Reque
 
 func searchAll(x *index.Index, state *timeline.State, req Request, segments []*segment, uncovered []port.File) (Results, error) {
 	r, times := newRanking(req.Query, state), map[*timeline.Event]int64{}
+	if req.Admits(Class{Type: timeline.Task}) {
+		r.events = req.OtherTasks
+	}
 	for _, record := range state.Records {
 		if req.Admits(classOf(record.Event)) {
 			r.add(record.Event)
@@ -106,12 +111,28 @@ type tally struct {
 	strengths []float32
 }
 
+// strength is how strongly an event has a term.
+type strength struct{ inBody, inRest float32 }
+
+// scratchSpace is the memory that a tally needs, which the next segment's uses again.
+type scratchSpace struct {
+	blocks, described, words []byte
+	strengths                []strength
+}
+
+var scratchSpaces = sync.Pool{New: func() any { return &scratchSpace{} }}
+
 func (s *segment) tally(req Request) *tally {
 	t := &tally{ranking: newRanking(req.Query, nil), segment: s}
-	described, words := bytes.Clone(s.read(eventsSection)), bytes.Clone(s.read(wordsSection))
+	room := scratchSpaces.Get().(*scratchSpace)
+	defer scratchSpaces.Put(room)
+	s.blocks.held = room.blocks[:0]
+	room.described = append(room.described[:0], s.read(eventsSection)...)
+	room.words = append(room.words[:0], s.read(wordsSection)...)
+	described, words := room.described, room.words
 	terms, count := len(req.terms), len(described)/eventSize
-	type strength struct{ inBody, inRest float32 }
-	raw, ids := make([]strength, count*terms), make([]uint32, terms)
+	room.strengths = append(room.strengths[:0], make([]strength, count*terms)...)
+	raw, ids := room.strengths, make([]uint32, terms)
 	for i, term := range req.terms {
 		ids[i] = hashID(term.text)
 		s.occurrences(words, term, func(event int, inBody bool, by float64) {
@@ -150,7 +171,7 @@ func (s *segment) tally(req Request) *tally {
 			}
 		}
 	}
-	s.blocks.held = nil
+	room.blocks, s.blocks.held = s.blocks.held, nil
 	return t
 }
 

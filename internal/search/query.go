@@ -60,6 +60,15 @@ func NewQuery(text string) (q Query, err error) {
 	return q, nil
 }
 
+// MayMatch reports whether an event with that line of JSON may match. It is far quicker than decoding the line.
+func (q Query) MayMatch(line string) bool {
+	line = prose.Fold(line)
+	return strings.Contains(line, `\u`) || strings.Contains(line, `\/`) || slices.ContainsFunc(q.terms, func(t term) bool {
+		isEscaped := strings.ContainsFunc(t.stem, func(r rune) bool { return r == '"' || r == '\\' || r < ' ' })
+		return isEscaped || strings.Contains(line, t.stem)
+	})
+}
+
 // pieces cuts Chinese and Japanese into overlapping pairs, since nothing marks where their words end.
 func pieces(word string) (pairs []string) {
 	runes := []rune(word)

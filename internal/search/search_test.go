@@ -31,10 +31,10 @@ var words = strings.Fields(`the a retry retries Retrying (retry) pay/retry.go un
 // project is a store that grows by random ports.
 type project struct {
 	*testing.T
-	store  *port.Store
-	random *rand.Rand
-	now    time.Time
-	marks  []*timeline.Event
+	store        *port.Store
+	random       *rand.Rand
+	now          time.Time
+	marks, tasks []*timeline.Event
 }
 
 func newProject(t *testing.T) *project {
@@ -63,6 +63,12 @@ func (p *project) addPort(status timeline.PortStatus) {
 		}
 		added.Events = append(added.Events, e)
 	}
+	for _, task := range p.tasks[min(1, len(p.tasks)):] { // of the port before
+		done := &timeline.Fields{Status: timeline.Done, Evidence: p.text(2)}
+		revision := &timeline.Revision{Target: task.UID, Changed: []string{"status", "evidence"}}
+		added.Events = append(added.Events, &timeline.Event{Type: timeline.Update, Fields: done, Update: revision, CreatedAt: p.now})
+	}
+	p.tasks = slices.DeleteFunc(slices.Clone(added.Events), func(e *timeline.Event) bool { return e.Type != timeline.Task })
 	must(p, p.store.Write(p.Context(), func(w *port.Writer) error { return w.Create(added) }))
 	p.marks = append(p.marks, slices.DeleteFunc(added.Events, func(e *timeline.Event) bool { return !e.Type.IsMark() })...)
 	must(p, os.Chtimes(filepath.Join(p.store.Dir(), "ports", added.ID+".json"), p.now, time.Now().Add(-time.Hour)))
@@ -78,8 +84,6 @@ func (p *project) agreesWithAScan() {
 	p.Helper()
 	history, _ := p.store.Read()
 	x := index.Open(p.store, nil)
-	around, err := x.Records()
-	must(p, err)
 	listed := func(r Results) []string {
 		all := []string{fmt.Sprint(r.Whole, " of ", r.All)}
 		for _, m := range r.Matches {
@@ -90,9 +94,11 @@ func (p *project) agreesWithAScan() {
 	for n, text := range []string{"retry", "retry key", "the refund", "etri", "grosse", "重试", "支付重试 cafe", "pay/retry", "absent", p.marks[0].ID, p.text(3), p.text(3)} {
 		q, err := NewQuery(text)
 		must(p, err)
+		around, otherTasks, err := x.Records(q.MayMatch)
+		must(p, err)
 		admits := func(c Class) bool { return n%3 > 0 || c.IsCheck || c.Type == timeline.Decision }
 		events := slices.DeleteFunc(slices.Clone(history.Events()), func(e *timeline.Event) bool { return e.Forgotten || !admits(classOf(e)) })
-		got, err := Indexed(p.store, x, around.Fold(timeline.View{}), Request{Query: q, Wanted: 20, Admits: admits, sizes: sizes{worthIndexing: 1, full: 20 << 10}})
+		got, err := Indexed(p.store, x, around.Fold(timeline.View{}), Request{Query: q, Wanted: 20, Admits: admits, OtherTasks: otherTasks, sizes: sizes{worthIndexing: 1, full: 20 << 10}})
 		must(p, err)
 		if diff := cmp.Diff(listed(Scan(q, history.Fold(timeline.View{}), events)), listed(got)); diff != "" {
 			p.Fatalf("for %q:\n%s", text, diff)
