@@ -59,7 +59,7 @@ func (d *draft) leftUncommitted() *group {
 	}
 	return lines(filesSection, essential, slices.Concat(
 		d.uncommitted("Left uncommitted: ", func(file FileChange) bool { return file.AsLeft && (alone || edited[file.Path]) }),
-		d.uncommitted("Also uncommitted, perhaps by other work: ", func(file FileChange) bool { return file.AsLeft && !alone && !edited[file.Path] }),
+		d.uncommitted("Uncommitted, perhaps by other work: ", func(file FileChange) bool { return file.AsLeft && !alone && !edited[file.Path] }),
 	)...)
 }
 

@@ -76,6 +76,16 @@ func statesSubject(prompt string) bool {
 	return len(strings.Fields(prompt)) >= leastWords || len(prompt) >= leastBytes
 }
 
+// saysGoOn is the weakest evidence, and the only kind that knows words: it can
+// keep a thread in doubt where the rest would part the two, and never parts them.
+func saysGoOn(prompt string) bool {
+	prompt = strings.ToLower(prompt[:min(len(prompt), maxCompared)])
+	return slices.ContainsFunc([]string{
+		"continu", "resum", "finish", "carry on", "go on", "keep going", "pick up", "take over", "left off", "where we", "other agent", "last session",
+		"weiter", "fortsetz", "repren", "sigue", "retom", "продолж", "继续", "接着", "続き", "続け", "계속",
+	}, func(word string) bool { return strings.Contains(prompt, word) })
+}
+
 // names reports whether a text has the name among its words.
 func names(text, name string) bool {
 	for _, word := range splitWords(text) {

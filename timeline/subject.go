@@ -96,8 +96,9 @@ type evidence struct {
 	// noRequest says that the conversation set to work with no request of its own,
 	// as after "continue", and terse that its request is too short to state a subject.
 	noRequest, terse bool
-	// namesAgent says that its request names the agent that worked on the thread.
-	namesAgent bool
+	// namesAgent says that its request names the agent that worked on the thread,
+	// and saysGoOn that it has one of the usual words for going on.
+	namesAgent, saysGoOn bool
 	// sharedWords says that its opening repeats the thread's words.
 	sharedWords bool
 	// sharedFiles says that it edited a file of the thread's, and otherFiles that it edited only files far from those.
@@ -126,7 +127,9 @@ func (e evidence) weigh(own bool) relation {
 		return sameWork
 	case e.left == committed, e.onlyTalked, e.wentOn, e.threadWasChat:
 		return separate
-	case !e.otherFiles, waiting && (e.sharedWords || e.terse || !e.threadEdited):
+	case e.sharedFiles, !e.otherFiles && (brokenOff || e.saysGoOn):
+		return doubtful
+	case waiting && (e.sharedWords || e.terse || e.saysGoOn || !e.threadEdited):
 		return doubtful
 	}
 	return separate
@@ -146,7 +149,7 @@ func (h *History) gatherEvidence(parent, child *Port) evidence {
 		return e
 	}
 	e.sharedFiles, e.otherFiles = compareFiles(mine.files, theirs)
-	e.terse = !statesSubject(mine.request.Text)
+	e.terse, e.saysGoOn = !statesSubject(mine.request.Text), saysGoOn(mine.request.Text)
 	asked := wordsOf(mine.request.Text)
 	authors := map[string]bool{}
 	for _, event := range before {

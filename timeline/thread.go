@@ -42,15 +42,31 @@ func (h *History) Thread(p *Port) Thread {
 	}
 	if left == resting {
 		t.Edited = editedFiles(p.Events)
+		edited := len(t.Edited) > 0
+		t.Edited = slices.DeleteFunc(t.Edited, h.editedAfterCommit(p))
+		t.Committed = edited && len(t.Edited) == 0
 	}
 	t.Chat = p.Automatic && isChat(p.Events) && (p.Parent == nil || !p.Parent.SameWork)
 	return t
 }
 
-// isChat reports whether the events are no more than one question and its answer.
+// editedAfterCommit returns a test for the files that a child began to edit once the
+// port's work had been committed. What is uncommitted in those is the child's.
+func (h *History) editedAfterCommit(p *Port) func(file string) bool {
+	var files []string
+	for _, child := range h.children()[p.ID] {
+		if headMoved(p.Events, child.Events[0]) {
+			files = append(files, editedFiles(child.Events)...)
+		}
+	}
+	return func(file string) bool { return slices.Contains(files, file) }
+}
+
+// isChat reports whether the events are no more than one question and its answer, which may take checks to find.
 func isChat(events []*Event) bool {
-	first := slices.IndexFunc(events, (*Event).isWork)
-	return !slices.ContainsFunc(events[first+1:], (*Event).isWork) && standingOf(events) == resting
+	counts := func(e *Event) bool { return e.isWork() && !e.IsCheck() }
+	first := slices.IndexFunc(events, counts)
+	return !slices.ContainsFunc(events[first+1:], counts) && standingOf(events) == resting
 }
 
 // Threads returns the work that is not known to be over, most recently active
