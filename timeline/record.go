@@ -196,6 +196,7 @@ func newField[T any](name string, at func(*Fields) *T, show func(T) string) fiel
 	}
 }
 
+// text and textList are fields of free text, which is redacted and searched. token and list are neither.
 func text(name string, at func(*Fields) *string) field {
 	f := token(name, at)
 	f.texts = func(values *Fields) []*string { return []*string{at(values)} }

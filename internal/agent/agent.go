@@ -27,7 +27,8 @@ type Host interface {
 
 // MCPClient is a host that can use Stateport's MCP server.
 type MCPClient interface {
-	// Advice is the sentence with which a capsule names the mark tool to this host's model.
+	// Advice is the sentence with which a capsule names the mark tool to this host's model,
+	// such as "Or use mcp__stateport__mark."
 	Advice() string
 	// IsClient reports whether the host gives this name, in lower case, when it connects.
 	IsClient(name string) bool

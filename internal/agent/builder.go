@@ -16,6 +16,9 @@ const (
 // Builder turns what an adapter finds in each record into facts. It pairs calls
 // with their results, and keeps one plan and one reply for each turn. Its
 // methods take the host's id for a thing, which may be empty.
+//
+// The usual order is At for every record, then Prompt, Say, and for each call Begin
+// and later Take and Add. End and Fail are only for a host that records how a turn ended.
 type Builder struct {
 	Cursor
 	facts []Fact
@@ -38,7 +41,7 @@ func (b *Builder) Open() {
 	b.MarksTurns = true
 }
 
-// NoteCall notes a tool call that leaves no fact of its own.
+// NoteCall notes that the turn goes on with a tool call. Begin does so too.
 func (b *Builder) NoteCall(id string) { b.noteActivity(id) }
 
 // Begin notes a command or an edit whose result is yet to come.
@@ -70,7 +73,8 @@ func (b *Builder) Redirect(id, to string) {
 	}
 }
 
-// Add records a finished command or edit.
+// Add records a finished command or edit, which may be of an earlier turn. If one record
+// holds both the call and its result, call NoteCall first, or the turn will seem to be over.
 func (b *Builder) Add(fact Fact) {
 	if fact.Command.Line != "" || len(fact.Files) > 0 {
 		b.addProgress()

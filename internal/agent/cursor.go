@@ -20,7 +20,8 @@ type Session struct {
 // Cursor is a place in a transcript, with all that must be remembered to read
 // on from there. It can be kept as JSON.
 type Cursor struct {
-	Offset  int64   `json:"offset"`
+	Offset int64 `json:"offset"`
+	// Head is a checksum of the file's beginning, by which a file that was written afresh is known.
 	Head    uint32  `json:"head"`
 	Session Session `json:"session"`
 	Turn    Turn    `json:"turn,omitzero"`

@@ -50,7 +50,7 @@ const (
 	TurnEnded
 )
 
-// Event is one run of a hook, in terms that fit every host.
+// Event is one run of a hook, in terms that fit every host. Name and Session are required.
 type Event struct {
 	Name       string // the host's own name for it
 	Moment     Moment
@@ -59,7 +59,7 @@ type Event struct {
 	Dir        string
 	Instance   string // distinguishes this prompt or call from an identical one, if the host gives an id or a time
 	Subagent   bool   // it comes from an agent that the conversation spawned
-	TakesText  bool   // text given to Answer now reaches the model
+	TakesText  bool   // the host shows this hook's output to the model; if not, Answer is never called
 
 	Text    string   // the prompt, or the turn's last reply
 	Ending  Ending   // how the turn ended
@@ -79,7 +79,7 @@ func Decode(host Host, input []byte) (Event, error) {
 	}
 	event, err := hooks.Decode(Payload(input))
 	if err == nil && (event.Name == "" || event.Session == "") {
-		err = errors.New("the input is not a JSON object with hook_event_name and session_id")
+		err = errors.New("the input is not a JSON object that names an event and a conversation")
 	}
 	event.Text, event.Command.Output = Abridged(event.Text), AbridgedTo(event.Command.Output, OutputSize)
 	event.Command.Dir = Resolve(event.Dir, event.Command.Dir)

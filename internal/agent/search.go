@@ -70,8 +70,7 @@ func FolderPattern(root string) string {
 	return pattern.String() + "*"
 }
 
-// Glob returns the paths under dir that match pattern. Only pattern is one:
-// dir may hold any character.
+// Glob returns the paths under dir that match pattern. dir is taken literally.
 func Glob(dir, pattern string) []string {
 	paths, _ := fs.Glob(os.DirFS(dir), pattern) // a malformed pattern matches nothing
 	for i, path := range paths {

@@ -73,7 +73,7 @@ type Hook struct {
 }
 
 // HookEntries registers hooks in the JSON form that the hosts share. host is the
-// host's name, and any flag after it. The timeout is in the host's own unit.
+// host's name and any flag, as in "codex --plugin". The timeout is in the host's own unit.
 func HookEntries(host string, timeout int, hooks ...Hook) settings.JSON {
 	type handler struct {
 		Type    string `json:"type"`

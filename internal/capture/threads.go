@@ -92,7 +92,8 @@ func firstToContinue(threads []engine.Thread, now time.Time) *timeline.Port {
 			continue
 		}
 		alongside := latest.InTurn || latest.Stopped != nil || latest.Port.CreatedAt.Before(t.Last.CreatedAt)
-		if latest.Running || latest.Committed || latest.MayRun && alongside && t.Waiting {
+		onlyTalked := latest.Port.Automatic && !latest.InTurn && latest.Stopped == nil && !latest.Waiting && len(latest.Edited) == 0
+		if latest.Running || latest.Committed || onlyTalked || latest.MayRun && alongside && t.Waiting {
 			return t.Port
 		}
 	}

@@ -28,13 +28,14 @@ func TestEveryHostIsWhole(t *testing.T) {
 			}
 		}
 		recorded := func(pattern string) bool { return len(agent.Glob(filepath.Join(recordings, host.Name()), pattern)) > 0 }
-		if !recorded("normal") || !recorded("killed") && !recorded("usage-limit") || !recorded("hooks/*shell-failed.json") {
+		if !recorded("normal") || !recorded("killed") && !recorded("usage-limit") ||
+			!recorded("hooks/*shell-failed.json") || !recorded("hooks/*shell-passed.json") {
 			t.Errorf("%s lacks a recording that %s/README.md asks for", host.Name(), recordings)
 		}
 	}
 }
 
-// A client may change the fields that hold a command's result.
+// A client may change the fields that hold a command's result. If a new host keeps it under another key, set that here too.
 func TestAResultOfAnUnknownShapeIsNoStatus(t *testing.T) {
 	for _, host := range hosts.All() {
 		paths, _ := filepath.Glob(filepath.Join(recordings, host.Name(), "hooks", "*shell-passed.json"))
@@ -50,7 +51,7 @@ func TestAResultOfAnUnknownShapeIsNoStatus(t *testing.T) {
 				}
 				input, _ := json.Marshal(payload)
 				if event, err := agent.Decode(host, input); err != nil || event.Command.Exit != nil {
-					t.Errorf("%s took %s for status %v (%v)", host.Name(), result, event.Command.Exit, err)
+					t.Errorf("%s took %s for a status: %s (%v)", host.Name(), result, marshal(event.Command), err)
 				}
 			}
 		}
