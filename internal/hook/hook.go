@@ -93,7 +93,8 @@ func run(ctx context.Context, args []string, system System) {
 		return
 	}
 	defer c.report()
-	if c.fail(unreadable); unreadable == nil {
+	c.fail(unreadable)
+	if unreadable == nil {
 		c.fail(c.handle(ctx))
 		_, err := c.Stdout.Write(agent.Answer(c.host, c.event, prose.Clip(strings.Join(c.answer, "\n\n"), maxAnswer)))
 		c.fail(err)

@@ -29,7 +29,7 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 	return agent.Registration{Steps: steps, Folder: folder, Files: []agent.SettingsFile{{
 		Path:  filepath.Join(folder, "settings.json"),
 		Holds: "hooks, MCP server",
-		// Qwen Code rewrites settings that name no version. Most hosts give the settings.JSON itself.
+		// Qwen Code adds a version to settings that have none. Most hosts give the settings.JSON itself.
 		Part: settings.Stamped{JSON: append(entries, agent.ServerEntry()), Stamp: agent.Member("$version", 4)},
 	}}}
 }
