@@ -133,6 +133,9 @@ func (m *report) checks() (lines []string) {
 			continue
 		}
 		line := "**" + string(check.State) + "** " + m.code(check.Command)
+		if c := check.Event.Command; c != nil && c.LineFailed { // the line's other commands are the conversation's
+			line = "**" + string(check.State) + "** a line that included " + m.code(c.Line)
+		}
 		if check.State == capsule.Stale && check.FailedSince == "" {
 			line += " (changed since it passed: " + m.text(page.Names(check.ChangedFiles)) + ")"
 		}

@@ -38,12 +38,13 @@ func TestMarkdownHoldsOnlyThisBranch(t *testing.T) {
 	c := p.chat("claude", true)
 	c.ask("a private prompt about the retry loop")
 	c.shell("cat private.txt", "private output")
+	c.shell("./private.sh && make lint", "private output")
 	c.shell("go test ./pay", "private output")
 	c.reply("a private reply")
 	p.run(program, "mark", "-t", "decision", fmt.Sprintf("Keep %s out of %s and /Users/dev/x", filepath.Join(p.dir, "pay"), filepath.Join(p.home, "bin")))
 
 	b = p.pullRequest()
-	b.expect("li", `failing go test ./pay\nKeep \..pay out of ~.bin and ~/x\nAmounts are in cents`)
+	b.expect("li", `failing go test ./pay\nfailing a line that included make lint\nKeep \..pay out of ~.bin and ~/x\nAmounts are in cents`)
 	if text := b.seen("body"); strings.Contains(text, "private") {
 		t.Errorf("it holds\n%s", text)
 	}
