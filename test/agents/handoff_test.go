@@ -51,7 +51,7 @@ func (w *world) wantUnfinishedWork(text string, first *client, ending step) {
 	if ending == (usageLimit{}) && first != gemini { // whose transcript does not say
 		cause = "cut off by a usage limit"
 	}
-	w.wantIn(w.capsuleIn(text), request, "FAILING `"+check+"`", "## Files touched\nsrc/price.js", cause)
+	w.wantIn(w.capsuleIn(text), request, "FAILING `"+check+"`", "## Files touched\nLeft uncommitted: src/price.js", cause)
 }
 
 func (w *world) wantStillAtWork(c *client, dir string) {
