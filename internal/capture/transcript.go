@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -85,8 +86,10 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 }
 
 func (r transcriptReader) unrecorded(read *reading, c converter, facts []agent.Fact, fromStart bool) (events []*timeline.Event) {
-	for _, fact := range facts {
-		events = append(events, c.events(fact)...)
+	converted := make([][]*timeline.Event, len(facts))
+	parallel.Each(len(facts), func(i int) { converted[i] = c.events(facts[i]) }) // redacting and judging are half of an import's work
+	for i, fact := range facts {
+		events = append(events, converted[i]...)
 		if fact.Kind == agent.Withdrawal {
 			r.noteWithdrawal(read, events[len(events)-1], fact.Withdrawn)
 		}

@@ -130,6 +130,9 @@ func (x *Index) addFolder(known *folder, files []port.File) {
 		}
 		if old != nil && old.stamp.Matches(file) {
 			old.file, entries[i] = file, old
+			if !old.Active {
+				old.events, old.eventsGiven = nil, false // or else an import would keep every port that it has looked at
+			}
 			continue
 		}
 		// An active port changes all the time. What any other has lost may be text that was to be forgotten.
