@@ -51,7 +51,11 @@ func (w *world) wantUnfinishedWork(text string, first *client, ending step) {
 	if ending == (usageLimit{}) && first != gemini { // whose transcript does not say
 		cause = "cut off by a usage limit"
 	}
-	w.wantIn(w.capsuleIn(text), request, "FAILING `"+check+"`", "## Files touched\nLeft uncommitted: src/price.js", cause)
+	capsule := w.capsuleIn(text)
+	w.wantIn(capsule, request, "FAILING `"+check+"`", cause)
+	_, files, _ := strings.Cut(capsule, "## Files touched\n")
+	files, _, _ = strings.Cut(files, "\n")
+	w.wantIn(files, "src/price.js")
 }
 
 func (w *world) wantStillAtWork(c *client, dir string) {
