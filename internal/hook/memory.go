@@ -37,6 +37,9 @@ type memory struct {
 	// Last is the time of the last call that was not idle, and LastSum its event's checksum.
 	Last    time.Time `json:"last"`
 	LastSum uint32    `json:"last_sum"`
+	// PromptSum is the last prompt's checksum, while only starts have followed it. Copilot CLI runs
+	// the hooks of its start and of its first prompt side by side, so a repeat may not come next.
+	PromptSum uint32 `json:"prompt_sum,omitempty"`
 
 	// Noted lists the paths that had a decision or a failure when the store was
 	// as at NotedAt, each between line breaks.
@@ -77,7 +80,7 @@ func (c *call) remember(ctx context.Context, change func(*memory)) (saved bool) 
 	return err == nil
 }
 
-// isEcho reports whether the last call told of this very event, as when the hook
+// isEcho reports whether a call just before told of this very event, as when the hook
 // is registered both for the user and for the project, or for two hosts that one client obeys.
 func (c *call) isEcho(ctx context.Context) (echo bool) {
 	sum := crc32.ChecksumIEEE(fmt.Append(nil, c.event.Moment, c.event.Instance, c.event.Text, c.event.Command.Line, c.event.Files))
@@ -86,8 +89,13 @@ func (c *call) isEcho(ctx context.Context) (echo bool) {
 	unique := c.event.Instance != "" || slices.Contains([]agent.Moment{agent.Started, agent.Resumed, agent.LostContext}, c.event.Moment)
 	c.previous = c.memory.Last
 	c.remember(ctx, func(m *memory) {
-		echo = unique && m.LastSum == sum && now.Sub(m.Last) < echoTime
+		echo = unique && (m.LastSum == sum || m.PromptSum == sum) && now.Sub(m.Last) < echoTime
 		m.Last, m.LastSum = now, sum
+		if c.event.Moment == agent.Prompted {
+			m.PromptSum = sum
+		} else if c.event.Moment != agent.Started && c.event.Moment != agent.Resumed {
+			m.PromptSum = 0
+		}
 	})
 	return echo
 }

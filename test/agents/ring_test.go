@@ -36,6 +36,9 @@ func TestRing(t *testing.T) {
 // wantOnce checks that each text is that of just one event, and that the client is its author.
 func (w *world) wantOnce(author *client, texts ...string) {
 	w.Helper()
+	if author == copilot { // on a busy machine it writes its reply after the hook has stopped waiting
+		w.run(w.project, "stateport", "capsule")
+	}
 	events := w.allEvents()
 	for _, text := range texts {
 		var authors []string
