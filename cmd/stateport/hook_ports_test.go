@@ -211,6 +211,14 @@ func TestHookKnowsAPromptTypedInMidTurn(t *testing.T) {
 	says(t, w.stateport("capsule"), "User, in mid-turn: Also, is the linter slow?", "- User: Now the orders")
 }
 
+func TestLimitThatOnlyTheHookHeardOf(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.begin("Move the refunds handler", "refunds.go").hook("StopFailure", object{"error": "rate_limit"})
+	says(t, w.briefing(), "usage limit", "!mid-turn")
+	w.wantTypes("intent prompt edit stopped")
+}
+
 func TestHookKeepsWhatSubagentsDid(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)

@@ -25,8 +25,9 @@ type reading struct {
 	// turn that the transcript ends in, and witnessed from the hook itself.
 	settled, tail, witnessed []*timeline.Event
 	withdrawals              withdrawals
-	// inTurn says that the transcript ends in the middle of a turn, and lastWords are the agent's latest in it.
-	inTurn    bool
+	// If the transcript ends in the middle of a turn, cutOff is the event that would
+	// say so, and lastWords are the agent's latest in that turn.
+	cutOff    *timeline.Event
 	lastWords []*timeline.Event
 	// facts counts all that was read, and leftOut what was past the bounds of a reading.
 	facts, leftOut int
@@ -74,6 +75,9 @@ func (read *reading) reconcile(held []timeline.Session) (events []*timeline.Even
 	}
 	ahead = append(ahead, sources...)
 	for _, event := range read.witnessed {
+		if event.Type == timeline.Stopped && read.cutOff != nil {
+			ahead = append(ahead, read.cutOff.Source) // the hook knows better how the turn ended
+		}
 		if told := lastAccountOf(events, event); told >= 0 {
 			event.Source, event.Via = events[told].Source, events[told].Via
 			events[told] = event
@@ -122,7 +126,7 @@ func (read *reading) interruptsWork(p *timeline.Port) bool {
 		case event.Type == timeline.Reply, event.Type == timeline.Stopped, event.Type == timeline.Withdrawal:
 			return false
 		case event.Type == timeline.Prompt:
-			return read.inTurn && (hasWorked || event.Via != "")
+			return read.cutOff != nil && (hasWorked || event.Via != "")
 		default:
 			hasWorked = true
 		}

@@ -56,8 +56,10 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 	converter := r.converter(host, read.about.Dir)
 	read.settled = r.unrecorded(read, converter, file.Facts, file.Restarted)
 	if at := slices.IndexFunc(file.Tail, isCutOff); at >= 0 {
-		said := agent.Fact{Kind: agent.Progress, Key: file.Tail[at].Key, At: file.Tail[at].At, Text: file.Tail[at].Text}
-		read.inTurn, read.lastWords = true, converter.events(said)
+		end := file.Tail[at]
+		read.lastWords = converter.events(agent.Fact{Kind: agent.Progress, Key: end.Key, At: end.At, Text: end.Text})
+		end.Text = ""
+		read.cutOff = converter.events(end)[0]
 	}
 	read.tail = r.unrecorded(read, converter, how.take(file.Tail), file.Restarted)
 

@@ -14,7 +14,7 @@ var launchers = map[string]string{
 
 // opaqueLaunchers run a command with arguments, settings or rights that the line does not show.
 var opaqueLaunchers = map[string]string{
-	"sudo": "-u -g", "doas": "-u", "xargs": "-n -P -L -I -d", "cmd /c": "", "cmd /C": "", "cmd //c": "", "caffeinate": "-t",
+	"sudo": "-u -g", "doas": "-u", "xargs": "-n -P -L -I -d", "cmd /c": "", "cmd /C": "", "cmd //c": "", "caffeinate": "-t", "rtk": "",
 	"dotenv": "-e -v", "dotenvx run": "-f", "doppler run": "-p -c", "op run": "--env-file", "direnv exec": "", "nix develop": "", "devbox run": "",
 }
 
