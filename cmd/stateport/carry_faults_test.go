@@ -205,7 +205,7 @@ func TestALostPortOrCacheIsMadeGood(t *testing.T) {
 		laptop.stateport("mark", fmt.Sprint("mark ", i))
 		laptop.stateport("push")
 		desktop.stateport("pull")
-		if diff := cmp.Diff(laptop.eventTexts("latest"), desktop.eventTexts("latest")); diff != "" {
+		if diff := cmp.Diff(laptop.eventTexts(), desktop.eventTexts()); diff != "" {
 			t.Fatalf("without %s:\n%s", loss, diff)
 		}
 	}

@@ -104,10 +104,10 @@ func (w *workspace) wantCode(want map[string]string) {
 	}
 }
 
-// eventTexts returns the texts of a port's events, in order.
-func (w *workspace) eventTexts(port string) (texts []string) {
+// eventTexts returns the texts of the latest port's events, in order.
+func (w *workspace) eventTexts() (texts []string) {
 	w.t.Helper()
-	for _, event := range w.port(port).Events {
+	for _, event := range w.port("latest").Events {
 		texts = append(texts, event.Text)
 	}
 	return texts
@@ -134,7 +134,7 @@ func decrypted(w *workspace, remote string) string {
 func serveDaemon(w *workspace, repository string) string {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	must(w.t, err)
-	w.t.Cleanup(func() { listener.Close() })
+	w.t.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for {
 			connection, err := listener.AcceptTCP()
@@ -146,7 +146,7 @@ func serveDaemon(w *workspace, repository string) string {
 			daemon.Stdin, daemon.Stdout = socket, socket
 			_ = daemon.Run() // the client reports what went wrong
 			socket.Close()
-			connection.Close()
+			_ = connection.Close()
 		}
 	}()
 	return fmt.Sprintf("git://%s/%s", listener.Addr(), filepath.Base(repository))

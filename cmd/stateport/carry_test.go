@@ -191,7 +191,7 @@ func TestWhenBothWentOn(t *testing.T) {
 	laptop.wantCode(ofLaptop)
 	desktop.wantCode(ofDesktop)
 	for _, w := range []*workspace{laptop, desktop} {
-		if diff := cmp.Diff([]string{"Mend it", "decision 0", "decision 1", "decision 2", "decision 3"}, w.eventTexts("latest")); diff != "" {
+		if diff := cmp.Diff([]string{"Mend it", "decision 0", "decision 1", "decision 2", "decision 3"}, w.eventTexts()); diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -241,13 +241,13 @@ func TestPortsFollowTheirCodeToAnyWorktree(t *testing.T) {
 	desktop := laptop.otherMachine()
 	desktop.stateport("pull")
 	desktop.stateport("mark", "from the desktop")
-	says(t, strings.Join(desktop.eventTexts("latest"), "|"), "Work on the feature|from the desktop")
+	says(t, strings.Join(desktop.eventTexts(), "|"), "Work on the feature|from the desktop")
 	desktop.stateport("push")
 	linked.stateport("pull")
 	linked.stateport("mark", "linked again")
 	laptop.stateport("mark", "main again")
-	says(t, strings.Join(linked.eventTexts("latest"), "|"), "Work on the feature|from the desktop|linked again")
-	says(t, strings.Join(laptop.eventTexts("latest"), "|"), "Work on main|main again")
+	says(t, strings.Join(linked.eventTexts(), "|"), "Work on the feature|from the desktop|linked again")
+	says(t, strings.Join(laptop.eventTexts(), "|"), "Work on main|main again")
 
 	busy := laptop.otherMachine()
 	busy.write("README.md", "other work\n")
@@ -255,7 +255,7 @@ func TestPortsFollowTheirCodeToAnyWorktree(t *testing.T) {
 	beside := &workspace{t: t, dir: filepath.Join(t.TempDir(), "beside"), env: busy.env}
 	busy.stateport("pull", "--worktree", beside.dir)
 	beside.stateport("mark", "beside")
-	says(t, strings.Join(beside.eventTexts("latest"), "|")+beside.git("branch", "--show-current"), "Work on the feature|from the desktop|besidefeature\n")
+	says(t, strings.Join(beside.eventTexts(), "|")+beside.git("branch", "--show-current"), "Work on the feature|from the desktop|besidefeature\n")
 }
 
 func TestWhatIsForgottenIsForgottenEverywhere(t *testing.T) {
@@ -349,7 +349,7 @@ func TestAFileIsABackupEvenWithoutGit(t *testing.T) {
 	must(t, os.RemoveAll(filepath.Join(w.dir, ".stateport")))
 	w.stateport("pull", "backup.stateport")
 	w.stateport("mark", "after the loss")
-	says(t, strings.Join(w.eventTexts("latest"), "|"), "No git here|later|after the loss")
+	says(t, strings.Join(w.eventTexts(), "|"), "No git here|later|after the loss")
 	if !strings.HasPrefix(w.read("backup.stateport"), "age-encryption.org/v1") {
 		t.Error("the file is not in age's format")
 	}

@@ -39,12 +39,12 @@ func main() {
 	}
 }
 
-func demo(ctx context.Context, out io.Writer) error {
+func demo(ctx context.Context, out io.Writer) (err error) {
 	scratch, err := os.MkdirTemp("", "stateport-demo")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	a := &agent{ctx: ctx, dir: filepath.Join(scratch, "shop"), transcript: filepath.Join(scratch, "transcript.jsonl")}
 	if err := a.makeProject(); err != nil {
 		return err
