@@ -117,8 +117,11 @@ func FuzzReference(f *testing.F) {
 		f.Add(name)
 	}
 	f.Fuzz(func(t *testing.T, name string) {
-		if found, err := history.FindPort(name); err == nil && (name == "" || !strings.HasPrefix(found.ID, strings.ToLower(name))) {
-			t.Errorf("%q finds port %s", name, found.ID)
+		if found, err := history.FindPort(name); err == nil {
+			lower := strings.ToLower(name)
+			if name == "" || !strings.HasPrefix(found.ID, lower) && !strings.HasSuffix(found.ID, "-"+lower) {
+				t.Errorf("%q finds port %s", name, found.ID)
+			}
 		}
 		e, err := history.FindEvent(name, p)
 		if err != nil {

@@ -8,25 +8,32 @@ import (
 )
 
 // FindPort returns the port with that id or unique prefix, in any letter case.
+// Failing that, the name may be the random part that ends an id.
 func (h *History) FindPort(name string) (*Port, error) {
 	lower := strings.ToLower(name)
 	if p := h.byID[lower]; p != nil {
 		return p, nil
 	}
-	var found *Port
-	var candidates []string
-	for _, p := range h.ports {
-		if name != "" && strings.HasPrefix(p.ID, lower) {
-			found, candidates = p, append(candidates, p.ID)
-		}
+	candidates := h.portIDs(func(id string) bool { return name != "" && strings.HasPrefix(id, lower) })
+	if candidates == nil {
+		candidates = h.portIDs(func(id string) bool { return name != "" && id[strings.LastIndexByte(id, '-')+1:] == lower })
 	}
 	switch len(candidates) {
 	case 0:
 		return nil, fault.New(fault.UnknownPort, "no port is named %q", name)
 	case 1:
-		return found, nil
+		return h.byID[candidates[0]], nil
 	}
 	return nil, ambiguous(name, candidates)
+}
+
+func (h *History) portIDs(matches func(id string) bool) (ids []string) {
+	for _, p := range h.ports {
+		if matches(p.ID) {
+			ids = append(ids, p.ID)
+		}
+	}
+	return ids
 }
 
 // FindEvent returns the event that name stands for, in any letter case: an event
