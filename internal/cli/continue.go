@@ -49,7 +49,7 @@ func (c *continueCommand) Run(s *session) error {
 	case next.Port != nil:
 		s.sayf("%sStarted %s", gap, next.Port.ID)
 	case !c.Launch && !s.JSON:
-		s.sayf("\nThis is a preview. To go on from here, add --start, or --worktree DIR to get that moment's code as well.")
+		s.sayf("\nThis is a preview. To go on from here, add --for AGENT --launch to start an agent on it, --start to open a port yourself, or --worktree DIR to get that moment's code as well.")
 	}
 	if c.Launch {
 		return agent.run(s, e.Store(), next)
