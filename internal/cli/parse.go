@@ -42,11 +42,12 @@ func (s *session) run(args []string) error {
 // runBare gives the status in a project, and the help anywhere else.
 func (s *session) runBare(line *commandLine, args []string) error {
 	s.globals = line.givenGlobals()
-	e, err := s.engine()
+	e, err := s.quickEngine()
 	switch {
 	case err != nil:
 		return err
 	case e.Store().Exists() || s.JSON:
+		s.opened = e
 		return s.run(slices.Concat([]string{"status"}, args))
 	}
 	s.overview(line)
