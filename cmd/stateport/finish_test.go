@@ -76,8 +76,10 @@ func TestMergedWorkIsFinishedUnlessTheConversationGoesOn(t *testing.T) {
 	w.git("merge", "-q", "--squash", "feat")
 	w.git("commit", "-qm", "Squashed")
 	says(t, w.stateport("capsule", port.ID), "# Finished", "merged into main", "!made once")
+	says(t, w.stateport("list", "ports"), port.ID+"  merged")
 
 	w.git("switch", "-q", "feat")
 	c.ask("Now do the same for refunds")
 	says(t, w.stateport("capsule", port.ID), "# Continue", "same for refunds")
+	says(t, w.stateport("list", "ports"), port.ID+"  active")
 }

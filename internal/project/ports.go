@@ -34,6 +34,9 @@ type PortItem struct {
 	Latest bool `json:"latest,omitempty"`
 	// Thread is set if the port is the newest of an open thread.
 	Thread *capsule.Thread `json:"thread,omitempty"`
+
+	// merged says that the port's work has been merged, though nothing has ended the port.
+	merged bool
 }
 
 // Ports lists the ports. Of the filter it takes Status (active or paused), Limit and All.
@@ -66,6 +69,7 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 			p = &ended
 		}
 		item.Port = p
+		item.merged = p.Status == timeline.Active && item.Thread == nil && e.IsMerged(p)
 		if (f.All || !p.Notes) && (status == "" || p.Status == status) {
 			listing.Items = append(listing.Items, item)
 		}
@@ -93,6 +97,8 @@ func (l *PortListing) Print(s *term.Screen) {
 			status = "shared"
 		case p.Done:
 			status = string(timeline.Done)
+		case p.merged:
+			status = "merged"
 		}
 		about := layout.Clip(p.Title, layout.Long) + layout.Aside(layout.Clip(cmp.Or(p.Worktree, p.Branch), layout.Short), prose.Count(p.EventCount, "event"), prose.Ago(p.UpdatedAt, l.now))
 		if t := p.Thread; t != nil && p.Automatic {
