@@ -132,6 +132,21 @@ func TestAPortRemovedByHandLeavesTheSecondCopy(t *testing.T) {
 	}
 }
 
+func TestStatusAfterSetupSaysThatAgentsRecordByThemselves(t *testing.T) {
+	t.Parallel()
+	says(t, hookedWorkspace(t).stateport("status"), "records from its first prompt", "stateport start")
+}
+
+func TestDoctorSeesThatACleanTookTheHooks(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.chat("codex").open("Fix the totals")
+	w.git("clean", "-xdfq")
+	says(t, w.stateport("doctor"), "warning hook-removed", "codex is no longer set up", "!Nothing is wrong")
+	w.stateport("setup", "codex")
+	says(t, w.stateport("doctor"), "The codex hook last ran", "!never ran", "!hook-removed")
+}
+
 func TestAnAgentIsToldWhatIsWrongWithTheStore(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)

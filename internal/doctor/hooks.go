@@ -34,6 +34,9 @@ func (x *examination) examineHooks(ctx context.Context, machine setup.Machine) {
 	var installed []string
 	for _, host := range machine.Inspect(store.Root()) {
 		run, failure := heartbeat.Last(store, host.Host)
+		if run.At.IsZero() {
+			run.At = x.lastHookBeforeRestore(host.Host)
+		}
 		if host.Installed {
 			installed = append(installed, host.Host)
 		}
@@ -138,6 +141,19 @@ func (x *examination) examineHost(host setup.Status, run heartbeat.Beat, ran str
 func (x *examination) lastWritten(host string) time.Time {
 	for _, e := range slices.Backward(x.history.Events()) {
 		if e.Author == host && !e.Shared && e.Source == "" && e.Claim == timeline.AgentAuthored {
+			return e.CreatedAt
+		}
+	}
+	return time.Time{}
+}
+
+// lastHookBeforeRestore stands in for a heartbeat that was deleted with the store. It returns when the host's
+// hook last took a snapshot on this machine, or the zero time if the store was never brought back.
+func (x *examination) lastHookBeforeRestore(host string) time.Time {
+	restored, _ := x.engine.Store().Restored()
+	for _, e := range slices.Backward(x.history.Events()) {
+		byHook := e.Author == host && e.Claim == timeline.Inferred && e.Snapshot != nil
+		if byHook && !e.Shared && e.Machine == "" && e.CreatedAt.Before(restored) {
 			return e.CreatedAt
 		}
 	}

@@ -184,7 +184,7 @@ func (m *Summary) Print(s *term.Screen) {
 	f.Add("Open", layout.Join(", ", layout.Counted(m.Counts.Risks, "risk"), layout.Counted(m.Counts.Questions, "question")))
 	f.Add("Threads", layout.Join("\n", strings.Join(layout.First(m.otherThreads, mostListed), "\n"), layout.Others(len(m.otherThreads)-mostListed)))
 	if f == nil {
-		layout.Say(s, term.Plain, "Nothing is under way. Begin with: %s", m.wording.Command(`start "what you are working on"`))
+		layout.Say(s, term.Plain, "Nothing is under way. An agent that is set up here records from its first prompt.\nTo record by hand, begin with: %s", m.wording.Command(`start "what you are working on"`))
 		return
 	}
 	addList(&f, term.Dim, "Commits", len(m.Commits), 0, func(i int) string {
