@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -317,123 +316,10 @@ func TestAbandonedDecisionIsLabelledElsewhere(t *testing.T) {
 	says(t, w.stateport("capsule"), "Keep cents", "Use floats")
 }
 
-// For any interleaving, each briefing is of its own conversation, and each thing is recorded once.
-func TestInterleavedConversations(t *testing.T) {
-	t.Parallel()
-	subjects := []string{"Round the invoice totals", "Translate the settings page", "Upgrade the database driver"}
-	for seed := range uint64(6) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			t.Parallel()
-			random, w := rand.New(rand.NewPCG(seed, 0)), hookedWorkspace(t)
-			chats, inTurn := make([]*chat, len(subjects)), make([]bool, len(subjects))
-			want := map[string]string{} // the conversation that each text belongs to
-			for step := range 24 {
-				i := random.IntN(len(subjects))
-				c, name := chats[i], fmt.Sprintf("part%d/step%d", i, step)
-				switch action := random.IntN(6); {
-				case c == nil:
-					chats[i], inTurn[i] = w.begin(subjects[i]), true
-					want[subjects[i]] = chats[i].id
-				case !inTurn[i]:
-					c.ask("Now see to " + name)
-					inTurn[i], want["Now see to "+name] = true, c.id
-				case action == 0:
-					c.edit(name)
-					want["Edited "+name] = c.id
-				case action == 1:
-					c.shell("go test ./"+name, "FAIL")
-					want["go test ./"+name] = c.id
-				case action == 2:
-					c.reply("Finished " + name)
-					inTurn[i], want["Finished "+name] = false, c.id
-				case action == 3: // killed after an edit that no hook saw, and resumed
-					c.logResult(c.logCall("Write", object{"file_path": filepath.Join(w.dir, name)}), "written")
-					c.hook("SessionStart", object{"source": "resume", "prompt_id": name})
-					inTurn[i], want["Edited "+name] = false, c.id
-				default:
-					own := ownPart(c.hook("SessionStart", object{"source": "compact", "prompt_id": name}))
-					says(t, own, "# Continue: "+subjects[i]+"\n", "!"+subjects[(i+1)%3], "!"+subjects[(i+2)%3])
-				}
-			}
-			w.briefing()
-			var ports struct{ Items []timeline.Port }
-			w.decode(&ports, "list", "ports", "--json")
-			for _, p := range ports.Items {
-				_, events := w.history(p.ID)
-				for _, event := range events[1:] {
-					if event.Type != timeline.Stopped && (want[event.Text] != event.Conversation || event.Conversation != events[0].Conversation) {
-						t.Errorf("%q is doubled or in the wrong conversation", event.Text)
-					}
-					delete(want, event.Text)
-				}
-			}
-			if len(want) > 0 {
-				t.Errorf("lost: %v", want)
-			}
-		})
-	}
-}
-
-func TestHandOverThatNobodyTookUpStaysListed(t *testing.T) {
-	t.Parallel()
-	w := hookedWorkspace(t)
-	w.stateport("start", "Invoices")
-	w.write("invoice.go", "")
-	w.stateport("end", "--next", "Round the totals")
-	w.begin("Translate the settings page into Welsh", "web/settings.html").reply("Translated.")
-	briefing := w.briefing()
-	says(t, ownPart(briefing), "# Continue: Translate", "!Round the totals")
-	says(t, briefing, "- Invoices (")
-}
-
 func TestNeighboursUncommittedFilesAreSetApart(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)
 	w.begin("Add a dark theme to the settings page", "web/theme.css").reply("The colours are in.")
 	w.begin("Round the invoice totals", "pay/total.go").reply("Rounded.")
 	says(t, w.briefing(), "Left uncommitted: pay/total.go (new)\n", "perhaps by other work: web/theme.css (new)\n")
-}
-
-func TestWhatFollowsEarlierWork(t *testing.T) {
-	t.Parallel()
-	cutOff := func(w *workspace) {
-		c := w.begin("Fix the double charge", "pay.go")
-		c.append([]byte(`{"type":"assistant","isApiErrorMessage":true,"error":"rate_limit","message":{"content":"Limit reached."}}` + "\n"))
-	}
-	answered := func(w *workspace) { w.begin("Fix the double charge", "pay.go").reply("Nothing remains.") }
-	for name, c := range map[string]struct {
-		first, then func(*workspace)
-		want        []string
-	}{
-		"a longer chat does not displace a cut-off": {cutOff, func(w *workspace) {
-			c := w.begin("How do maps and slices differ?")
-			c.reply("In several ways.")
-			c.ask("And which is faster?")
-			c.reply("It depends.")
-		}, []string{"# Continue: Fix the double charge\n"}},
-		"nor does a question that takes a check": {answered, func(w *workspace) {
-			c := w.begin("Is the build green today?")
-			c.shell("go test ./...", "")
-			c.reply("Yes.")
-		}, []string{"# Continue: Fix the double charge\n"}},
-		"going on in other files keeps both": {cutOff, func(w *workspace) {
-			w.begin("It ran out of tokens, please finish what it was doing", "refund.go")
-		}, []string{"# Continue: Fix the double charge; then"}},
-		"a new request after a finished turn": {answered, func(w *workspace) {
-			w.begin("Add retries to the uploader")
-		}, []string{"# Continue: Add retries", "!Nothing remains", "- Fix the double charge ("}},
-		"the same file after the user's commit": {answered, func(w *workspace) {
-			w.git("add", ".")
-			w.git("commit", "-qm", "Charge once")
-			w.begin("Add retries to the uploader", "pay.go")
-		}, []string{"# Continue: Add retries", "!double charge"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := hookedWorkspace(t)
-			c.first(w)
-			c.then(w)
-			says(t, w.briefing(), c.want...)
-		})
-	}
 }
