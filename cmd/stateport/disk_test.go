@@ -143,7 +143,11 @@ func TestDoctorSeesThatACleanTookTheHooks(t *testing.T) {
 	w.chat("codex").open("Fix the totals")
 	w.git("clean", "-xdfq")
 	says(t, w.stateport("doctor"), "warning hook-removed", "codex is no longer set up", "!Nothing is wrong")
-	w.stateport("setup", "codex")
+	said, err := w.command(program, "setup", "codex").CombinedOutput()
+	if err != nil {
+		t.Fatal(err)
+	}
+	says(t, string(said), "Restart any agent")
 	says(t, w.stateport("doctor"), "The codex hook last ran", "!never ran", "!hook-removed")
 }
 

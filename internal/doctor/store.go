@@ -98,7 +98,7 @@ func (x *examination) examinePlace(ctx context.Context) {
 	store, repo := x.engine.Store(), x.engine.Repo()
 	if at, from := store.Restored(); x.now.Sub(at) < recentlyGone {
 		x.find(Info, "store-restored", fmt.Sprintf("The store had been deleted, and was brought back %s from %s.", prose.Ago(at, x.now), from),
-			"stateport setup, if the hooks' settings went too; to delete the store for good, remove that folder as well")
+			"stateport setup and a restart of the agents, if the hooks' settings went too; to delete the store for good, remove that folder as well")
 	}
 	if repo == nil {
 		return

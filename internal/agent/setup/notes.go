@@ -19,6 +19,7 @@ func (m Machine) Notes(r Request) []string {
 	for _, target := range r.Targets {
 		notes = append(notes, target.Registration(m.place(r.Scope, r.Root)).Steps...)
 	}
+	notes = append(notes, "Restart any agent that is already running here. It may record nothing until then.")
 	notes = append(notes, m.laterWorktrees(r)...)
 	if r.Scope == agent.ProjectScope {
 		notes = append(notes, "Commit these files. Hooks do nothing in another clone until `stateport setup` has been run there.")
