@@ -53,7 +53,8 @@ func TestHookTellsARunningTurnFromAKilledOne(t *testing.T) {
 	c.log("assistant", "First the tests.")
 	c.logCall("Bash", object{"command": "go test ./pay"})
 	says(t, w.stateport("capsule"), "Add jitter", "First the tests.", "!cut off", "!go test")
-	says(t, w.chat("codex").start("startup"), "Add jitter", "!cut off")
+	says(t, w.chat("codex").start("startup"), "Add jitter", "!cut off", "Another agent is at this work")
+	says(t, c.start("compact"), "Fix the double charge", "!Another agent")
 	w.stateport("import", c.transcript)
 	w.stateport("end", "--next", "Wait for it")
 	w.wantTypes("intent prompt progress next closed handoff")
@@ -66,7 +67,7 @@ func TestHookTellsARunningTurnFromAKilledOne(t *testing.T) {
 	says(t, w.stateport("capsule"), "!cut off")
 
 	kill()
-	says(t, w.chat("codex").start("startup"), "cut off in mid-turn", "Add jitter")
+	says(t, w.chat("codex").start("startup"), "cut off in mid-turn", "Add jitter", "!Another agent")
 	w.chat("gemini").open("continue")
 	if n := strings.Count(fmt.Sprint(filesBelow(t, filepath.Join(w.dir, ".stateport", "ports"))), `"cut off in mid-turn"`); n != 1 {
 		t.Errorf("the ending was recorded %d times", n)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -176,4 +177,12 @@ type CapsuleResult struct {
 // Result counts the capsule's tokens.
 func (b *Briefing) Result() CapsuleResult {
 	return CapsuleResult{Text: b.Text, Tokens: capsule.Tokens(b.Text), Omitted: b.Omitted, Checks: b.Present.Checks}
+}
+
+// OtherAtWork reports whether a conversation other than the caller's is in mid-turn on the situation's port.
+func (e *Engine) OtherAtWork(s *Situation) bool {
+	isCaller := func(session timeline.Session) bool { return session.ID == e.opts.Conversation }
+	return s.State.Port != nil && slices.ContainsFunc(e.conversations.Threads(s.recent), func(t Thread) bool {
+		return t.Port.ID == s.State.Port.ID && t.Running && t.InTurn && !slices.ContainsFunc(t.Port.Sessions, isCaller)
+	})
 }

@@ -115,6 +115,9 @@ func (c *call) brief(ctx context.Context) error {
 		if p := briefing.State.Port; p != nil {
 			portID = p.ID
 		}
+		if c.e.OtherAtWork(briefing.Situation) {
+			c.tell("Another agent is at this work right now. Leave it to that agent unless your user asks you to take it up.")
+		}
 	} else if !errors.Is(err, engine.ErrNoPort) {
 		return err
 	}
