@@ -16,6 +16,7 @@ import (
 var program string
 
 func TestMain(m *testing.M) {
+	runtime.KeepAlive(main) // or the linker drops the program's code, and go test reuses a result after that has changed
 	dir, err := os.MkdirTemp("", "stateport-test-")
 	if err != nil {
 		log.Fatal(err)
