@@ -115,6 +115,8 @@ func (x *examination) examineHost(host setup.Status, run heartbeat.Beat, ran str
 	const longestSilence = 24 * time.Hour
 	again := "stateport setup " + host.Host
 	switch {
+	case host.Partial != "" && !x.engine.Store().Owned():
+		x.find(Info, "hook-not-set-up", host.Host+" does not record here: this clone has only the part of its setup that came through git.", again)
 	case host.Partial != "":
 		var lacks []string
 		for _, change := range host.Missing {
