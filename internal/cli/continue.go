@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"cmp"
+
+	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/rooms"
 )
@@ -9,10 +12,17 @@ type continueCommand struct {
 	capsuleFlags
 	Start    bool   `help:"Open a child port here, ending the active one first."`
 	Worktree string `placeholder:"DIR" help:"Make a git worktree with that event's code, and open the child port there."`
-	Launch   bool   `help:"Start the --for agent with the capsule, in the active port or else a new child."`
+	Launch   bool   `help:"Start the --for agent, or the one that last worked on PORT, with the capsule, in the active port or else a new child."`
 }
 
 func (c *continueCommand) Run(s *session) error {
+	if c.Launch && c.Port != "" && c.For == capsule.Targets()[0] {
+		last, err := lastAgent(s, c.Port)
+		if err != nil {
+			return err
+		}
+		c.For = cmp.Or(last, c.For)
+	}
 	req, err := c.request()
 	if err != nil {
 		return err
@@ -55,6 +65,23 @@ func (c *continueCommand) Run(s *session) error {
 		return agent.run(s, e.Store(), next)
 	}
 	return nil
+}
+
+// lastAgent returns the host whose conversation last worked on a port, or "".
+func lastAgent(s *session, portName string) (string, error) {
+	e, err := s.engine()
+	if err != nil {
+		return "", err
+	}
+	history, err := e.Recent(portName)
+	if err != nil {
+		return "", err
+	}
+	p, err := e.Port(history, portName)
+	if err != nil {
+		return "", err
+	}
+	return history.Thread(p).Last.Author, nil
 }
 
 func (c *continueCommand) goOn(s *session, e *engine.Engine, req engine.Request) (*engine.Continuation, error) {
