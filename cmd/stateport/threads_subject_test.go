@@ -30,6 +30,15 @@ func TestWhatFollowsEarlierWork(t *testing.T) {
 		"a new request after a finished turn": {answered, func(w *workspace) {
 			w.begin("Add retries to the uploader")
 		}, []string{"# Continue: Add retries", "!Nothing remains", "- Fix the double charge ("}},
+		"finished work after committed work": {func(w *workspace) {
+			c := w.begin("Fix the double charge", "pay.go")
+			w.git("add", ".")
+			w.git("commit", "-qm", "Charge once")
+			c.reply("Committed.")
+		}, func(w *workspace) {
+			w.begin("Add retries to the uploader", "upload/retry.go").reply("Added.")
+			w.stateport("end", "--done")
+		}, []string{"# Finished: Add retries", "!double charge"}},
 		"the same file after the user's commit": {answered, func(w *workspace) {
 			w.git("add", ".")
 			w.git("commit", "-qm", "Charge once")

@@ -57,7 +57,7 @@ func (r *recorder) choose(history *timeline.History) *timeline.Port {
 	}
 	switch {
 	case len(onBranch) > 0:
-		return firstToContinue(onBranch, r.Now())
+		return cmp.Or(r.finishedAfter(history, onBranch), firstToContinue(onBranch, r.Now()))
 	case newest == nil && len(here) > 0:
 		return firstToContinue(here, r.Now())
 	}
@@ -69,6 +69,21 @@ func (r *recorder) choose(history *timeline.History) *timeline.Port {
 		return tip
 	}
 	return latest
+}
+
+// finishedAfter returns this worktree's newest port if its work is finished and all
+// the threads are older and committed, so that none of them is offered again. Otherwise it is nil.
+func (r *recorder) finishedAfter(history *timeline.History, threads []engine.Thread) *timeline.Port {
+	at := slices.IndexFunc(history.Ports(), func(p *timeline.Port) bool { return !p.Notes && !p.Shared && p.Worktree == r.Worktree() })
+	if at < 0 {
+		return nil
+	}
+	newest := history.Ports()[at]
+	stillMatters := func(t engine.Thread) bool { return !t.Committed || !t.Port.Automatic || t.Last.After(newest.Last()) }
+	if slices.ContainsFunc(threads, stillMatters) || !newest.Done && !r.IsMerged(newest) {
+		return nil
+	}
+	return newest
 }
 
 // newestOnBranch passes over one-question chats, and ports that are active in other worktrees.
