@@ -3,10 +3,8 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -124,40 +122,46 @@ func TestVersion2StoreWithThreads(t *testing.T) {
 // The hook lines that the first release wrote still record and brief, and setup takes them for its own.
 func TestVersion2Settings(t *testing.T) {
 	t.Parallel()
-	w := frozenStore(t, "version2")
-	w.write(".stateport/owner-abcdefgh", "") // as in any store that its user wrote
-	hookFiles := map[string]string{"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
-	files := append(slices.Collect(maps.Values(hookFiles)), ".codex/config.toml", ".mcp.json")
-	for _, name := range files {
-		content, err := os.ReadFile(filepath.Join(frozenSettings, "version2", strings.ReplaceAll(name[1:], "/", "_")))
-		must(t, err)
-		w.write(name, string(content))
-	}
-
-	for host, file := range hookFiles {
-		var settings struct {
-			Hooks map[string][]struct{ Hooks []struct{ Command string } }
-		}
-		must(t, json.Unmarshal([]byte(w.read(file)), &settings))
-		c, told := w.chat(host), ""
-		for _, event := range []string{"SessionStart", "UserPromptSubmit", "BeforeAgent"} {
-			for _, entry := range settings.Hooks[event] {
-				hook := w.command("sh", "-c", entry.Hooks[0].Command)
-				hook.Stdin = bytes.NewReader(c.payload(event, object{"source": "startup", "prompt": "Go on, " + host}))
-				out, err := hook.Output()
+	for host, files := range map[string][]string{ // the first file has the hooks
+		"claude": {".claude/settings.json", ".mcp.json"},
+		"codex":  {".codex/hooks.json", ".codex/config.toml"},
+		"gemini": {".gemini/settings.json"},
+	} {
+		t.Run(host, func(t *testing.T) {
+			w := frozenStore(t, "version2")
+			w.write(".stateport/owner-abcdefgh", "") // as in any store that its user wrote
+			for _, name := range files {
+				content, err := os.ReadFile(filepath.Join(frozenSettings, "version2", strings.ReplaceAll(name[1:], "/", "_")))
 				must(t, err)
-				told += string(out)
+				w.write(name, string(content))
 			}
-		}
-		says(t, told, "# Continue: Handle a declined refund", "Amounts are whole cents")
-		says(t, w.stateport("timeline", "--dialogue"), "Go on, "+host)
-		c.reply("Going on.")
-	}
+			says(t, w.chat(host).openThrough(files[0], "Cover partial refunds"), "# Continue: Handle a declined refund", "Amounts are whole cents")
+			says(t, w.stateport("timeline", "--dialogue"), "Cover partial refunds")
 
-	w.stateport("setup", "claude", "codex", "gemini", "--scope", "project", "--remove")
-	for _, name := range files {
-		if _, err := os.Stat(filepath.Join(w.dir, name)); err == nil {
-			t.Errorf("%s is left:\n%s", name, w.read(name))
+			w.stateport("setup", host, "--scope", "project", "--remove")
+			for _, name := range files {
+				if _, err := os.Stat(filepath.Join(w.dir, name)); err == nil {
+					t.Errorf("%s is left:\n%s", name, w.read(name))
+				}
+			}
+		})
+	}
+}
+
+// openThrough is open, by way of the hook lines in a settings file.
+func (c *chat) openThrough(file, prompt string) (told string) {
+	var settings struct {
+		Hooks map[string][]struct{ Hooks []struct{ Command string } }
+	}
+	must(c.t, json.Unmarshal([]byte(c.workspace.read(file)), &settings))
+	for _, event := range []string{"SessionStart", "UserPromptSubmit", "BeforeAgent"} {
+		for _, entry := range settings.Hooks[event] {
+			hook := c.command("sh", "-c", entry.Hooks[0].Command)
+			hook.Stdin = bytes.NewReader(c.payload(event, object{"source": "startup", "prompt": prompt}))
+			out, err := hook.Output()
+			must(c.t, err)
+			told += string(out)
 		}
 	}
+	return told
 }
