@@ -58,6 +58,7 @@ var otherScripts = map[string]nameClass{
 
 func namedSecrets(text, lower string) (spans []span) {
 	done := 0
+	classes := map[string]nameClass{} // code and logs repeat a few names many times
 	for _, hint := range findHints(lower) {
 		if hint < done {
 			continue
@@ -68,7 +69,12 @@ func namedSecrets(text, lower string) (spans []span) {
 		}
 		done = skip(text, hint, isInName)
 		if name := strings.TrimRight(text[start:done], "."); len(name) <= longestName {
-			spans = appendNamed(spans, text, span{start, start + len(name)}, inProse(classOf(name), text[:start], name))
+			class, known := classes[name]
+			if !known {
+				class = classOf(name)
+				classes[name] = class
+			}
+			spans = appendNamed(spans, text, span{start, start + len(name)}, inProse(class, text[:start], name))
 		}
 		if spans != nil {
 			done = max(done, spans[len(spans)-1].end)

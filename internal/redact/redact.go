@@ -80,8 +80,9 @@ type span struct{ start, end int }
 func (r *Redactor) find(text string) []span {
 	lower := lowerASCII(text)
 	spans := append(privateKeys(text), namedSecrets(text, lower)...)
+	present := triplesIn(lower)
 	for _, rule := range rules {
-		if !rule.mayMatch(lower) {
+		if !slices.ContainsFunc(rule.keywords, present.mayHold) || !rule.mayMatch(lower) {
 			continue
 		}
 		offset := 0
