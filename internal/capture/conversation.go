@@ -91,20 +91,19 @@ func (c *Conversation) Prompt(ctx context.Context) error {
 		if err := c.Arrive(ctx); err != nil {
 			return err
 		}
-		if history, err = c.Ongoing(); err != nil {
-			return err
-		}
 	}
+	var launched *timeline.Port
 	if id := agent.LaunchedPort(c.event.Text); id != "" {
 		if history, err = c.Ongoing(id); err != nil {
 			return err
 		}
+		launched = history.Port(id)
 	}
 	c.note(func(p *presence) {
 		calling := client.Calling(c.host.Program())
 		c.sameClient = p.Client == calling
 		p.Client = calling
-		if launched := history.Port(agent.LaunchedPort(c.event.Text)); launched != nil {
+		if launched != nil {
 			p.Continues = &timeline.Parent{PortID: launched.ID, EventID: launched.Last().EventID, SameWork: true}
 		}
 	})

@@ -119,6 +119,9 @@ func (read *reading) moved() bool {
 // interruptsWork reports whether a prompt that comes now finds the agent at work on
 // an earlier one, by both the port and the transcript. Hooks do not say so themselves.
 func (read *reading) interruptsWork(p *timeline.Port) bool {
+	if read.cutOff == nil {
+		return false
+	}
 	hasWorked := read.lastWords != nil
 	for _, event := range slices.Backward(slices.Concat(p.Events, read.settled)) {
 		switch {
@@ -126,7 +129,7 @@ func (read *reading) interruptsWork(p *timeline.Port) bool {
 		case event.Type == timeline.Reply, event.Type == timeline.Stopped, event.Type == timeline.Withdrawal:
 			return false
 		case event.Type == timeline.Prompt:
-			return read.cutOff != nil && (hasWorked || event.Via != "")
+			return hasWorked || event.Via != ""
 		default:
 			hasWorked = true
 		}
