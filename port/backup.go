@@ -25,6 +25,8 @@ const (
 	backupName = "stateport"
 	// syncedFile has the time at which an area of the backup was last brought up to date.
 	syncedFile = ".synced"
+	// notesFolder, in an area, has no copy. behindFile, in there, says that the area's copy lacks something.
+	notesFolder, behindFile = "info", "behind"
 	// restoredFile, in the cache, has the time at which the store was brought back.
 	restoredFile = "restored"
 	// restoringFile, in the backup, has the time at which a restore began that is still being repeated.
@@ -33,9 +35,9 @@ const (
 	cleanTime = time.Minute
 )
 
-// backupDir returns where the second copy belongs, or "" for a store that needs none
+// findBackupDir returns where the second copy belongs, or "" for a store that needs none
 // or is not the repository's own.
-func (s *Store) backupDir() string {
+func (s *Store) findBackupDir() string {
 	if filepath.Base(s.dir) != storeName {
 		return ""
 	}
@@ -50,8 +52,28 @@ func (s *Store) backupDir() string {
 // since a sandbox often lets a process write the store and not git's folder; the
 // next call that can write makes up for it.
 func (s *Store) BackUp(area Area) {
-	if backup := s.backupDir(); backup != "" && s.Trusts(area) {
-		_ = s.mirrorChanged(string(area), backup)
+	backup := s.backupDir()
+	if backup == "" || !s.Trusts(area) {
+		return
+	}
+	if behind := s.Path(area, notesFolder, behindFile); s.mirrorChanged(string(area), backup) == nil {
+		removeFiles([]string{behind})
+	} else {
+		_ = os.WriteFile(behind, nil, privateFile) // or else only the next BackUp catches up
+	}
+}
+
+// BackUpAdded is BackUp for a caller who has only added files, and saves looking for them.
+// Their paths are from the area, and each lies in a folder directly below it.
+func (s *Store) BackUpAdded(area Area, paths []string) {
+	copied := filepath.Join(s.backupDir(), string(area))
+	linked := s.backupDir() != "" && s.Trusts(area) && exists(filepath.Join(copied, syncedFile)) && !exists(s.Path(area, notesFolder, behindFile))
+	for i := 0; linked && i < len(paths); i++ {
+		_ = os.Mkdir(filepath.Join(copied, filepath.Dir(paths[i])), privateDir) // most are there already
+		linked = os.Link(s.Path(area, paths[i]), filepath.Join(copied, paths[i])) == nil
+	}
+	if !linked {
+		s.BackUp(area)
 	}
 }
 
@@ -67,8 +89,7 @@ func (s *Store) mirrorChanged(area, backup string) error {
 	}
 	folders, err := os.ReadDir(s.path(area))
 	for _, folder := range folders {
-		// The folder named info holds only notes and a lock.
-		if info, infoErr := folder.Info(); infoErr == nil && info.IsDir() && info.Name() != "info" && info.ModTime().After(since) {
+		if info, infoErr := folder.Info(); infoErr == nil && info.IsDir() && info.Name() != notesFolder && info.ModTime().After(since) {
 			extra, mirrorErr := s.mirror(backup, area, folder.Name())
 			err = errors.Join(err, mirrorErr)
 			removeFiles(extra)

@@ -51,8 +51,11 @@ func (s *Store) hidden() bool {
 // Owned reports whether this user has written the store, as opposed to receiving
 // it through git. Only an owned store may make hooks act or have its commands run.
 func (s *Store) Owned() bool {
-	_, err := s.tracked()
-	return err == nil && s.hasOwnerFile()
+	if !s.owned.Load() {
+		_, err := s.tracked()
+		s.owned.Store(err == nil && s.hasOwnerFile())
+	}
+	return s.owned.Load()
 }
 
 func (s *Store) hasOwnerFile() bool {

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/git"
@@ -42,8 +43,11 @@ type Store struct {
 	dir  string
 	root string
 	// checkout holds shared/ and config.toml, which git tracks in each worktree.
-	checkout string
-	tracked  func() (map[string]bool, error)
+	checkout  string
+	tracked   func() (map[string]bool, error)
+	backupDir func() string
+	// owned is set once Owned has been true.
+	owned *atomic.Bool
 }
 
 // Find returns the store for work in dir: the repository's, or without git the
@@ -101,8 +105,8 @@ func resolve(dir string) (string, error) {
 }
 
 func open(dir, root, checkout string) (*Store, error) {
-	s := &Store{dir: dir, root: root, checkout: checkout}
-	s.tracked = sync.OnceValues(s.listTracked)
+	s := &Store{dir: dir, root: root, checkout: checkout, owned: new(atomic.Bool)}
+	s.tracked, s.backupDir = sync.OnceValues(s.listTracked), sync.OnceValue(s.findBackupDir)
 	if err := errors.Join(refuseLink(dir), refuseLink(checkout)); err != nil {
 		return nil, err
 	}

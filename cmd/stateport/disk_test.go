@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -114,6 +115,24 @@ func TestAStoreThatIsUsedWhileGitRemovesItIsNotLost(t *testing.T) {
 			says(t, w.stateport("capsule"), "Round half to even", "Meanwhile", "Afterwards")
 			says(t, w.read(".stateport/config.toml"), "900")
 		})
+	}
+}
+
+func TestASnapshotThatCouldNotBeCopiedIsCopiedLater(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.stateport("start", "Fix the totals")
+	copied := filepath.Join(w.dir, ".git", "stateport")
+	must(t, os.Rename(copied, copied+"-aside"))
+	w.write(".git/stateport", "A file in the folder's place keeps it from being written, as a sandbox does.")
+	w.write("totals.go", "first")
+	w.stateport("mark", "In the sandbox")
+	must(t, errors.Join(os.Remove(copied), os.Rename(copied+"-aside", copied)))
+	w.write("totals.go", "second")
+	w.stateport("mark", "Outside it")
+	w.git("clean", "-xdfq")
+	if first, second := w.rewound("evt-2", "totals.go"), w.rewound("evt-3", "totals.go"); first != "first" || second != "second" {
+		t.Errorf("the snapshots hold %q and %q", first, second)
 	}
 }
 

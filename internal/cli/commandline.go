@@ -17,7 +17,8 @@ import (
 // flag before it, so it is handed only a form that cannot be misread.
 type commandLine struct {
 	globals *globals
-	parser  *kong.Kong
+	// parser is nil until a command is named or a flag is looked up.
+	parser *kong.Kong
 	// command is nil until one is named.
 	command   *command
 	flags     []givenFlag
@@ -34,7 +35,6 @@ type givenFlag struct{ name, value string }
 // readLine reads as far as the first mistake. The line is never nil, and may be unfinished.
 func readLine(args []string) (*commandLine, error) {
 	line := &commandLine{globals: &globals{}}
-	line.parser = newParser(line.globals, nil)
 	for i, word := range args {
 		if err := line.take(word); err != nil {
 			// Someone who asks for help gets it, whatever else is wrong.
@@ -141,9 +141,16 @@ func choices(of *kong.Value) []string {
 // knownFlags returns the command's flags, and then the global ones.
 func (l *commandLine) knownFlags() []*kong.Flag {
 	if l.command == nil {
-		return l.parser.Model.Flags
+		return l.globalFlags()
 	}
-	return slices.Concat(l.command.node.Flags, l.parser.Model.Flags)
+	return slices.Concat(l.command.node.Flags, l.globalFlags())
+}
+
+func (l *commandLine) globalFlags() []*kong.Flag {
+	if l.parser == nil {
+		l.parser = newParser(l.globals, nil)
+	}
+	return l.parser.Model.Flags
 }
 
 // flag returns the flag that is spelled so, dashes included, or nil.

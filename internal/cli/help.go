@@ -33,7 +33,7 @@ func (s *session) overview(line *commandLine) {
 	for _, group := range groups {
 		s.helpSection(group, entries[group], widest)
 	}
-	s.helpSection("Global flags", flagEntries(line.parser.Model.Flags), 0)
+	s.helpSection("Global flags", flagEntries(line.globalFlags()), 0)
 	s.printf("")
 	s.paragraph("For a command's own flags: stateport COMMAND --help")
 }
@@ -53,7 +53,7 @@ func (s *session) commandHelp(line *commandLine) {
 	s.printf("\n%s %s", s.out.Paint(term.Bold, "Usage:"), strings.Join(usage, " "))
 	s.helpSection("Arguments", arguments, 0)
 	s.helpSection("Flags", flagEntries(c.node.Flags), 0)
-	s.helpSection("Global flags", flagEntries(line.parser.Model.Flags), 0)
+	s.helpSection("Global flags", flagEntries(line.globalFlags()), 0)
 	s.printf("\n%s\n  %s", s.out.Paint(term.Bold, "Example"), c.example)
 }
 

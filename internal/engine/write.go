@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -90,6 +91,8 @@ func (e *Engine) Snapshot(ctx context.Context, paths ...string) *timeline.Snapsh
 // SnapshotOf is Snapshot for any worktree's code. It only warns of a failure, since
 // an event without the code is better than none.
 func (e *Engine) SnapshotOf(ctx context.Context, code *evidence.Code, paths ...string) *timeline.Snapshot {
+	// A write follows, and encoding/json takes half a millisecond to learn these types. It can do so while git runs.
+	go func() { _, _ = json.Marshal([]any{timeline.Port{}, timeline.Event{}}) }()
 	snapshot, err := code.Snapshot(ctx, paths...)
 	if err != nil && !isReadOnly(err) {
 		e.Warn("no snapshot of the code was taken: %v", err)

@@ -53,12 +53,12 @@ func At(root string) *Repo {
 
 // readPointer reads one of git's files that hold a path, and returns "" for anything else.
 func readPointer(file, prefix string) string {
-	data, err := os.ReadFile(file)
-	if err != nil {
+	if info, err := os.Stat(file); err != nil || info.IsDir() { // as it usually is, which this finds sooner than reading
 		return ""
 	}
+	data, _ := os.ReadFile(file) // one that cannot be read holds no path
 	path, ok := strings.CutPrefix(strings.TrimRight(string(data), "\r\n"), prefix)
-	if !ok {
+	if !ok || path == "" {
 		return ""
 	}
 	if !filepath.IsAbs(path) {

@@ -20,6 +20,8 @@ type Change struct {
 	Staged, Unstaged byte
 	// Entry is the mode and object id that the index has for a tracked path without a conflict.
 	Entry string
+	// Mode is the one that git would give such a path as it is on the disk.
+	Mode string
 	// DirtySubmodule marks a submodule that has uncommitted changes of its own.
 	DirtySubmodule bool
 }
@@ -48,7 +50,7 @@ func (r *Repo) Status(ctx context.Context, excluded ...string) (Status, error) {
 		} else if entry[0] == '1' {
 			fields := strings.SplitN(entry, " ", 9)
 			change := trackedChange(fields)
-			change.Entry = fields[4] + " " + fields[7]
+			change.Entry, change.Mode = fields[4]+" "+fields[7], fields[5]
 			status.Changes = append(status.Changes, change)
 		} else if entry[0] == 'u' {
 			status.Changes = append(status.Changes, trackedChange(strings.SplitN(entry, " ", 11)))

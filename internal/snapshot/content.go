@@ -79,7 +79,7 @@ func (s scanner) addContent(ctx context.Context, edits *indexEdits, paths []stri
 		switch total += file.Size(); {
 		case total > maxRead || file.Size() > maxReadFile:
 			unread, edits.unstored = append(unread, file), append(edits.unstored, file.path)
-		case file.Size() > largeFile && !s.last.Allowances.spend(file):
+		case file.Size() > largeFile && !s.last().Allowances.spend(file):
 			large, edits.unstored = append(large, file.path), append(edits.unstored, file.path)
 		default:
 			edits.paths = append(edits.paths, file.path)

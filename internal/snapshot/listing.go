@@ -63,6 +63,17 @@ func (s scanner) list(ctx context.Context, digest string) (listing, error) {
 	return l, err
 }
 
+// listPlain is list for an index with nothing to tell of but the store's files.
+func (s scanner) listPlain(entries []git.IndexEntry, digest string) listing {
+	l := listing{Index: digest}
+	for _, entry := range entries {
+		if s.leavesOut(entry.Path) {
+			l.Store = append(l.Store, entry.Path)
+		}
+	}
+	return l
+}
+
 // readStamp reads the indented lines of an entry. If git ever words them otherwise, no file is huge.
 func readStamp(details string) (stamp fileStamp) {
 	_, size, _ := strings.Cut(details, "size: ")

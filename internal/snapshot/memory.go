@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
-// lastSnapshot is what one snapshot of a worktree leaves for the next, so that code
+// lastSnapshot is what one snapshot that git wrote leaves for the next, so that code
 // which has not changed costs one git process. It lies among the objects and
 // goes with them, since it must not name a tree that is gone.
 type lastSnapshot struct {
@@ -31,6 +32,13 @@ func (w *Worktree) lastSnapshotPath() string {
 
 // infoPath names a file of Stateport's own in the folder that git sets aside for such.
 func (w *Worktree) infoPath(name string) string { return w.store.Path(port.Objects, "info", name) }
+
+func (w *Worktree) lastSnapshot() *lastSnapshot {
+	if w.storedObjects() == nil {
+		return &lastSnapshot{}
+	}
+	return readLastSnapshot(w.lastSnapshotPath())
+}
 
 func readLastSnapshot(path string) *lastSnapshot {
 	m := &lastSnapshot{}
@@ -51,36 +59,61 @@ func digestOf(data []byte) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// codeDigest identifies a working copy by its index and the content of each file that
-// differs from it, never by a file's time. It is "" if git would be as quick to ask.
-func (s scanner) codeDigest(changes []git.Change, l listing) string {
+// smallFile is a regular file of at most largeFile bytes.
+type smallFile struct {
+	mode    fs.FileMode
+	content []byte
+}
+
+// readChanged returns the files that may differ from the index, but for those that are gone.
+// It returns nil if one is not small, or if there are so many that git would be as quick to ask.
+func (s scanner) readChanged(changes []git.Change, l listing) map[string]smallFile {
 	const mostFiles, mostBytes = 1000, 4 << 20
 	if len(changes)+len(l.Hidden)+len(l.Sparse) > mostFiles {
-		return ""
+		return nil
 	}
-	var paths []string
+	files, size := map[string]smallFile{}, 0
+	for _, path := range s.changedPaths(changes, l) {
+		name := filepath.Join(s.repo.Root, path)
+		info, err := os.Lstat(name)
+		if err != nil {
+			continue
+		}
+		if !info.Mode().IsRegular() || info.Size() > largeFile || size > mostBytes {
+			return nil
+		}
+		content, err := os.ReadFile(name)
+		if err != nil {
+			return nil
+		}
+		files[path], size = smallFile{info.Mode(), content}, size+len(content)
+	}
+	return files
+}
+
+func (s scanner) changedPaths(changes []git.Change, l listing) (paths []string) {
 	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
 	for _, entry := range s.hiddenEntries(l) {
 		paths = append(paths, pathOf(entry))
 	}
-	all := []byte(l.Index)
-	for _, path := range paths {
-		name := filepath.Join(s.repo.Root, path)
-		info, err := os.Lstat(name)
-		if err != nil {
+	return paths
+}
+
+// codeDigest identifies a working copy by its index and the files that readChanged
+// gave, never by a file's time. It is "" if that gave nil.
+func (s scanner) codeDigest(found *survey, files map[string]smallFile) string {
+	if files == nil {
+		return ""
+	}
+	all := []byte(found.listing.Index)
+	for _, path := range s.changedPaths(found.status.Changes, found.listing) {
+		if file, exists := files[path]; exists {
+			all = append(fmt.Appendf(all, "%q %v %d\n", path, file.mode, len(file.content)), file.content...)
+		} else {
 			all = fmt.Appendf(all, "%q gone\n", path)
-			continue
 		}
-		if !info.Mode().IsRegular() || info.Size() > largeFile || len(all) > mostBytes {
-			return ""
-		}
-		content, err := os.ReadFile(name)
-		if err != nil {
-			return ""
-		}
-		all = append(fmt.Appendf(all, "%q %v %d\n", path, info.Mode(), len(content)), content...)
 	}
 	return digestOf(all)
 }

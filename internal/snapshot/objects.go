@@ -1,13 +1,10 @@
 package snapshot
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -86,32 +83,21 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// addPack reads a pack's index, in version 2 of git's format: a header, 256 running
-// counts, and then the objects' ids, their checksums and their offsets.
 func (stored *inventory) addPack(pack objectFile, length int64) error {
-	const header, idsAt = "\xfftOc\x00\x00\x00\x02", 8 + 256*4
-	index, err := os.ReadFile(pack.path + ".idx")
+	index, err := readPackIndex(pack.path)
 	if err != nil {
 		return err
 	}
-	idSize := len(strings.TrimPrefix(filepath.Base(pack.path), "pack-")) / 2
-	count := 0
-	if len(index) >= idsAt {
-		count = int(binary.BigEndian.Uint32(index[idsAt-4:]))
-	}
-	if !bytes.HasPrefix(index, []byte(header)) || len(index) < idsAt+count*(idSize+8) {
-		return fmt.Errorf("%s.idx is damaged; remove it and its pack", pack.path)
-	}
 	offsets := map[string]int64{}
-	for i := range count {
-		id := hex.EncodeToString(index[idsAt+i*idSize:][:idSize])
-		pack.ids, offsets[id] = append(pack.ids, id), int64(binary.BigEndian.Uint32(index[idsAt+count*(idSize+4)+4*i:]))
+	for i := range index.count {
+		id := hex.EncodeToString(index.id(i))
+		pack.ids, offsets[id] = append(pack.ids, id), index.offset(i)
 	}
 	slices.SortFunc(pack.ids, func(a, b string) int { return cmp.Compare(offsets[b], offsets[a]) })
 	for _, id := range pack.ids {
-		stored.sizes[id], length = length-offsets[id]+int64(idSize+8), offsets[id]
+		stored.sizes[id], length = length-offsets[id]+int64(index.idSize+8), offsets[id]
 	}
-	pack.size += int64(len(index))
+	pack.size += int64(len(index.content))
 	stored.packs = append(stored.packs, pack)
 	return nil
 }

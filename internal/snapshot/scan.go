@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stateport/stateport/internal/git"
 	"github.com/stateport/stateport/port"
@@ -23,7 +24,7 @@ type scanner struct {
 	store string
 	// cache is nil for a nested repository.
 	cache *port.Store
-	last  *lastSnapshot
+	last  func() *lastSnapshot
 	// scratch is an empty folder, once there is a tree to write.
 	scratch string
 }
@@ -35,12 +36,9 @@ type objectFolders struct {
 }
 
 func (w *Worktree) scanner() scanner {
-	s := scanner{repo: w.repo, cache: w.store, last: &lastSnapshot{}}
+	s := scanner{repo: w.repo, cache: w.store, last: sync.OnceValue(w.lastSnapshot)}
 	if below, err := filepath.Rel(w.repo.Root, w.store.Dir()); err == nil && filepath.IsLocal(below) && below != "." {
 		s.store = filepath.ToSlash(below)
-	}
-	if w.storedObjects() != nil {
-		s.last = readLastSnapshot(w.lastSnapshotPath())
 	}
 	return s
 }
@@ -54,8 +52,10 @@ type survey struct {
 	index   indexFile
 	status  git.Status
 	listing listing
-	// digest is the result of codeDigest.
-	digest string
+	// entries is nil unless the index is plain, small and has no huge file.
+	entries []git.IndexEntry
+	// files is the result of readChanged.
+	files map[string]smallFile
 }
 
 // survey writes nothing. It reads git's own index, and starts again if that is replaced meanwhile.
@@ -67,7 +67,7 @@ func (s scanner) survey(ctx context.Context) (*survey, error) {
 		if err != nil {
 			return nil, err
 		}
-		status, l, err := s.status(ctx, digestOf(index.content), s.last.Listing)
+		status, l, entries, err := s.compareWith(ctx, index)
 		if err != nil {
 			return nil, err
 		}
@@ -77,17 +77,27 @@ func (s scanner) survey(ctx context.Context) (*survey, error) {
 		status.Changes = slices.DeleteFunc(append(status.Changes, l.hugeChanges(s.repo.Root)...), func(change git.Change) bool {
 			return s.leavesOut(change.Path) || change.Untracked() && s.holdsWorktree(change.Path)
 		})
-		return &survey{index: index, status: status, listing: l, digest: s.codeDigest(status.Changes, l)}, nil
+		return &survey{index: index, status: status, listing: l, entries: entries, files: s.readChanged(status.Changes, l)}, nil
 	}
 	return nil, errors.New("git's index kept changing")
 }
 
-// knownTree returns the stored tree that the working copy is the same as, or "".
+// compareWith returns the working copy's status, the listing of the index, and its entries if it is plain.
+func (s scanner) compareWith(ctx context.Context, index indexFile) (status git.Status, l listing, entries []git.IndexEntry, err error) {
+	if entries = index.plainEntries(); entries == nil {
+		status, l, err = s.status(ctx, digestOf(index.content), s.last().Listing)
+		return status, l, nil, err
+	}
+	status, err = s.repo.Status(ctx)
+	return status, s.listPlain(entries, digestOf(index.content)), entries, err
+}
+
+// knownTree returns the tree that git last stored, if the working copy is still the same, or else "".
 func (s scanner) knownTree(found *survey) string {
-	if found.digest == "" || found.digest != s.last.Code {
+	if found.files == nil || s.codeDigest(found, found.files) != s.last().Code {
 		return ""
 	}
-	return s.last.Tree
+	return s.last().Tree
 }
 
 // writeTree returns the working copy's tree, and the edits that made it from the index.
@@ -136,6 +146,17 @@ func readIndex(path string) (indexFile, error) {
 	return indexFile{content, info}, err
 }
 
+func (f indexFile) plainEntries() []git.IndexEntry {
+	if len(f.content) > maxDirectIndex {
+		return nil
+	}
+	entries := git.PlainIndexEntries(f.content)
+	if slices.ContainsFunc(entries, func(entry git.IndexEntry) bool { return entry.Size > maxReadFile }) {
+		return nil
+	}
+	return entries
+}
+
 func (f indexFile) isStill(path string) bool {
 	now, err := os.Stat(path)
 	if err != nil || f.info == nil {
@@ -162,7 +183,7 @@ func (s scanner) scanNested(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	nested := scanner{repo: repo, scratch: scratch, last: &lastSnapshot{}}
+	nested := scanner{repo: repo, scratch: scratch, last: sync.OnceValue(func() *lastSnapshot { return &lastSnapshot{} })}
 	found, err := nested.survey(ctx)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)

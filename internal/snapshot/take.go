@@ -65,7 +65,7 @@ func (w *Worktree) RefuseHome(ctx context.Context) error {
 	return ErrHome
 }
 
-// begin surveys the working copy. The Capture has its tree if that is the one stored last.
+// begin surveys the working copy. The Capture has no tree yet.
 func (w *Worktree) begin(ctx context.Context) (scanner, *survey, *Capture, error) {
 	if err := w.RefuseHome(ctx); err != nil {
 		return scanner{}, nil, nil, err
@@ -75,7 +75,7 @@ func (w *Worktree) begin(ctx context.Context) (scanner, *survey, *Capture, error
 	if err != nil {
 		return s, nil, nil, err
 	}
-	return s, found, &Capture{Tree: s.knownTree(found), Status: found.status, Trees: w.Trees()}, nil
+	return s, found, &Capture{Status: found.status, Trees: w.Trees()}, nil
 }
 
 // Peek reads the working copy and stores nothing; the caller closes the Capture.
@@ -85,15 +85,23 @@ func (w *Worktree) Peek(ctx context.Context) (*Capture, error) {
 		return nil, nil
 	}
 	s, found, seen, err := w.begin(ctx)
-	if err != nil || seen.Tree != "" {
+	if err != nil {
 		return seen, err
+	}
+	if direct := s.planDirect(found); direct != nil {
+		seen.Trees.unwritten, seen.Trees.listed = map[string][]byte{}, map[string]folder{}
+		seen.Tree = direct.write(func(id string, object []byte) { seen.Trees.unwritten[id] = object })
+		return seen, nil
+	}
+	if seen.Tree = s.knownTree(found); seen.Tree != "" {
+		return seen, nil
 	}
 	if s.scratch, err = w.scratch(); err != nil {
 		return seen, err
 	}
-	s.last.Allowances = nil
+	s.last().Allowances = nil
 	seen.scratch = s.scratch
-	seen.Trees = &Trees{git: w.repo.With(alternates(append(w.storedObjects(), s.scratch)...))}
+	seen.Trees = w.treesIn(append(w.storedObjects(), s.scratch)...)
 	seen.Tree, _, err = s.writeTree(ctx, found, objectFolders{write: s.scratch, read: append(w.storedObjects(), objectsOf(w.repo))})
 	return seen, err
 }
@@ -115,31 +123,50 @@ func (w *Worktree) Take(ctx context.Context) (*Capture, error) {
 	defer lock.Close()
 
 	s, found, taken, err := w.begin(ctx)
-	if err != nil || taken.Tree != "" {
-		return taken, err
+	if err != nil {
+		return nil, err
 	}
+	if direct := s.planDirect(found); direct != nil {
+		taken.Tree, err = w.storeDirect(direct, objects)
+	} else if taken.Tree = s.knownTree(found); taken.Tree == "" {
+		taken.Tree, taken.Unstored, err = w.storeWithGit(ctx, s, found, objects)
+	}
+	return taken, err
+}
+
+func (w *Worktree) storeDirect(direct *directTree, objects string) (tree string, err error) {
+	writer := &objectWriter{dir: objects}
+	if tree = direct.write(writer.write); writer.err != nil {
+		return "", writer.err
+	}
+	w.logTaken(tree, writer.bytes)
+	w.store.BackUpAdded(port.Objects, writer.written)
+	return tree, nil
+}
+
+func (w *Worktree) storeWithGit(ctx context.Context, s scanner, found *survey, objects string) (tree string, unstored []string, err error) {
 	if s.scratch, err = w.scratch(); err != nil {
-		return taken, err
+		return "", nil, err
 	}
 	defer removeAll(s.scratch)
-	if s.last.Allowances == nil {
-		s.last.Allowances = allowances{}
+	last := s.last()
+	if last.Allowances == nil {
+		last.Allowances = allowances{}
 	}
 	// With no alternate, git writes our own copy of every tree and uncommitted
 	// file, which nothing that happens to the user's repository can take away.
 	tree, edits, err := s.writeTree(ctx, found, objectFolders{write: objects})
 	if err != nil {
-		return taken, err
+		return "", nil, err
 	}
-	taken.Tree, taken.Unstored = tree, edits.unstored
-	s.last.Listing, s.last.Tree, s.last.Code = found.listing, tree, ""
-	if edits.unstored == nil && s.codeDigest(found.status.Changes, found.listing) == found.digest { // else a file changed while git read it
-		s.last.Code = found.digest
+	last.Listing, last.Tree, last.Code = found.listing, tree, s.codeDigest(found, found.files)
+	if edits.unstored != nil || s.codeDigest(found, s.readChanged(found.status.Changes, found.listing)) != last.Code { // a file changed while git read it
+		last.Code = ""
 	}
-	s.last.save(w.lastSnapshotPath())
-	w.logTaken(tree, edits.storedBytes)
+	last.save(w.lastSnapshotPath())
+	w.logTaken(tree, max(edits.storedBytes, 1))
 	w.store.BackUp(port.Objects)
-	return taken, nil
+	return tree, edits.unstored, nil
 }
 
 func (w *Worktree) claimObjects() (string, error) {

@@ -13,7 +13,15 @@ import (
 )
 
 // Trees reads snapshots and commits alike.
-type Trees struct{ git *git.Repo }
+type Trees struct {
+	git *git.Repo
+	// objectDirs are the folders that git reads objects from.
+	objectDirs []string
+	// unwritten is set after a [Worktree.Peek] that wrote nothing, and holds its objects by id.
+	// listed then holds the trees that git has been asked for.
+	unwritten map[string][]byte
+	listed    map[string]folder
+}
 
 // Git returns the worktree, set up so that its commands can read the snapshots too.
 func (t *Trees) Git() *git.Repo { return t.git }
@@ -23,7 +31,11 @@ func (w *Worktree) Trees() *Trees {
 	if w.repo == nil {
 		return nil
 	}
-	return &Trees{git: w.repo.With(alternates(w.storedObjects()...))}
+	return w.treesIn(w.storedObjects()...)
+}
+
+func (w *Worktree) treesIn(dirs ...string) *Trees {
+	return &Trees{git: w.repo.With(alternates(dirs...)), objectDirs: append(dirs, objectsOf(w.repo))}
 }
 
 // storedObjects returns the store's object folder, unless it came through git.
@@ -57,6 +69,16 @@ func (t *Trees) Diff(ctx context.Context, from, to string) ([]Difference, error)
 	if from == to {
 		return nil, nil
 	}
+	if differences, ok := t.compare(from, to); ok && from != "" && to != "" {
+		return differences, nil
+	}
+	if t.unwritten[to] != nil {
+		if err := t.list(ctx, from); err != nil {
+			return nil, err
+		}
+		differences, _ := t.compare(from, to) // both are now in memory
+		return differences, nil
+	}
 	out, err := t.git.Output(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--name-status", from, to)
 	var differences []Difference
 	for pair := range slices.Chunk(git.Split(out), 2) {
@@ -78,6 +100,9 @@ func Paths(differences []Difference) []string {
 func (t *Trees) Blobs(ctx context.Context, tree string, paths []string) (map[string]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
+	}
+	if blobs, ok := t.lookUp(tree, paths); ok && tree != "" {
+		return blobs, nil
 	}
 	const mostArguments = 100
 	args := []string{"ls-tree", "-z", "-t", tree, "--"}

@@ -50,7 +50,7 @@ type UpkeepResult struct {
 	More bool
 }
 
-// taken is a line in the log of recent snapshots. Its bytes are 0 once upkeep has seen it.
+// taken is a line in the log of recent snapshots. Its bytes are 0 if it stored nothing, or once upkeep has seen it.
 type taken struct {
 	Use
 	bytes int64
@@ -61,7 +61,7 @@ func (t taken) String() string { return fmt.Sprintln(t.At.Unix(), t.Tree, t.byte
 // logTaken may fail: upkeep then comes later, and spares the objects for leftoverAge only.
 func (w *Worktree) logTaken(tree string, bytes int64) {
 	if log, err := os.OpenFile(w.infoPath("taken"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = log.WriteString(taken{Use{tree, time.Now()}, max(bytes, 1)}.String())
+		_, _ = log.WriteString(taken{Use{tree, time.Now()}, bytes}.String())
 		_ = log.Close()
 	}
 }
