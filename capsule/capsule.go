@@ -44,15 +44,24 @@ func (e *BudgetError) Error() string {
 
 // Render writes the capsule for a state. Every target is told the same facts.
 func Render(state *timeline.State, present Present, opts Options) (Capsule, error) {
-	target, err := findTarget(opts.Target)
-	if err != nil {
-		return Capsule{}, err
-	}
+	return Prepare(state, opts)(present)
+}
+
+// Prepare is Render in two steps. It weighs and counts the conversation, which is
+// most of the work, so that a caller can look at the code meanwhile.
+func Prepare(state *timeline.State, opts Options) (render func(Present) (Capsule, error)) {
 	limit := size{tokens: cmp.Or(opts.Budget, DefaultBudget), bytes: cmp.Or(opts.MaxBytes, math.MaxInt32)}
-	d := compose(state, present, min(limit.tokens, limit.bytes))
-	chosen := choose(d, limit)
-	if chosen == nil {
-		return Capsule{}, &BudgetError{Budget: limit.tokens, Least: Tokens(newChoice(d).render(target))}
+	prepared := newDraft(state, min(limit.tokens, limit.bytes))
+	return func(present Present) (Capsule, error) {
+		target, err := findTarget(opts.Target)
+		if err != nil {
+			return Capsule{}, err
+		}
+		d := prepared.with(present)
+		chosen := choose(d, limit)
+		if chosen == nil {
+			return Capsule{}, &BudgetError{Budget: limit.tokens, Least: Tokens(newChoice(d).render(target))}
+		}
+		return Capsule{Text: chosen.render(target), Omitted: chosen.omitted()}, nil
 	}
-	return Capsule{Text: chosen.render(target), Omitted: chosen.omitted()}, nil
 }

@@ -168,7 +168,9 @@ func (c *choice) largestAdvice() (largest size) {
 	return largest
 }
 
-func (c *choice) measure(text string) size { return size{tokens: Tokens(text), bytes: len(text)} }
+func (c *choice) measure(text string) size {
+	return size{tokens: c.draft.counter.Count(text), bytes: len(text)}
+}
 
 func (c *choice) hasSection(s section) bool {
 	return slices.ContainsFunc(c.draft.groups, func(g *group) bool { return g.section == s && len(c.picks[g]) > 0 })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stateport/stateport/internal/o200k"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -113,19 +114,31 @@ type draft struct {
 	state   *timeline.State
 	present Present
 	digest  *digest
+	counter *o200k.Counter
 	// groups is in the order of keeping.
 	groups []*group
 	// showAll is the command that shows what was left out.
 	showAll string
 }
 
-func compose(state *timeline.State, present Present, budget int) *draft {
-	d := &draft{state: state, present: present, digest: newDigest(state.Dialogue, budget), showAll: "stateport list"}
+// newDraft has what depends on the state alone, and has counted the excerpts that are sure to be offered.
+func newDraft(state *timeline.State, budget int) draft {
+	d := draft{state: state, digest: newDigest(state.Dialogue, budget), showAll: "stateport list", counter: &o200k.Counter{}}
 	if state.Port != nil {
 		d.showAll = fmt.Sprintf("stateport timeline %s --all", state.Port.ID)
 	}
-	ownDecisions, otherDecisions := d.marks(decidedSection, "stateport list decisions", state.Decisions)
-	ownFailures, otherFailures := d.marks(failedSection, "stateport list failures", state.Failures)
+	for i := 0; i < len(d.digest.excerpts) && budget > 0; i++ {
+		e := d.digest.excerpts[i]
+		budget -= d.counter.Count(" " + e.message.passages[e.index].text)
+	}
+	return d
+}
+
+// with returns the whole draft, for the code as it is.
+func (d draft) with(present Present) *draft {
+	d.present = present
+	ownDecisions, otherDecisions := d.marks(decidedSection, "stateport list decisions", d.state.Decisions)
+	ownFailures, otherFailures := d.marks(failedSection, "stateport list failures", d.state.Failures)
 	doubtfulChecks, otherChecks := d.checks()
 	openSteps, stepsOver := d.plan()
 	d.groups = slices.Concat(d.opening(), []*group{
@@ -139,5 +152,5 @@ func compose(state *timeline.State, present Present, budget int) *draft {
 			g.listedBy = "stateport list"
 		}
 	}
-	return d
+	return &d
 }

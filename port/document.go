@@ -79,15 +79,25 @@ func (d *document) takeTimeline() error {
 	return nil
 }
 
-func splitDocument(data []byte) *document {
+// splitFile returns the header, as a JSON object, and the lines of the timeline. It reports
+// false unless the checksum shows the file to be just as Stateport wrote it.
+func splitFile(data []byte) (head, events []byte, intact bool) {
 	end := len(data) - trailerLength
 	if end < 0 || string(data[end:]) != fmt.Sprintf(trailerFormat, crc32.ChecksumIEEE(data[:end])) {
-		return nil
+		return nil, nil, false
 	}
 	head, rest, opened := bytes.Cut(data[:end], []byte(",\n"+timelineOpening))
 	events, closed := bytes.CutSuffix(rest, []byte(timelineClosing))
+	if !opened || !closed {
+		return nil, nil, false
+	}
+	return append(slices.Clip(head), '}'), events, true
+}
+
+func splitDocument(data []byte) *document {
+	head, events, intact := splitFile(data)
 	doc := &document{events: events}
-	if !opened || !closed || json.Unmarshal(append(slices.Clip(head), '}'), &doc.header) != nil || doc.version() < schemaVersion {
+	if !intact || json.Unmarshal(head, &doc.header) != nil || doc.version() < schemaVersion {
 		return nil
 	}
 	return doc
@@ -167,40 +177,42 @@ func (d *document) last() (*timeline.Event, error) {
 }
 
 // decode returns the whole port, checked.
-func (d *document) decode(id string) (*timeline.Port, error) { return d.decodeWith(id, json.Unmarshal) }
-
-func (d *document) decodeWith(id string, unmarshal func([]byte, any) error) (*timeline.Port, error) {
+func (d *document) decode(id string) (*timeline.Port, error) {
 	p, err := d.head(id)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		p.Events, err = decodeEvents(d.events, json.Unmarshal)
 	}
-	if bytes.Count(d.events, []byte(eventSeparator)) >= maxEvents+endingEvents {
+	return p, err
+}
+
+// decodeEvents checks the events of a timeline's text.
+func decodeEvents(text []byte, unmarshal func([]byte, any) error) ([]*timeline.Event, error) {
+	count := bytes.Count(text, []byte("\n")) + 1
+	if count > maxEvents+endingEvents {
 		return nil, errTooManyEvents
-	}
-	lines := d.lines()
-	if len(lines) == 0 {
+	} else if len(text) == 0 {
 		return nil, errors.New("its timeline is empty")
 	}
-	p.Events = make([]*timeline.Event, 0, len(lines))
-	for _, line := range lines {
-		e, previous := &timeline.Event{}, 0
-		if len(p.Events) > 0 {
-			previous = timeline.EventNumber(p.Last().EventID)
-		}
+	events, previous := make([]*timeline.Event, 0, count), 0
+	for line := range bytes.SplitSeq(text, []byte(eventSeparator)) {
+		e := &timeline.Event{}
 		if err := cmp.Or(unmarshal(line, e), validateEvent(e, previous)); err != nil {
-			return nil, fmt.Errorf("event %d: %w", len(p.Events)+1, err)
+			return nil, fmt.Errorf("event %d: %w", len(events)+1, err)
 		}
-		p.Events = append(p.Events, e)
+		events, previous = append(events, e), timeline.EventNumber(e.EventID)
 	}
-	return p, nil
+	return events, nil
+}
+
+// storedHeader is what a port's file has before its timeline.
+type storedHeader struct {
+	SchemaVersion int `json:"schema_version"`
+	*timeline.Port
 }
 
 // newDocument returns a document with the port's header and no events.
 func newDocument(p *timeline.Port) (*document, error) {
-	head, err := marshal(struct {
-		SchemaVersion int `json:"schema_version"`
-		*timeline.Port
-	}{schemaVersion, p})
+	head, err := marshal(storedHeader{schemaVersion, p})
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package port
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -27,7 +28,7 @@ type File struct {
 
 // Files lists the store's own ports and then this worktree's shared ones, each
 // in order of id, and what it had to pass over. known may be nil, or give for a
-// path the File of an earlier call, which saves asking the file system about it.
+// path the size and time of an earlier call, which saves asking the file system about it.
 func (s *Store) Files(known func(path string) (File, bool)) ([]File, []*Problem) {
 	go s.Owned() // asks git what it tracks, while the folders are listed
 	own, problems := listFiles(s.path(portsDir), maxPortSize, known)
@@ -61,7 +62,7 @@ func listFiles(dir string, limit int64, known func(string) (File, bool)) (files 
 		path := dir + string(filepath.Separator) + ids[i] + ".json"
 		if known != nil {
 			if file, ok := known(path); ok {
-				files[i] = file
+				files[i] = File{ID: ids[i], Path: path, Size: file.Size, Modified: file.Modified, limit: limit}
 				return
 			}
 		}
@@ -92,33 +93,51 @@ func (f File) Read() (*timeline.Port, []Line, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	p, events, intact := f.decodeOwn(data)
+	if p == nil {
+		if p, events, intact, err = f.decodeAny(data); err != nil {
+			return nil, nil, err
+		}
+	}
+	lines, offset := make([]Line, 0, len(p.Events)), len(data)-trailerLength-len(timelineClosing)-len(events)
+	for text := range bytes.SplitSeq(events, []byte(eventSeparator)) {
+		line := Line{Text: text}
+		if intact {
+			line.Offset = int64(offset)
+		}
+		lines, offset = append(lines, line), offset+len(text)+len(eventSeparator)
+	}
+	return p, lines, nil
+}
+
+// decodeOwn is a quicker decodeAny for a file that is just as this version wrote it on this machine. For any other it returns no port.
+func (f File) decodeOwn(data []byte) (p *timeline.Port, events []byte, intact bool) {
+	head, events, intact := splitFile(data)
+	header := storedHeader{Port: &timeline.Port{}}
+	if f.Shared || !intact || unmarshalOwn(head, &header) != nil || header.SchemaVersion != schemaVersion || validatePort(header.Port, f.ID) != nil {
+		return nil, nil, false
+	}
+	var err error
+	if header.Events, err = decodeEvents(events, unmarshalOwn); err != nil {
+		return nil, nil, false
+	}
+	header.Shared = false
+	return header.Port, events, true
+}
+
+// decodeAny also returns the text of the timeline, and whether that is the file's own.
+func (f File) decodeAny(data []byte) (p *timeline.Port, events []byte, intact bool, err error) {
 	doc, intact, err := parseDocument(data)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, false, err
 	}
 	if f.Shared {
 		doc.header.remove("agent_sessions") // never used, and costly to decode if there are millions
 	}
-	unmarshal := json.Unmarshal
-	if intact && !f.Shared {
-		unmarshal = unmarshalOwn
-	}
-	p, err := doc.decodeWith(f.ID, unmarshal)
-	if err != nil {
-		return nil, nil, err
-	}
-	if f.Shared {
+	if p, err = doc.decode(f.ID); err == nil && f.Shared {
 		markShared(p)
 	}
-	lines, offset := make([]Line, len(p.Events)), len(data)-trailerLength-len(timelineClosing)-len(doc.events)
-	for i, text := range doc.lines() {
-		lines[i].Text = text
-		if intact {
-			lines[i].Offset = int64(offset)
-		}
-		offset += len(text) + len(eventSeparator)
-	}
-	return p, lines, nil
+	return p, doc.events, intact, err
 }
 
 // Decode returns the event of a line that Read gave. The event may share memory with the line.

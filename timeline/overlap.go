@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -19,54 +20,86 @@ const (
 	maxCompared = 4 << 10
 )
 
-// wordsOf leaves out file names, since edits are better evidence of those. A
-// script that is written without spaces gives each pair of neighbouring characters.
 func wordsOf(texts ...string) words {
 	set := words{}
-	for _, text := range texts {
-		for _, word := range splitWords(text) {
-			letters := []rune(word)
-			if !slices.ContainsFunc(letters, isUnspaced) {
-				if len(letters) >= shortestWord {
-					set[string(letters[:min(len(letters), stemLength)])] = true
-				}
-				continue
-			}
-			for i := 1; i < len(letters); i++ {
-				set[string(letters[i-1:i+1])] = true
-			}
-		}
+	for stem := range stems(texts) {
+		set[stem] = true
 	}
 	return set
 }
 
-func splitWords(text string) (all []string) {
-	for field := range strings.FieldsSeq(strings.ToLower(text[:min(len(text), maxCompared)])) {
-		if isFileName := strings.ContainsAny(strings.TrimRight(field, ".,:;!?)\"'`"), "./") && !strings.ContainsFunc(field, isUnspaced); !isFileName {
-			all = append(all, strings.FieldsFunc(field, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })...)
+// stems yields the stem of each longer word. A script that is written
+// without spaces gives each pair of neighbouring characters.
+func stems(texts []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, text := range texts {
+			for word := range splitWords(text) {
+				if !strings.ContainsFunc(word, isUnspaced) {
+					if utf8.RuneCountInString(word) >= shortestWord && !yield(firstLetters(word, stemLength)) {
+						return
+					}
+					continue
+				}
+				for at := range word {
+					if pair := firstLetters(word[at:], 2); utf8.RuneCountInString(pair) == 2 && !yield(pair) {
+						return
+					}
+				}
+			}
 		}
 	}
-	return all
+}
+
+func firstLetters(word string, count int) string {
+	for at := range word {
+		if count--; count < 0 {
+			return word[:at]
+		}
+	}
+	return word
+}
+
+// splitWords leaves out file names, since edits are better evidence of those.
+func splitWords(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for field := range strings.FieldsSeq(strings.ToLower(text[:min(len(text), maxCompared)])) {
+			if isFileName(field) {
+				continue
+			}
+			for word := range strings.FieldsFuncSeq(field, partsWords) {
+				if !yield(word) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func isFileName(field string) bool {
+	at := strings.IndexFunc(field, func(r rune) bool { return r == '.' || r == '/' })
+	return at >= 0 && strings.TrimRight(field[at:], ".,:;!?)\"'`") != "" && !strings.ContainsFunc(field, isUnspaced)
+}
+
+func partsWords(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
 }
 
 func isUnspaced(r rune) bool {
 	return r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
-// shared counts the words that the other set has too.
-func (w words) shared(other words) (n int) {
-	for word := range w {
-		if other[word] {
-			n++
+// mostlyIn reports whether the texts have more than half of these words, and at least the given number.
+func (w words) mostlyIn(least int, texts ...string) bool {
+	if len(w) < least {
+		return false
+	}
+	shared := words{}
+	for stem := range stems(texts) {
+		if w[stem] {
+			shared[stem] = true
 		}
 	}
-	return n
-}
-
-// mostlyIn reports whether the other set has more than half of these words, and at least the given number.
-func (w words) mostlyIn(other words, least int) bool {
-	n := w.shared(other)
-	return n >= least && 2*n > len(w)
+	return len(shared) >= least && 2*len(shared) > len(w)
 }
 
 // statesSubject reports whether a prompt is long enough to say what it is about.
@@ -88,8 +121,8 @@ func saysGoOn(prompt string) bool {
 
 // names reports whether a text has the name among its words.
 func names(text, name string) bool {
-	for _, word := range splitWords(text) {
-		if slices.Contains(strings.FieldsFunc(word, isUnspaced), name) {
+	for word := range splitWords(text) {
+		if strings.Contains(word, name) && slices.Contains(strings.FieldsFunc(word, isUnspaced), name) {
 			return true
 		}
 	}

@@ -150,14 +150,13 @@ func (h *History) gatherEvidence(parent, child *Port) evidence {
 	}
 	e.sharedFiles, e.otherFiles = compareFiles(mine.files, theirs)
 	e.terse, e.saysGoOn = !statesSubject(mine.request.Text), saysGoOn(mine.request.Text)
-	asked := wordsOf(mine.request.Text)
 	authors := map[string]bool{}
 	for _, event := range before {
 		if event.Type == Prompt && !authors[event.Author] {
 			authors[event.Author], e.namesAgent = true, e.namesAgent || names(mine.request.Text, event.Author)
 		}
 	}
-	e.sharedWords = wordsOf(subjectOf(before)).mostlyIn(wordsOf(mine.request.Text, mine.firstWords), 2) || asked.mostlyIn(wordsOf(latestWords(before)...), 3)
+	e.sharedWords = wordsOf(subjectOf(before)).mostlyIn(2, mine.request.Text, mine.firstWords) || wordsOf(mine.request.Text).mostlyIn(3, latestWords(before)...)
 	return e
 }
 

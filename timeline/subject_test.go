@@ -68,7 +68,7 @@ func TestSharedWordsNeedNoListOfWords(t *testing.T) {
 		{"修复重复扣款", "给设置页面添加深色主题", false},
 		{"Fix pay/retry.go and main.go", "Format pay/retry.go and main.go", false},
 	} {
-		if got := wordsOf(c.title).mostlyIn(wordsOf(c.later), 2); got != c.want {
+		if got := wordsOf(c.title).mostlyIn(2, c.later); got != c.want {
 			t.Errorf("%q in %q: got %v", c.title, c.later, got)
 		}
 	}

@@ -122,9 +122,8 @@ func (h *History) heir(p *Port, sure bool) *Port {
 // About returns the one thread that a prompt points to, by its title's words or
 // by naming the agent that worked on it. It returns nil if none or several do.
 func About(threads []Thread, prompt string) *Thread {
-	asked := wordsOf(prompt)
 	for _, points := range []func(Thread) bool{
-		func(t Thread) bool { return wordsOf(t.Title).mostlyIn(asked, 2) },
+		func(t Thread) bool { return wordsOf(t.Title).mostlyIn(2, prompt) },
 		func(t Thread) bool { return names(prompt, t.Last.Author) },
 	} {
 		if i := slices.IndexFunc(threads, points); i >= 0 && !slices.ContainsFunc(threads[i+1:], points) {

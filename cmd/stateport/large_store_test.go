@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/stateport/stateport/timeline"
 )
 
 // A small store is read whole, so only these tests meet the index as hooks and commands use it.
@@ -84,6 +87,31 @@ func bury(w *workspace) {
 		c.reply(strings.Repeat("It is translated. ", 2000))
 		w.stateport("end", "--done")
 	}
+}
+
+func TestAnOldPortThatIsDamagedInPlaceStopsNoRecording(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.fillAsHooks(12, 100)
+	ports, err := filepath.Glob(filepath.Join(w.dir, ".stateport", "ports", "*.json"))
+	must(t, err)
+	longAgo := time.Now().AddDate(0, -2, 0)
+	for _, path := range ports {
+		must(t, os.Chtimes(path, longAgo, longAgo))
+	}
+	w.stateport("status")
+	newest := ports[len(ports)-1]
+	var header struct {
+		Sessions []timeline.Session `json:"agent_sessions"`
+	}
+	must(t, json.Unmarshal([]byte(w.read(strings.TrimPrefix(newest, w.dir))), &header))
+	must(t, os.Truncate(newest, 1000))
+
+	c := w.chat("claude")
+	c.id = header.Sessions[0].ID
+	c.ask("Round the totals half to even")
+	says(t, w.stateport("capsule"), "Round the totals half to even")
+	says(t, w.stateport("status"), filepath.Base(newest)+" cannot be read")
 }
 
 func TestOldConversationKeepsItsThreadInALargeStore(t *testing.T) {

@@ -5,7 +5,9 @@ package atomicfile
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
+	"slices"
 )
 
 // Write replaces path with the parts, joined, and gives it the mode. Once it
@@ -18,11 +20,20 @@ func Write(path string, mode fs.FileMode, parts ...[]byte) error {
 // WriteUnsynced is Write for a private file that can be made again: it does not
 // wait for the disk. The temporary file is a dot file in scratch.
 func WriteUnsynced(path, scratch string, data []byte) error {
+	return StreamUnsynced(path, scratch, slices.Values([][]byte{data}))
+}
+
+// StreamUnsynced is WriteUnsynced for content that is made in parts. It keeps none of them.
+func StreamUnsynced(path, scratch string, parts iter.Seq[[]byte]) error {
 	file, err := os.CreateTemp(scratch, ".new-")
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	for part := range parts {
+		if _, err = file.Write(part); err != nil {
+			break
+		}
+	}
 	if err = errors.Join(err, file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}

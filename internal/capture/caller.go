@@ -80,7 +80,7 @@ func OpenInServer(opts engine.Options, getenv func(string) string) (*engine.Engi
 	history, err := r.Ongoing()
 	if err == nil && opts.Conversation == "" {
 		opts.Conversation = cmp.Or(r.ofCallingClient(history), conversationID(host, getenv))
-		history, err = r.headersOf(opts.Conversation)
+		history, err = r.OngoingWith(opts.Conversation)
 	}
 	if err != nil {
 		return nil, err

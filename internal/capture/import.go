@@ -29,7 +29,7 @@ func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string,
 	id := agent.SessionID(host, path)
 	history := timeline.NewHistory(nil)
 	if r.Store().Exists() {
-		if history, err = r.headersOf(id); err != nil {
+		if history, err = r.OngoingWith(id); err != nil {
 			return engine.Imported{}, err
 		}
 	}

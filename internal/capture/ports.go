@@ -166,7 +166,7 @@ func (r *recorder) writePaused(ctx context.Context, history *timeline.History, p
 
 // checkNotOvertaken is called with the store's lock held, before a session is given a new port.
 func (r *recorder) checkNotOvertaken(session timeline.Session) error {
-	history, err := r.headersOf(session.ID)
+	history, err := r.OngoingWith(session.ID)
 	if err == nil && holderOf(history, session.Host, session.ID).session.Revision > session.Revision {
 		return errOvertaken
 	}

@@ -78,16 +78,6 @@ func (r *recorder) latestFollowed(x *index.Index) []string {
 	})
 }
 
-// headersOf returns what Ongoing does, and at least the header of each port that holds a conversation.
-func (r *recorder) headersOf(sessionID string) (*timeline.History, error) {
-	x, err := r.Index()
-	if err != nil {
-		return nil, err
-	}
-	x.Pin(x.Where(func(h *index.Head) bool { return h.Holds(sessionID) })...)
-	return r.Ongoing()
-}
-
 // eventsOf returns a History with all that is recorded of a conversation, in whichever worktree.
 func (r *recorder) eventsOf(sessionID string) (*timeline.History, error) {
 	x, err := r.Index()

@@ -36,7 +36,7 @@ type transcriptReader struct {
 
 func (r *recorder) transcriptReader() transcriptReader {
 	return transcriptReader{recorder: r, recorded: func(events []*timeline.Event) map[string]bool {
-		x, err := r.Index()
+		x, err := r.IndexToWrite()
 		if err != nil {
 			return nil // without a store nothing is recorded
 		}

@@ -29,11 +29,17 @@ type Situation struct {
 
 	// recent has the open threads.
 	recent *timeline.History
+	// render is set if a capsule is wanted.
+	render func(capsule.Present) (capsule.Capsule, error)
 }
 
 // Situation reads the whole store, the transcripts and the working copy, and writes nothing.
 func (e *Engine) Situation(ctx context.Context, at Place) (*Situation, error) {
-	return e.situation(ctx, func(func() *evidence.Look) (*Situation, error) {
+	return e.situationFromAll(ctx, at, nil)
+}
+
+func (e *Engine) situationFromAll(ctx context.Context, at Place, wanted *capsule.Options) (*Situation, error) {
+	return e.situation(ctx, wanted, func(func() *evidence.Look) (*Situation, error) {
 		history, err := e.History()
 		if err != nil {
 			return nil, err
@@ -45,9 +51,9 @@ func (e *Engine) Situation(ctx context.Context, at Place) (*Situation, error) {
 }
 
 // situationNear is Situation at the end of a port, with only that many of the newest marks of each kind.
-func (e *Engine) situationNear(ctx context.Context, portName string, marks int) (*Situation, error) {
-	return e.situation(ctx, func(look func() *evidence.Look) (*Situation, error) {
-		found, err := e.locate(portName, func(history *timeline.History) *timeline.History {
+func (e *Engine) situationNear(ctx context.Context, req Request, marks int) (*Situation, error) {
+	return e.situation(ctx, &req.Options, func(look func() *evidence.Look) (*Situation, error) {
+		found, err := e.locate(req.Port, func(history *timeline.History) *timeline.History {
 			return e.conversations.WithUnrecorded(ctx, history)
 		})
 		if err != nil {
@@ -62,7 +68,8 @@ func (e *Engine) situationNear(ctx context.Context, portName string, marks int) 
 }
 
 // situation looks at the working copy while read reads the store, and then sets one against the other.
-func (e *Engine) situation(ctx context.Context, read func(look func() *evidence.Look) (*Situation, error)) (*Situation, error) {
+// It also prepares a capsule in the meantime, if one is wanted.
+func (e *Engine) situation(ctx context.Context, wanted *capsule.Options, read func(look func() *evidence.Look) (*Situation, error)) (*Situation, error) {
 	if !e.store.Exists() {
 		return nil, ErrNoStore
 	}
@@ -76,6 +83,9 @@ func (e *Engine) situation(ctx context.Context, read func(look func() *evidence.
 	}()
 	awaitLook := sync.OnceValue(func() *evidence.Look { return <-looked })
 	s, err := read(awaitLook)
+	if err == nil && wanted != nil {
+		s.render = capsule.Prepare(s.State, *wanted)
+	}
 	look := awaitLook()
 	defer look.Close()
 	if err != nil {
@@ -109,9 +119,9 @@ func (e *Engine) Capsule(ctx context.Context, req Request) (*Briefing, error) {
 	}
 	// A mark usually takes more tokens than the first figure, and never fewer than the second.
 	const usualMark, leastMark = 32, 4
-	budget := cmp.Or(req.Budget, e.Config().Budget)
+	req.Budget = cmp.Or(req.Budget, e.Config().Budget)
 	withMarksOf := func(tokens int) (*Briefing, error) {
-		situation, err := e.situationNear(ctx, req.Port, budget/tokens+1)
+		situation, err := e.situationNear(ctx, req, req.Budget/tokens+1)
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +131,7 @@ func (e *Engine) Capsule(ctx context.Context, req Request) (*Briefing, error) {
 	if err != nil || briefing.Present.MoreMarks == 0 {
 		return briefing, err
 	}
-	if isFull := capsule.Tokens(briefing.Text) > budget-2*usualMark || req.MaxBytes > 0 && len(briefing.Text) > req.MaxBytes*9/10; isFull {
+	if isFull := capsule.Tokens(briefing.Text) > req.Budget-2*usualMark || req.MaxBytes > 0 && len(briefing.Text) > req.MaxBytes*9/10; isFull {
 		return briefing, nil
 	}
 	return withMarksOf(leastMark)
@@ -129,7 +139,8 @@ func (e *Engine) Capsule(ctx context.Context, req Request) (*Briefing, error) {
 
 // capsuleFromAll is Capsule with every port read.
 func (e *Engine) capsuleFromAll(ctx context.Context, req Request) (*Briefing, error) {
-	situation, err := e.Situation(ctx, req.Place)
+	req.Budget = cmp.Or(req.Budget, e.Config().Budget)
+	situation, err := e.situationFromAll(ctx, req.Place, &req.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -137,12 +148,11 @@ func (e *Engine) capsuleFromAll(ctx context.Context, req Request) (*Briefing, er
 }
 
 func (e *Engine) render(situation *Situation, req Request) (*Briefing, error) {
-	req.Budget = cmp.Or(req.Budget, e.Config().Budget)
 	for i := range situation.Present.Commits {
 		commit := &situation.Present.Commits[i]
 		commit.Subject = e.Redact(commit.Subject)
 	}
-	rendered, err := capsule.Render(situation.State, situation.Present, req.Options)
+	rendered, err := situation.render(situation.Present)
 	if err != nil {
 		return nil, withBudgetHint(err)
 	}

@@ -63,6 +63,7 @@ type Engine struct {
 	index        *index.Index
 	indexKept    bool
 	keptBranches *evidence.Branches
+	keptBranch   func() string
 	// recovered says that this request brought the store back, and has said so.
 	recovered bool
 
@@ -99,6 +100,7 @@ func Open(opts Options) (*Engine, error) {
 		return nil, err
 	}
 	e.recoverStore()
+	e.keptBranch = sync.OnceValue(e.repo.Branch)
 	e.settings, e.conversations = sync.OnceValues(e.loadSettings), noConversations{e}
 	if opts.Conversations != nil {
 		e.conversations = opts.Conversations(e)
@@ -181,8 +183,11 @@ func (e *Engine) Worktree() string {
 
 // Branch returns the branch that is checked out, and "" on a detached HEAD or without git.
 func (e *Engine) Branch() string {
-	if e.repo == nil {
+	switch {
+	case e.repo == nil:
 		return ""
+	case e.opts.KeepIndex:
+		return e.keptBranch()
 	}
 	return e.repo.Branch()
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/index"
+	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -17,33 +18,71 @@ import (
 
 // Index returns the index of the store as it is now, and warns of each port that it has to pass over.
 func (e *Engine) Index() (*index.Index, error) {
-	if !e.store.Exists() {
+	x, err := e.openIndex(index.Open)
+	if err != nil {
+		return nil, err
+	}
+	e.index = x.Checked()
+	e.warnOfSkipped(e.index.Problems)
+	return e.index, nil
+}
+
+// IndexToWrite is Index for a caller who quotes no old port. See [index.OpenToWrite].
+func (e *Engine) IndexToWrite() (*index.Index, error) {
+	x, err := e.openIndex(index.OpenToWrite)
+	if err == nil {
+		e.warnOfSkipped(x.Problems)
+	}
+	return x, err
+}
+
+func (e *Engine) openIndex(open func(*port.Store, func() bool) *index.Index) (*index.Index, error) {
+	switch {
+	case !e.store.Exists():
 		return nil, ErrNoStore
-	}
-	if e.indexKept {
-		return e.index, nil
-	}
-	if e.index == nil {
+	case e.indexKept:
+	case e.index == nil:
 		began := time.Now()
-		e.index = index.Open(e.store, func() bool { return e.opts.IndexTime > 0 && time.Since(began) > e.opts.IndexTime })
-	} else {
+		e.index = open(e.store, func() bool { return e.opts.IndexTime > 0 && time.Since(began) > e.opts.IndexTime })
+	default:
 		e.index = e.index.Reopen()
 	}
 	e.indexKept = e.opts.KeepIndex
-	for _, problem := range e.index.Problems {
+	return e.index, nil
+}
+
+func (e *Engine) warnOfSkipped(problems []*port.Problem) {
+	for _, problem := range problems {
 		e.Warn("%v; it is skipped and left untouched", problem)
 	}
-	return e.index, nil
 }
 
 // Ongoing returns what is needed to find the port that the caller writes to: the active
 // ports, the caller's own, and those that are named by id or prefix, with their heirs.
 func (e *Engine) Ongoing(names ...string) (*timeline.History, error) {
-	x, err := e.Index()
-	if err != nil {
-		return nil, err
+	return e.ongoing(func(x *index.Index) []string { return e.namedPorts(x, names) })
+}
+
+// OngoingWith is Ongoing, with at least the header of each port that holds a conversation.
+func (e *Engine) OngoingWith(sessionID string) (*timeline.History, error) {
+	return e.ongoing(func(x *index.Index) []string {
+		x.Pin(x.Where(func(h *index.Head) bool { return h.Holds(sessionID) })...)
+		return e.namedPorts(x, nil)
+	})
+}
+
+func (e *Engine) ongoing(others func(*index.Index) []string) (*timeline.History, error) {
+	readFrom := func(x *index.Index, err error) (*timeline.History, error) {
+		if err != nil {
+			return nil, err
+		}
+		return x.Whole(x.WithHeirs(append(others(x), e.conversations.OngoingPorts(x)...)...)...)
 	}
-	return x.Whole(x.WithHeirs(append(e.namedPorts(x, names), e.conversations.OngoingPorts(x)...)...)...)
+	history, err := readFrom(e.IndexToWrite())
+	if _, damaged := errors.AsType[*port.Problem](err); damaged { // an old port, which a checked index passes over
+		return readFrom(e.Index())
+	}
+	return history, err
 }
 
 // Recent is Ongoing, with the threads that may still be open, among which "latest" is chosen.
@@ -83,6 +122,8 @@ type Glimpse struct {
 	History *timeline.History
 	State   *timeline.State
 	Unread  index.Unread
+	// Recent is what [Engine.Recent] returns.
+	Recent *timeline.History
 }
 
 // Glance is Standing without reading the whole store. Of the scope it takes all but the port.
@@ -112,6 +153,7 @@ func (e *Engine) locate(name string, extend func(*timeline.History) *timeline.Hi
 	if err != nil {
 		return nil, err
 	}
+	x.Anticipate()
 	stored, err := e.recentIn(x, name)
 	if err != nil {
 		return nil, err
@@ -153,7 +195,7 @@ func (l *located) fold(scope index.Scope) (Glimpse, error) {
 		history = timeline.NewHistory(ports)
 		l.index.Discard()
 	}
-	return Glimpse{History: history, State: history.Fold(l.engine.view(history.Port(l.portID), l.own)), Unread: unread}, nil
+	return Glimpse{History: history, State: history.Fold(l.engine.view(history.Port(l.portID), l.own)), Unread: unread, Recent: l.recent}, nil
 }
 
 // withEventsOf returns a copy of a port, with copies of the events that a longer version of it has at its end.

@@ -27,9 +27,7 @@ func (e *Engine) History() (*timeline.History, error) {
 	}
 	e.index, e.indexKept = nil, false // so that a large port is not in memory twice
 	history, problems := e.store.Read()
-	for _, problem := range problems {
-		e.Warn("%v; it is skipped and left untouched", problem)
-	}
+	e.warnOfSkipped(problems)
 	return history, nil
 }
 

@@ -44,14 +44,15 @@ func (l *Look) editedUnseen(ctx context.Context, state *timeline.State, run *tim
 	return slices.Compact(changed)
 }
 
-// ignoredAmong returns the paths that git ignores, other than those of the store and of nested worktrees.
+// ignoredAmong returns the paths that snapshots lack because git ignores them, other than those of the store and of nested worktrees.
 func (l *Look) ignoredAmong(ctx context.Context, paths []string) []string {
 	if l.repo == nil {
 		return nil
 	}
 	var unasked []string
+	inTree, _ := l.blobs(ctx, l.tree, paths) // without it git is asked about all
 	for _, path := range paths {
-		if _, asked := l.ignored[path]; !asked {
+		if _, asked := l.ignored[path]; !asked && inTree[path] == "" {
 			l.ignored[path] = false
 			unasked = append(unasked, "./"+path) // so that no name is taken for a pathspec's magic
 		}

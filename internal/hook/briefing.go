@@ -19,6 +19,9 @@ const firstWords = "Stateport records this project's work for the next agent. No
 
 // start handles a conversation that begins, is resumed or has lost its context.
 func (c *call) start(ctx context.Context) error {
+	if _, err := c.e.Index(); err != nil { // the briefing needs the whole index, so the steps before it need not open another
+		return err
+	}
 	if c.conversation.IsDelegated() {
 		return nil
 	}

@@ -23,7 +23,7 @@ func (c *call) hearNeighbours(ctx context.Context) error {
 	if c.memory.NotedAt.Equal(changed) {
 		return nil
 	}
-	x, err := c.e.Index()
+	x, err := c.e.IndexToWrite()
 	if err != nil {
 		return err
 	}

@@ -60,11 +60,13 @@ func (x *Index) Around(scope Scope) (history *timeline.History, unread Unread, e
 // are revised. It may leave out, and counts, an ended task of which no line in a port's file is of interest.
 func (x *Index) Records(ofInterest func(line string) bool) (history *timeline.History, tasksLeftOut int, err error) {
 	s := &selection{Scope: Scope{Progress: true}, index: x, revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
-	for _, e := range x.ordered {
-		s.ports = append(s.ports, &viewedPort{entry: e, seen: math.MaxInt32})
+	ports := make([]viewedPort, len(x.ordered))
+	s.ports = make([]*viewedPort, len(ports))
+	for i, e := range x.ordered {
+		ports[i], s.ports[i] = viewedPort{entry: e, seen: math.MaxInt32}, &ports[i]
 	}
 	leftOut, _ := s.endedTasks(math.MaxInt64)
-	for _, e := range x.ordered {
+	for _, e := range x.holders {
 		for c := range e.eachCopy() {
 			if leftOut[c.subject] && ofInterest(c.line) {
 				delete(leftOut, c.subject)
@@ -112,6 +114,15 @@ func (x *Index) MarkedSince(since time.Time) bool {
 	return false
 }
 
+// Anticipate begins to load what [Index.Around] needs, for a caller who has other work to do first.
+func (x *Index) Anticipate() {
+	for _, f := range x.folders {
+		if !x.isSmall() && slices.ContainsFunc(f.entries, (*entry).lacksDetails) {
+			go f.detailsFile()
+		}
+	}
+}
+
 func (x *Index) loadDetails() {
 	for _, f := range x.folders {
 		if f.loadDetails() {
@@ -125,6 +136,8 @@ type selection struct {
 	Scope
 	index   *Index
 	threads *timeline.History
+	// inThreads gives an entry's port in threads, if it has one.
+	inThreads map[*entry]*timeline.Port
 	// view is the port in view, or nil, and lineage that port and then its ancestors.
 	view    *timeline.Port
 	lineage []*viewedPort
@@ -203,13 +216,17 @@ func (p *viewedPort) has(r row) bool {
 func (x *Index) newSelection(scope Scope, threads *timeline.History) *selection {
 	s := &selection{Scope: scope, index: x, threads: threads, view: threads.Port(scope.Port), revised: map[uint32]bool{}, namedByTask: map[uint32]bool{}}
 	ports, known := make([]viewedPort, len(x.ordered)), make([]bool, len(x.ordered))
+	s.inThreads = map[*entry]*timeline.Port{}
+	for _, p := range threads.Ports() {
+		s.inThreads[x.find(p.ID)] = p
+	}
 	for _, id := range scope.Whole {
-		ports[x.entries[id].place].whole = true
+		ports[x.find(id).place].whole = true
 	}
 	// The fold decides where the lineage ends. The ports that the History left out of it are inherited whole.
 	if lineage := threads.Fold(timeline.View{Port: s.view, Own: scope.Own}).Lineage; lineage != nil {
 		var child *entry
-		for e := x.entries[scope.Port]; e != nil && !known[e.place]; child, e = e, e.parent {
+		for e := x.find(scope.Port); e != nil && !known[e.place]; child, e = e, e.parent {
 			p := &ports[e.place]
 			p.entry, p.inherited, p.seen, known[e.place] = e, uint32(e.last), math.MaxInt32, true
 			if child != nil {

@@ -21,7 +21,7 @@ import (
 const Folder = "index"
 
 // version must rise whenever a summary of the same port would differ.
-const version = 7
+const version = 8
 
 // folder is the index of one folder of ports. The cache has two files for it,
 // "heads" and "details". Each names the stamp of every port that it describes, so
@@ -37,6 +37,8 @@ type folder struct {
 	opened     bool
 	passedOver map[string]bool
 	outOfTime  func() bool
+	// detailsFile returns the content of that file. Another goroutine may call it.
+	detailsFile func() fields
 }
 
 func loadFolder(store *port.Store, dir string) *folder {
@@ -55,28 +57,32 @@ func loadFolder(store *port.Store, dir string) *folder {
 	return f
 }
 
+func (e *entry) lacksDetails() bool { return e.details == "" }
+
 // loadDetails gives every entry its details, and reports whether any had to be read from the port itself.
 func (f *folder) loadDetails() (reread bool) {
-	lacks := func(e *entry) bool { return e.details == "" }
-	if !slices.ContainsFunc(f.entries, lacks) {
+	if !slices.ContainsFunc(f.entries, (*entry).lacksDetails) {
 		return false
 	}
 	entries := f.entries
-	for rest := f.load("details"); rest != ""; {
-		id, stamp, text := rest.text(), rest.stamp(), rest.text()
-		for len(entries) > 0 && entries[0].ID < id {
+	for rest := f.detailsFile(); rest != ""; {
+		id, self, stamp, text := rest.text(), rest.word(), rest.stamp(), rest.text()
+		for len(entries) > 0 && entries[0].self != self && entries[0].ID < id {
 			entries = entries[1:]
 		}
-		if len(entries) > 0 && entries[0].ID == id && entries[0].stamp == stamp {
-			entries[0].details = details(text)
+		if len(entries) > 0 && entries[0].self == self {
+			if entries[0].stamp == stamp {
+				entries[0].details = details(text)
+			}
+			entries = entries[1:]
 		}
 	}
-	missing := slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return !lacks(e) })
+	missing := slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return !e.lacksDetails() })
 	slices.SortFunc(missing, func(a, b *entry) int { return cmp.Compare(b.ended, a.ended) })
 	parallel.Each(len(missing), func(i int) {
 		e := missing[i]
 		if !f.outOfTime() {
-			if fresh, err := summarise(e.file); err == nil {
+			if fresh, err := summarise(e.file, false); err == nil {
 				e.details = fresh.details
 				return
 			}
@@ -106,28 +112,25 @@ func (f *folder) save() {
 		return
 	}
 	f.loadDetails()
-	var heads, details []byte
-	count := 0
-	for _, e := range f.entries {
-		if e.stamp == (Stamp{}) {
-			continue
-		}
-		heads, count = e.appendHead(appendStamp(heads, e.stamp)), count+1
-		heads = appendText(appendText(appendText(heads, e.headerJSON), e.ends), e.copies)
-		details = appendText(appendStamp(appendText(details, e.ID), e.stamp), e.details)
+	stamped := slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return e.stamp == Stamp{} })
+	f.write("details", nil, stamped, func(to []byte, e *entry) []byte {
+		return appendText(appendStamp(appendWord(appendText(to, e.ID), e.self), e.stamp), e.details)
+	})
+	f.write("heads", appendNumber(nil, len(stamped)), stamped, func(to []byte, e *entry) []byte {
+		return appendText(appendText(appendText(e.appendHead(appendStamp(to, e.stamp)), e.headerJSON), e.ends), e.copies)
+	})
+	for _, e := range stamped {
 		e.saved = true
 	}
-	f.write("details", details)
-	f.write("heads", append(appendNumber(nil, count), heads...))
 	f.obsolete = false
 }
 
 func appendStamp(to []byte, s Stamp) []byte {
-	return appendFlag(appendNumber(appendNumber(to, s.Size), s.Modified), s.Shared)
+	return appendFlag(appendWord(appendNumber(to, s.Size), uint64(s.Modified)), s.Shared)
 }
 
 func (f *fields) stamp() Stamp {
-	return Stamp{Size: f.number(), Modified: f.number(), Shared: f.flag()}
+	return Stamp{Size: f.number(), Modified: int64(f.word()), Shared: f.flag()}
 }
 
 // path names a file of the cache after the folder, since each worktree has its own shared ports.
@@ -142,20 +145,34 @@ func (f *folder) load(name string) fields {
 	}
 	data, err := contents(f.path(name))
 	end := len(data) - crc32.Size
-	if err != nil || end <= 0 || binary.BigEndian.Uint32(data[end:]) != checksum(data[:end]) {
+	if err != nil || end <= 0 || binary.BigEndian.Uint32(data[end:]) != crc32.Update(emptySum(), crc32.IEEETable, data[:end]) {
 		return ""
 	}
 	return fields(unsafe.String(&data[0], end)) // nothing else has the bytes
 }
 
-func (f *folder) write(name string, content []byte) {
-	if dir, err := f.store.Folder(port.Cache, Folder); err == nil {
-		_ = atomicfile.WriteUnsynced(f.path(name), dir, binary.BigEndian.AppendUint32(content, checksum(content)))
+// write replaces a file of the cache with an opening, what describe appends for each entry, and a checksum.
+func (f *folder) write(name string, opening []byte, entries []*entry, describe func([]byte, *entry) []byte) {
+	const partSize = 256 << 10
+	dir, err := f.store.Folder(port.Cache, Folder)
+	if err != nil {
+		return
 	}
+	_ = atomicfile.StreamUnsynced(f.path(name), dir, func(yield func([]byte) bool) {
+		part, sum := opening, emptySum()
+		for _, e := range entries {
+			if part = describe(part, e); len(part) >= partSize {
+				if !yield(part) {
+					return
+				}
+				part, sum = part[:0], crc32.Update(sum, crc32.IEEETable, part)
+			}
+		}
+		yield(binary.BigEndian.AppendUint32(part, crc32.Update(sum, crc32.IEEETable, part)))
+	})
 }
 
-// checksum also fails a file from another version, or from a build whose ports have other fields.
-func checksum(content []byte) uint32 {
-	build := fmt.Sprintf("%d %+v %+v %+v", version, timeline.Port{}, timeline.Parent{}, timeline.Session{})
-	return crc32.Update(hash(build), crc32.IEEETable, content)
+// emptySum begins every checksum. It fails a file from another version, or from a build whose ports have other fields.
+func emptySum() uint32 {
+	return hash(fmt.Sprintf("%d %+v %+v %+v", version, timeline.Port{}, timeline.Parent{}, timeline.Session{}))
 }

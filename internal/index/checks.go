@@ -121,7 +121,7 @@ func (s *selection) linesNeeded() map[uint32]bool {
 	needed := s.namedByTask
 	var lastOther run
 	for _, p := range s.ports {
-		inView := p.file.ID == s.Port
+		inView := len(s.lineage) > 0 && p == s.lineage[0]
 		if !inView && p.wanted == nil && p.ended < lastOther.floor {
 			continue
 		}
@@ -162,7 +162,7 @@ func (s *selection) linesThatFailed(needed map[uint32]bool, since int64) map[uin
 }
 
 func (s *selection) isOnSubject(p *viewedPort) bool {
-	if head := s.threads.Port(p.file.ID); head != nil {
+	if head := s.inThreads[p.entry]; head != nil {
 		return s.subject()[p.file.ID] || head.SameSubject(s.view)
 	}
 	return p.Title == s.view.Title || p.Title == s.lineage[0].Title

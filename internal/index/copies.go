@@ -71,8 +71,8 @@ func copiesOf(events []*timeline.Event, lines []port.Line, floors []int64) field
 		default:
 			continue
 		}
-		copies = appendText(appendNumber(appendNumber(copies, int(c.role)), int64(c.subject)), c.status)
-		copies = appendText(appendNumber(appendNumber(appendFlag(copies, c.linked), int(c.number)), c.floor), c.line)
+		copies = appendText(appendWord(appendNumber(copies, int(c.role)), c.subject), c.status)
+		copies = appendText(appendWord(appendNumber(appendFlag(copies, c.linked), int(c.number)), uint64(c.floor)), c.line)
 	}
 	return fields(copies)
 }
@@ -81,8 +81,8 @@ func (s *summary) eachCopy() iter.Seq[eventCopy] {
 	return func(yield func(eventCopy) bool) {
 		for f := s.copies; f != ""; {
 			c := eventCopy{
-				role: role(f.number()), subject: uint64(f.number()), status: timeline.Status(f.text()),
-				linked: f.flag(), number: uint32(f.number()), floor: f.number(), line: f.text(),
+				role: role(f.number()), subject: f.word(), status: timeline.Status(f.text()),
+				linked: f.flag(), number: uint32(f.number()), floor: int64(f.word()), line: f.text(),
 			}
 			if !yield(c) {
 				return
@@ -93,18 +93,22 @@ func (s *summary) eachCopy() iter.Seq[eventCopy] {
 
 // decodeCopies returns the events of the copies that are wanted, and with any of them the code that the port ended on.
 func (e *entry) decodeCopies(wanted func(eventCopy) bool) (events []looseEvent) {
-	var chosen, code []eventCopy
+	var chosen []eventCopy
+	var code eventCopy
 	for c := range e.eachCopy() {
-		if c.role != endsOn && wanted(c) {
+		if c.role == endsOn {
+			code = c
+		} else if wanted(c) {
 			chosen = append(chosen, c)
-		} else if c.role == endsOn {
-			code = append(code, c)
 		}
 	}
 	if chosen == nil {
 		return nil
 	}
-	for _, c := range append(chosen, code...) {
+	if code.role == endsOn {
+		chosen = append(chosen, code)
+	}
+	for _, c := range chosen {
 		if event, err := e.file.Decode([]byte(c.line)); err == nil { // as it did when it was copied
 			events = append(events, looseEvent{event, c.floor})
 		}
@@ -127,15 +131,16 @@ type task struct {
 // endedTasks returns the fingerprints of the tasks that have ended and that the scope can do without, and counts the done ones.
 // Most of a project's records are such. nextStep is the floor of the view's next step.
 func (s *selection) endedTasks(nextStep int64) (ended map[uint64]bool, done int) {
-	tasks := map[uint64]*task{}
-	for _, p := range s.ports {
+	tasks := make(map[uint64]*task, len(s.index.holders))
+	holders := s.holders()
+	for _, p := range holders {
 		for c := range p.eachCopy() {
 			if c.role == opensTask {
 				tasks[c.subject] = &task{status: c.status, linked: c.linked, unsure: tasks[c.subject] != nil || p.whole || c.number > p.seen}
 			}
 		}
 	}
-	for _, p := range s.ports {
+	for _, p := range holders {
 		for c := range p.eachCopy() {
 			t := tasks[c.subject]
 			if t == nil || c.role != updates {
@@ -161,14 +166,17 @@ func (s *selection) endedTasks(nextStep int64) (ended map[uint64]bool, done int)
 	return ended, done
 }
 
+func (s *selection) holders() []*viewedPort {
+	holders := make([]*viewedPort, len(s.index.holders))
+	for i, e := range s.index.holders {
+		holders[i] = s.ports[e.place]
+	}
+	return holders
+}
+
 // takeCopies takes the records but those that are left out and all revisions, and asks for the marks and checks that are revised.
 func (s *selection) takeCopies(leftOut map[uint64]bool) {
-	var holders []*viewedPort
-	for _, p := range s.ports {
-		if p.copies != "" {
-			holders = append(holders, p)
-		}
-	}
+	holders := s.holders()
 	parallel.Each(len(holders), func(i int) {
 		holders[i].picked = holders[i].decodeCopies(func(c eventCopy) bool { return !leftOut[c.subject] })
 	})
@@ -229,8 +237,8 @@ func (x *Index) portUpdates() []portUpdate {
 		return x.updates
 	}
 	x.updates = []portUpdate{}
-	targets := map[uint64]*entry{}
-	for _, e := range x.ordered {
+	targets := make(map[uint64]*entry, len(x.holders))
+	for _, e := range x.holders {
 		for c := range e.eachCopy() {
 			if c.role == updates {
 				targets[c.subject] = nil
@@ -246,7 +254,7 @@ func (x *Index) portUpdates() []portUpdate {
 	if !found {
 		return x.updates
 	}
-	for _, e := range x.ordered {
+	for _, e := range x.holders {
 		for _, event := range e.decodeCopies(func(c eventCopy) bool { return c.role == updates && targets[c.subject] != nil }) {
 			if event.Update != nil {
 				x.updates = append(x.updates, portUpdate{event, e, targets[fingerprint(event.Update.Target)]})

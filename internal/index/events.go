@@ -16,12 +16,28 @@ import (
 )
 
 // Files returns the file of each port that can be read, the one that ended last first.
-func (x *Index) Files() []port.File {
-	files := make([]port.File, len(x.ordered))
+func (x *Index) Files() []*port.File {
+	files := make([]*port.File, len(x.ordered))
 	for i, e := range x.ordered {
 		files[i] = e.file
 	}
 	return files
+}
+
+// Place returns where Files has the port with that id, or -1.
+func (x *Index) Place(id string) int {
+	if e := x.find(id); e != nil {
+		return e.place
+	}
+	return -1
+}
+
+// Folders returns the folders that the files lie in.
+func (x *Index) Folders() (dirs []string) {
+	for _, f := range x.folders {
+		dirs = append(dirs, f.dir)
+	}
+	return dirs
 }
 
 // Location is where an event lies in its port's file, for another index to keep.
@@ -51,7 +67,7 @@ func (x *Index) Events(portIDs []string, locations []Location) ([]*timeline.Even
 	}
 	places, rows := map[place]int{}, map[*entry][]row{}
 	for i, at := range locations {
-		e, r := x.entries[portIDs[i]], parseRow(string(at))
+		e, r := x.find(portIDs[i]), parseRow(string(at))
 		places[place{e, r.uid}], rows[e] = i, append(rows[e], r)
 	}
 	entries := slices.Collect(maps.Keys(rows))
@@ -120,7 +136,7 @@ func (x *Index) PortsWithPrompt(prompt *timeline.Event) (ids []string) {
 			}
 		}
 	}
-	distance := func(id string) time.Duration { return prompt.CreatedAt.Sub(x.entries[id].Ended()).Abs() }
+	distance := func(id string) time.Duration { return prompt.CreatedAt.Sub(x.find(id).Ended()).Abs() }
 	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 	return ids
 }

@@ -20,6 +20,15 @@ func appendFlag(to []byte, set bool) []byte {
 	return appendNumber(to, 0)
 }
 
+// appendWord is for a number that is usually large, and is quicker to read.
+func appendWord(to []byte, n uint64) []byte { return binary.LittleEndian.AppendUint64(to, n) }
+
+func (f *fields) word() uint64 {
+	n := binary.LittleEndian.Uint64([]byte((*f)[:8]))
+	*f = (*f)[8:]
+	return n
+}
+
 // number is binary.Uvarint for a string.
 func (f *fields) number() int64 {
 	var n uint64

@@ -21,10 +21,11 @@ type Head struct {
 	// RolledOver says that all its conversations have gone on in a child. It is not cached.
 	RolledOver bool
 
-	// parentID and fork name the event that it continues from, and last is the number of its own last.
-	parentID   string
+	sameWork bool
+	// self and origin are the fingerprints of its id and of its parent's, or zero.
+	self, origin uint64
+	// fork is the number of the event that it continues from, and last that of its own last.
 	fork, last int
-	sameWork   bool
 	// began and ended are the floors of its first and last events.
 	began, ended int64
 	// intent is the fingerprint of its first event's UID.
@@ -39,7 +40,7 @@ func headOf(p *timeline.Port, floors []int64) Head {
 	h := Head{
 		ID: p.ID, Title: p.Title, Branch: p.Branch, Worktree: p.Worktree,
 		Active: p.Status == timeline.Active, Notes: p.Notes, Automatic: p.Automatic, Shared: p.Shared,
-		last: timeline.EventNumber(p.Last().EventID), began: floors[0], ended: floors[len(floors)-1], intent: fingerprint(p.Events[0].UID),
+		self: fingerprint(p.ID), last: timeline.EventNumber(p.Last().EventID), began: floors[0], ended: floors[len(floors)-1], intent: fingerprint(p.Events[0].UID),
 	}
 	work := 0
 	for _, e := range p.Events {
@@ -52,7 +53,7 @@ func headOf(p *timeline.Port, floors []int64) Head {
 	}
 	h.MayBeChat = p.Automatic && work <= 1
 	if parent := p.Parent; parent != nil {
-		h.parentID, h.fork, h.sameWork = parent.PortID, timeline.EventNumber(parent.EventID), parent.SameWork
+		h.origin, h.fork, h.sameWork = fingerprint(parent.PortID), timeline.EventNumber(parent.EventID), parent.SameWork
 	}
 	var sessions []byte
 	for _, session := range p.Sessions {
@@ -63,23 +64,24 @@ func headOf(p *timeline.Port, floors []int64) Head {
 }
 
 func (h *Head) appendHead(to []byte) []byte {
-	for _, text := range []string{h.ID, h.Title, h.Branch, h.Worktree, h.parentID, string(h.sessions)} {
+	for _, text := range []string{h.ID, h.Title, h.Branch, h.Worktree, string(h.sessions)} {
 		to = appendText(to, text)
 	}
 	for _, flag := range []bool{h.Active, h.Notes, h.Automatic, h.Shared, h.MayBeChat, h.Unanswered, h.sameWork} {
 		to = appendFlag(to, flag)
 	}
-	for _, number := range []int64{int64(h.fork), int64(h.last), h.began, h.ended, int64(h.intent)} {
-		to = appendNumber(to, number)
+	to = appendNumber(appendNumber(to, h.fork), h.last)
+	for _, word := range []uint64{h.self, h.origin, h.intent, uint64(h.began), uint64(h.ended)} {
+		to = appendWord(to, word)
 	}
 	return to
 }
 
 func (f *fields) head() Head {
 	return Head{
-		ID: f.text(), Title: f.text(), Branch: f.text(), Worktree: f.text(), parentID: f.text(), sessions: fields(f.text()),
+		ID: f.text(), Title: f.text(), Branch: f.text(), Worktree: f.text(), sessions: fields(f.text()),
 		Active: f.flag(), Notes: f.flag(), Automatic: f.flag(), Shared: f.flag(), MayBeChat: f.flag(), Unanswered: f.flag(), sameWork: f.flag(),
-		fork: int(f.number()), last: int(f.number()), began: f.number(), ended: f.number(), intent: uint64(f.number()),
+		fork: int(f.number()), last: int(f.number()), self: f.word(), origin: f.word(), intent: f.word(), began: int64(f.word()), ended: int64(f.word()),
 	}
 }
 
@@ -152,10 +154,16 @@ func (x *Index) link() {
 	slices.Reverse(x.ordered) // ids begin with a date, so this leaves little to sort
 	slices.SortStableFunc(x.ordered, func(a, b *entry) int { return cmp.Compare(b.ended, a.ended) })
 	for place, e := range x.ordered {
-		e.place, e.parent, e.firstChild, e.RolledOver = place, x.entries[e.parentID], nil, false
+		e.place, e.parent, e.firstChild, e.RolledOver = place, x.entries[e.origin], nil, false
 		e.size = e.file.Size
+		if e.copies != "" {
+			x.holders = append(x.holders, e)
+		}
 	}
 	for _, e := range slices.Backward(x.ordered) {
+		if e.forksMidway() {
+			x.midwayForks = append(x.midwayForks, e)
+		}
 		if parent := e.parent; parent != nil {
 			e.nextSibling, parent.firstChild = parent.firstChild, e
 			parent.RolledOver = parent.RolledOver || e.sameWork && e.HasSessions() && e.sessions == parent.sessions

@@ -25,7 +25,9 @@ func (x *Index) history(kept keepSet, whole map[*entry][]*timeline.Event, picked
 		if kept[e.place] {
 			entries = append(entries, e)
 		}
-		if kept[e.place] && e.forksMidway() {
+	}
+	for _, e := range x.midwayForks {
+		if kept[e.place] {
 			forks[e.parent] = append(forks[e.parent], e.fork)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
-	"strings"
+	"sync"
 
 	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/port"
@@ -32,17 +32,22 @@ type Index struct {
 	store     *port.Store
 	outOfTime func() bool
 	folders   []*folder
-	// entries has one for each port that can be read, by id, and ordered has the same, latest ended first.
-	entries map[string]*entry
+	// entries has one for each port that can be read, by the fingerprint of its id, and ordered has the same, latest ended first.
+	entries map[uint64]*entry
 	ordered []*entry
+	// midwayForks are those that continue from before their parent's end, and holders those that have copies.
+	midwayForks, holders []*entry
 	// Problems are the files that had to be passed over.
 	Problems []*port.Problem
 
-	pinned map[*entry]bool
+	// unchecked says that it comes from OpenToWrite.
+	unchecked bool
+	pinned    map[*entry]bool
 	// These are made on first use.
-	lastWhole *timeline.History
-	titles    map[*entry][]string
-	updates   []portUpdate
+	lastWhole       *timeline.History
+	titles          map[*entry][]string
+	updates         []portUpdate
+	sharingSessions []*entry
 	limits
 }
 
@@ -60,76 +65,42 @@ type limits struct {
 
 var usualLimits = limits{small: 128 << 10, judgedLinks: 4, mostAgainstAPass: 100}
 
-// Open brings the index up to date. Once outOfTime, which may be nil, reports true, the ports
-// not yet read are passed over, oldest first, and a later process goes on with them.
-func Open(store *port.Store, outOfTime func() bool) *Index {
-	if outOfTime == nil {
-		outOfTime = func() bool { return false }
-	}
-	x := open(store, outOfTime, nil, nil)
-	for _, f := range x.folders {
-		if f.worthSaving() {
-			f.save()
-		}
-	}
-	return x
-}
-
-// Reopen is Open for a request that has just written. It takes the paused ports
-// to be as they were a moment ago, since only forgetting and pulling rewrite one.
-func (x *Index) Reopen() *Index {
-	return open(x.store, x.outOfTime, x, func(path string) (port.File, bool) {
-		e := x.entries[strings.TrimSuffix(filepath.Base(path), ".json")]
-		if e == nil || e.Active || e.file.Path != path || e.stamp == (Stamp{}) {
-			return port.File{}, false
-		}
-		return e.file, true
-	})
-}
-
-func open(store *port.Store, outOfTime func() bool, earlier *Index, known func(string) (port.File, bool)) *Index {
-	x := &Index{store: store, outOfTime: outOfTime, pinned: map[*entry]bool{}, limits: usualLimits}
-	var files []port.File
-	files, x.Problems = store.Files(known)
-	x.entries, x.ordered = make(map[string]*entry, len(files)), make([]*entry, 0, len(files))
+// add takes in the store's files, with what is known of their folders or else what the cache has.
+func (x *Index) add(files []port.File, known []*folder) {
+	x.entries, x.ordered = make(map[uint64]*entry, len(files)), make([]*entry, 0, len(files))
 	for len(files) > 0 {
 		dir := filepath.Dir(files[0].Path)
 		n := len(files)
 		if filepath.Dir(files[n-1].Path) != dir { // there are at most two folders
 			n = sort.Search(n, func(i int) bool { return filepath.Dir(files[i].Path) != dir })
 		}
-		x.addFolder(earlier.folder(store, dir), files[:n])
+		if at := slices.IndexFunc(known, func(f *folder) bool { return f.dir == dir }); at >= 0 {
+			x.addFolder(known[at], files[:n])
+		} else {
+			x.addFolder(loadFolder(x.store, dir), files[:n])
+		}
 		files = files[n:]
 	}
 	x.link()
-	return x
-}
-
-// folder returns what is known of a folder of ports, from x if it is not nil.
-func (x *Index) folder(store *port.Store, dir string) *folder {
-	if x != nil {
-		if at := slices.IndexFunc(x.folders, func(f *folder) bool { return f.dir == dir }); at >= 0 {
-			return x.folders[at]
-		}
-	}
-	return loadFolder(store, dir)
 }
 
 // addFolder takes from known what still holds, and summarises the other files. Both are in order of id.
 func (x *Index) addFolder(known *folder, files []port.File) {
 	f := &folder{store: x.store, outOfTime: x.outOfTime, dir: known.dir, obsolete: known.obsolete, opened: true, passedOver: map[string]bool{}}
+	f.detailsFile = sync.OnceValue(func() fields { return f.load("details") })
 	entries, rest := make([]*entry, len(files)), known.entries
 	var changed []int
 	for i, file := range files {
-		for ; len(rest) > 0 && rest[0].ID < file.ID; rest = rest[1:] {
+		self := fingerprint(file.ID)
+		for ; len(rest) > 0 && rest[0].self != self && rest[0].ID < file.ID; rest = rest[1:] {
 			f.obsolete = f.obsolete || rest[0].saved
 		}
 		var old *entry
-		if len(rest) > 0 && rest[0].ID == file.ID {
+		if len(rest) > 0 && rest[0].self == self {
 			old, rest = rest[0], rest[1:]
 		}
 		if old != nil && old.stamp.Matches(file) {
-			old.file, entries[i] = file, old
+			old.file, entries[i] = &files[i], old
 			if !old.Active {
 				old.events, old.eventsGiven = nil, false // or else an import would keep every port that it has looked at
 			}
@@ -142,11 +113,12 @@ func (x *Index) addFolder(known *folder, files []port.File) {
 	f.obsolete = f.obsolete || slices.ContainsFunc(rest, func(old *entry) bool { return old.saved })
 
 	slices.SortStableFunc(changed, func(a, b int) int { return files[b].Modified.Compare(files[a].Modified) })
+	const fewChanged = 8 // so they are the newest, or all that there are
 	errs := make([]error, len(changed))
 	parallel.Each(len(changed), func(n int) {
 		// What has been written since the first opening is the request's own business, and is read however late it is.
 		if file := files[changed[n]]; known.opened && !known.passedOver[file.ID] || !x.outOfTime() {
-			entries[changed[n]], errs[n] = summarise(file)
+			entries[changed[n]], errs[n] = summarise(&file, len(changed) <= fewChanged)
 		}
 	})
 	for n, i := range slices.Backward(changed) {
@@ -161,11 +133,19 @@ func (x *Index) addFolder(known *folder, files []port.File) {
 	}
 	f.entries = slices.DeleteFunc(entries, func(e *entry) bool { return e == nil })
 	for _, e := range f.entries {
-		if len(x.folders) == 0 || x.entries[e.ID] == nil { // the user's own port hides its shared copy
-			x.entries[e.ID], x.ordered = e, append(x.ordered, e)
+		if len(x.folders) == 0 || x.entries[e.self] == nil { // the user's own port hides its shared copy
+			x.entries[e.self], x.ordered = e, append(x.ordered, e)
 		}
 	}
 	x.folders = append(x.folders, f)
+}
+
+// find returns the entry of the port with that id, or nil.
+func (x *Index) find(id string) *entry {
+	if e := x.entries[fingerprint(id)]; e != nil && e.ID == id {
+		return e
+	}
+	return nil
 }
 
 // IsEmpty reports whether the store has no port that can be read.
@@ -173,7 +153,7 @@ func (x *Index) IsEmpty() bool { return len(x.ordered) == 0 }
 
 // entry is one port's file and what the index knows of it.
 type entry struct {
-	file port.File
+	file *port.File
 	summary
 	// place is its index in Index.ordered.
 	place int
@@ -181,7 +161,7 @@ type entry struct {
 	parent, firstChild, nextSibling *entry
 	// saved says that the cache has this summary.
 	saved bool
-	// events are kept once they have been asked for, or read of an active port, which soon will be.
+	// events are kept once they have been asked for, or are likely to be.
 	events []*timeline.Event
 	// eventsGiven says that a History has those very events, so the next needs copies.
 	eventsGiven bool

@@ -9,8 +9,8 @@ import "slices"
 // Pin names ports that every History from now on must have, if only in part. It passes over an unknown id.
 func (x *Index) Pin(ids ...string) {
 	for _, id := range ids {
-		if e := x.entries[id]; e != nil && !x.pinned[e] {
-			x.pinned[e] = true
+		if e := x.find(id); e != nil && !x.pinned[e] {
+			x.pinned[e], x.sharingSessions = true, nil
 			if x.lastWhole != nil && x.lastWhole.Port(id) == nil {
 				x.lastWhole = nil
 			}
@@ -27,28 +27,21 @@ func (x *Index) keep(whole, inPart []*entry) keepSet {
 	for _, e := range slices.Concat(whole, inPart) {
 		kept[e.place] = true
 	}
-	isWhole := map[*entry]bool{}
+	isWhole := make(keepSet, len(x.ordered))
 	for _, e := range whole {
-		isWhole[e] = true
+		isWhole[e.place] = true
 		for child := range e.children() {
 			kept[child.place] = true
 		}
 	}
-	sessions := map[string]bool{}
 	for e := range x.pinned {
 		kept[e.place] = true
-		for id := range e.sessionIDs() {
-			sessions[id] = true
-		}
 	}
-	for _, e := range x.ordered {
-		if e.forksMidway() && !e.Automatic {
-			kept[e.place] = true
-		}
-		// Any of a session's ports may be the one that knows how far it has been read.
-		for id := range e.sessionIDs() {
-			kept[e.place] = kept[e.place] || sessions[id]
-		}
+	for _, e := range x.withPinnedSessions() {
+		kept[e.place] = true
+	}
+	for _, e := range x.midwayForks {
+		kept[e.place] = kept[e.place] || !e.Automatic
 	}
 	reached := make([]inheritance, len(x.ordered))
 	for _, e := range whole {
@@ -62,7 +55,7 @@ func (x *Index) keep(whole, inPart []*entry) keepSet {
 	// What a fork leaves behind depends on where it is, so both its ends stay.
 	visited := make([]bool, len(x.ordered))
 	for _, e := range x.ordered {
-		for wanted := kept[e.place]; wanted && e != nil && !visited[e.place]; e = e.parent {
+		for wanted := kept[e.place] && x.midwayForks != nil; wanted && e != nil && !visited[e.place]; e = e.parent {
 			visited[e.place] = true
 			if e.forksMidway() {
 				kept[e.place], kept[e.parent.place] = true, true
@@ -72,10 +65,33 @@ func (x *Index) keep(whole, inPart []*entry) keepSet {
 	return kept
 }
 
+// withPinnedSessions returns the ports that have a session of a pinned one.
+// Any of them may be the one that knows how far that has been read.
+func (x *Index) withPinnedSessions() []*entry {
+	if x.sharingSessions != nil || len(x.pinned) == 0 {
+		return x.sharingSessions
+	}
+	sessions := map[string]bool{}
+	for e := range x.pinned {
+		for id := range e.sessionIDs() {
+			sessions[id] = true
+		}
+	}
+	x.sharingSessions = []*entry{}
+	for _, e := range x.ordered {
+		for id := range e.sessionIDs() {
+			if sessions[id] {
+				x.sharingSessions = append(x.sharingSessions, e)
+			}
+		}
+	}
+	return x.sharingSessions
+}
+
 func (e *entry) forksMidway() bool { return e.parent != nil && e.fork < e.parent.last }
 
 // inheritance is how much a port may inherit from an ancestor.
-type inheritance int
+type inheritance uint8
 
 const (
 	marksAlone inheritance = iota + 1
@@ -86,11 +102,11 @@ const (
 
 // keepLineage keeps the ancestors at which what a port inherits may change.
 // reached has the most with which each port has been passed already.
-func (x *Index) keepLineage(kept keepSet, e *entry, isWhole map[*entry]bool, reached []inheritance) {
+func (x *Index) keepLineage(kept keepSet, e *entry, isWhole keepSet, reached []inheritance) {
 	for inherits := subjectToo; e.parent != nil && reached[e.place] < inherits; e = e.parent {
 		reached[e.place] = inherits
 		before, parent := inherits, e.parent
-		isJudged := isWhole[e] && isWhole[parent]
+		isJudged := isWhole[e.place] && isWhole[parent.place]
 		if inherits > marksAlone && !isJudged && !x.surelyContinues(e, parent) {
 			inherits = notesToo
 			if e.Automatic {

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -26,15 +25,16 @@ type summary struct {
 	details details
 }
 
-func summarise(file port.File) (*entry, error) {
-	e := &entry{file: file, summary: summary{stamp: StampOf(file)}}
+// summarise keeps the events if asked to, or if the port is active, since those will soon be needed.
+func summarise(file *port.File, keepEvents bool) (*entry, error) {
+	e := &entry{file: file, summary: summary{stamp: StampOf(*file)}}
 	p, lines, err := file.Read()
 	if err != nil {
 		return nil, err
 	}
 	events, floors := p.Events, floorsOf(p.Events)
 	e.Head = headOf(p, floors)
-	header, err := json.Marshal(p)
+	header, err := quickjson.Marshal(p)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func summarise(file port.File) (*entry, error) {
 		ends = appendStub(ends, events[last], floors[last])
 	}
 	e.ends, e.copies, e.details = fields(ends), copiesOf(events, lines, floors), detailsOf(events, lines, floors)
-	if e.Active {
+	if e.Active || keepEvents {
 		e.events = events
 	}
 	return e, nil

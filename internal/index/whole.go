@@ -16,7 +16,7 @@ const maxThreadBytes = 4 << 20
 
 // Port returns the port with exactly that id, and all its events.
 func (x *Index) Port(id string) (*timeline.Port, error) {
-	e := x.entries[id]
+	e := x.find(id)
 	if e == nil {
 		return nil, fmt.Errorf("port %s: %w", id, fs.ErrNotExist)
 	}
@@ -35,7 +35,7 @@ func (x *Index) Port(id string) (*timeline.Port, error) {
 func (x *Index) Whole(ids ...string) (*timeline.History, error) {
 	var entries []*entry
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		if e := x.entries[id]; e != nil {
+		if e := x.find(id); e != nil {
 			entries = append(entries, e)
 		}
 	}
@@ -50,7 +50,7 @@ func (x *Index) WithHeirs(ids ...string) []string {
 	const mostDescendants = 12
 	var family []*entry
 	for _, id := range ids {
-		if e := x.entries[id]; e != nil {
+		if e := x.find(id); e != nil {
 			family = append(family, e)
 		}
 	}
@@ -110,7 +110,7 @@ func (x *Index) isSmall() bool {
 func (x *Index) Threads(ids ...string) (all []string) {
 	found := map[*entry]bool{}
 	for _, id := range ids {
-		for _, e := range x.ancestry(x.entries[id]) {
+		for _, e := range x.ancestry(x.find(id)) {
 			found[e] = true
 		}
 	}

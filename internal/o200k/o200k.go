@@ -10,19 +10,34 @@ import (
 
 // Count returns the number of tokens in a text. Special tokens count as ordinary
 // text, and a byte that is not UTF-8 as U+FFFD, which is what a model would be sent.
-func Count(text string) (tokens int) {
+func Count(text string) int { return new(Counter).Count(text) }
+
+// Counter is for texts that have many words in common. It is not safe for use by several goroutines.
+type Counter struct {
+	merger merger
+	// merged holds the count of each piece that is not a token itself.
+	merged map[string]int
+}
+
+// Count is the function of that name.
+func (c *Counter) Count(text string) (tokens int) {
 	if !utf8.ValidString(text) {
 		text = string([]rune(text))
 	}
-	var m merger
+	if c.merged == nil {
+		c.merged = map[string]int{}
+	}
 	for text != "" {
-		end := pieceLength(text)
-		if _, whole := rank(text[:end]); whole {
+		piece := text[:pieceLength(text)]
+		if _, whole := rank(piece); whole {
 			tokens++
+		} else if count, known := c.merged[piece]; known {
+			tokens += count
 		} else {
-			tokens += m.count(text[:end])
+			c.merged[piece] = c.merger.count(piece)
+			tokens += c.merged[piece]
 		}
-		text = text[end:]
+		text = text[len(piece):]
 	}
 	return tokens
 }

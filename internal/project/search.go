@@ -81,18 +81,16 @@ func searchIndexed(e *engine.Engine, q search.Query, f Filter) (*project, search
 	if err != nil {
 		return nil, search.Results{}, err
 	}
-	history, otherTasks, err := x.Records(q.MayMatch)
-	if err != nil {
-		return nil, search.Results{}, err
-	}
-	p := newProject(e, history, history.Fold(timeline.View{}))
-	s, err := p.resolve(f)
+	s, err := (&project{}).resolve(f) // a type and a limit need no record
 	if err != nil {
 		return nil, search.Results{}, err
 	}
 	admits := func(c search.Class) bool { return s.kind == "" || s.kind == c.Type || s.kind == checks && c.IsCheck }
-	found, err := search.Indexed(e.Store(), x, p.state, search.Request{Query: q, Wanted: f.Limit, Admits: admits, OtherTasks: otherTasks})
-	return p, found, err
+	found, err := search.Indexed(e.Store(), x, search.Request{Query: q, Wanted: f.Limit, Admits: admits})
+	if err != nil {
+		return nil, search.Results{}, err
+	}
+	return newProject(e, found.History, found.State), found.Results, nil
 }
 
 // Print gives a row to each hit.

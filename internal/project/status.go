@@ -59,17 +59,13 @@ func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
 	commits := recentCommits(ctx, e, mostPrinted)
 	look := beginLook(ctx, e)
 	defer func() { look().Close() }()
-	recent, err := e.Recent()
-	if err != nil {
-		return nil, err
-	}
 	seen, err := e.Glance(index.Scope{Progress: true})
 	if err != nil {
 		return nil, err
 	}
 	p := newProject(e, seen.History, seen.State)
 	p.doneUnread = seen.Unread.DoneTasks
-	return p.summary(p.judged(ctx, look()), e.ThreadsBut(recent, nil, look()), commits()), nil
+	return p.summary(p.judged(ctx, look()), e.ThreadsBut(seen.Recent, nil, look()), commits()), nil
 }
 
 // judged sets the checks against the code, and puts first those that need attention and then the newest.

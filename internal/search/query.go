@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -62,10 +63,11 @@ func NewQuery(text string) (q Query, err error) {
 
 // MayMatch reports whether an event with that line of JSON may match. It is far quicker than decoding the line.
 func (q Query) MayMatch(line string) bool {
-	line = prose.Fold(line)
-	return strings.Contains(line, `\u`) || strings.Contains(line, `\/`) || slices.ContainsFunc(q.terms, func(t term) bool {
+	var room [1 << 10]byte
+	folded := prose.AppendFolded(room[:0], line)
+	return bytes.Contains(folded, []byte(`\u`)) || bytes.Contains(folded, []byte(`\/`)) || slices.ContainsFunc(q.terms, func(t term) bool {
 		isEscaped := strings.ContainsFunc(t.stem, func(r rune) bool { return r == '"' || r == '\\' || r < ' ' })
-		return isEscaped || strings.Contains(line, t.stem)
+		return isEscaped || bytes.Contains(folded, []byte(t.stem))
 	})
 }
 

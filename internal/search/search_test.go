@@ -94,14 +94,21 @@ func (p *project) agreesWithAScan() {
 	for n, text := range []string{"retry", "retry key", "the refund", "etri", "grosse", "重试", "支付重试 cafe", "pay/retry", "absent", p.marks[0].ID, p.text(3), p.text(3)} {
 		q, err := NewQuery(text)
 		must(p, err)
-		around, otherTasks, err := x.Records(q.MayMatch)
-		must(p, err)
 		admits := func(c Class) bool { return n%3 > 0 || c.IsCheck || c.Type == timeline.Decision }
 		events := slices.DeleteFunc(slices.Clone(history.Events()), func(e *timeline.Event) bool { return e.Forgotten || !admits(classOf(e)) })
-		got, err := Indexed(p.store, x, around.Fold(timeline.View{}), Request{Query: q, Wanted: 20, Admits: admits, OtherTasks: otherTasks, sizes: sizes{worthIndexing: 1, full: 20 << 10}})
+		want := Scan(q, history.Fold(timeline.View{}), events)
+		got, err := Indexed(p.store, x, Request{Query: q, Wanted: 20, Admits: admits, sizes: sizes{worthIndexing: 1, full: 20 << 10, spareCandidates: 300}})
 		must(p, err)
-		if diff := cmp.Diff(listed(Scan(q, history.Fold(timeline.View{}), events)), listed(got)); diff != "" {
+		if diff := cmp.Diff(listed(want), listed(got.Results)); diff != "" {
 			p.Fatalf("for %q:\n%s", text, diff)
+		}
+		// When few are read, the best still have as many of the terms, and all are counted.
+		const few = 2
+		got, err = Indexed(p.store, x, Request{Query: q, Wanted: few, Admits: admits, sizes: sizes{worthIndexing: 1, full: 20 << 10}})
+		must(p, err)
+		asMany := func(a, b Match) bool { return a.found == b.found }
+		if n := min(few, want.All); got.All != want.All || got.Whole != want.Whole || !slices.EqualFunc(want.Matches[:n], got.Matches[:n], asMany) {
+			p.Fatalf("for the best %d for %q:\n%s", few, text, cmp.Diff(listed(want), listed(got.Results)))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"crypto/rand"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,15 +16,18 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
-// sizes are in bytes of ports.
+// sizes say how much is indexed and read. Tests lower them.
 type sizes struct {
-	// worthIndexing is how much is scanned on every search rather than indexed.
+	// worthIndexing is how many bytes of ports are scanned on every search rather than indexed.
 	worthIndexing int64
-	// full is how much a segment covers, unless it is the last to be made.
+	// full is how many a segment covers, unless it is the last to be made.
 	full int64
+	// spareCandidates is how many more events than are wanted are read. Only an event
+	// that is read can earn the bonus for a phrase, or be seen to have been retired.
+	spareCandidates int
 }
 
-var usualSizes = sizes{worthIndexing: 512 << 10, full: 24 << 20}
+var usualSizes = sizes{worthIndexing: 512 << 10, full: 24 << 20, spareCandidates: 300}
 
 // maxSmallSegments is how many that are under half full are kept before they are made anew as one.
 const maxSmallSegments = 8
@@ -31,28 +35,28 @@ const maxSmallSegments = 8
 // segmentSet is the segments of one folder of ports.
 type segmentSet struct {
 	store *port.Store
+	index *index.Index
 	sizes sizes
-	// prefix begins the names of its files in the cache.
-	prefix   string
-	files    []port.File
+	// dir is the folder, and prefix begins the names of its segments' files.
+	dir, prefix string
+	// files are all of the index's, and covered says of each whether a segment has it.
+	files    []*port.File
+	covered  []bool
 	segments []*segment
 }
 
 // openSegments returns the segments that are up to date, making what is missing,
 // and the ports that none covers. The caller closes the segments.
-func openSegments(store *port.Store, x *index.Index, limits sizes) (segments []*segment, uncovered []port.File) {
+func openSegments(store *port.Store, x *index.Index, limits sizes) (segments []*segment, uncovered []*port.File) {
+	files := x.Files()
 	if !store.Trusts(port.Cache) {
-		return nil, x.Files()
+		return nil, files
 	}
-	byFolder := map[string][]port.File{}
-	for _, file := range x.Files() {
-		dir := strings.TrimSuffix(file.Path, filepath.Base(file.Path))
-		byFolder[dir] = append(byFolder[dir], file)
-	}
-	for dir, files := range byFolder {
-		s := &segmentSet{store: store, sizes: limits, prefix: fmt.Sprintf("%s-%08x-words-", filepath.Base(dir), hashID(dir)), files: files}
+	for _, dir := range x.Folders() {
+		s := &segmentSet{store: store, index: x, sizes: limits, dir: dir + string(filepath.Separator), files: files, covered: make([]bool, len(files))}
+		s.prefix = fmt.Sprintf("%s-%08x-words-", filepath.Base(dir), crc32.ChecksumIEEE([]byte(s.dir)))
 		s.open()
-		s.extend(x)
+		s.extend()
 		segments, uncovered = append(segments, s.segments...), append(uncovered, s.uncovered()...)
 	}
 	return segments, uncovered
@@ -60,10 +64,6 @@ func openSegments(store *port.Store, x *index.Index, limits sizes) (segments []*
 
 // open removes each segment that is damaged, is out of date, or repeats another, as two searches at once can cause.
 func (s *segmentSet) open() {
-	uncovered := make(map[string]*port.File, len(s.files))
-	for i := range s.files {
-		uncovered[s.files[i].ID] = &s.files[i]
-	}
 	entries, _ := os.ReadDir(s.store.Path(port.Cache, index.Folder)) // there may be none yet
 	var small []*segment
 	for _, entry := range entries {
@@ -76,23 +76,18 @@ func (s *segmentSet) open() {
 			_ = os.Remove(path) // it is passed over in any case
 			continue
 		}
-		if slices.ContainsFunc(seg.Ports, func(p coveredPort) bool { return uncovered[p.ID] == nil || !p.Stamp.Matches(*uncovered[p.ID]) }) {
+		switch size, current := s.cover(seg); {
+		case !current:
 			seg.remove()
-			continue
-		}
-		var size int64
-		for _, p := range seg.Ports {
-			size += p.Stamp.Size
-			delete(uncovered, p.ID)
-		}
-		if size < s.sizes.full/2 {
+		case size < s.sizes.full/2:
 			small = append(small, seg)
-		} else {
+		default:
 			s.segments = append(s.segments, seg)
 		}
 	}
 	for _, seg := range small {
 		if len(small) > maxSmallSegments {
+			s.setCovered(seg, false)
 			seg.remove()
 		} else {
 			s.segments = append(s.segments, seg)
@@ -107,16 +102,32 @@ func (s *segment) remove() {
 	_ = os.Remove(s.blocks.file.Name()) // the next search tries again
 }
 
-func (s *segmentSet) uncovered() []port.File {
-	covered := make(map[string]bool, len(s.files))
-	for _, seg := range s.segments {
-		for _, p := range seg.Ports {
-			covered[p.ID] = true
+// cover notes a segment's ports as covered and returns their size, unless one has changed or is covered already.
+func (s *segmentSet) cover(seg *segment) (size int64, current bool) {
+	var stamps uint64
+	seg.places = make([]int, len(seg.Ports))
+	for i, id := range seg.Ports {
+		at := s.index.Place(id)
+		if at < 0 || s.covered[at] || !strings.HasPrefix(s.files[at].Path, s.dir) {
+			return 0, false
 		}
+		seg.places[i], size, stamps = at, size+s.files[at].Size, withStamp(stamps, s.files[at])
 	}
-	var files []port.File
-	for _, file := range s.files {
-		if !covered[file.ID] {
+	if stamps == seg.Stamps {
+		s.setCovered(seg, true)
+	}
+	return size, stamps == seg.Stamps
+}
+
+func (s *segmentSet) setCovered(seg *segment, covered bool) {
+	for _, at := range seg.places {
+		s.covered[at] = covered
+	}
+}
+
+func (s *segmentSet) uncovered() (files []*port.File) {
+	for at, file := range s.files {
+		if !s.covered[at] && strings.HasPrefix(file.Path, s.dir) {
 			files = append(files, file)
 		}
 	}
@@ -125,11 +136,11 @@ func (s *segmentSet) uncovered() []port.File {
 
 // extend indexes the paused ports that no segment covers, if there are enough.
 // It only saves time, so it reports no failure.
-func (s *segmentSet) extend(x *index.Index) {
-	active := x.Where(func(h *index.Head) bool { return h.Active })
-	files := slices.DeleteFunc(s.uncovered(), func(file port.File) bool { return slices.Contains(active, file.ID) })
+func (s *segmentSet) extend() {
+	active := s.index.Where(func(h *index.Head) bool { return h.Active })
+	files := slices.DeleteFunc(s.uncovered(), func(file *port.File) bool { return slices.Contains(active, file.ID) })
 	slices.Reverse(files) // oldest first
-	var groups [][]port.File
+	var groups [][]*port.File
 	var total, room int64
 	for _, file := range files {
 		if room <= 0 {
@@ -158,5 +169,10 @@ func (s *segmentSet) extend(x *index.Index) {
 			made[i], _ = openSegment(path)
 		}
 	})
-	s.segments = append(s.segments, slices.DeleteFunc(made, func(seg *segment) bool { return seg == nil })...)
+	for _, seg := range made {
+		if seg != nil {
+			s.cover(seg)
+			s.segments = append(s.segments, seg)
+		}
+	}
 }
