@@ -134,5 +134,5 @@ func (w *Writer) remember(p *timeline.Port) {
 	}
 	st.Worktrees[p.Worktree] = entry
 	data, _ := json.MarshalIndent(st, "", "  ") // strings always encode
-	_ = atomicfile.Write(w.store.path(stateFile), privateFile, data, []byte("\n"))
+	_ = atomicfile.WriteUnsynced(w.store.path(stateFile), w.store.dir, append(data, '\n'))
 }

@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"slices"
 
+	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -187,19 +188,29 @@ func (d *document) decode(id string) (*timeline.Port, error) {
 
 // decodeEvents checks the events of a timeline's text.
 func decodeEvents(text []byte, unmarshal func([]byte, any) error) ([]*timeline.Event, error) {
-	count := bytes.Count(text, []byte("\n")) + 1
-	if count > maxEvents+endingEvents {
+	if bytes.Count(text, []byte("\n")) >= maxEvents+endingEvents {
 		return nil, errTooManyEvents
 	} else if len(text) == 0 {
 		return nil, errors.New("its timeline is empty")
 	}
-	events, previous := make([]*timeline.Event, 0, count), 0
-	for line := range bytes.SplitSeq(text, []byte(eventSeparator)) {
-		e := &timeline.Event{}
-		if err := cmp.Or(unmarshal(line, e), validateEvent(e, previous)); err != nil {
-			return nil, fmt.Errorf("event %d: %w", len(events)+1, err)
+	const inOneGo = 256 // so that only a long port is shared among the processors
+	lines := bytes.Split(text, []byte(eventSeparator))
+	events, errs := make([]*timeline.Event, len(lines)), make([]error, len(lines))
+	parallel.Each((len(lines)+inOneGo-1)/inOneGo, func(part int) {
+		for i := part * inOneGo; i < min((part+1)*inOneGo, len(lines)); i++ {
+			events[i] = &timeline.Event{}
+			if errs[i] = cmp.Or(unmarshal(lines[i], events[i]), validateEvent(events[i], 0)); errs[i] != nil {
+				return
+			}
 		}
-		events, previous = append(events, e), timeline.EventNumber(e.EventID)
+	})
+	for i, e := range events {
+		if errs[i] == nil && i > 0 {
+			errs[i] = checkFollows(e, timeline.EventNumber(events[i-1].EventID))
+		}
+		if errs[i] != nil {
+			return nil, fmt.Errorf("event %d: %w", i+1, errs[i])
+		}
 	}
 	return events, nil
 }

@@ -31,9 +31,16 @@ func validatePort(p *timeline.Port, id string) error {
 	return nil
 }
 
-func validateEvent(e *timeline.Event, previous int) error {
+func checkFollows(e *timeline.Event, previous int) error {
 	if timeline.EventNumber(e.EventID) <= previous {
 		return fmt.Errorf("its event id %q does not follow the one before", e.EventID)
+	}
+	return nil
+}
+
+func validateEvent(e *timeline.Event, previous int) error {
+	if err := checkFollows(e, previous); err != nil {
+		return err
 	}
 	if _, err := ulid.ParseStrict(e.UID); err != nil || e.UID != strings.ToUpper(e.UID) {
 		return fmt.Errorf("its uid %q is not a ULID", e.UID)
@@ -68,7 +75,7 @@ func checkPaths(paths ...string) error {
 
 func checkObjectIDs(ids ...string) error {
 	for _, id := range ids {
-		isHex := !strings.ContainsFunc(id, func(r rune) bool { return (r < '0' || r > '9') && (r < 'a' || r > 'f') })
+		isHex := strings.TrimLeft(id, "0123456789abcdef") == ""
 		if id != "" && (!isHex || len(id) != 40 && len(id) != 64) {
 			return fmt.Errorf("%q is not a git object id", id)
 		}

@@ -13,9 +13,9 @@ import (
 )
 
 // randomBytes returns bytes that do not compress, the same for the same seed.
-func randomBytes(seed byte, size int) string {
+func randomBytes(seed, size int) string {
 	content := make([]byte, size)
-	_, _ = rand.NewChaCha8([32]byte{seed}).Read(content) // it cannot fail
+	_, _ = rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}).Read(content) // it cannot fail
 	return string(content)
 }
 
@@ -51,7 +51,7 @@ func TestWritesKeepSnapshotsPackedAndUnderTheBound(t *testing.T) {
 	const turns, parts = 6, 60
 	for turn := range turns {
 		for part := range parts {
-			w.write(fmt.Sprintf("part%d.bin", part), randomBytes(byte(turn), 100_000)+fmt.Sprint(part)+randomBytes(byte(part), 100))
+			w.write(fmt.Sprintf("part%d.bin", part), randomBytes(turn, 100_000)+fmt.Sprint(part)+randomBytes(part, 100))
 		}
 		w.stateport("mark", fmt.Sprint("turn ", turn))
 	}
@@ -74,7 +74,7 @@ func TestALargeFileThatKeepsChangingIsNotAlwaysStored(t *testing.T) {
 	w.stateport("start", "train")
 	trees := map[string]bool{}
 	for turn := range 5 {
-		w.write("model.bin", randomBytes(byte(turn), 4<<20))
+		w.write("model.bin", randomBytes(turn, 4<<20))
 		w.stateport("mark", "trained")
 		snapshot := w.port("latest").Events[turn+1].Snapshot
 		if trees[snapshot.Tree] = true; (snapshot.Unstored != nil) != (turn >= 2) {

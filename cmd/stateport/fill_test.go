@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
@@ -43,6 +44,9 @@ func (w *workspace) fillWith(invent func(s *storyteller, events int) *timeline.P
 		snapshot: &timeline.Snapshot{Tree: ids[0], Head: ids[1], Branch: "main"},
 		named:    &timeline.Snapshot{Tree: ids[0], Head: ids[1], Branch: "main", Blobs: map[string]string{"README.md": ids[2]}},
 	}
+	if folders, _ := filepath.Glob(filepath.Join(w.dir, "src", "*", "*")); len(folders) == 1 { // as commitFiles leaves a small repository
+		s.onlyFolder = filepath.ToSlash(folders[0][len(w.dir)+1:])
+	}
 	s.rarity = rand.NewZipf(s.random, 1.1, 4, 50_000)
 	var parent *timeline.Parent
 	for n := range ports {
@@ -79,6 +83,8 @@ type storyteller struct {
 	// port is the one being invented, and task the UID of the one that is open.
 	port *timeline.Port
 	task string
+	// onlyFolder, if set, has the files that conversations edit. Otherwise those do not exist.
+	onlyFolder string
 }
 
 // add appends an event to the port, a minute after the last.
@@ -121,7 +127,7 @@ func (s *storyteller) conversation(events int) *timeline.Port {
 	const turnLength, ending = 8, 3
 	p, id := s.port, fmt.Sprintf("%08x-0000-4000-8000-%012x", s.random.Uint32(), s.random.Uint32())
 	p.Automatic, p.Sessions = true, []timeline.Session{{Host: "claude", ID: id, Transcript: "/home/dev/.claude/projects/-home-dev-shop/" + id + ".jsonl", Offset: 900_000, Revision: events}}
-	folder := fmt.Sprint("part", s.random.IntN(200))
+	folder := cmp.Or(s.onlyFolder, fmt.Sprint("part", s.random.IntN(200)))
 	file := func() []string { return []string{fmt.Sprintf("%s/file%d.go", folder, s.random.IntN(8))} }
 	s.add(timeline.Intent, timeline.Inferred, p.Title).Snapshot = s.snapshot
 	s.marks(file)

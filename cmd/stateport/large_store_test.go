@@ -42,6 +42,44 @@ func TestCapsuleOfALargeStoreIsThatOfAllItsEvents(t *testing.T) {
 	})
 }
 
+func TestRecordsOfALargeStoreAreThoseOfAllItsEvents(t *testing.T) {
+	largeStores(t, func(t *testing.T, w *workspace) {
+		type record struct{ ID string }
+		var goal, first, second record
+		w.decode(&goal, "add", "goal", "Ship", "--json")
+		w.decode(&first, "add", "task", "Round", "--goal", goal.ID, "--check", "git  'status'", "--json")
+		w.decode(&second, "add", "task", "Cap", "--after", first.ID, "--json")
+		_ = w.command(program, "end", "--done").Run() // one shape of store has an active port
+		w.stateport("start", "Check")
+		w.stateport("run", "--", "git", "status")
+		w.stateport("end", "--next", "Go on")
+		for range 12 { // so that the run is in none of the ports that are read in any case
+			w.stateport("start", "Other work")
+			w.stateport("run", "--", "git", "version")
+			w.stateport("end", "--done")
+		}
+		says(t, w.stateport("show", first.ID), "(fresh)")
+		w.stateport("set", first.ID, "--status", "done")
+
+		var newest record
+		w.decode(&newest, "add", "rule", "Keep cents", "--json")
+		for _, args := range [][]string{{"list", "--all"}, {"list", "tasks", "--goal", goal.ID}, {"show", first.ID}, {"show", second.ID}} {
+			// Rewinding to the newest event changes no word, but has every port read.
+			if diff := cmp.Diff(w.stateport(append(args, "--json", "--from", newest.ID)...), w.stateport(append(args, "--json")...)); diff != "" {
+				t.Errorf("%s:\n%s", args, diff)
+			}
+		}
+	})
+}
+
+func TestAnOldPortIsFoundByTheEndOfItsID(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.fillAsHooks(120, 60)
+	says(t, w.stateport("capsule", "00007"), "-work-00007")
+	says(t, w.stateport("timeline", "00007", "--json"), "-work-00007", "evt-0060")
+}
+
 func TestStatusCountsTheTasksThatItDoesNotRead(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -18,11 +20,36 @@ import (
 // ErrEmptyTranscript is the cause of a failure to import a conversation in which nothing happened.
 var ErrEmptyTranscript = errors.New("it holds no prompt, reply, command or edit that Stateport can read")
 
-// Import records what is new in a conversation: in the active port if
-// that follows it, and otherwise in a paused port of its own. progress may be nil.
-func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string, progress func(done, size int64)) (engine.Imported, error) {
-	r := &recorder{Engine: e}
-	path, err := filepath.Abs(path)
+// Import is one transcript that is about to be imported.
+type Import struct {
+	recorder *recorder
+	host     agent.Host
+	path     string
+	// ahead is as in transcriptReader.
+	ahead func() fileReading
+}
+
+// NewImport begins to read a transcript if it is short and new to the store, so
+// that a caller with several can record one while the next is read.
+func NewImport(ctx context.Context, e *engine.Engine, host agent.Host, path string) *Import {
+	const short = 32 << 20
+	im := &Import{recorder: &recorder{Engine: e}, host: host, path: path}
+	if info, err := os.Stat(path); err != nil || info.Size() >= short {
+		return im
+	}
+	id := agent.SessionID(host, path)
+	if x, err := e.IndexToWrite(); err != nil || x.Latest(1, func(h *index.Head) bool { return h.Holds(id) }) == nil {
+		im.ahead = sync.OnceValue(func() fileReading { return readInBatches(ctx, host, path, agent.Cursor{}, nil) })
+		go im.ahead()
+	}
+	return im
+}
+
+// Record records what is new in the conversation: in the active port if that
+// follows it, and otherwise in a paused port of its own. progress may be nil.
+func (im *Import) Record(ctx context.Context, progress func(done, size int64)) (engine.Imported, error) {
+	r, host := im.recorder, im.host
+	path, err := filepath.Abs(im.path)
 	if err != nil {
 		return engine.Imported{}, err
 	}
@@ -38,7 +65,7 @@ func Import(ctx context.Context, e *engine.Engine, host agent.Host, path string,
 	session.Host, session.ID, session.Transcript = host.Name(), id, path
 
 	read, reader := newReading(session), r.transcriptReader()
-	reader.progress = progress
+	reader.progress, reader.ahead = progress, im.ahead
 	if err := reader.read(ctx, host, read, r.extentFromOutside(history, completed)(session)); err != nil {
 		return engine.Imported{}, err
 	}

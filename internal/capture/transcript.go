@@ -32,6 +32,8 @@ type transcriptReader struct {
 	recorded func([]*timeline.Event) map[string]bool
 	// progress, if set, is told how far into a file the reading is.
 	progress func(done, size int64)
+	// ahead, if set, gives the conversation's own transcript, read from its start.
+	ahead func() fileReading
 }
 
 func (r *recorder) transcriptReader() transcriptReader {
@@ -133,30 +135,16 @@ func (r transcriptReader) witnessed(session timeline.Session) map[string]int {
 	return counts
 }
 
-// readFile reads on from an offset in batches, so that memory does not grow with the file.
+// readFile reads on from an offset.
 func (r transcriptReader) readFile(ctx context.Context, host agent.Host, read *reading, path string, offset int64) (agent.Reading, error) {
-	from, err := r.cursorAt(ctx, host, read, path, offset)
-	all := agent.Reading{Cursor: from}
-	for more := err == nil; more; {
-		start := all.Cursor.Offset
-		more = false
-		var part agent.Reading
-		part, err = agent.Read(host, path, all.Cursor, func(done, size int64) bool {
-			if r.progress != nil {
-				r.progress(done, size)
-			}
-			start = min(start, done) // the file may have been written afresh
-			more = done-start > batchSize
-			return !more
-		})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			break
-		}
-		count := len(all.Facts) + len(part.Facts)
-		all.Facts = withinBounds(append(all.Facts, part.Facts...))
-		all.Tail, all.Cursor, all.Restarted = part.Tail, part.Cursor, all.Restarted || part.Restarted
-		read.leftOut += count - len(all.Facts)
+	var file fileReading
+	if r.ahead != nil && offset == 0 && path == read.from.Transcript {
+		file = r.ahead()
+	} else if file.Cursor, file.err = r.cursorAt(ctx, host, read, path, offset); file.err == nil {
+		file = readInBatches(ctx, host, path, file.Cursor, r.progress)
 	}
+	all := file.Reading
+	read.leftOut += file.leftOut
 	if _, rebuilt := read.rebuilt[path]; all.Restarted {
 		all.Cursor = r.forgotten(host).from(all.Cursor)
 	} else if rebuilt {
@@ -164,7 +152,39 @@ func (r transcriptReader) readFile(ctx context.Context, host agent.Host, read *r
 		all.Cursor.Turn = r.forgotten(host).fromTurn(all.Cursor.Turn)
 	}
 	read.cursors[path], read.facts = all.Cursor, read.facts+len(all.Facts)+len(all.Tail)
-	return all, err
+	return all, file.err
+}
+
+// fileReading is what was read of one file, and how many facts were past the bounds.
+type fileReading struct {
+	agent.Reading
+	leftOut int
+	err     error
+}
+
+// readInBatches keeps memory from growing with the file. progress may be nil.
+func readInBatches(ctx context.Context, host agent.Host, path string, from agent.Cursor, progress func(done, size int64)) (all fileReading) {
+	all.Cursor = from
+	for more := true; more; {
+		start := all.Cursor.Offset
+		more = false
+		part, err := agent.Read(host, path, all.Cursor, func(done, size int64) bool {
+			if progress != nil {
+				progress(done, size)
+			}
+			start = min(start, done) // the file may have been written afresh
+			more = done-start > batchSize
+			return !more
+		})
+		if all.err = cmp.Or(err, ctx.Err()); all.err != nil {
+			break
+		}
+		count := len(all.Facts) + len(part.Facts)
+		all.Facts = withinBounds(append(all.Facts, part.Facts...))
+		all.Tail, all.Cursor, all.Restarted = part.Tail, part.Cursor, all.Restarted || part.Restarted
+		all.leftOut += count - len(all.Facts)
+	}
+	return all
 }
 
 // withinBounds drops outputs, and then facts, from the middle. Redacting them all would take longer than the reading.

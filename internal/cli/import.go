@@ -39,7 +39,7 @@ func importedFrom(path, from, unit string, result engine.Imported) imported {
 }
 
 func (c *importCommand) Run(s *session) error {
-	e, err := s.engine()
+	e, err := s.quickEngine()
 	if err != nil {
 		return err
 	}

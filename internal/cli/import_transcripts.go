@@ -45,10 +45,15 @@ func (s *session) importTranscripts(e *engine.Engine, paths []string) (all []imp
 	if paths == nil {
 		found = found[max(0, len(found)-recentTranscripts):]
 	}
+	var imports []*capture.Import
 	for i, t := range found {
+		for _, next := range found[len(imports):min(i+2, len(found))] { // this one and the one after it
+			imports = append(imports, capture.NewImport(s.ctx, e, next.host, next.path))
+		}
 		s.showCount(i+1, len(found))
 		progress, done := s.showProgress(t.path)
-		result, failure := capture.Import(s.ctx, e, t.host, t.path, progress)
+		result, failure := imports[i].Record(s.ctx, progress)
+		imports[i] = nil // so that what it read can go
 		done()
 		switch {
 		case failure == nil:

@@ -108,6 +108,9 @@ func (e *Engine) namedPorts(x *index.Index, names []string) (ids []string) {
 		}
 		name = strings.ToLower(name)
 		matches := x.Where(func(h *index.Head) bool { return strings.HasPrefix(h.ID, name) })
+		if matches == nil { // as in History.FindPort
+			matches = x.Where(func(h *index.Head) bool { return strings.HasSuffix(h.ID, "-"+name) })
+		}
 		x.Pin(matches...)
 		if len(matches) == 1 {
 			name = matches[0]

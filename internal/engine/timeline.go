@@ -13,13 +13,20 @@ type Timeline struct {
 // Timeline lists a port's events, after those it inherits if inherited is set.
 // With a type it lists only events of that type.
 func (e *Engine) Timeline(portName string, inherited bool, only timeline.Type) (*Timeline, error) {
-	history, err := e.History()
+	read := func() (*timeline.History, error) { return e.Recent(portName) }
+	if inherited {
+		read = e.History
+	}
+	history, err := read()
 	if err != nil {
 		return nil, err
 	}
 	p, err := e.Port(history, portName)
 	if err != nil {
 		return nil, err
+	}
+	if p.Partial { // it is the latest, but too old to be among the recent ones
+		return e.Timeline(p.ID, inherited, only)
 	}
 	ports := []*timeline.Port{p}
 	if inherited {

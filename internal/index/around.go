@@ -28,6 +28,10 @@ type Scope struct {
 	// Progress asks for those of the ended tasks that bear on a goal's progress, on a
 	// like task's readiness or on the next step. Without it, any ended task may be left out.
 	Progress bool
+	// EndedTasks asks for all of them.
+	EndedTasks bool
+	// Checks are command lines whose latest runs are wanted, like those that a task names.
+	Checks []string
 	// Files are paths of which every decision and failure is wanted.
 	Files []string
 }
@@ -47,7 +51,9 @@ func (x *Index) Around(scope Scope) (history *timeline.History, unread Unread, e
 	x.loadDetails()
 	s := x.newSelection(scope, threads)
 	var ended map[uint64]bool
-	ended, unread.DoneTasks = s.endedTasks(s.takeNextStep())
+	if nextStep := s.takeNextStep(); !scope.EndedTasks {
+		ended, unread.DoneTasks = s.endedTasks(nextStep)
+	}
 	s.takeCopies(ended)
 	s.takeCode()
 	unread.Marks = s.takeMarks()

@@ -57,10 +57,19 @@ func loadFolder(store *port.Store, dir string) *folder {
 	return f
 }
 
-func (e *entry) lacksDetails() bool { return e.details == "" }
+func (e *entry) lacksDetails() bool { return e.details == "" && e.makeDetails == nil }
+
+func (e *entry) finishDetails() {
+	if e.makeDetails != nil {
+		e.details, e.makeDetails = e.makeDetails(), nil
+	}
+}
 
 // loadDetails gives every entry its details, and reports whether any had to be read from the port itself.
 func (f *folder) loadDetails() (reread bool) {
+	for _, e := range f.entries {
+		e.finishDetails()
+	}
 	if !slices.ContainsFunc(f.entries, (*entry).lacksDetails) {
 		return false
 	}
@@ -83,6 +92,7 @@ func (f *folder) loadDetails() (reread bool) {
 		e := missing[i]
 		if !f.outOfTime() {
 			if fresh, err := summarise(e.file, false); err == nil {
+				fresh.finishDetails()
 				e.details = fresh.details
 				return
 			}

@@ -119,6 +119,9 @@ func (s *selection) takeChecks() {
 // ended: those of the port in view, of the last other port with a check, and of tasks.
 func (s *selection) linesNeeded() map[uint32]bool {
 	needed := s.namedByTask
+	for _, line := range s.Checks {
+		needed[hash(line)] = true
+	}
 	var lastOther run
 	for _, p := range s.ports {
 		inView := len(s.lineage) > 0 && p == s.lineage[0]

@@ -1,9 +1,10 @@
 package index
 
 import (
-	"encoding/json"
 	"iter"
 	"slices"
+
+	quickjson "github.com/segmentio/encoding/json"
 
 	"github.com/stateport/stateport/internal/parallel"
 	"github.com/stateport/stateport/port"
@@ -46,7 +47,8 @@ func copiesOf(events []*timeline.Event, lines []port.Line, floors []int64) field
 	}
 	var copies []byte
 	for i, e := range events {
-		c := eventCopy{subject: fingerprint(e.UID), number: uint32(timeline.EventNumber(e.EventID)), floor: floors[i], line: string(lines[i].Text)}
+		c := eventCopy{subject: fingerprint(e.UID), number: uint32(timeline.EventNumber(e.EventID)), floor: floors[i]}
+		line := lines[i].Text
 		if f := e.Fields; f != nil && !e.Forgotten {
 			c.linked = f.Goal != "" || f.Check != "" || len(f.Files)+len(f.Tags) > 0
 			if e.Update == nil || slices.Contains(e.Update.Changed, "status") {
@@ -66,13 +68,13 @@ func copiesOf(events []*timeline.Event, lines []port.Line, floors []int64) field
 		case e.Type.IsRecord():
 			c.role = opensOtherRecord
 		case i == code:
-			line, _ := json.Marshal(codeOf(e)) // it came from JSON
-			c.role, c.line = endsOn, string(line)
+			c.role = endsOn
+			line, _ = quickjson.Marshal(codeOf(e)) // it came from JSON
 		default:
 			continue
 		}
 		copies = appendText(appendWord(appendNumber(copies, int(c.role)), c.subject), c.status)
-		copies = appendText(appendWord(appendNumber(appendFlag(copies, c.linked), int(c.number)), uint64(c.floor)), c.line)
+		copies = appendText(appendWord(appendNumber(appendFlag(copies, c.linked), int(c.number)), uint64(c.floor)), line)
 	}
 	return fields(copies)
 }

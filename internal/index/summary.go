@@ -23,6 +23,8 @@ type summary struct {
 	copies fields
 	// details is empty until it is asked for, since the heads do without it.
 	details details
+	// makeDetails, if set, gives them without reading anything.
+	makeDetails func() details
 }
 
 // summarise keeps the events if asked to, or if the port is active, since those will soon be needed.
@@ -47,9 +49,14 @@ func summarise(file *port.File, keepEvents bool) (*entry, error) {
 	if last > 0 {
 		ends = appendStub(ends, events[last], floors[last])
 	}
-	e.ends, e.copies, e.details = fields(ends), copiesOf(events, lines, floors), detailsOf(events, lines, floors)
+	e.ends, e.copies = fields(ends), copiesOf(events, lines, floors)
 	if e.Active || keepEvents {
 		e.events = events
+	}
+	if e.Active { // it is read again after every write, and most requests do without its details
+		e.makeDetails = func() details { return detailsOf(events, lines, floors) }
+	} else {
+		e.details = detailsOf(events, lines, floors)
 	}
 	return e, nil
 }

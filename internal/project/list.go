@@ -25,7 +25,7 @@ type Listing struct {
 
 // List returns the records, or with a type that is no record's the events of that type.
 func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
-	p, err := read(e, engine.Place{From: f.From})
+	p, err := readListable(e, f)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +49,16 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 		}
 	}
 	return listing, nil
+}
+
+func readListable(e *engine.Engine, f Filter) (*project, error) {
+	switch kind, _ := typeNamed(f.Type); { // resolve refuses a wrong one
+	case kind != "" && !kind.IsRecord(), f.Port != "":
+		return read(e, engine.Place{From: f.From})
+	case f.Goal != "":
+		return readRecords(e, f.From, f.Goal)
+	}
+	return readRecords(e, f.From)
 }
 
 // listable returns the events to choose from, oldest first.

@@ -41,7 +41,7 @@ type Candidate struct {
 
 // Next ranks the tasks that are neither blocked, deferred nor waiting on another.
 func Next(_ context.Context, e *engine.Engine) (*Ranking, error) {
-	p, err := read(e, engine.Place{})
+	p, err := readRecords(e, "")
 	if err != nil {
 		return nil, err
 	}

@@ -49,6 +49,18 @@ func read(e *engine.Engine, at engine.Place) (*project, error) {
 	return newProject(e, history, state), nil
 }
 
+// readRecords is read for an answer about records, among them those with the names. See [engine.Engine.Records].
+func readRecords(e *engine.Engine, from string, names ...string) (*project, error) {
+	if from != "" {
+		return read(e, engine.Place{From: from})
+	}
+	history, state, err := e.Records(engine.RecordsRequest{Names: names})
+	if err != nil {
+		return nil, err
+	}
+	return newProject(e, history, state), nil
+}
+
 func newProject(e *engine.Engine, history *timeline.History, state *timeline.State) *project {
 	return &project{plan: newPlan(state), engine: e, history: history, now: e.Now()}
 }

@@ -41,7 +41,7 @@ type Detail struct {
 
 // Show returns the event or record with that id: as it stands, or as it stood at the event from.
 func Show(ctx context.Context, e *engine.Engine, id, from string) (*Detail, error) {
-	p, err := read(e, engine.Place{From: from})
+	p, err := readRecords(e, from, id)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func Add(ctx context.Context, eng *engine.Engine, t timeline.Type, v Values) (*O
 	history := timeline.NewHistory(nil)
 	state := history.Fold(timeline.View{})
 	if e.Store().Exists() && (v.Goal != nil || v.After != nil || f.Status == timeline.Done) { // nothing else needs the store read
-		if history, state, err = e.Standing(engine.Place{}); err != nil {
+		if history, state, err = e.Records(v.request()); err != nil {
 			return nil, err
 		}
 	}

@@ -5,10 +5,38 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/timeline"
 )
+
+// request says which events and checks the values name, besides those names.
+func (v Values) request(names ...string) engine.RecordsRequest {
+	after, _ := items("", v.After) // link refuses too many
+	req := engine.RecordsRequest{Names: append(names, after...)}
+	if goal := valueOf(v.Goal); goal != "" {
+		req.Names = append(req.Names, goal)
+	}
+	for _, line := range []string{valueOf(v.Check), valueOf(v.Evidence)} {
+		if line != "" {
+			req.Checks = append(req.Checks, line)
+		}
+	}
+	if evidence := valueOf(v.Evidence); mayNameEvent(evidence) {
+		req.Names = append(req.Names, evidence)
+	}
+	return req
+}
+
+// mayNameEvent is false for what can only be a command line, a path or a commit.
+func mayNameEvent(name string) bool {
+	const shortID, digits = 6, "0123456789abcdef"
+	name = strings.ToLower(name)
+	isWord := strings.Trim(name, digits+"ghijklmnopqrstuvwxyz") == ""
+	isCommit := len(name) > shortID && strings.Trim(name, digits) == ""
+	return timeline.EventNumber(name) > 0 || len(name) >= shortID && isWord && !isCommit
+}
 
 // link gives a record the goal and the earlier tasks that the values name.
 func (e editor) link(history *timeline.History, state *timeline.State, f *timeline.Fields, v Values) error {

@@ -24,7 +24,7 @@ func Set(ctx context.Context, eng *engine.Engine, name string, v Values) (*Outco
 	if err != nil {
 		return nil, err
 	}
-	history, state, err := e.Standing(engine.Place{})
+	history, state, err := e.Records(v.request(name))
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 		if v.Goal == nil && v.After == nil {
 			return nil
 		}
-		_, now, err := e.Standing(engine.Place{}) // another writer may have made the other half of a cycle
+		_, now, err := e.Records(engine.RecordsRequest{}) // another writer may have made the other half of a cycle
 		if err != nil {
 			return err
 		}

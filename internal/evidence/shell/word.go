@@ -178,6 +178,9 @@ func program(command string) string {
 
 // isOneOf reports whether name is in a list of words parted by white space.
 func isOneOf(name, list string) bool {
+	if !strings.Contains(list, name) { // as for most names, and quickly found
+		return false
+	}
 	for item := range strings.FieldsSeq(list) {
 		if item == name {
 			return true

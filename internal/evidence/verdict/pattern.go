@@ -55,4 +55,6 @@ func (p *pattern) lastGroup(lines []string) string {
 }
 
 // isOneOf reports whether name is in a list of words parted by white space.
-func isOneOf(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
+func isOneOf(name, list string) bool {
+	return strings.Contains(list, name) && slices.Contains(strings.Fields(list), name)
+}
