@@ -175,7 +175,7 @@ func readLink(text string, name span) (link, int) {
 			return assigned, at
 		}
 	}
-	for _, verb := range []string{"is set to ", "is now ", "is still ", "was changed to ", "changed to ", "will be ", "s ", "is:", "is ", "was ", "to ", "ist ", "lautet ", "est ", "es ", "是", "为", "は", "는 "} {
+	for _, verb := range []string{"is set to ", "is now ", "is still ", "was changed to ", "changed to ", "will be ", "should be ", "is currently ", "has been set to ", "was set to ", "was reset to ", "set to ", "reset to ", "s ", "is:", "is ", "was ", "to ", "ist ", "lautet ", "est ", "es ", "是", "为", "は", "는 "} {
 		if strings.HasPrefix(rest, verb) {
 			return stated, startBelow(text, skip(text, at+len(verb), anyOf(" :")))
 		}
@@ -211,6 +211,9 @@ func remarkLength(rest string) int {
 	if strings.HasPrefix(rest, "for ") || strings.HasPrefix(rest, "of ") {
 		if remark, _, found := strings.Cut(rest, " is "); found && !strings.ContainsAny(remark, ",;") {
 			return len(remark) + 1
+		}
+		if remark, _, found := strings.Cut(rest, ": "); found && !strings.ContainsAny(remark, ",;") && strings.Count(remark, " ") <= 3 {
+			return len(remark)
 		}
 	}
 	return 0

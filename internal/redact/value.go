@@ -27,7 +27,7 @@ func (c candidate) isSecret() bool {
 		return (!isIdentifier(value) || len(c.name) > len("password")) && (c.class == password || len(value) >= 16)
 	case random:
 		return c.link != stated || c.class == password || len(value) >= 16
-	case c.class == password, isAmong(" pass pwd pw ", lowerASCII(c.name)) && (isFirm || c.link == assigned && (c.quoted || c.name == "pw")):
+	case c.class == password, isAmong(" pass pwd pw ", lowerASCII(c.name)) && (isFirm || c.link == assigned && c.quoted), strings.EqualFold(c.name, "pw"):
 		return c.isPassword()
 	case c.link == flag:
 		return c.quoted || looksChosen(value)
@@ -52,7 +52,7 @@ func (c candidate) isPassword() bool {
 		return isDefined || looksChosen(value) && !strings.ContainsAny(value, "_/:=") || c.quoted && c.name == "PASSWORD" && c.after != "" && c.after[0] == '\''
 	case c.link == flag:
 		// A plain word is more often prose about the flag, and capitals are its help text.
-		return c.quoted || looksChosen(value) || endsLine && value != strings.ToUpper(value)
+		return c.quoted || looksChosen(value) || (endsLine || strings.HasPrefix(c.after, " -")) && value != strings.ToUpper(value)
 	case c.link == data, c.link == tight && c.isVariable():
 		return len(value) >= 4
 	case c.quoted:
