@@ -14,9 +14,10 @@ import (
 )
 
 // BenchmarkYear is a heavy user's year of prompts, each after edits to three of 300 files of 20 KB. To set
-// the clock it calls the hook in this process. In the second half of the year a data file changes too.
+// the clock it calls the hook in this process. In the last weeks a data file changes too, which fills the store.
 func BenchmarkYear(b *testing.B) {
-	const days, promptsADay, files, linesEach, dataSize = 365, 41, 300, 300, 900_000
+	const days, promptsADay, files, linesEach = 365, 41, 300, 300
+	const daysWithData, dataSize = 42, 900_000
 	w, random := newWorkspace(b), rand.New(rand.NewPCG(3, 6))
 	for _, variable := range w.env {
 		name, value, _ := strings.Cut(variable, "=")
@@ -36,13 +37,17 @@ func BenchmarkYear(b *testing.B) {
 	w.stateport("add", "goal", "Keep the shop open")
 
 	var c *chat
-	var most [2]struct {
+	type usage struct {
 		files int
 		bytes int64
 	}
+	most := map[string]usage{}
 	now, began := time.Now().AddDate(0, 0, -days), time.Now()
 	for prompt := range days * promptsADay {
-		half := 2 * prompt / (days * promptsADay)
+		phase := "code"
+		if prompt/promptsADay >= days-daysWithData {
+			phase = "with-data"
+		}
 		if prompt%promptsADay == 0 {
 			c = w.chat("claude")
 		}
@@ -50,12 +55,12 @@ func BenchmarkYear(b *testing.B) {
 			w.git("add", "src")
 			w.git("-c", "gc.auto=0", "commit", "-qm", "Go on")
 			count, size := w.usage(".stateport/objects")
-			most[half].files, most[half].bytes = max(most[half].files, count), max(most[half].bytes, size)
+			most[phase] = usage{max(most[phase].files, count), max(most[phase].bytes, size)}
 		}
 		for range 3 {
 			edit(random.IntN(files), 10)
 		}
-		if half == 1 && prompt%3 == 0 {
+		if phase == "with-data" && prompt%3 == 0 {
 			w.write("data.bin", randomBytes(prompt, dataSize))
 		}
 		now = now.Add(24 * time.Hour / promptsADay)
@@ -66,8 +71,8 @@ func BenchmarkYear(b *testing.B) {
 	}
 	w.wantNoHookErrors(b, began.AddDate(0, 0, -days))
 	b.ReportMetric(0, "ns/op")
-	for half, name := range []string{"code", "with-data"} {
-		b.ReportMetric(float64(most[half].files), name+"-most-files")
-		b.ReportMetric(float64(most[half].bytes)/1e6, name+"-most-MB")
+	for phase, peak := range most {
+		b.ReportMetric(float64(peak.files), phase+"-most-files")
+		b.ReportMetric(float64(peak.bytes)/1e6, phase+"-most-MB")
 	}
 }

@@ -83,7 +83,7 @@ func (s scanner) addContent(ctx context.Context, edits *indexEdits, paths []stri
 			large, edits.unstored = append(large, file.path), append(edits.unstored, file.path)
 		default:
 			edits.paths = append(edits.paths, file.path)
-			edits.storedBytes += file.Size()
+			edits.stored[file.path] = stampOf(file)
 		}
 	}
 	byContent, contentErr := s.fingerprint(ctx, large)

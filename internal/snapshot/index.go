@@ -15,12 +15,12 @@ type indexEdits struct {
 	// removals go first. Then entries are set, as "mode id<tab>path", and then paths are read from disk.
 	removals, entries, paths []string
 	unstored                 []string
-	// storedBytes is the size of the files in paths.
-	storedBytes int64
+	// stored gives the version of each file in paths.
+	stored map[string]fileStamp
 }
 
 func (s scanner) plan(ctx context.Context, changes []git.Change, l listing) (*indexEdits, error) {
-	edits := &indexEdits{removals: slices.Clone(l.Store)}
+	edits := &indexEdits{removals: slices.Clone(l.Store), stored: map[string]fileStamp{}}
 	var changed []string
 	untracked := 0
 	for _, change := range changes {

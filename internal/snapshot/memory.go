@@ -22,6 +22,18 @@ type lastSnapshot struct {
 	// Tree is the last tree that was stored, and Code the digest of the working copy that gave it.
 	Code, Tree string
 	Allowances allowances
+	// Stored gives the version of each uncommitted file that Tree holds.
+	Stored map[string]fileStamp
+}
+
+// bytesAdded returns the size of the versions that the last snapshot did not hold.
+func (m *lastSnapshot) bytesAdded(stored map[string]fileStamp) (size int64) {
+	for path, stamp := range stored {
+		if m.Stored[path] != stamp {
+			size += int64(stamp.Size)
+		}
+	}
+	return size
 }
 
 const lastSnapshotPrefix = "last-"

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// stepBytes and stepObjects bound what one step of upkeep packs.
-	stepBytes   = 16 << 20
-	stepObjects = 2000
+	// stepBytes and stepFiles bound what one step of upkeep packs.
+	stepBytes = 16 << 20
+	stepFiles = 2000
 	// fewestPacked is the number of loose objects from which a pack is worth making.
 	fewestPacked = 50
 	// smallPack is the size under which a pack is merged into the next one that is made.
@@ -102,57 +102,87 @@ func (stored *inventory) addPack(pack objectFile, length int64) error {
 	return nil
 }
 
-// compact removes what is not wanted, and moves a bounded part of the rest into
-// one new pack. That is complete before anything that it replaces is removed.
-func (stored *inventory) compact(ctx context.Context, repo *git.Repo, wanted selection) (result UpkeepResult, err error) {
-	kept := func(file objectFile) []string {
-		return slices.DeleteFunc(slices.Clone(file.ids), func(id string) bool { _, keep := wanted.keep[id]; return !keep })
-	}
-	dead := slices.DeleteFunc(stored.leftovers, func(file objectFile) bool { return !file.old })
-	var loose, mixed, small []objectFile
+// plan sorts the files of the object folder by what upkeep does with them.
+type plan struct {
+	dead []objectFile
+	// pressing files are to be packed without delay: loose objects, and packs that waste too much room.
+	pressing []objectFile
+	// mixed are the other packs that hold unwanted objects. They and the small ones go along if a step has room.
+	mixed, small []objectFile
+}
+
+func (stored *inventory) plan(wanted selection) (p plan) {
+	p.dead = slices.DeleteFunc(stored.leftovers, func(file objectFile) bool { return !file.old })
+	var loose []objectFile
 	for _, file := range stored.loose {
-		switch stays := len(kept(file)) > 0; {
+		switch stays := wanted.keeps(file.ids[0]); {
 		case !stays && (file.old || wanted.evict[file.ids[0]]): // a new one may be about to get its event
-			dead = append(dead, file)
+			p.dead = append(p.dead, file)
 		case stays && file.size <= largeFile: // a larger one gains little, and is quickest to remove as it is
 			loose = append(loose, file)
 		}
 	}
+	wasteOf, waste := map[string]int64{}, int64(0)
 	for _, pack := range stored.packs {
-		switch staying := len(kept(pack)); {
-		case staying == 0:
-			dead = append(dead, pack)
-		case staying < len(pack.ids):
-			mixed = append(mixed, pack)
+		switch unwanted := slices.DeleteFunc(slices.Clone(pack.ids), wanted.keeps); {
+		case len(unwanted) == len(pack.ids):
+			p.dead = append(p.dead, pack)
+		case len(unwanted) > 0:
+			for _, id := range unwanted {
+				wasteOf[pack.path] += stored.sizes[id]
+			}
+			p.mixed, waste = append(p.mixed, pack), waste+wasteOf[pack.path]
 		case pack.size < smallPack:
-			small = append(small, pack)
+			p.small = append(p.small, pack)
 		}
 	}
-	if result.Freed, result.More = remove(ctx, dead); result.More || mixed == nil && len(loose) < fewestPacked {
-		return result, nil
+	// In a full store each new snapshot pushes out an old one. With no waste allowed, each write would rewrite a pack.
+	slices.SortFunc(p.mixed, func(a, b objectFile) int { return cmp.Compare(wasteOf[b.path], wasteOf[a.path]) })
+	for waste > wanted.allowedWaste {
+		waste -= wasteOf[p.mixed[0].path]
+		p.pressing, p.mixed = append(p.pressing, p.mixed[0]), p.mixed[1:]
+	}
+	if len(loose) >= fewestPacked {
+		p.pressing = append(p.pressing, loose...)
+	}
+	return p
+}
+
+// compact removes what is not wanted, and moves a bounded part of the rest into
+// one new pack. That is complete before anything that it replaces is removed.
+func (stored *inventory) compact(ctx context.Context, repo *git.Repo, wanted selection) (UpkeepResult, error) {
+	p := stored.plan(wanted)
+	freed, stopped := remove(ctx, p.dead)
+	toPack := len(p.pressing) + len(p.mixed)
+	if stopped || toPack == 0 {
+		return UpkeepResult{Freed: freed, More: stopped, pressing: stopped}, nil
 	}
 
 	var replaced []objectFile
 	var list strings.Builder
 	var size int64
-	due := slices.Concat(mixed, loose[:min(len(loose), stepObjects)])
-	for _, file := range append(due, small...) {
-		size += file.size
-		if size > stepBytes && replaced != nil {
+	for _, file := range slices.Concat(p.pressing, p.mixed, p.small) {
+		if size += file.size; size > stepBytes && replaced != nil || len(replaced) == stepFiles {
 			break
 		}
 		replaced = append(replaced, file)
-		for _, id := range kept(file) {
-			list.WriteString(id + " " + wanted.keep[id] + "\n")
+		for _, id := range file.ids {
+			if path, keep := wanted.keep[id]; keep {
+				list.WriteString(id + " " + path + "\n")
+			}
 		}
 	}
 	pack, err := stored.writePack(ctx, repo, list.String())
 	if err != nil {
-		return result, err
+		return UpkeepResult{Freed: freed}, err
 	}
-	more := len(replaced) < len(mixed)+len(loose)
-	freed, stopped := remove(ctx, slices.DeleteFunc(replaced, func(file objectFile) bool { return file.path == pack.path }))
-	return UpkeepResult{Freed: result.Freed + max(0, freed-pack.size), More: more || stopped}, nil
+	packed := len(replaced)
+	removed, stopped := remove(ctx, slices.DeleteFunc(replaced, func(file objectFile) bool { return file.path == pack.path }))
+	return UpkeepResult{
+		Freed:    freed + max(0, removed-pack.size),
+		More:     stopped || packed < toPack,
+		pressing: stopped || packed < len(p.pressing),
+	}, nil
 }
 
 func (stored *inventory) writePack(ctx context.Context, repo *git.Repo, list string) (objectFile, error) {

@@ -159,12 +159,12 @@ func (w *Worktree) storeWithGit(ctx context.Context, s scanner, found *survey, o
 	if err != nil {
 		return "", nil, err
 	}
-	last.Listing, last.Tree, last.Code = found.listing, tree, s.codeDigest(found, found.files)
+	w.logTaken(tree, max(last.bytesAdded(edits.stored), 1))
+	last.Listing, last.Tree, last.Code, last.Stored = found.listing, tree, s.codeDigest(found, found.files), edits.stored
 	if edits.unstored != nil || s.codeDigest(found, s.readChanged(found.status.Changes, found.listing)) != last.Code { // a file changed while git read it
 		last.Code = ""
 	}
 	last.save(w.lastSnapshotPath())
-	w.logTaken(tree, max(edits.storedBytes, 1))
 	w.store.BackUp(port.Objects)
 	return tree, edits.unstored, nil
 }

@@ -48,6 +48,8 @@ type UpkeepResult struct {
 	Freed int64
 	// More says that work is left for another step.
 	More bool
+	// pressing says that some of it should not wait until a step is due.
+	pressing bool
 }
 
 // taken is a line in the log of recent snapshots. Its bytes are 0 if it stored nothing, or once upkeep has seen it.
@@ -136,7 +138,7 @@ func (w *Worktree) Upkeep(ctx context.Context, policy Policy) (UpkeepResult, err
 	}
 	w.forgetTreesNotIn(wanted)
 	result, err := stored.compact(ctx, w.repo, wanted)
-	if result.More {
+	if result.pressing {
 		w.noteUpkeep(time.Time{})
 	}
 	return result, err
@@ -185,11 +187,20 @@ type selection struct {
 	keep map[string]string
 	// evict holds those that go to make room.
 	evict map[string]bool
+	// allowedWaste is the room that unwanted objects may take in packs, until a step has time for them.
+	allowedWaste int64
+}
+
+func (s selection) keeps(id string) bool {
+	_, found := s.keep[id]
+	return found
 }
 
 // choose keeps whole snapshots, from the newest back, for as long as they fit. The newest always stays.
 func (w *Worktree) choose(ctx context.Context, stored *inventory, trees []string, maxBytes int64) (selection, error) {
-	chosen := selection{keep: map[string]string{}, evict: map[string]bool{}}
+	// The reserve is for what comes in before the next step, for that step's new pack, and for waste.
+	reserve := min(maxBytes/4, 3*dueAfterBytes)
+	chosen := selection{keep: map[string]string{}, evict: map[string]bool{}, allowedWaste: reserve / 3}
 	if trees == nil {
 		return chosen, nil
 	}
@@ -198,7 +209,7 @@ func (w *Worktree) choose(ctx context.Context, stored *inventory, trees []string
 	if err != nil {
 		return chosen, err
 	}
-	room := maxBytes - min(maxBytes/4, 3*dueAfterBytes) // what comes in before the next step must fit too
+	room := maxBytes - reserve
 	var snapshots [][]string
 	for line := range strings.SplitSeq(listing, "\n") {
 		if _, path, _ := strings.Cut(line, " "); path == "" {
@@ -229,7 +240,7 @@ func (w *Worktree) forgetTreesNotIn(wanted selection) {
 	for _, entry := range entries {
 		path := w.infoPath(entry.Name())
 		if strings.HasPrefix(entry.Name(), lastSnapshotPrefix) {
-			if _, stays := wanted.keep[readLastSnapshot(path).Tree]; !stays {
+			if !wanted.keeps(readLastSnapshot(path).Tree) {
 				removeAll(path)
 			}
 		}
