@@ -72,6 +72,7 @@ var lines = [][2]string{
 	{`(cd web && npm test) && go test`, `npm test [pass in web]; go test [pass]`},
 	{`cd pay && go vet; go test`, `go vet [in pay]; go test [pass failure in pay]`},
 	{`CI=1 time timeout 60 go test`, `CI=1 timeout 60 go test [pass failure]`},
+	{`rtk go test ./pay`, `go test ./pay [pass failure inexact]`},
 	{`export TZ="a b" && go test`, `TZ='a b' go test [pass failure]`},
 	{`source .venv/bin/activate && cd api && pytest`, `. ../.venv/bin/activate && pytest [pass failure in api]`},
 	{`PYTHONPATH=$PWD pytest tests/*.py`, `PYTHONPATH=$PWD pytest tests/*.py [pass failure]`},
