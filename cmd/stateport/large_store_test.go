@@ -72,6 +72,40 @@ func TestRecordsOfALargeStoreAreThoseOfAllItsEvents(t *testing.T) {
 	})
 }
 
+// An old port is overwritten, and keeps its size and time, so only a request that opens it finds anything wrong.
+func TestEverydayRequestsLeaveOldPortsUnread(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.fillAsHooks(400, 30)
+	old := w.portFiles()[1]
+	task := w.add("task", "Round the totals")
+	w.stateport("search", "totals")
+	before, err := os.Stat(old)
+	must(t, err)
+	must(t, os.WriteFile(old, make([]byte, before.Size()), 0o600))
+	must(t, os.Chtimes(old, before.ModTime(), before.ModTime()))
+
+	noticesIt := func(line string) bool {
+		printed, err := w.command(program, strings.Fields(line)...).CombinedOutput()
+		if err != nil {
+			t.Errorf("%s: %v\n%s", line, err, printed)
+		}
+		return strings.Contains(string(printed), filepath.Base(old))
+	}
+	for _, line := range []string{
+		"add rule Cents", "set " + task + " --status in_progress", "show " + task, "list", "list tasks --all", "next",
+		"status", "capsule", "timeline", "search totals", "start Rounding", "mark Begun", "run -- git version",
+		"add task Refunds --after " + task, "set " + task + " --status done --evidence README.md",
+	} {
+		if noticesIt(line) {
+			t.Errorf("%s read the old port", line)
+		}
+	}
+	if !noticesIt("list ports") {
+		t.Error("a request that reads every port found nothing wrong")
+	}
+}
+
 func TestAnOldPortIsFoundByTheEndOfItsID(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)

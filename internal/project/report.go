@@ -29,7 +29,7 @@ type Receipt struct {
 
 // Report describes what Add or Set did.
 func Report(_ context.Context, e *engine.Engine, o *records.Outcome) (*Receipt, error) {
-	p, err := read(e, engine.Place{})
+	p, err := readRecords(e, "", o.Subject.UID)
 	if err != nil {
 		return nil, err
 	}
