@@ -16,7 +16,11 @@ import (
 var program string
 
 func TestMain(m *testing.M) {
-	runtime.KeepAlive(main) // or the linker drops the program's code, and go test reuses a result after that has changed
+	// This call is never made. Without it the linker drops the program's code, and
+	// go test reuses a result after that has changed. runtime.KeepAlive is not enough.
+	if len(os.Args) == 0 {
+		main()
+	}
 	dir, err := os.MkdirTemp("", "stateport-test-")
 	if err != nil {
 		log.Fatal(err)
