@@ -99,19 +99,33 @@ func (s scanner) mayConvert(folders map[string]bool) bool {
 	for folder := range folders {
 		attributes = append(attributes, filepath.Join(s.repo.Root, folder, ".gitattributes"))
 	}
-	settings := []string{filepath.Join(s.repo.CommonDir, "config"), filepath.Join(user, "config"), cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig"))}
-	return mentions(attributes, "filter", "ident", "encoding") || mentions(settings, "attributesfile")
+	settings := []string{
+		filepath.Join(s.repo.GitDir, "config.worktree"), filepath.Join(s.repo.CommonDir, "config"), filepath.Join(user, "config"),
+		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")), cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
+	}
+	// A setting may name another file of attributes, or include one that does.
+	leadsElsewhere := []string{"attributesfile", "include"}
+	return mentions(attributes, "filter", "ident", "encoding") || mentions(settings, leadsElsewhere...) ||
+		slices.ContainsFunc(os.Environ(), func(variable string) bool {
+			return strings.HasPrefix(variable, "GIT_CONFIG_") && hasAny(variable, leadsElsewhere)
+		})
 }
 
-// mentions reports whether one of the files has one of the words, in any letter case.
+// mentions reports whether one of the files has one of the words.
 func mentions(paths []string, words ...string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largeFile {
 			return err == nil
 		}
 		content, _ := os.ReadFile(path) // git passes over one that it cannot read
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(bytes.ToLower(content), []byte(word)) })
+		return hasAny(string(content), words)
 	})
+}
+
+// hasAny reports whether the text has one of the words, in any letter case.
+func hasAny(text string, words []string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // write gives every object to keep, those that others name first, and returns the tree's id.

@@ -180,10 +180,17 @@ func TestGitWritesWhatItsSettingsMayChange(t *testing.T) {
 		"filter":    func(p project) { p.write(".gitattributes", "b filter=upper\n") },
 		"info":      func(p project) { p.write(".git/info/attributes", "b filter=upper\n") },
 		"user":      func(p project) { inHome(p, ".config/git/attributes", "b filter=upper\n") },
-		"named": func(p project) {
-			inHome(p, "mine", "b filter=upper\n")
-			p.git("config", "--global", "core.attributesFile", "~/mine")
+		"named":     func(p project) { p.git("config", "--global", "core.attributesFile", "~/mine") },
+		"included":  func(p project) { p.git("config", "include.path", "~/naming") },
+		"worktree": func(p project) {
+			p.git("config", "extensions.worktreeConfig", "true")
+			p.git("config", "--worktree", "core.attributesFile", "~/mine")
 		},
+		"system": func(p project) {
+			p.t.Setenv("GIT_CONFIG_NOSYSTEM", "0")
+			p.t.Setenv("GIT_CONFIG_SYSTEM", filepath.Join(os.Getenv("HOME"), "naming"))
+		},
+		"environment": func(p project) { p.t.Setenv("GIT_CONFIG_PARAMETERS", "'core.attributesFile=~/mine'") },
 		"modes": func(p project) {
 			p.git("config", "core.fileMode", "false")
 			must(p.t, os.Chmod(filepath.Join(p.repo.Root, "a/b"), 0o755))
@@ -200,6 +207,8 @@ func TestGitWritesWhatItsSettingsMayChange(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
 			inHome(p, ".gitconfig", filter)
+			inHome(p, "mine", "b filter=upper\n")
+			inHome(p, "naming", "[core]\n\tattributesFile = ~/mine\n")
 			p.write("a/b", "$Id: 1 $\n")
 			if _, direct := p.takeBothWays(); !direct {
 				t.Fatal("an ordinary edit was left to git")
