@@ -186,6 +186,26 @@ func TestAnOldPortThatIsDamagedInPlaceStopsNoRecording(t *testing.T) {
 	says(t, w.stateport("status"), filepath.Base(newest)+" cannot be read")
 }
 
+func TestImportRecordsAgainWhatADamagedOldPortHeld(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	c := w.chat("claude")
+	c.log("user", "Round the invoice totals to whole cents")
+	c.log("assistant", "They are rounded.")
+	c.log("user", "Go on")
+	w.stateport("import", c.transcript)
+	held := w.portFiles()[0]
+	w.fillAsHooks(12, 100)
+	longAgo := time.Now().AddDate(0, -2, 0)
+	must(t, os.Chtimes(held, longAgo, longAgo))
+	says(t, w.stateport("import", c.transcript), "nothing new")
+	w.stateport("status")
+
+	must(t, os.Truncate(held, 100))
+	says(t, w.exits(0, "import", c.transcript), filepath.Base(held))
+	says(t, w.stateport("search", "totals"), "Round the invoice totals")
+}
+
 func TestOldConversationKeepsItsThreadInALargeStore(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)

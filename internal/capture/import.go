@@ -34,11 +34,10 @@ type Import struct {
 func NewImport(ctx context.Context, e *engine.Engine, host agent.Host, path string) *Import {
 	const short = 32 << 20
 	im := &Import{recorder: &recorder{Engine: e}, host: host, path: path}
-	if info, err := os.Stat(path); err != nil || info.Size() >= short {
-		return im
-	}
 	id := agent.SessionID(host, path)
-	if x, err := e.IndexToWrite(); err != nil || x.Latest(1, func(h *index.Head) bool { return h.Holds(id) }) == nil {
+	x, err := e.Index() // of every port, so that an old one which is damaged does not pass for holding the conversation
+	isNew := err != nil || x.Latest(1, func(h *index.Head) bool { return h.Holds(id) }) == nil
+	if info, err := os.Stat(path); isNew && err == nil && info.Size() < short {
 		im.ahead = sync.OnceValue(func() fileReading { return readInBatches(ctx, host, path, agent.Cursor{}, nil) })
 		go im.ahead()
 	}
