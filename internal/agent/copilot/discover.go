@@ -2,7 +2,8 @@ package copilot
 
 import (
 	"bytes"
-	"io"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -24,26 +25,30 @@ func (Host) Locate(user agent.User, session string) string {
 	return filepath.Join(sessions(user), session, transcriptName)
 }
 
-// Await implements agent.Lagging. The transcript has a record of each hook's start, with the payload's time.
+// Await implements agent.Lagging. The transcript has a record of each hook's start, with
+// the payload's time. After a quick first turn the file itself is still to come.
 func (Host) Await(event agent.Event) {
-	const attempts, pause, window = 25, 20 * time.Millisecond, 16 << 10
-	if info, err := os.Stat(event.Transcript); err != nil || !info.Mode().IsRegular() {
-		return
+	const attempts, pause = 25, 20 * time.Millisecond
+	for i := 0; i < attempts && event.Transcript != "" && mayYetGain(event.Transcript, `"timestamp":`+event.Instance); i++ {
+		time.Sleep(pause)
 	}
-	file, err := os.Open(event.Transcript)
+}
+
+// mayYetGain reports whether a file is missing, or can be read and lacks the text near its end.
+func mayYetGain(path, text string) bool {
+	const window = 16 << 10
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	file, err := os.Open(path)
 	if err != nil {
-		return
+		return false
 	}
 	defer file.Close()
 	tail := make([]byte, window)
-	for range attempts {
-		size, _ := file.Seek(0, io.SeekEnd) // a failure leaves it at the start, where the record is not
-		n, _ := file.ReadAt(tail, max(size-window, 0))
-		if bytes.Contains(tail[:n], []byte(`"timestamp":`+event.Instance)) {
-			return
-		}
-		time.Sleep(pause)
-	}
+	n, _ := file.ReadAt(tail, max(info.Size()-window, 0)) // a short file ends sooner
+	return !bytes.Contains(tail[:n], []byte(text))
 }
 
 // Discover implements agent.Transcripts. A session has a folder, or in earlier versions one file, whatever its project.
