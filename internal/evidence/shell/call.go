@@ -20,7 +20,7 @@ func (w *walker) call(stmt *syntax.Stmt, call *syntax.CallExpr, s *scope, p proo
 	words := readWords(call.Args)
 	repeatable := !slices.ContainsFunc(call.Args, func(arg *syntax.Word) bool { return !w.isRepeatable(arg) })
 	w.substitutions(call, s)
-	if isOneOf(words[0].value, scopeBuiltins) {
+	if IsOneOf(words[0].value, scopeBuiltins) {
 		w.builtin(words, s)
 		return
 	}
@@ -33,7 +33,7 @@ func (w *walker) call(stmt *syntax.Stmt, call *syntax.CallExpr, s *scope, p proo
 	if words[0].value == "exec" {
 		s.mayExit, s.mayExitZero = true, true
 	}
-	for len(words) > 1 && isOneOf(program(words[0].value), "exec command time") && !strings.HasPrefix(words[1].value, "-") {
+	for len(words) > 1 && IsOneOf(program(words[0].value), "exec command time") && !strings.HasPrefix(words[1].value, "-") {
 		words = words[1:]
 	}
 	w.command(stmt, words, own, p.only(!own.mayExitZero && !p.readsInput, !own.mayExit && !p.readsInput))
@@ -46,7 +46,7 @@ func (w *walker) command(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 	innerArgs := values(inner)
 	name := program(innerArgs[0])
 	launched := unwrap(innerArgs, opaqueLaunchers)
-	w.line.EndsWithSearch = isOneOf(name, "grep egrep fgrep rg findstr")
+	w.line.EndsWithSearch = IsOneOf(name, "grep egrep fgrep rg findstr")
 	// An inner shell or stateport would not show what env gives it.
 	hidesEnv := slices.ContainsFunc(args[:len(args)-len(inner)], func(arg string) bool { return program(arg) == "env" })
 
@@ -112,7 +112,7 @@ func (w *walker) check(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 
 func isTimeLimited(args []string) bool {
 	launch := args[:len(args)-len(unwrap(args, launchers, environments))]
-	return slices.ContainsFunc(launch, func(arg string) bool { return isOneOf(program(arg), "timeout gtimeout") })
+	return slices.ContainsFunc(launch, func(arg string) bool { return IsOneOf(program(arg), "timeout gtimeout") })
 }
 
 // add reports whether the check was added to the line.
@@ -155,7 +155,7 @@ func (w *walker) stateport(words []word, s *scope, p proof) {
 func stateportFlags(words []word, s *scope) (rest []word, files []string) {
 	for ; len(words) > 0 && strings.HasPrefix(words[0].value, "-"); words = words[1:] {
 		flag, value, hasValue := strings.Cut(words[0].value, "=")
-		if !hasValue && len(words) > 1 && isOneOf(flag, "-C --store --port --file") {
+		if !hasValue && len(words) > 1 && IsOneOf(flag, "-C --store --port --file") {
 			words = words[1:]
 			value = words[0].value
 		}

@@ -44,18 +44,18 @@ func isDryRun(tool, env []string) bool {
 }
 
 func ignoresErrors(tool, env []string) bool {
-	return hasMakeOption(tool, env, "i", "--ignore-errors") || isOneOf(program(tool[0]), "mvn mvnw") && hasFlag(tool, "-fn --fail-never")
+	return hasMakeOption(tool, env, "i", "--ignore-errors") || IsOneOf(program(tool[0]), "mvn mvnw") && hasFlag(tool, "-fn --fail-never")
 }
 
 // hasMakeOption reports whether tool is make with one of the one-letter or long
 // options, on its command line or in MAKEFLAGS. Long options may be abbreviated.
 func hasMakeOption(tool, env []string, letters, long string) bool {
-	if !isOneOf(program(tool[0]), "make gmake") {
+	if !IsOneOf(program(tool[0]), "make gmake") {
 		return false
 	}
 	options := slices.Clone(tool[1:])
 	for _, variable := range slices.Concat(env, tool[1:]) {
-		if name, value, _ := strings.Cut(variable, "="); isOneOf(name, "MAKEFLAGS GNUMAKEFLAGS") {
+		if name, value, _ := strings.Cut(variable, "="); IsOneOf(name, "MAKEFLAGS GNUMAKEFLAGS") {
 			value = strings.Trim(value, "'")
 			if !strings.HasPrefix(value, "-") {
 				value = "-" + value

@@ -69,7 +69,7 @@ func (w *walker) noteStatusEcho(stmt, next *syntax.Stmt) {
 	if chain, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && chain.Op == syntax.AndStmt && w.cannotFail(chain.X) {
 		stmt = chain.Y
 	}
-	for isOneOf(variable, firstStatus) && isPipe(stmt) && !stmt.Negated {
+	for IsOneOf(variable, firstStatus) && isPipe(stmt) && !stmt.Negated {
 		stmt = stmt.Cmd.(*syntax.BinaryCmd).X
 	}
 	if index, isCheck := w.checkOf[stmt]; isCheck && !stmt.Negated {
@@ -87,7 +87,7 @@ func (w *walker) notePrinting(stmt *syntax.Stmt, args []string, p proof) {
 	if index, isLog := w.logs[args[last]]; isLog && last > 0 && args[0] != "tee" {
 		w.printsMore()
 		w.line.Checks[index].Tail, w.line.Checks[index].PrintsLast = min(p.tail, filterKeeps(args[:last])), true
-	} else if !p.readsInput && !isOneOf(args[0], "true : sleep") {
+	} else if !p.readsInput && !IsOneOf(args[0], "true : sleep") {
 		w.printsMore()
 	}
 }
@@ -142,7 +142,7 @@ func divertsOutput(r *syntax.Redirect) bool {
 	case syntax.RdrIn, syntax.DplIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
 		return false
 	case syntax.DplOut:
-		return !isOneOf(r.Word.Lit(), "1 2")
+		return !IsOneOf(r.Word.Lit(), "1 2")
 	}
 	return true
 }

@@ -51,11 +51,11 @@ func flagValue(args []string, i int, flags string) (string, bool) {
 	arg := args[i]
 	flag, value, hasValue := strings.Cut(arg, "=")
 	switch {
-	case i > 0 && isOneOf(args[i-1], flags):
+	case i > 0 && IsOneOf(args[i-1], flags):
 		return arg, true
-	case hasValue && isOneOf(flag, flags):
+	case hasValue && IsOneOf(flag, flags):
 		return value, true
-	case len(arg) > 2 && isOneOf(arg[:2], flags):
+	case len(arg) > 2 && IsOneOf(arg[:2], flags):
 		return arg[2:], true
 	}
 	return "", false

@@ -25,7 +25,7 @@ func onlyReads(args []string) bool {
 	}
 	switch name, rest := program(args[0]), args[1:]; name {
 	case "git", "go":
-		return isOneOf(gitCommand(args), readingSubcommands[name])
+		return IsOneOf(gitCommand(args), readingSubcommands[name])
 	case "tee":
 		return !slices.ContainsFunc(skipFlags(rest, ""), func(file string) bool { return !isScratch(file) })
 	case "sed", "sort", "gofmt":
@@ -37,7 +37,7 @@ func onlyReads(args []string) bool {
 	case "find":
 		return !hasFlag(rest, "-delete -exec -execdir -ok -okdir -fprint -fprintf")
 	default:
-		return isOneOf(name, readers) && (name == args[0] || isAbs(args[0])) || slices.Equal(rest, []string{"--version"})
+		return IsOneOf(name, readers) && (name == args[0] || isAbs(args[0])) || slices.Equal(rest, []string{"--version"})
 	}
 }
 

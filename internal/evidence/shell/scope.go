@@ -68,7 +68,7 @@ func (w *walker) builtin(words []word, s *scope) {
 		s.setOptions(args[1:])
 	case activates(args) && words[1].isLiteral:
 		s.activate = args[1]
-	case isOneOf(args[0], "exit return trap"):
+	case IsOneOf(args[0], "exit return trap"):
 		s.mayExit, s.mayExitZero = true, s.mayExitZero || !exitsNonZero(args)
 	default:
 		s.unknown = true
@@ -77,7 +77,7 @@ func (w *walker) builtin(words []word, s *scope) {
 }
 
 func activates(args []string) bool {
-	return len(args) == 2 && isOneOf(args[0], "source .") && strings.HasSuffix(args[1], "/activate")
+	return len(args) == 2 && IsOneOf(args[0], "source .") && strings.HasSuffix(args[1], "/activate")
 }
 
 func (s *scope) changeDir(operands []word) {

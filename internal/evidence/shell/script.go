@@ -28,13 +28,13 @@ func scriptIndex(args []string) int {
 		return 0
 	}
 	if isPowerShell(args[0]) {
-		flag := slices.IndexFunc(args, func(arg string) bool { return isOneOf(strings.ToLower(arg), "-command -c") })
+		flag := slices.IndexFunc(args, func(arg string) bool { return IsOneOf(strings.ToLower(arg), "-command -c") })
 		if flag < 0 || flag != len(args)-2 {
 			return 0
 		}
 		return flag + 1
 	}
-	if !isOneOf(program(args[0]), shells) {
+	if !IsOneOf(program(args[0]), shells) {
 		return 0
 	}
 	hasScript := false
@@ -56,7 +56,7 @@ func scriptIndex(args []string) int {
 }
 
 func isPowerShell(command string) bool {
-	return isOneOf(program(strings.ToLower(command)), powerShells)
+	return IsOneOf(program(strings.ToLower(command)), powerShells)
 }
 
 // startShell sets the options of a new shell, given its command up to the script.

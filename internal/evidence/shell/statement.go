@@ -37,7 +37,7 @@ func changesScope(stmt *syntax.Stmt) bool {
 	switch stmt.Cmd.(type) {
 	case *syntax.CallExpr:
 		args := arguments(stmt)
-		return len(args) == 0 || isOneOf(args[0], scopeBuiltins)
+		return len(args) == 0 || IsOneOf(args[0], scopeBuiltins)
 	case *syntax.DeclClause, *syntax.Block:
 		return true
 	}
@@ -70,8 +70,8 @@ func (w *walker) isPlain(stmt *syntax.Stmt) bool {
 			return !slices.ContainsFunc(cmd.Assigns, func(a *syntax.Assign) bool { return !readWord(a.Value).isLiteral })
 		}
 		// Filters that read to the end; head does not, and so can kill a writer.
-		isFilter := isOneOf(args[0], "tail cat") && len(skipFlags(args[1:], "-n -c")) == 0 || args[0] == "tee"
-		return isFilter || isOneOf(args[0], "cd pushd set echo printf pwd true :") || activates(args)
+		isFilter := IsOneOf(args[0], "tail cat") && len(skipFlags(args[1:], "-n -c")) == 0 || args[0] == "tee"
+		return isFilter || IsOneOf(args[0], "cd pushd set echo printf pwd true :") || activates(args)
 	}
 	return false
 }

@@ -39,10 +39,10 @@ func runsCheckTask(runner string, args []string) bool {
 		return false
 	}
 	args = skipFlags(args, valued)
-	if len(args) > 2 && isOneOf(args[0], valued) {
+	if len(args) > 2 && IsOneOf(args[0], valued) {
 		args = args[2:]
 	}
-	if len(args) > 0 && isOneOf(args[0], "run run-script task") {
+	if len(args) > 0 && IsOneOf(args[0], "run run-script task") {
 		args = skipFlags(args[1:], valued)
 	} else if len(args) > 0 && args[0] == "ci" { // installs packages
 		return false
@@ -64,21 +64,21 @@ func areCheckTargets(runner string, args []string, valued string) bool {
 			return false
 		}
 	}
-	return named || !cleans && isOneOf(runner, "make gmake ninja")
+	return named || !cleans && IsOneOf(runner, "make gmake ninja")
 }
 
 // isCheckScript reports whether a script is named like "test.sh",
 // "scripts/check" or ".ci/run".
 func isCheckScript(args []string) bool {
 	dir, name := path.Split(args[0])
-	if isOneOf(dir, "/bin/ /usr/bin/") { // test(1)
+	if IsOneOf(dir, "/bin/ /usr/bin/") { // test(1)
 		return false
 	}
 	name = strings.TrimSuffix(name, path.Ext(name))
-	if isOneOf(name, "run all") {
+	if IsOneOf(name, "run all") {
 		name = path.Base(dir)
 	}
-	return isCheckName(name) && !slices.ContainsFunc(args[1:], func(arg string) bool { return isOneOf(strings.TrimLeft(arg, "-"), otherWords) })
+	return isCheckName(name) && !slices.ContainsFunc(args[1:], func(arg string) bool { return IsOneOf(strings.TrimLeft(arg, "-"), otherWords) })
 }
 
 // isCheckName reports whether a name such as "test:unit", "run_tests" or
@@ -95,7 +95,7 @@ func isCheckName(name string) bool {
 	}
 	words := strings.Fields(spaced.String())
 	has := func(list string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, list) })
+		return slices.ContainsFunc(words, func(word string) bool { return IsOneOf(word, list) })
 	}
 	return has(checkWords) && !has(otherWords)
 }

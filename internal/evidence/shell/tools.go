@@ -85,10 +85,10 @@ func isTool(args []string) bool {
 	if hasFlag(rest, notCheckingFor[name]) {
 		return false
 	}
-	if operands := skipFlags(rest, "-C --manifest-path"); len(operands) > 0 && isOneOf(operands[0], subcommands[name]) {
+	if operands := skipFlags(rest, "-C --manifest-path"); len(operands) > 0 && IsOneOf(operands[0], subcommands[name]) {
 		return true
 	}
-	return isOneOf(name, checkers) || hasFlag(rest, checkFlags[name]) || runsCheckTask(name, rest)
+	return IsOneOf(name, checkers) || hasFlag(rest, checkFlags[name]) || runsCheckTask(name, rest)
 }
 
 // unwrap returns the command that wrappers at the start of args run.
@@ -121,16 +121,16 @@ func isLauncherOperand(launcher, arg string) bool {
 
 // interpreted returns the script and its arguments in "python script.py ...".
 func interpreted(args []string) []string {
-	if !isOneOf(program(args[0]), shells+" python py node tsx ruby php perl") {
+	if !IsOneOf(program(args[0]), shells+" python py node tsx ruby php perl") {
 		return nil
 	}
 	script := skipFlags(args[1:], "")
 	flags := args[1 : len(args)-len(script)]
 	harmless := "-u -B -x -Itest -Ilib"
-	if isOneOf(program(args[0]), shells) {
+	if IsOneOf(program(args[0]), shells) {
 		harmless = "-e -u -x -eu -ex -eux"
 	}
-	if slices.ContainsFunc(flags, func(flag string) bool { return !isOneOf(flag, harmless) }) {
+	if slices.ContainsFunc(flags, func(flag string) bool { return !IsOneOf(flag, harmless) }) {
 		return nil // it may be -c or -e, and the "script" code
 	}
 	return script

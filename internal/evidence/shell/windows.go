@@ -60,7 +60,7 @@ func windowsPath(node *syntax.Word) (string, bool) {
 	if !found || first == "" || rest == "" && first != "." || strings.ContainsFunc(strings.ReplaceAll(text, `\`, ""), needsQuotes) {
 		return "", false
 	}
-	if !isOneOf(first, ". ..") && !hasDrive(text) && strings.ContainsAny(rest[:1], `./\`) { // a pattern such as a\.b
+	if !IsOneOf(first, ". ..") && !hasDrive(text) && strings.ContainsAny(rest[:1], `./\`) { // a pattern such as a\.b
 		return "", false
 	}
 	return strings.ReplaceAll(text, `\`, "/"), true

@@ -176,8 +176,8 @@ func program(command string) string {
 	return name
 }
 
-// isOneOf reports whether name is in a list of words parted by white space.
-func isOneOf(name, list string) bool {
+// IsOneOf reports whether name is in a list of words parted by white space.
+func IsOneOf(name, list string) bool {
 	if !strings.Contains(list, name) { // as for most names, and quickly found
 		return false
 	}
@@ -193,7 +193,7 @@ func isOneOf(name, list string) bool {
 func hasFlag(args []string, flags string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
 		name, value, _ := strings.Cut(arg, "=")
-		return value != "false" && isOneOf(name, flags)
+		return value != "false" && IsOneOf(name, flags)
 	})
 }
 
@@ -201,7 +201,7 @@ func hasFlag(args []string, flags string) bool {
 // takes the next argument with it.
 func skipFlags(args []string, valued string) []string {
 	for len(args) > 0 && (strings.HasPrefix(args[0], "-") || strings.HasPrefix(args[0], "+")) {
-		if isOneOf(args[0], valued) && len(args) > 1 {
+		if IsOneOf(args[0], valued) && len(args) > 1 {
 			args = args[1:]
 		}
 		args = args[1:]

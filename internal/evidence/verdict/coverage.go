@@ -111,7 +111,7 @@ func coverageOf(check shell.Check, dir string, project fs.FS) *timeline.Coverage
 	operands, filters, settings := known.split(p.args)
 	c := &timeline.Coverage{Runner: p.name, Root: dir}
 	switch {
-	case isOneOf(p.name, takesTargets):
+	case shell.IsOneOf(p.name, takesTargets):
 		c.Runner, operands = strings.Join(append([]string{p.name}, operands...), " "), nil
 	case known.names:
 		filters, operands = append(filters, operands...), nil
@@ -144,18 +144,18 @@ func (o options) split(args []string) (operands, filters, settings []string) {
 		arg := args[i]
 		name, _, hasValue := strings.Cut(arg, "=")
 		switch {
-		case arg == "--" || isOneOf(arg, o.display):
+		case arg == "--" || shell.IsOneOf(arg, o.display):
 			continue
 		case !strings.HasPrefix(arg, "-"):
 			operands = append(operands, arg)
 			continue
-		case !hasValue && !isOneOf(name, o.switches) && i+1 < len(args) && isOperand(args[i+1]) && o.filters != "":
+		case !hasValue && !shell.IsOneOf(name, o.switches) && i+1 < len(args) && isOperand(args[i+1]) && o.filters != "":
 			i++
 			arg += "=" + args[i]
 		}
-		if isOneOf(name, o.filters) {
+		if shell.IsOneOf(name, o.filters) {
 			filters = append(filters, arg)
-		} else if !isOneOf(name, o.displayValued) && !isOneOf(arg, o.display) {
+		} else if !shell.IsOneOf(name, o.displayValued) && !shell.IsOneOf(arg, o.display) {
 			settings = append(settings, arg)
 		}
 	}

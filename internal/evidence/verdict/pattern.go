@@ -53,8 +53,3 @@ func (p *pattern) lastGroup(lines []string) string {
 	}
 	return ""
 }
-
-// isOneOf reports whether name is in a list of words parted by white space.
-func isOneOf(name, list string) bool {
-	return strings.Contains(list, name) && slices.Contains(strings.Fields(list), name)
-}

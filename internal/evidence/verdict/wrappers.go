@@ -99,7 +99,7 @@ func identify(check shell.Check) program {
 			}
 		}
 	}
-	at := slices.IndexFunc(wrappers, func(w *wrapper) bool { return isOneOf(name, w.programs) })
+	at := slices.IndexFunc(wrappers, func(w *wrapper) bool { return shell.IsOneOf(name, w.programs) })
 	if at < 0 {
 		return program{name: strings.TrimPrefix(check.Tool[0], "./"), args: args}
 	}
@@ -125,7 +125,7 @@ func (p program) runners() []*runner {
 func (p program) reports() bool {
 	return p.wrapper != nil && p.wrapper.reports && !slices.ContainsFunc(p.args, func(arg string) bool {
 		flag, _, _ := strings.Cut(arg, "=")
-		return isOneOf(flag, p.wrapper.quiet)
+		return shell.IsOneOf(flag, p.wrapper.quiet)
 	})
 }
 
@@ -138,7 +138,7 @@ func (p program) runsTask(task string) bool {
 // task returns the script that a wrapper of package.json is plainly asked for, and the arguments for it.
 func (p program) task() (name string, args []string) {
 	args = p.args
-	for len(args) > 0 && isOneOf(args[0], "run run-script -s --silent") {
+	for len(args) > 0 && shell.IsOneOf(args[0], "run run-script -s --silent") {
 		args = args[1:]
 	}
 	if p.wrapper == nil || !p.wrapper.scripts || len(args) == 0 || !isOperand(args[0]) {
