@@ -27,9 +27,9 @@ const fileMode, executableMode = 0o100644, 0o100755
 
 // directTree is a tree that can be written without git.
 type directTree struct {
-	// entries are in git's order, and blobs are the objects of the files that differ from HEAD.
+	// entries are in git's order, and blobs are the objects of the files that differ from HEAD, by id.
 	entries []git.IndexEntry
-	blobs   [][]byte
+	blobs   map[string][]byte
 }
 
 // planDirect returns nil if git has to write the tree.
@@ -37,7 +37,7 @@ func (s scanner) planDirect(found *survey) *directTree {
 	if found.entries == nil || found.files == nil {
 		return nil
 	}
-	t := &directTree{}
+	t := &directTree{blobs: map[string][]byte{}}
 	changed, folders := map[string]bool{}, map[string]bool{}
 	for _, change := range found.status.Changes {
 		changed[change.Path] = true
@@ -50,12 +50,13 @@ func (s scanner) planDirect(found *survey) *directTree {
 			return nil
 		}
 		blob := object("blob", file.content)
-		t.entries, t.blobs = append(t.entries, git.IndexEntry{Path: change.Path, Mode: mode, ID: sha1.Sum(blob)}), append(t.blobs, blob)
+		id := sha1.Sum(blob)
+		t.entries, t.blobs[hex.EncodeToString(id[:])] = append(t.entries, git.IndexEntry{Path: change.Path, Mode: mode, ID: id}), blob
 		for dir := path.Dir(change.Path); !folders[dir]; dir = path.Dir(dir) {
 			folders[dir] = true
 		}
 	}
-	if t.blobs != nil && s.mayConvert(folders) {
+	if len(t.blobs) > 0 && s.mayConvert(folders) {
 		return nil
 	}
 	for _, entry := range found.entries {
@@ -130,13 +131,13 @@ func hasAny(text string, words []string) bool {
 
 // write gives every object to keep, those that others name first, and returns the tree's id.
 func (t *directTree) write(keep func(id string, object []byte)) string {
+	for id, blob := range t.blobs {
+		keep(id, blob)
+	}
 	hash := func(object []byte) [sha1.Size]byte {
 		id := sha1.Sum(object)
 		keep(hex.EncodeToString(id[:]), object)
 		return id
-	}
-	for _, blob := range t.blobs {
-		hash(blob)
 	}
 	id := writeFolder(hash, "", t.entries)
 	return hex.EncodeToString(id[:])
