@@ -67,9 +67,8 @@ func (w *workspace) measureLargeStore(b *testing.B) {
 	w.measure(b, "capsule", commandLine("capsule"))
 	w.measure(b, "status", commandLine("status"))
 	w.measure(b, "search", search)
-	var task struct{ ID string }
-	w.decode(&task, "add", "task", "Cap the retries", "--json")
-	w.measure(b, "set", func(w *workspace) *exec.Cmd { return w.command(program, "set", task.ID, "--next", time.Now().String()) })
+	task := w.add("task", "Cap the retries")
+	w.measure(b, "set", func(w *workspace) *exec.Cmd { return w.command(program, "set", task, "--next", time.Now().String()) })
 	w.measureOnce(b, "list-ports", commandLine("list ports"))
 	c := w.chat("claude")
 	c.open("Fix the double charge")

@@ -44,11 +44,9 @@ func TestCapsuleOfALargeStoreIsThatOfAllItsEvents(t *testing.T) {
 
 func TestRecordsOfALargeStoreAreThoseOfAllItsEvents(t *testing.T) {
 	largeStores(t, func(t *testing.T, w *workspace) {
-		type record struct{ ID string }
-		var goal, first, second record
-		w.decode(&goal, "add", "goal", "Ship", "--json")
-		w.decode(&first, "add", "task", "Round", "--goal", goal.ID, "--check", "git  'status'", "--json")
-		w.decode(&second, "add", "task", "Cap", "--after", first.ID, "--json")
+		goal := w.add("goal", "Ship")
+		first := w.add("task", "Round", "--goal", goal, "--check", "git  'status'")
+		second := w.add("task", "Cap", "--after", first)
 		_ = w.command(program, "end", "--done").Run() // one shape of store has an active port
 		w.stateport("start", "Check")
 		w.stateport("run", "--", "git", "status")
@@ -58,14 +56,13 @@ func TestRecordsOfALargeStoreAreThoseOfAllItsEvents(t *testing.T) {
 			w.stateport("run", "--", "git", "version")
 			w.stateport("end", "--done")
 		}
-		says(t, w.stateport("show", first.ID), "(fresh)")
-		w.stateport("set", first.ID, "--status", "done")
+		says(t, w.stateport("show", first), "(fresh)")
+		w.stateport("set", first, "--status", "done")
 
-		var newest record
-		w.decode(&newest, "add", "rule", "Keep cents", "--json")
-		for _, args := range [][]string{{"list", "--all"}, {"list", "tasks", "--goal", goal.ID}, {"show", first.ID}, {"show", second.ID}} {
+		newest := w.add("rule", "Keep cents")
+		for _, args := range [][]string{{"list", "--all"}, {"list", "tasks", "--goal", goal}, {"show", first}, {"show", second}} {
 			// Rewinding to the newest event changes no word, but has every port read.
-			if diff := cmp.Diff(w.stateport(append(args, "--json", "--from", newest.ID)...), w.stateport(append(args, "--json")...)); diff != "" {
+			if diff := cmp.Diff(w.stateport(append(args, "--json", "--from", newest)...), w.stateport(append(args, "--json")...)); diff != "" {
 				t.Errorf("%s:\n%s", args, diff)
 			}
 		}
@@ -165,8 +162,7 @@ func TestAnOldPortThatIsDamagedInPlaceStopsNoRecording(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
 	w.fillAsHooks(12, 100)
-	ports, err := filepath.Glob(filepath.Join(w.dir, ".stateport", "ports", "*.json"))
-	must(t, err)
+	ports := w.portFiles()
 	longAgo := time.Now().AddDate(0, -2, 0)
 	for _, path := range ports {
 		must(t, os.Chtimes(path, longAgo, longAgo))
