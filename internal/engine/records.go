@@ -17,7 +17,7 @@ type RecordsRequest struct {
 }
 
 // Records is [Engine.Standing] for a caller who needs every record, and few other events.
-// It reads the whole store only if one of the names is not a record's.
+// It reads the whole store only if one of the names is not a record's, or an event lies in the future.
 func (e *Engine) Records(req RecordsRequest) (*timeline.History, *timeline.State, error) {
 	found, err := e.locate("", nil)
 	if err != nil {
