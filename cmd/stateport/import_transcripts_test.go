@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stateport/stateport/timeline"
@@ -71,6 +72,37 @@ func TestImportAgainAddsOnlyWhatIsNew(t *testing.T) {
 	fork := w.chat("claude")
 	fork.append([]byte(strings.ReplaceAll(filesBelow(t, c.transcript)[c.transcript], c.id, fork.id)))
 	says(t, w.stateport("import", fork.transcript), "nothing new")
+}
+
+func TestImportsAtOnceAllSucceedAndDoubleNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	args := []string{"import"}
+	const conversations = 12
+	for n := range conversations {
+		c := w.chat("claude")
+		c.log("user", fmt.Sprint("Request ", n))
+		c.log("assistant", fmt.Sprint("Reply ", n))
+		args = append(args, c.transcript)
+	}
+	var running sync.WaitGroup
+	for range 4 {
+		running.Go(func() {
+			if output, err := w.command(program, args...).CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s", err, output)
+			}
+		})
+	}
+	running.Wait()
+	ports := filesBelow(t, filepath.Join(w.dir, ".stateport", "ports"))
+	if len(ports) != conversations {
+		t.Errorf("there are %d ports, want %d", len(ports), conversations)
+	}
+	for _, content := range ports {
+		if strings.Count(content, `"type":"prompt"`) != 1 || strings.Count(content, `"type":"reply"`) != 1 {
+			t.Errorf("want one prompt and one reply in\n%s", content)
+		}
+	}
 }
 
 func TestImportADocumentThatIsRewritten(t *testing.T) {

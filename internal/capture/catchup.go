@@ -35,7 +35,7 @@ func (r *recorder) CatchUp(ctx context.Context) {
 func (r *recorder) catchUp(ctx context.Context, history *timeline.History, how func(timeline.Session) extent) error {
 	for _, held := range r.followedHere(history) {
 		err := r.recordLate(ctx, history, held, r.readOn(ctx, held.session, how(held.session)))
-		if err != nil && !errors.Is(err, errOvertaken) && !errors.Is(err, port.ErrPaused) {
+		if err != nil && !isOvertaken(err) {
 			return err
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/client"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -152,15 +151,8 @@ func (c *Conversation) withSnapshot(ctx context.Context, events []*timeline.Even
 }
 
 // record writes what the hook saw, after so much of the conversation's transcript.
-// It starts again if another process has ended or opened the port meanwhile.
-func (c *Conversation) record(ctx context.Context, how extent, witnessed []*timeline.Event) (err error) {
-	const tries = 3
-	for range tries {
-		if err = c.tryRecord(ctx, how, witnessed); !errors.Is(err, port.ErrPaused) && !errors.Is(err, errOvertaken) {
-			break
-		}
-	}
-	return err
+func (c *Conversation) record(ctx context.Context, how extent, witnessed []*timeline.Event) error {
+	return retryIfOvertaken(func() error { return c.tryRecord(ctx, how, witnessed) })
 }
 
 func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*timeline.Event) error {

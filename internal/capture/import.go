@@ -46,7 +46,16 @@ func NewImport(ctx context.Context, e *engine.Engine, host agent.Host, path stri
 
 // Record records what is new in the conversation: in the active port if that
 // follows it, and otherwise in a paused port of its own. progress may be nil.
-func (im *Import) Record(ctx context.Context, progress func(done, size int64)) (engine.Imported, error) {
+func (im *Import) Record(ctx context.Context, progress func(done, size int64)) (result engine.Imported, err error) {
+	err = retryIfOvertaken(func() error {
+		result, err = im.tryRecord(ctx, progress)
+		im.ahead = nil // it was read for a store without the conversation
+		return err
+	})
+	return result, err
+}
+
+func (im *Import) tryRecord(ctx context.Context, progress func(done, size int64)) (engine.Imported, error) {
 	r, host := im.recorder, im.host
 	path, err := filepath.Abs(im.path)
 	if err != nil {

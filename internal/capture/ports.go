@@ -22,6 +22,22 @@ const (
 // errOvertaken is the cause of a failure to write what another process has recorded meanwhile.
 var errOvertaken = errors.New("another process recorded the same conversation meanwhile; try again")
 
+// isOvertaken reports whether a write failed because another process has ended or opened its port meanwhile.
+func isOvertaken(err error) bool {
+	return errors.Is(err, errOvertaken) || errors.Is(err, port.ErrPaused)
+}
+
+// retryIfOvertaken gives record a few tries. Each must read the store anew.
+func retryIfOvertaken(record func() error) (err error) {
+	const tries = 3
+	for range tries {
+		if err = record(); !isOvertaken(err) {
+			break
+		}
+	}
+	return err
+}
+
 // isOutgrown reports whether a conversation should leave its active port for a child.
 func (r *recorder) isOutgrown(p *timeline.Port) bool {
 	return r.hasLeft(p) || p.Automatic && (r.isIdle(p) || r.betweenTurns && timeline.EventNumber(p.Last().EventID) >= longPort)
