@@ -37,7 +37,7 @@ func TestRing(t *testing.T) {
 func (w *world) wantOnce(author *client, texts ...string) {
 	w.Helper()
 	if author == copilot { // on a busy machine it writes its reply after the hook has stopped waiting
-		w.run(w.project, "stateport", "capsule")
+		w.run(w.project, "stateport", "room") // which, unlike capsule, records what a transcript has gained
 	}
 	events := w.allEvents()
 	for _, text := range texts {
