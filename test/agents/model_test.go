@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -61,6 +62,8 @@ type model struct {
 
 	mu       sync.Mutex
 	requests []string
+	// repeats counts the calls that were made again because the client did not know the tool.
+	repeats int
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -93,6 +96,11 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (m *model) next(body []byte) step {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.calledTooEarly(body) {
+		m.repeats++
+		time.Sleep(500 * time.Millisecond)
+		return m.script[min(len(m.requests), len(m.script))-1]
+	}
 	var request object
 	_ = json.Unmarshal(body, &request) // a malformed request has no text, which fails its test
 	delete(request, "tools")           // their descriptions would bury the conversation in a failure's message
@@ -102,6 +110,15 @@ func (m *model) next(body []byte) step {
 		close(m.hung)
 	}
 	return s
+}
+
+// unknownTool matches what Codex and opencode 2 say of a tool whose MCP server is still starting. Neither waits for one.
+var unknownTool = regexp.MustCompile(`mcp__stateport__\w+ is not a function|Unknown tool 'stateport\.`)
+
+// calledTooEarly reports whether the last call met such an answer, and is worth another try.
+func (m *model) calledTooEarly(request []byte) bool {
+	const mostRepeats = 20
+	return m.repeats < mostRepeats && len(unknownTool.FindAll(request, -1)) > m.repeats
 }
 
 // seen returns the text of each request so far.
