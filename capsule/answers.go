@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // weighQuestion raises the parts of the agent's message that a prompt answers: the

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // leastUncommitted is how many uncommitted files a line names when room is short.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // size is an amount of text in both of the units that limit a capsule.

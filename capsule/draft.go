@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stateport/stateport/internal/o200k"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/o200k"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

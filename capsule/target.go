@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/roster"
+	"github.com/stateport/stateport/internal/agent/roster"
 )
 
 // target is an agent that reads capsules.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // Thread is a piece of open work.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/atomicfile"
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // A store lies among ignored files, which `git clean -x` removes. So its ports,

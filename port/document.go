@@ -9,7 +9,7 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/stateport/stateport/internal/parallel"
+	"github.com/stateport/stateport/internal/sys/parallel"
 	"github.com/stateport/stateport/timeline"
 )
 

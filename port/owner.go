@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/atomicfile"
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	quickjson "github.com/segmentio/encoding/json"
 
-	"github.com/stateport/stateport/internal/parallel"
+	"github.com/stateport/stateport/internal/sys/parallel"
 	"github.com/stateport/stateport/timeline"
 )
 

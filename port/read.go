@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/parallel"
+	"github.com/stateport/stateport/internal/sys/parallel"
 	"github.com/stateport/stateport/timeline"
 )
 

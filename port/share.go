@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/stateport/stateport/internal/atomicfile"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -17,7 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // The names in a store.

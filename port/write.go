@@ -12,8 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/stateport/stateport/internal/atomicfile"
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/atomicfile"
-	"github.com/stateport/stateport/internal/textdiff"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
+	"github.com/stateport/stateport/internal/text/textdiff"
 )
 
 // maxFileSize is more than Stateport ever generates.

@@ -7,35 +7,36 @@ import (
 	"testing"
 )
 
-// layers go from the top down. A package imports only its own sub-packages and those of lower layers.
+// layers go from the top down. A package imports only those of lower layers, and those that fall under its own entry.
 var layers = [][]string{
 	{"cmd/stateport"},
 	{"internal/cli", "internal/hook", "internal/mcp"},
-	{"internal/dashboard"},
+	{"internal/page/dashboard"},
 	{"internal/doctor"},
 	{"internal/project"},
-	{"internal/records", "internal/rooms", "internal/capture", "internal/carry"},
+	{"internal/records", "internal/page/rooms", "internal/capture", "internal/carry"},
 	{"internal/engine"},
-	{"internal/agent", "internal/commits", "internal/importer", "internal/replay"},
-	{"internal/evidence", "internal/search", "room", "internal/config", "internal/page"},
-	{"internal/snapshot"},
-	{"internal/index", "internal/memo"},
-	{"capsule", "port", "internal/layout"},
+	{"internal/agent", "internal/project/commits", "internal/records/importer", "internal/page/replay"},
+	{"internal/evidence", "internal/cache/search", "room", "internal/config", "internal/page"},
+	{"internal/evidence/snapshot"},
+	{"internal/cache"},
+	{"capsule", "port", "internal/text/layout"},
 	{"timeline"},
-	{"internal/prose", "internal/process", "internal/settings"},
-	{"internal/atomicfile", "internal/calendar", "internal/fault", "internal/git", "internal/o200k", "internal/parallel", "internal/redact", "internal/roster", "internal/term", "internal/textdiff"},
+	{"internal/text/prose", "internal/sys/process", "internal/agent/settings"},
+	{"internal/text", "internal/sys", "internal/fault", "internal/records/calendar", "internal/agent/roster"},
 }
 
-// place returns a package's layer, or -1, and the entry that it falls under.
+// place returns a package's layer, or -1, and the longest entry that it falls under.
 func place(pkg string) (layer int, entry string) {
-	for layer, entries := range layers {
-		for _, entry := range entries {
-			if pkg == entry || strings.HasPrefix(pkg, entry+"/") {
-				return layer, entry
+	layer = -1
+	for i, entries := range layers {
+		for _, candidate := range entries {
+			if len(candidate) > len(entry) && strings.HasPrefix(pkg+"/", candidate+"/") {
+				layer, entry = i, candidate
 			}
 		}
 	}
-	return -1, ""
+	return layer, entry
 }
 
 func TestImportsRunOneWay(t *testing.T) {

@@ -148,7 +148,7 @@ func TestLimitsOfWhatOthersSend(t *testing.T) {
 	for n := range 50_001 {
 		fmt.Fprintln(&tasks, "- [ ] Task", n)
 	}
-	state, err := os.ReadFile("../../internal/importer/testdata/claudestate/STATE.md")
+	state, err := os.ReadFile("../../internal/records/importer/testdata/claudestate/STATE.md")
 	must(t, err)
 	w.write("many/STATE.md", strings.Replace(string(state), "- [ ] ", tasks.String()+"- [ ] ", 1))
 	w.refuses("limit of 50000", "import", "many/STATE.md")

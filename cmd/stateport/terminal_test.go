@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 // terminal is a real shell in a real terminal: a tmux server of the test's own.

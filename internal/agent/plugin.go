@@ -3,7 +3,7 @@ package agent
 import (
 	"path"
 
-	"github.com/stateport/stateport/internal/settings"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 // Packager is a host that can install Stateport from a package in this repository, in place of setup.

@@ -3,7 +3,7 @@ package agent
 import (
 	_ "embed"
 
-	"github.com/stateport/stateport/internal/settings"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 //go:embed script.js

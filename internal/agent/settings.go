@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/stateport/stateport/internal/settings"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 // Installer is a host that setup can register Stateport with.

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/cache/memo"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/shell"
-	"github.com/stateport/stateport/internal/memo"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/memo"
+	"github.com/stateport/stateport/internal/cache/memo"
 	"github.com/stateport/stateport/port"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/index"
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/timeline"
 )
 

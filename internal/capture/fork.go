@@ -3,7 +3,7 @@ package capture
 import (
 	"slices"
 
-	"github.com/stateport/stateport/internal/index"
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/index"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

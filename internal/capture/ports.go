@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

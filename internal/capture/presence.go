@@ -6,7 +6,7 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/client"
 	"github.com/stateport/stateport/internal/agent/hosts"
-	"github.com/stateport/stateport/internal/memo"
+	"github.com/stateport/stateport/internal/cache/memo"
 	"github.com/stateport/stateport/timeline"
 )
 

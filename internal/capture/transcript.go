@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/parallel"
+	"github.com/stateport/stateport/internal/sys/parallel"
 	"github.com/stateport/stateport/timeline"
 )
 

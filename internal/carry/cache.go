@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/stateport/stateport/internal/atomicfile"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
 	"github.com/stateport/stateport/port"
 )
 

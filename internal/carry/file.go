@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/stateport/stateport/internal/atomicfile"
-	"github.com/stateport/stateport/internal/carry/workcopy"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
 )
 
 // A file is one sealed text: the manifest on a line, and then each part's content.

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/stateport/stateport/internal/atomicfile"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
 )
 
 // KeyVariable is the environment variable that holds a key in place of the key file.

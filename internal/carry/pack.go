@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/stateport/stateport/internal/carry/workcopy"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
 )
 
 // errStartAnew means that a push cannot build on the earlier ones.

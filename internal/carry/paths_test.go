@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stateport/stateport/internal/carry/workcopy"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
 )
 
 // Each payload is sealed with the right key, as a faulty or compromised machine of the user's could.

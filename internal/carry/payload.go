@@ -13,7 +13,7 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/stateport/stateport/internal/carry/workcopy"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
 )
 
 const (

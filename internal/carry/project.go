@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/carry/workcopy"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
 )
 
 // project is the evidence by which two clones are seen to be of one project.

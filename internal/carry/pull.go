@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 )
 

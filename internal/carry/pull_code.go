@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stateport/stateport/internal/carry/workcopy"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // CodeOutcome says what a pull did with the code.

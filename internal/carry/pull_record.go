@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

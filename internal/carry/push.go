@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // Pushed says what a push sent.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/carry/workcopy"
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 const (

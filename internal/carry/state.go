@@ -12,7 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/stateport/stateport/internal/atomicfile"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
 	"github.com/stateport/stateport/port"
 )
 

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/carry/workcopy"
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
+	"github.com/stateport/stateport/internal/sys/git"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // target is what is pushed to or pulled from: a file, or else a remote.

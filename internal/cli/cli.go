@@ -14,7 +14,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 // The exit statuses. run exits as its command did.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/rooms"
+	"github.com/stateport/stateport/internal/page/rooms"
 )
 
 type continueCommand struct {

@@ -3,8 +3,8 @@ package cli
 import (
 	"path/filepath"
 
-	"github.com/stateport/stateport/internal/dashboard"
-	"github.com/stateport/stateport/internal/rooms"
+	"github.com/stateport/stateport/internal/page/dashboard"
+	"github.com/stateport/stateport/internal/page/rooms"
 )
 
 type dashboardCommand struct {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/replay"
-	"github.com/stateport/stateport/internal/rooms"
+	"github.com/stateport/stateport/internal/page/replay"
+	"github.com/stateport/stateport/internal/page/rooms"
 )
 
 type endCommand struct {

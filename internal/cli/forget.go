@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/rooms"
+	"github.com/stateport/stateport/internal/page/rooms"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 type forgetCommand struct {

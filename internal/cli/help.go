@@ -6,7 +6,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 const (

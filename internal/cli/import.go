@@ -11,10 +11,10 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/importer"
-	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/records"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/records/importer"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 type importCommand struct {

@@ -14,7 +14,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 // Without a path, import takes this many of the transcripts written in that many days.

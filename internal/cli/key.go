@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/carry"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 const howToCopyKey = "run `stateport key` on the machine that pushed, and give what it prints to `stateport key --set` here, or put it in " + carry.KeyVariable

@@ -11,9 +11,9 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
-	"github.com/stateport/stateport/internal/atomicfile"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/process"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
+	"github.com/stateport/stateport/internal/sys/process"
 	"github.com/stateport/stateport/port"
 )
 

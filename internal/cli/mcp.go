@@ -1,6 +1,6 @@
 package cli
 
-import "github.com/stateport/stateport/internal/term"
+import "github.com/stateport/stateport/internal/text/term"
 
 type mcpCommand struct{}
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/stateport/stateport/internal/carry"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/rooms"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/page/rooms"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 type pullCommand struct {

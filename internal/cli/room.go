@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/stateport/stateport/internal/replay"
-	"github.com/stateport/stateport/internal/rooms"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/page/replay"
+	"github.com/stateport/stateport/internal/page/rooms"
+	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/room"
 )
 

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"github.com/stateport/stateport/internal/process"
+	"github.com/stateport/stateport/internal/sys/process"
 )
 
 type runCommand struct {

@@ -17,7 +17,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 // session is one run of the program. Every command's Run method receives it.

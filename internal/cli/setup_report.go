@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/agent/setup"
-	"github.com/stateport/stateport/internal/term"
-	"github.com/stateport/stateport/internal/textdiff"
+	"github.com/stateport/stateport/internal/text/term"
+	"github.com/stateport/stateport/internal/text/textdiff"
 )
 
 // setupFile is what setup did, or would do, to one file.

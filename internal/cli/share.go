@@ -1,6 +1,6 @@
 package cli
 
-import "github.com/stateport/stateport/internal/term"
+import "github.com/stateport/stateport/internal/text/term"
 
 type shareCommand struct {
 	Ports []string `arg:"" optional:"" name:"port" help:"The ports to share; by default the latest."`

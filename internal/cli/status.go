@@ -6,7 +6,7 @@ import (
 	"github.com/stateport/stateport/internal/doctor"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 type statusCommand struct{}

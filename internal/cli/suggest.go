@@ -3,7 +3,7 @@ package cli
 import (
 	"strings"
 
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/process"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/sys/process"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 type verifyCommand struct {

@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/agent/setup"
-	"github.com/stateport/stateport/internal/commits"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/project"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/project/commits"
+	"github.com/stateport/stateport/internal/sys/git"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

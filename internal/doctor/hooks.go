@@ -10,8 +10,8 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/heartbeat"
 	"github.com/stateport/stateport/internal/agent/setup"
-	"github.com/stateport/stateport/internal/layout"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

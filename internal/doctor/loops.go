@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/layout"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/sys/git"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/stateport/stateport/internal/config"
 	"github.com/stateport/stateport/internal/evidence/shell"
-	"github.com/stateport/stateport/internal/layout"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/redact"
-	"github.com/stateport/stateport/internal/rooms"
+	"github.com/stateport/stateport/internal/page/rooms"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/redact"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

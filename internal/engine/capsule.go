@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/room"
 	"github.com/stateport/stateport/timeline"

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -3,7 +3,7 @@ package engine
 import (
 	"context"
 
-	"github.com/stateport/stateport/internal/index"
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/evidence"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/index"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

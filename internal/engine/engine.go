@@ -14,12 +14,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/config"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/index"
-	"github.com/stateport/stateport/internal/redact"
+	"github.com/stateport/stateport/internal/sys/git"
+	"github.com/stateport/stateport/internal/text/redact"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

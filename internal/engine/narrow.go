@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/index"
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

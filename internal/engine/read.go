@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

@@ -3,8 +3,8 @@ package engine
 import (
 	"slices"
 
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/evidence/shell"
-	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/evidence/verdict"
-	"github.com/stateport/stateport/internal/process"
+	"github.com/stateport/stateport/internal/sys/process"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // withoutSetup drops the uncommitted files in which nothing has changed but what

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

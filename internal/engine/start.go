@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/index"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // restoreNoticeTime is how long after a store was brought back Troubles still says so.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/index"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/cache/index"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
 )
 
 // upkeepTime is how long a write may be kept waiting by a step of upkeep.

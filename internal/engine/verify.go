@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/process"
-	"github.com/stateport/stateport/internal/redact"
+	"github.com/stateport/stateport/internal/sys/process"
+	"github.com/stateport/stateport/internal/text/redact"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/timeline"
 )
 

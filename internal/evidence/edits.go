@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/timeline"
 )
 

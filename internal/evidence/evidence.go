@@ -3,8 +3,8 @@
 package evidence
 
 import (
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 )
 

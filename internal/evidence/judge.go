@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/evidence/merge"
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/index"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

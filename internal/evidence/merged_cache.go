@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/memo"
+	"github.com/stateport/stateport/internal/cache/memo"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/evidence/merge"
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/timeline"
 )
 

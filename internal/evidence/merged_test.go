@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

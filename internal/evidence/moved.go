@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/snapshot"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/timeline"
 )
 

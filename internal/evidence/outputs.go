@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // usualTrunks are the names of branches that work is merged into.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/memo"
+	"github.com/stateport/stateport/internal/cache/memo"
 )
 
 const (

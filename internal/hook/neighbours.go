@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/stateport/stateport/internal/index"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/cache/index"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -9,11 +9,11 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/stateport/stateport/internal/commits"
+	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/evidence/shell"
-	"github.com/stateport/stateport/internal/index"
 	"github.com/stateport/stateport/internal/project"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/project/commits"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 const (

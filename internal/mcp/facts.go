@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/project"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/stateport/stateport/internal/dashboard"
+	"github.com/stateport/stateport/internal/page/dashboard"
 )
 
 const (

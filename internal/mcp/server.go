@@ -19,7 +19,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // instructions are all that some hosts show the model before it looks for a tool.

@@ -14,7 +14,7 @@ import (
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
 
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 // markdown lacks the parsers of raw HTML, autolinks and link definitions, so those stay as they were written.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 //go:embed frame.html frame.css frame.js

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/roster"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/agent/roster"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/capture"
-	"github.com/stateport/stateport/internal/commits"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/layout"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/project/commits"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 )
 
 // Overview is a row for each of several projects.

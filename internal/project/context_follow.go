@@ -3,8 +3,8 @@ package project
 import (
 	"fmt"
 
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/sys/git"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

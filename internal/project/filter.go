@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/layout"
-	"github.com/stateport/stateport/internal/prose"
 	"github.com/stateport/stateport/internal/records"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/layout"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stateport/stateport/internal/layout"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

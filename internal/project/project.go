@@ -13,9 +13,9 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence"
-	"github.com/stateport/stateport/internal/git"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/sys/git"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
 )
 

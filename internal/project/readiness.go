@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/layout"
+	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/timeline"
 )
 

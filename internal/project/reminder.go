@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/layout"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/layout"
 	"github.com/stateport/stateport/internal/records"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
 )
 

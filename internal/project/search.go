@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stateport/stateport/internal/cache/search"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/layout"
-	"github.com/stateport/stateport/internal/prose"
-	"github.com/stateport/stateport/internal/search"
-	"github.com/stateport/stateport/internal/term"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
 )
 

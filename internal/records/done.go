@@ -13,7 +13,7 @@ import (
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

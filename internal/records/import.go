@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/importer"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/records/importer"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )

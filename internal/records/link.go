@@ -7,7 +7,7 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

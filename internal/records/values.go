@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stateport/stateport/internal/calendar"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/records/calendar"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

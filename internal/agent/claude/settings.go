@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/settings"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 // hooks registers the hook, which is given those arguments.

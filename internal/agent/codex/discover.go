@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // Discover implements agent.Transcripts. Transcripts are filed by the day they

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/settings"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 // hooks registers the hook, which is given those arguments.

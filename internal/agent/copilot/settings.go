@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/settings"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 // Registration implements agent.Installer.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/settings"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 // hooks registers the hook, which is given those arguments.

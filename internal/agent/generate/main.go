@@ -30,7 +30,7 @@ func main() {
 
 // generated returns each file's content, by its path from the root.
 func generated() (map[string][]byte, error) {
-	files := map[string][]byte{"internal/roster/hosts.go": roster()}
+	files := map[string][]byte{"internal/agent/roster/hosts.go": roster()}
 	for _, host := range hosts.With[agent.Packager]() {
 		for name, entries := range host.Ability.Package() {
 			content, err := entries.Add(nil)

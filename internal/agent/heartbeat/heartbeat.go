@@ -5,7 +5,7 @@ package heartbeat
 import (
 	"time"
 
-	"github.com/stateport/stateport/internal/memo"
+	"github.com/stateport/stateport/internal/cache/memo"
 	"github.com/stateport/stateport/port"
 )
 

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/settings"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 // AgentsFile is the target for agents that have no adapter: a block of

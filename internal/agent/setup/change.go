@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/atomicfile"
+	"github.com/stateport/stateport/internal/sys/atomicfile"
 )
 
 // maxFileSize leaves room for ~/.claude.json, which grows to tens of megabytes.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/settings"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 const ignoreName = ".gitignore"

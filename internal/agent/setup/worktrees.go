@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // Gap is a worktree that lacks a host's local registration though another one

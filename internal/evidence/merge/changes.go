@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 const (

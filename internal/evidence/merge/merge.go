@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // Kind says how changes arrived.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/git"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // Reflog is git's record of where a ref has pointed, newest first. It is empty if git keeps none.

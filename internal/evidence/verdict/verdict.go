@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/evidence/shell"
-	"github.com/stateport/stateport/internal/prose"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 

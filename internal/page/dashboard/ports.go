@@ -1,0 +1,99 @@
+package dashboard
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stateport/stateport/internal/page"
+	"github.com/stateport/stateport/internal/page/replay"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/timeline"
+)
+
+// portGroup is a port and those that continue its work, oldest first.
+type portGroup struct {
+	portRow
+	Continuations []portRow
+
+	lastActive time.Time
+}
+
+type portRow struct{ ID, Title, Status, Note, Link string }
+
+// ports lists every port, the group that was worked on last first.
+func (r *reader) ports() list[portGroup] {
+	var groups []*portGroup
+	groupOf := map[string]*portGroup{}
+	// Oldest first, a parent comes before its child, and a ring of parents is broken.
+	for _, p := range slices.Backward(r.History.Ports()) {
+		if p.Notes {
+			continue
+		}
+		row := r.portRow(p)
+		if parent := page.Continued(r.History, p); parent != nil && groupOf[parent.ID] != nil {
+			row.Title = r.redact.ChildTitle(p, parent)
+			groupOf[p.ID] = groupOf[parent.ID]
+			groupOf[p.ID].Continuations = append(groupOf[p.ID].Continuations, row)
+		} else {
+			groupOf[p.ID] = &portGroup{portRow: row}
+			groups = append(groups, groupOf[p.ID])
+		}
+		if f := groupOf[p.ID]; p.Last().CreatedAt.After(f.lastActive) {
+			f.lastActive = p.Last().CreatedAt
+		}
+	}
+	slices.Reverse(groups)
+	slices.SortStableFunc(groups, func(a, b *portGroup) int { return b.lastActive.Compare(a.lastActive) })
+	return newList("ports", "Ports", groups, mostUnfolded, func(f *portGroup) portGroup { return *f })
+}
+
+func (r *reader) portRow(p *timeline.Port) portRow {
+	notes := []string{r.time(p.Last().CreatedAt)}
+	if agents := r.agents(p); agents != nil {
+		notes = append(notes, strings.Join(agents, ", "))
+	}
+	notes = append(notes, prose.Count(len(p.Events), "event"))
+	if parent := page.Continued(r.History, p); parent != nil && p.Parent.EventID != parent.Last().EventID {
+		notes = append(notes, "from "+p.Parent.EventID)
+	}
+	if branch := page.Branch(p); branch != "" {
+		notes = append(notes, "on "+branch)
+	}
+	if p.Shared {
+		notes = append(notes, "shared")
+	}
+	return portRow{ID: p.ID, Title: r.redact.Name(r.History.Title(p)), Status: page.Status(p), Note: r.line(strings.Join(notes, " · ")), Link: r.roomLink(p)}
+}
+
+// agents names those that worked in a port, in the order in which they began.
+func (r *reader) agents(p *timeline.Port) (names []string) {
+	for _, e := range p.Events {
+		if e.Author != "" && !slices.Contains(names, e.Author) {
+			names = append(names, e.Author)
+		}
+	}
+	for i, author := range names {
+		names[i] = page.Agent(r.redact(author))
+	}
+	return names
+}
+
+// roomLink returns the address of a port's page, or "". From a linked worktree it names the way back.
+func (r *reader) roomLink(p *timeline.Port) string {
+	if r.folder == "" || p.Notes {
+		return ""
+	}
+	link := "../" + p.ID + "/" + replay.FileName
+	if r.engine.Worktree() != "" {
+		link += "?from=" + r.folder
+	}
+	return link
+}
+
+func (r *reader) eventLink(e *timeline.Event) string {
+	if link := r.roomLink(r.History.Port(e.PortID)); link != "" {
+		return link + "#" + e.EventID
+	}
+	return ""
+}

@@ -1,0 +1,148 @@
+package replay
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/internal/page"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/timeline"
+)
+
+const (
+	// blocksInChunk is how many blocks the browser lays out at a time.
+	blocksInChunk = 100
+	// mostFolded bounds the steps in one fold, all of which are laid out when it opens.
+	mostFolded = 200
+)
+
+// conversation arranges a port's events for reading.
+type conversation struct {
+	Input
+	code  []codeState
+	turns []turn
+	diffs *diffs
+	// handovers is keyed by the index of an event, and children by the id of the event that they continue from.
+	handovers map[int]string
+	children  map[string][]relative
+}
+
+// chunk is some blocks of one day. Only the day's first has a Day.
+type chunk struct {
+	Day    string
+	Blocks []block
+}
+
+// IsFull says that the chunk is worth laying out only when it comes into view.
+func (c chunk) IsFull() bool { return len(c.Blocks) >= blocksInChunk }
+
+// block is one event, or with a Fold a run of steps.
+type block struct {
+	// Rows are made as the template asks for them, so a long port's are never all in memory.
+	Rows iter.Seq[*row]
+	Fold *fold
+	// Handover is a sentence that stands before the block. Outcome and Children stand after it.
+	Handover string
+	Outcome  *outcome
+	Children []relative
+}
+
+// fold sums up a run of steps.
+type fold struct {
+	Summary string
+	Failed  int
+}
+
+// outcome is what a turn did to the code: its diff or, with no snapshots, the names of the files.
+type outcome struct {
+	placedDiff
+	Edited string
+}
+
+func (c *conversation) chunks() (chunks []chunk) {
+	events := c.Port.Events
+	// A turn's diff is placed first, so that an event with the same diff only points to it.
+	outcomes := map[int]*outcome{}
+	for _, t := range c.turns {
+		if diff := c.diffs.place(t.step); diff.Diff != nil || t.edited != nil {
+			outcomes[t.last] = &outcome{placedDiff: diff, Edited: c.Redact.Name(page.Names(t.edited))}
+		}
+	}
+	folded := c.folded()
+	for from := 0; from < len(events); {
+		to := from + 1
+		for to < min(len(events), from+mostFolded) && folded[from] && folded[to] && !c.isBreak(to) {
+			to++
+		}
+		b := block{Rows: c.rows(from, to), Outcome: outcomes[to-1], Children: c.children[events[to-1].EventID]}
+		if folded[from] {
+			b.Fold = newFold(events[from:to])
+		}
+		if before := c.handovers[from]; before != "" {
+			b.Handover = before + " hands over to " + page.Agent(c.Redact(events[from].Author))
+		}
+		if from == 0 || c.day(from) != c.day(from-1) {
+			chunks = append(chunks, chunk{Day: c.day(from)})
+		} else if chunks[len(chunks)-1].IsFull() {
+			chunks = append(chunks, chunk{})
+		}
+		last := &chunks[len(chunks)-1]
+		last.Blocks = append(last.Blocks, b)
+		from = to
+	}
+	return chunks
+}
+
+// folded says of each event whether it is folded away. The agent's last words in a turn never are.
+func (c *conversation) folded() []bool {
+	folded := make([]bool, len(c.Port.Events))
+	for _, t := range c.turns {
+		for i := t.prompt; i <= t.last; i++ {
+			folded[i] = isStep(c.Port.Events[i]) && i != t.lastWords
+		}
+	}
+	return folded
+}
+
+// isBreak reports whether something stands between an event and the one before it.
+func (c *conversation) isBreak(i int) bool {
+	return c.handovers[i] != "" || c.children[c.Port.Events[i-1].EventID] != nil || c.day(i) != c.day(i-1)
+}
+
+func (c *conversation) day(i int) string {
+	return c.Port.Events[i].CreatedAt.In(c.Zone).Format("Monday 2 January 2006")
+}
+
+func (c *conversation) rows(from, to int) iter.Seq[*row] {
+	return func(yield func(*row) bool) {
+		for i := from; i < to; i++ {
+			if !yield(c.row(i)) {
+				return
+			}
+		}
+	}
+}
+
+func newFold(steps []*timeline.Event) *fold {
+	f, counts := &fold{}, map[string]int{}
+	for _, e := range steps {
+		switch {
+		case e.Command != nil:
+			counts["command"]++
+		case e.Type == timeline.Progress:
+			counts["remark"]++
+		default:
+			counts[string(e.Type)]++
+		}
+		if failed(e) {
+			f.Failed++
+		}
+	}
+	nouns := slices.DeleteFunc([]string{"command", "edit", "plan", "remark"}, func(noun string) bool { return counts[noun] == 0 })
+	for i, noun := range nouns {
+		nouns[i] = prose.Count(counts[noun], noun)
+	}
+	f.Summary = strings.Join(nouns, ", ")
+	return f
+}

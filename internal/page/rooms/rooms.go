@@ -1,0 +1,109 @@
+// Package rooms keeps the generated files in a store's rooms folder up to date.
+// Start with [Write], which renders one port's Replay Room.
+package rooms
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/page"
+	"github.com/stateport/stateport/internal/page/replay"
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/room"
+	"github.com/stateport/stateport/timeline"
+)
+
+// Room is a Replay Room that was just rendered.
+type Room struct {
+	PortID, Dir string
+	// Edits are the files that someone had changed. Those without a Backup were left as they are.
+	Edits []room.Edit
+}
+
+// Write renders a port's Replay Room as of its last event. With force, edited files are moved aside.
+// So that relatives link to each other, it also renews their rooms, and gives the parent one.
+func Write(ctx context.Context, e *engine.Engine, portName string, force bool) (*Room, error) {
+	history, err := e.History()
+	if err != nil {
+		return nil, err
+	}
+	p, err := e.Port(history, portName)
+	if err != nil {
+		return nil, err
+	}
+	if parent := page.Continued(history, p); parent != nil {
+		_, _ = e.RoomFolder(parent.ID) // rendering the child meets the same failure
+	}
+	rendered, err := renderer{Engine: e, history: history, force: force}.render(ctx, p)
+	if err != nil {
+		return rendered, err
+	}
+	r := renderer{Engine: e, history: history}
+	relatives := slices.DeleteFunc(r.subject(p).Relatives(), func(other *timeline.Port) bool { return !exists(e, other.ID) })
+	if _, err := r.renderEach(ctx, r.outdated(relatives)); err != nil {
+		e.Warn("%v", err)
+	}
+	return rendered, nil
+}
+
+// WriteEnded is Write for a port that has just ended, which no failure here undoes. It always returns a Room.
+func WriteEnded(ctx context.Context, e *engine.Engine, portID string) (*Room, error) {
+	rendered, err := Write(ctx, e, portID, false)
+	if err != nil {
+		return &Room{PortID: portID}, fmt.Errorf("port %s has ended, but its room is not complete: %w", portID, err)
+	}
+	return rendered, nil
+}
+
+// WriteAll gives every port a page that is up to date. It renders only those that
+// are not, and calls announce with their number first. A room that fails is a warning.
+func WriteAll(ctx context.Context, e *engine.Engine, history *timeline.History, announce func(rooms int)) error {
+	ports := slices.DeleteFunc(slices.Clone(history.Ports()), func(p *timeline.Port) bool { return p.Notes })
+	for _, p := range ports {
+		if exists(e, p.ID) {
+			continue
+		}
+		if _, err := e.RoomFolder(p.ID); err != nil {
+			return err
+		}
+	}
+	r := renderer{Engine: e, history: history, pagesOnly: true}
+	ports = r.outdated(ports)
+	announce(len(ports))
+	if _, err := r.renderEach(ctx, ports); err != nil && ctx.Err() == nil {
+		e.Warn("%v", err)
+	}
+	return ctx.Err()
+}
+
+// WriteFolder puts generated files in a folder among the rooms, under the guard against overwriting an edit.
+func WriteFolder(e *engine.Engine, folder string, files []room.File, force bool) (*Room, error) {
+	dir, err := e.RoomFolder(folder)
+	if err != nil {
+		return nil, err
+	}
+	edits, err := room.Write(dir, files, force)
+	return &Room{Dir: dir, Edits: edits}, err
+}
+
+// exists reports whether there is such a folder among the rooms, so that pages can link to it.
+func exists(e *engine.Engine, folder string) bool {
+	info, err := os.Lstat(e.Store().Path(port.Rooms, folder))
+	return err == nil && info.IsDir()
+}
+
+// Edited returns the paths of the generated files in a port's room that were edited by hand.
+func Edited(e *engine.Engine, portID string) (paths []string) {
+	if !exists(e, portID) {
+		return nil
+	}
+	for _, name := range append(room.Names(), replay.FileName) {
+		if path := e.Store().Path(port.Rooms, portID, name); room.Edited(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

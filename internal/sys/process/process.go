@@ -1,0 +1,123 @@
+// Package process runs a command on the user's behalf, as if they had run it
+// themselves, and keeps the end of what it printed.
+package process
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/stateport/stateport/internal/text/term"
+)
+
+// The exit statuses that a shell gives.
+const (
+	cannotRun  = 126
+	notFound   = 127
+	signalBase = 128
+)
+
+// Streams are the command's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Result is how a command ended.
+type Result struct {
+	// ExitCode is as a shell would give it: 128 plus the number of a signal that ended it.
+	ExitCode int
+	Tail     string
+}
+
+// Interrupted reports whether an exit code is that of a command which someone stopped.
+func Interrupted(code int) bool {
+	return code == signalBase+int(syscall.SIGINT) || code == signalBase+int(syscall.SIGTERM) || code == signalBase+int(syscall.SIGHUP)
+}
+
+// Run runs args in dir, passing streams and signals through. The error is for a command that could not start.
+func Run(args []string, dir string, streams Streams) (Result, error) {
+	var end tail
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Stdin = dir, streams.In
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(streams.Out, &end), io.MultiWriter(streams.Err, &end)
+	if sameFile(streams.Out, streams.Err) {
+		cmd.Stderr = cmd.Stdout // one pipe keeps the two in order
+	}
+	cmd.WaitDelay = time.Second // for a server that it leaves running with our pipes
+
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer close(signals)
+	defer signal.Stop(signals)
+	if err := cmd.Start(); err != nil {
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+			return Result{ExitCode: notFound}, fmt.Errorf("cannot run %q: not found%s", args[0], shellHint(args[0]))
+		}
+		return Result{ExitCode: cannotRun}, fmt.Errorf("cannot run %q: %w", args[0], err)
+	}
+	go forward(signals, cmd.Process, term.IsTerminal(streams.In))
+
+	_ = cmd.Wait() // the status says all there is to say
+	result := Result{ExitCode: cmd.ProcessState.ExitCode(), Tail: end.String()}
+	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		result.ExitCode = signalBase + int(status.Signal())
+	}
+	return result, nil
+}
+
+func shellHint(program string) string {
+	if strings.ContainsAny(program, " =") {
+		return " (a shell line needs: sh -c '...')"
+	}
+	return ""
+}
+
+func forward(signals <-chan os.Signal, to *os.Process, onTerminal bool) {
+	for s := range signals {
+		// A terminal sends its keys to the command too, and a closed pipe reaches it when we stop reading.
+		if s != syscall.SIGPIPE && (!onTerminal || s != syscall.SIGINT && s != syscall.SIGQUIT) {
+			_ = to.Signal(s) // it may have just ended
+		}
+	}
+}
+
+func sameFile(a, b io.Writer) bool {
+	stat := func(w io.Writer) fs.FileInfo {
+		file, _ := w.(*os.File)
+		info, _ := file.Stat() // nil for anything but an open file
+		return info
+	}
+	return os.SameFile(stat(a), stat(b))
+}
+
+// tail keeps the last bytes written to it, in constant memory.
+type tail struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+const tailSize = 32 << 10
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.data = append(t.data, p...); len(t.data) > 2*tailSize {
+		t.data = t.data[:copy(t.data, t.data[len(t.data)-tailSize:])]
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.data)
+}
