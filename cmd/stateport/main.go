@@ -4,10 +4,9 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"time"
 
 	"github.com/stateport/stateport/internal/cli"
@@ -16,31 +15,37 @@ import (
 )
 
 func main() {
-	paceCollections()
+	// Most runs are over in a moment, and are faster if they seldom collect garbage.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 	ctx, args := context.Background(), os.Args[1:]
-	// A hook runs inside every turn of an agent, so it does not pay for the grammar.
+	now, err := clock(os.Getenv("STATEPORT_NOW"))
+	// A hook runs inside every turn of an agent, so it does not pay for the grammar, and it never fails.
 	if len(args) > 0 && args[0] == "hook" {
-		hook.Main(ctx, args[1:], hook.System{Stdin: os.Stdin, Stdout: os.Stdout, Getenv: os.Getenv, Now: time.Now})
+		hook.Main(ctx, args[1:], hook.System{Stdin: os.Stdin, Stdout: os.Stdout, Getenv: os.Getenv, Now: now})
 		return
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "stateport:", err)
+		os.Exit(2)
 	}
 	os.Exit(cli.Main(ctx, args, cli.System{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Getenv: os.Getenv, Now: time.Now, ServeMCP: mcp.Serve,
+		Getenv: os.Getenv, Now: now, ServeMCP: mcp.Serve,
 	}))
 }
 
-// paceCollections lets the heap reach about 40 MB, as few commands do, before garbage is first collected.
-// From then on it may grow by 24 MB or by two fifths, whichever is more, so that a long port still fits in memory.
-func paceCollections() {
-	const atFirst, least, room = 1000, 40, 24 << 20
-	var afterCollection func(struct{})
-	awaitCollection := func() { runtime.AddCleanup(new([32]byte), afterCollection, struct{}{}) }
-	afterCollection = func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		debug.SetGCPercent(max(least, int(100*room/max(live[0].Value.Uint64(), 4<<20))))
-		awaitCollection()
+// clock returns a clock that starts at the given time and runs on from there.
+// With no time, or together with an error, it returns the system's clock.
+func clock(start string) (func() time.Time, error) {
+	if start == "" {
+		return time.Now, nil
 	}
-	debug.SetGCPercent(atFirst)
-	awaitCollection()
+	at, err := time.Parse(time.RFC3339, start)
+	if err != nil {
+		return time.Now, fmt.Errorf("STATEPORT_NOW is %q, which is not a time such as 2026-05-04T09:30:00Z", start)
+	}
+	began := time.Now()
+	return func() time.Time { return at.Local().Add(time.Since(began)) }, nil
 }

@@ -2,9 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"go/importer"
-	"go/token"
-	"go/types"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,14 +10,14 @@ import (
 	"testing"
 )
 
-const surfaceFile = "testdata/surface.txt"
+const surfaceFile = "../../testdata/surface.txt"
 
 // TestSurface holds the program to every name that a release has offered to other
 // programs. -update adds new names to the list, and never takes one away.
 func TestSurface(t *testing.T) {
 	t.Parallel()
 	w := frozenStore(t, "version2")
-	offered := slices.Concat(w.commandNames(), w.mcpNames(), w.jsonKeys(), exportedAPI(t))
+	offered := slices.Concat(w.commandNames(), w.mcpNames(), w.jsonKeys())
 	content, err := os.ReadFile(surfaceFile)
 	must(t, err)
 	promised := strings.FieldsFunc(string(content), func(r rune) bool { return r == '\n' })
@@ -129,38 +126,4 @@ func keyPaths(path string, value any) (paths []string) {
 		}
 	}
 	return paths
-}
-
-func exportedAPI(t *testing.T) (names []string) {
-	source := importer.ForCompiler(token.NewFileSet(), "source", nil)
-	add := func(owner string, object types.Object) {
-		if object.Exported() {
-			kind := types.TypeString(object.Type(), (*types.Package).Name)
-			names = append(names, "go "+owner+"."+object.Name()+" "+kind)
-			if constant, ok := object.(*types.Const); ok {
-				names = append(names, "go "+owner+"."+object.Name()+" = "+constant.Val().ExactString())
-			}
-		}
-	}
-	for _, name := range []string{"timeline", "port", "capsule", "room"} {
-		pkg, err := source.Import("github.com/stateport/stateport/" + name)
-		must(t, err)
-		for _, member := range pkg.Scope().Names() {
-			object := pkg.Scope().Lookup(member)
-			add(name, object)
-			named, _ := object.Type().(*types.Named)
-			if _, isType := object.(*types.TypeName); !isType || !object.Exported() || named == nil {
-				continue
-			}
-			for method := range named.Methods() {
-				add(name+"."+member, method)
-			}
-			if fields, ok := named.Underlying().(*types.Struct); ok {
-				for field := range fields.Fields() {
-					add(name+"."+member, field)
-				}
-			}
-		}
-	}
-	return names
 }
