@@ -43,6 +43,8 @@ type chat struct {
 	*workspace
 	host, id, cwd, transcript string
 	user                      *syscall.SysProcAttr
+	// shown has each line that its hooks showed the person.
+	shown []string
 }
 
 func (w *workspace) chat(host string) *chat {
@@ -81,12 +83,17 @@ func (c *chat) send(payload []byte, flags ...string) string {
 	}
 	var answer struct {
 		HookSpecificOutput struct{ HookEventName, AdditionalContext string }
+		SystemMessage      string
 	}
 	decoder := json.NewDecoder(bytes.NewReader(out))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&answer)
 	said := answer.HookSpecificOutput
-	if _, end := decoder.Token(); err != nil || end != io.EOF || !bytes.Contains(payload, marshal(said.HookEventName)) || len(said.AdditionalContext) >= 9000 {
+	if answer.SystemMessage != "" {
+		c.shown = append(c.shown, answer.SystemMessage)
+	}
+	misnamed := said.AdditionalContext != "" && !bytes.Contains(payload, marshal(said.HookEventName))
+	if _, end := decoder.Token(); err != nil || end != io.EOF || misnamed || len(said.AdditionalContext) >= 9000 {
 		c.t.Errorf("the hook broke the protocol (%v): %s", err, out)
 	}
 	return said.AdditionalContext

@@ -14,8 +14,16 @@ type Hooks interface {
 	// Decode says what a payload means. A payload of a shape that it does not know
 	// must not be guessed at: its moment is Other, or its command has no status.
 	Decode(payload lazyjson.Object) (Event, error)
-	// Answer returns the output that adds text to the model's context.
-	Answer(event Event, text string) []byte
+	// Answer spells a message as the host reads it from a hook's output.
+	Answer(event Event, message Message) []byte
+}
+
+// Message is what a hook says. Either part may be empty.
+type Message struct {
+	// Text is added to the model's context.
+	Text string
+	// Line is shown to the person, and never reaches the model.
+	Line string
 }
 
 // Locator is a host whose payloads do not all name the transcript.
@@ -59,7 +67,8 @@ type Event struct {
 	Dir        string
 	Instance   string // distinguishes this prompt or call from an identical one, if the host gives an id or a time
 	Subagent   bool   // it comes from an agent that the conversation spawned
-	TakesText  bool   // the host shows this hook's output to the model; if not, Answer is never called
+	TakesText  bool   // the host gives this hook's Message.Text to the model
+	ShowsLine  bool   // the host shows this hook's Message.Line to the person
 
 	Text    string   // the prompt, or the turn's last reply
 	Ending  Ending   // how the turn ended
@@ -89,10 +98,16 @@ func Decode(host Host, input []byte) (Event, error) {
 	return event, err
 }
 
-// Answer is [Hooks.Answer] for any host. It is empty if the text would not reach the model.
-func Answer(host Host, event Event, text string) []byte {
-	if hooks, ok := host.(Hooks); ok && text != "" && event.TakesText {
-		return append(hooks.Answer(event, text), '\n')
+// Answer is [Hooks.Answer] for any host. It leaves out each part that would not reach its reader, and is empty if none would.
+func Answer(host Host, event Event, message Message) []byte {
+	if !event.TakesText {
+		message.Text = ""
+	}
+	if !event.ShowsLine {
+		message.Line = ""
+	}
+	if hooks, ok := host.(Hooks); ok && message != (Message{}) {
+		return append(hooks.Answer(event, message), '\n')
 	}
 	return nil
 }
@@ -111,23 +126,30 @@ func CommonFields(payload lazyjson.Object) Event {
 	return event
 }
 
-type additionalContext struct {
-	Event string `json:"hookEventName,omitempty"`
-	Text  string `json:"additionalContext"`
-}
-
-// FlatAnswer gives text as additionalContext, at the top of an object.
-func FlatAnswer(text string) []byte {
-	answer, _ := json.Marshal(additionalContext{Text: text}) // strings always encode
-	return answer
-}
-
-// NestedAnswer gives text as additionalContext inside hookSpecificOutput, as Claude Code takes it.
-func NestedAnswer(event Event, text string) []byte {
+// FlatAnswer gives both parts of a message at the top of an object.
+func FlatAnswer(message Message) []byte {
 	answer, _ := json.Marshal(struct { // strings always encode
-		Output additionalContext `json:"hookSpecificOutput"`
-	}{additionalContext{event.Name, text}})
+		Text string `json:"additionalContext,omitempty"`
+		Line string `json:"systemMessage,omitempty"`
+	}(message))
 	return answer
+}
+
+// NestedAnswer gives a message's text inside hookSpecificOutput, as Claude Code takes it.
+func NestedAnswer(event Event, message Message) []byte {
+	type context struct {
+		Event string `json:"hookEventName"`
+		Text  string `json:"additionalContext"`
+	}
+	answer := struct {
+		Context *context `json:"hookSpecificOutput,omitempty"`
+		Line    string   `json:"systemMessage,omitempty"`
+	}{Line: message.Line}
+	if message.Text != "" {
+		answer.Context = &context{event.Name, message.Text}
+	}
+	output, _ := json.Marshal(answer) // strings always encode
+	return output
 }
 
 // StartMoment tells the kinds of start apart by the payload's source.

@@ -1,5 +1,5 @@
 // Package hook is the front end that an agent's client calls. It never gets in
-// the agent's way: it has no way to fail, and prints nothing but text for the model.
+// the agent's way: it has no way to fail, and prints nothing but text for the model and a line for the person.
 //
 // Most calls have nothing to record. They start no process and read no port,
 // only the conversation's [memory].
@@ -22,6 +22,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/port"
 )
@@ -30,6 +31,7 @@ const (
 	maxPayload = 64 << 20
 	// maxAnswer is below the size at which any host cuts what a hook adds.
 	maxAnswer = 8900
+	maxLine   = 240
 	lockWait  = 700 * time.Millisecond
 	// deadline is short of the timeout that setup gives the hosts.
 	deadline = 25 * time.Second
@@ -59,6 +61,8 @@ type call struct {
 	through string
 	// answer is what the model will be told, a paragraph each.
 	answer []string
+	// shown is what the person will be shown.
+	shown string
 
 	mu       sync.Mutex
 	problems []error
@@ -96,7 +100,8 @@ func run(ctx context.Context, args []string, system System) {
 	c.fail(unreadable)
 	if unreadable == nil {
 		c.fail(c.handle(ctx))
-		_, err := c.Stdout.Write(agent.Answer(c.host, c.event, prose.Clip(strings.Join(c.answer, "\n\n"), maxAnswer)))
+		message := agent.Message{Text: prose.Clip(strings.Join(c.answer, "\n\n"), maxAnswer), Line: c.shown}
+		_, err := c.Stdout.Write(agent.Answer(c.host, c.event, message))
 		c.fail(err)
 	}
 }
@@ -161,6 +166,13 @@ func (c *call) handle(ctx context.Context) error {
 func (c *call) tell(line string) {
 	if line = "Stateport: " + line; !slices.Contains(c.answer, line) {
 		c.answer = append(c.answer, line)
+	}
+}
+
+// show sets the one line that the person sees, which the model does not. The first that is set stands.
+func (c *call) show(format string, args ...any) {
+	if c.shown == "" && !c.event.Subagent {
+		c.shown = "Stateport: " + layout.Clip(fmt.Sprintf(format, args...), maxLine)
 	}
 }
 

@@ -14,6 +14,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	if sentByAnother(payload, event.Transcript) {
 		return agent.Event{}, agent.ErrOtherClient
 	}
+	event.ShowsLine = true
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
 	case "SessionStart":
@@ -58,7 +59,9 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 }
 
 // Answer implements agent.Hooks.
-func (Host) Answer(event agent.Event, text string) []byte { return agent.NestedAnswer(event, text) }
+func (Host) Answer(event agent.Event, message agent.Message) []byte {
+	return agent.NestedAnswer(event, message)
+}
 
 // sentByAnother reports whether a payload is from one of the clients that run Claude
 // Code's hooks beside their own. Cursor names itself. VS Code and Copilot CLI put a time on

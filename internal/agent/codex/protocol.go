@@ -9,6 +9,7 @@ import (
 // status: that is in the transcript, under the event's key.
 func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	event := agent.CommonFields(payload)
+	event.ShowsLine = true
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	command := agent.Command{Line: commandLine(input.Get("command")), Dir: input.Text("workdir")}
 	switch event.Name {
@@ -37,4 +38,6 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 }
 
 // Answer implements agent.Hooks.
-func (Host) Answer(event agent.Event, text string) []byte { return agent.NestedAnswer(event, text) }
+func (Host) Answer(event agent.Event, message agent.Message) []byte {
+	return agent.NestedAnswer(event, message)
+}

@@ -103,4 +103,4 @@ func either(object lazyjson.Object, name, other string) lazyjson.Value {
 }
 
 // Answer implements agent.Hooks.
-func (Host) Answer(_ agent.Event, text string) []byte { return agent.FlatAnswer(text) }
+func (Host) Answer(_ agent.Event, message agent.Message) []byte { return agent.FlatAnswer(message) }

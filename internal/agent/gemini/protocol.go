@@ -8,6 +8,7 @@ import (
 // Decode implements agent.Hooks.
 func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	event := agent.CommonFields(payload)
+	event.ShowsLine = event.Name != "SessionStart" // its screen may not be drawn yet
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
 	case "SessionStart":
@@ -51,4 +52,6 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 }
 
 // Answer implements agent.Hooks.
-func (Host) Answer(event agent.Event, text string) []byte { return agent.NestedAnswer(event, text) }
+func (Host) Answer(event agent.Event, message agent.Message) []byte {
+	return agent.NestedAnswer(event, message)
+}

@@ -84,7 +84,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input []byte) {
 		for _, host := range hosts.All() {
 			event, _ := agent.Decode(host, input)
-			answer := agent.Answer(host, event, string(input))
+			answer := agent.Answer(host, event, agent.Message{Text: string(input)})
 			if answer != nil && (event.Moment == agent.TurnEnded || event.Moment == agent.BeforeCommand || !json.Valid(answer)) {
 				t.Errorf("%s answered %s with %s", host.Name(), event.Name, answer)
 			}

@@ -40,4 +40,4 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 }
 
 // Answer implements agent.Hooks.
-func (Host) Answer(_ agent.Event, text string) []byte { return agent.FlatAnswer(text) }
+func (Host) Answer(_ agent.Event, message agent.Message) []byte { return agent.FlatAnswer(message) }

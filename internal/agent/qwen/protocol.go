@@ -53,4 +53,6 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 }
 
 // Answer implements agent.Hooks.
-func (Host) Answer(event agent.Event, text string) []byte { return agent.NestedAnswer(event, text) }
+func (Host) Answer(event agent.Event, message agent.Message) []byte {
+	return agent.NestedAnswer(event, message)
+}
