@@ -69,13 +69,13 @@ func (x *examination) examineMap(ctx context.Context) {
 	if then == nil {
 		return
 	}
-	look, _ := x.engine.Code().Look(ctx) // without the code there is nothing to compare
-	defer look.Close()
+	current, _ := x.engine.Code().Current(ctx) // without the code there is nothing to compare
+	defer current.Close()
 	tree := then.Tree
-	differences, known := look.Since(ctx, tree)
+	differences, known := current.Since(ctx, tree)
 	if !known { // the snapshot has expired, or is on another machine
 		tree = then.Head
-		differences, _ = look.Since(ctx, tree)
+		differences, _ = current.Since(ctx, tree)
 	}
 	affected := map[string]bool{}
 	for _, d := range differences {

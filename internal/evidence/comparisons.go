@@ -14,7 +14,7 @@ type Comparison struct {
 	Tree string
 }
 
-// JudgeAll is [Look.Judge] for many moments, with one git process.
+// JudgeAll is [Version.Judge] for many moments, with one git process.
 func (c *Code) JudgeAll(ctx context.Context, comparisons []Comparison) []capsule.Check {
 	var steps []snapshot.Step
 	for _, comparison := range comparisons {
@@ -25,13 +25,13 @@ func (c *Code) JudgeAll(ctx context.Context, comparisons []Comparison) []capsule
 	diffs := c.Trees().DiffAll(ctx, steps)
 	checks := make([]capsule.Check, len(comparisons))
 	for i, comparison := range comparisons {
-		look := &Look{frozen: true, tree: comparison.Tree, diffs: map[string][]snapshot.Difference{}}
+		version := &Version{frozen: true, tree: comparison.Tree, diffs: map[string][]snapshot.Difference{}}
 		for _, tree := range treesOfRun(comparison.Run) {
 			if differences, ok := diffs[snapshot.Step{From: tree, To: comparison.Tree}]; ok {
-				look.diffs[tree] = differences
+				version.diffs[tree] = differences
 			}
 		}
-		checks[i] = look.Judge(ctx, nil, comparison.Run)
+		checks[i] = version.Judge(ctx, nil, comparison.Run)
 	}
 	return checks
 }

@@ -16,9 +16,9 @@ import (
 const mostCommitsListed = 30
 
 // drift fills in what has happened to the code since the work stopped.
-func (l *Look) drift(ctx context.Context, state *timeline.State, branches *Branches, present *capsule.Present) {
+func (v *Version) drift(ctx context.Context, state *timeline.State, branches *Branches, present *capsule.Present) {
 	explained := map[string]bool{}
-	for _, change := range l.status.Changes {
+	for _, change := range v.status.Changes {
 		file := capsule.FileChange{Path: change.Path}
 		if change.Staged == 'D' || change.Unstaged == 'D' {
 			file.Kind = "deleted"
@@ -32,9 +32,9 @@ func (l *Look) drift(ctx context.Context, state *timeline.State, branches *Branc
 		return
 	}
 	then := state.Code.Snapshot
-	differences, known := l.Since(ctx, then.Tree) // an expired snapshot has nothing to add
+	differences, known := v.Since(ctx, then.Tree) // an expired snapshot has nothing to add
 	switch p := state.Port; {
-	case p.Status == timeline.Active && !p.Automatic && state.From == nil && then.Branch == l.status.Branch && p.Worktree == l.trees.Git().Worktree():
+	case p.Status == timeline.Active && !p.Automatic && state.From == nil && then.Branch == v.status.Branch && p.Worktree == v.trees.Git().Worktree():
 		markOwnEdits(state, nil, present.Uncommitted) // until it is ended, every edit here is this port's
 	case known:
 		markOwnEdits(state, snapshot.Paths(differences), present.Uncommitted)
@@ -42,11 +42,11 @@ func (l *Look) drift(ctx context.Context, state *timeline.State, branches *Branc
 	// For work that was merged, only the commits after the merge are listed.
 	m := branches.mergeOf(state.PortOf(state.Code))
 	if branches.arrived(m) && state.From == nil && then.Branch != branches.here && !merge.Contains(ctx, branches.repo, then.Head, m.Commit) {
-		l.commitsSince(ctx, m.Commit, present)
+		v.commitsSince(ctx, m.Commit, present)
 		return
 	}
-	if then.Head != l.status.Head && l.status.Head != "" {
-		l.commitsSince(ctx, then.Head, present)
+	if then.Head != v.status.Head && v.status.Head != "" {
+		v.commitsSince(ctx, then.Head, present)
 	}
 	if present.MoreCommits > 0 || present.LostCommits != 0 {
 		return
@@ -87,12 +87,12 @@ func editedAfter(state *timeline.State) map[string]bool {
 	return edited
 }
 
-func (l *Look) commitsSince(ctx context.Context, head string, present *capsule.Present) {
-	sides := l.status.Head
+func (v *Version) commitsSince(ctx context.Context, head string, present *capsule.Present) {
+	sides := v.status.Head
 	if head != "" {
-		sides = head + "..." + l.status.Head
+		sides = head + "..." + v.status.Head
 	}
-	counts, err := l.trees.Git().Output(ctx, "rev-list", "--left-right", "--count", sides)
+	counts, err := v.trees.Git().Output(ctx, "rev-list", "--left-right", "--count", sides)
 	var gained int
 	if _, scanErr := fmt.Sscan(counts, &present.LostCommits, &gained); err != nil || scanErr != nil {
 		present.LostCommits = -1
@@ -101,8 +101,8 @@ func (l *Look) commitsSince(ctx context.Context, head string, present *capsule.P
 	if gained == 0 {
 		return
 	}
-	commits, _ := l.trees.Git().Log(ctx, l.after(head), mostCommitsListed) // what it cannot list is still counted
-	me := l.userEmail(ctx)
+	commits, _ := v.trees.Git().Log(ctx, v.after(head), mostCommitsListed) // what it cannot list is still counted
+	me := v.userEmail(ctx)
 	for _, c := range commits {
 		// Sharing a port changes no code.
 		code := slices.DeleteFunc(slices.Clone(c.Files), func(path string) bool { return snapshot.Within(path, ".stateport") })
@@ -114,21 +114,21 @@ func (l *Look) commitsSince(ctx context.Context, head string, present *capsule.P
 }
 
 // after returns the range of commits that followed one, or all of them if it is "".
-func (l *Look) after(head string) string {
+func (v *Version) after(head string) string {
 	if head == "" {
-		return l.status.Head
+		return v.status.Head
 	}
-	return head + ".." + l.status.Head
+	return head + ".." + v.status.Head
 }
 
-func (l *Look) userEmail(ctx context.Context) string {
-	if l.email == nil {
-		ident, _ := l.trees.Git().Output(ctx, "var", "GIT_AUTHOR_IDENT") // without one, nobody is someone else
+func (v *Version) userEmail(ctx context.Context) string {
+	if v.email == nil {
+		ident, _ := v.trees.Git().Output(ctx, "var", "GIT_AUTHOR_IDENT") // without one, nobody is someone else
 		_, email, _ := strings.Cut(ident, "<")
 		email, _, _ = strings.Cut(email, ">")
-		l.email = &email
+		v.email = &email
 	}
-	return *l.email
+	return *v.email
 }
 
 func byOther(c git.Commit, me string) bool { return me != "" && !strings.EqualFold(c.Email, me) }

@@ -16,53 +16,53 @@ import (
 // editedUnseen lists the files that agents have edited since a run began, where
 // comparing snapshots cannot show it: files that git ignores, files that were taken
 // for the run's own output, files that another conversation edited during the run,
-// even if that was undone, and any edited after a frozen look's snapshot.
-func (l *Look) editedUnseen(ctx context.Context, state *timeline.State, run *timeline.Event) (changed []string) {
+// even if that was undone, and any edited after a frozen version's snapshot.
+func (v *Version) editedUnseen(ctx context.Context, state *timeline.State, run *timeline.Event) (changed []string) {
 	var edited []string
 	for _, edit := range state.EditsSince(run) {
 		files := slices.DeleteFunc(slices.Clone(edit.Files), func(path string) bool { return !dependsOn(run, path) })
 		switch {
-		case l.frozen && state.Last != nil && edit.After(state.Last):
+		case v.frozen && state.Last != nil && edit.After(state.Last):
 		case edit.Conversation != run.Conversation && edit.CreatedAt.Before(run.CreatedAt):
 			changed = append(changed, files...)
-		case l.frozen && state.Code != nil && (state.Code == run || edit.After(state.Code)):
+		case v.frozen && state.Code != nil && (state.Code == run || edit.After(state.Code)):
 			changed = append(changed, files...)
 		default:
 			edited = append(edited, files...)
 		}
 	}
 	if len(edited) > 0 {
-		differences, _ := l.Since(ctx, run.Snapshot.Tree) // the caller has had them already
+		differences, _ := v.Since(ctx, run.Snapshot.Tree) // the caller has had them already
 		for _, path := range snapshot.Paths(differences) {
 			if slices.Contains(edited, path) {
 				changed = append(changed, path)
 			}
 		}
-		changed = append(changed, l.ignoredAmong(ctx, edited)...)
+		changed = append(changed, v.ignoredAmong(ctx, edited)...)
 	}
 	slices.Sort(changed)
 	return slices.Compact(changed)
 }
 
 // ignoredAmong returns the paths that snapshots lack because git ignores them, other than those of the store and of nested worktrees.
-func (l *Look) ignoredAmong(ctx context.Context, paths []string) []string {
-	if l.repo == nil {
+func (v *Version) ignoredAmong(ctx context.Context, paths []string) []string {
+	if v.repo == nil {
 		return nil
 	}
 	var unasked []string
-	inTree, _ := l.blobs(ctx, l.tree, paths) // without it git is asked about all
+	inTree, _ := v.blobs(ctx, v.tree, paths) // without it git is asked about all
 	for _, path := range paths {
-		if _, asked := l.ignored[path]; !asked && inTree[path] == "" {
-			l.ignored[path] = false
+		if _, asked := v.ignored[path]; !asked && inTree[path] == "" {
+			v.ignored[path] = false
 			unasked = append(unasked, "./"+path) // so that no name is taken for a pathspec's magic
 		}
 	}
-	for _, path := range checkIgnore(ctx, l.repo, unasked) {
+	for _, path := range checkIgnore(ctx, v.repo, unasked) {
 		path = strings.TrimPrefix(path, "./")
-		holder := git.Discover(filepath.Dir(filepath.Join(l.repo.Root, path)))
-		l.ignored[path] = !snapshot.Within(path, ".stateport") && (holder == nil || holder.Root == l.repo.Root)
+		holder := git.Discover(filepath.Dir(filepath.Join(v.repo.Root, path)))
+		v.ignored[path] = !snapshot.Within(path, ".stateport") && (holder == nil || holder.Root == v.repo.Root)
 	}
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !l.ignored[path] })
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !v.ignored[path] })
 }
 
 // checkIgnore returns the paths that git ignores, or all of them if git cannot tell.

@@ -1,5 +1,5 @@
 // Package evidence sets what was recorded against the code: it judges checks,
-// and finds what has changed since the work stopped. Start with [Code.Look].
+// and finds what has changed since the work stopped. Start with [Code.Current].
 package evidence
 
 import (

@@ -12,15 +12,15 @@ import (
 
 // Judge says what a run or a claim of a check shows about the code. The state,
 // which may be nil, has the later edits and failures that can speak against a pass.
-func (l *Look) Judge(ctx context.Context, state *timeline.State, e *timeline.Event) capsule.Check {
+func (v *Version) Judge(ctx context.Context, state *timeline.State, e *timeline.Event) capsule.Check {
 	check := capsule.Check{ID: e.ID, Command: e.Text, State: capsule.Claimed, ChangedFiles: []string{}, Event: e}
 	if e.Command == nil {
 		return check
 	}
 	check.Command = e.Command.Line
-	changed, certainty := l.changedSinceRun(ctx, e)
+	changed, certainty := v.changedSinceRun(ctx, e)
 	if state != nil && certainty == listed && len(changed) == 0 && !e.Shared {
-		changed = l.editedUnseen(ctx, state, e)
+		changed = v.editedUnseen(ctx, state, e)
 	}
 	check.ChangedFiles = append(check.ChangedFiles, changed...)
 	if certainty != undecided {
@@ -63,17 +63,17 @@ const (
 	listed                     // which files differ, if any
 )
 
-func (l *Look) changedSinceRun(ctx context.Context, e *timeline.Event) ([]string, certainty) {
+func (v *Version) changedSinceRun(ctx context.Context, e *timeline.Event) ([]string, certainty) {
 	before := e.Snapshot
-	if before == nil || before.Tree == "" || l.tree == "" {
+	if before == nil || before.Tree == "" || v.tree == "" {
 		return nil, undecided
 	}
 	var changed []string
-	if differences, ok := l.sinceRun(ctx, before.Tree, e.Command); ok {
+	if differences, ok := v.sinceRun(ctx, before.Tree, e.Command); ok {
 		changed = slices.DeleteFunc(differences, func(path string) bool { return !dependsOn(e, path) })
 	} else if len(e.Files) == 0 {
 		return nil, unlisted
-	} else if now, err := l.blobs(ctx, l.tree, e.Files); err == nil {
+	} else if now, err := v.blobs(ctx, v.tree, e.Files); err == nil {
 		changed = slices.DeleteFunc(slices.Clone(e.Files), func(path string) bool { return now[path] == before.Blobs[path] })
 	} else {
 		return nil, undecided
@@ -86,12 +86,12 @@ func (l *Look) changedSinceRun(ctx context.Context, e *timeline.Event) ([]string
 }
 
 // sinceRun lists the files that are neither as the run found them nor as it left them.
-func (l *Look) sinceRun(ctx context.Context, before string, command *timeline.Command) ([]string, bool) {
-	if command.TreeAfter == l.tree {
+func (v *Version) sinceRun(ctx context.Context, before string, command *timeline.Command) ([]string, bool) {
+	if command.TreeAfter == v.tree {
 		return nil, true
 	}
-	differences, ok := l.Since(ctx, before)
-	fromAfter, hasAfter := l.Since(ctx, command.TreeAfter)
+	differences, ok := v.Since(ctx, before)
+	fromAfter, hasAfter := v.Since(ctx, command.TreeAfter)
 	differsFromAfter := map[string]bool{}
 	for _, d := range fromAfter {
 		differsFromAfter[d.Path] = true

@@ -26,9 +26,9 @@ type fileNote struct {
 }
 
 // moved finds the decisions, failures and rules whose files changed after their port.
-func (l *Look) moved(ctx context.Context, state *timeline.State, present capsule.Present) map[string]capsule.Move {
+func (v *Version) moved(ctx context.Context, state *timeline.State, present capsule.Present) map[string]capsule.Move {
 	notes := slices.DeleteFunc(fileNotes(state, present), func(note fileNote) bool {
-		return note.ongoing && note.baseline.Head == l.status.Head || l.isKnownUnchanged(note)
+		return note.ongoing && note.baseline.Head == v.status.Head || v.isKnownUnchanged(note)
 	})
 	wanted := map[string]bool{}
 	for _, note := range notes {
@@ -37,11 +37,11 @@ func (l *Look) moved(ctx context.Context, state *timeline.State, present capsule
 		}
 	}
 	paths := slices.Sorted(maps.Keys(wanted))
-	now, err := l.blobs(ctx, l.tree, paths)
+	now, err := v.blobs(ctx, v.tree, paths)
 	if err != nil {
 		return nil
 	}
-	finder := changeFinder{look: l, paths: paths, trees: map[string]map[string]string{}, logs: map[string][]git.Commit{}}
+	finder := changeFinder{version: v, paths: paths, trees: map[string]map[string]string{}, logs: map[string][]git.Commit{}}
 	moves := map[string]capsule.Move{}
 	for _, note := range notes {
 		for _, path := range note.files {
@@ -59,10 +59,10 @@ func (l *Look) moved(ctx context.Context, state *timeline.State, present capsule
 }
 
 // isKnownUnchanged reports whether a comparison that has been made already shows a note's files to be as they were.
-func (l *Look) isKnownUnchanged(note fileNote) bool {
-	differences, compared := l.diffs[note.baseline.Tree]
+func (v *Version) isKnownUnchanged(note fileNote) bool {
+	differences, compared := v.diffs[note.baseline.Tree]
 	if !compared {
-		return l.tree != "" && note.baseline.Tree == l.tree
+		return v.tree != "" && note.baseline.Tree == v.tree
 	}
 	return !slices.ContainsFunc(differences, func(d snapshot.Difference) bool {
 		return slices.ContainsFunc(note.files, func(path string) bool { return snapshot.Within(d.Path, path) || snapshot.Within(path, d.Path) })
@@ -108,25 +108,25 @@ func fileNotes(state *timeline.State, present capsule.Present) []fileNote {
 	return all
 }
 
-func (l *Look) blobs(ctx context.Context, tree string, paths []string) (map[string]string, error) {
-	if l.trees == nil || tree == "" {
+func (v *Version) blobs(ctx context.Context, tree string, paths []string) (map[string]string, error) {
+	if v.trees == nil || tree == "" {
 		return nil, errors.New("there is no tree to look in")
 	}
-	return l.trees.Blobs(ctx, tree, paths)
+	return v.trees.Blobs(ctx, tree, paths)
 }
 
 // changeFinder asks git each question once.
 type changeFinder struct {
-	look  *Look
-	paths []string
-	trees map[string]map[string]string
-	logs  map[string][]git.Commit
+	version *Version
+	paths   []string
+	trees   map[string]map[string]string
+	logs    map[string][]git.Commit
 }
 
 func (f *changeFinder) blobsIn(ctx context.Context, tree string) map[string]string {
 	blobs, asked := f.trees[tree]
 	if !asked {
-		blobs, _ = f.look.blobs(ctx, tree, f.paths) // nil for a tree that is gone
+		blobs, _ = f.version.blobs(ctx, tree, f.paths) // nil for a tree that is gone
 		f.trees[tree] = blobs
 	}
 	return blobs
@@ -150,9 +150,9 @@ func (f *changeFinder) blobThen(ctx context.Context, note fileNote, path string)
 
 // trace finds what changed a path, and reports whether that counts against the note.
 func (f *changeFinder) trace(ctx context.Context, note fileNote, path, then string) (capsule.Move, bool) {
-	l, move := f.look, capsule.Move{Path: path}
-	move.Uncommitted = slices.ContainsFunc(l.status.Changes, func(c git.Change) bool { return snapshot.Within(c.Path, path) })
-	if l.status.Head == "" || l.status.Head == note.baseline.Head || f.blobsIn(ctx, l.status.Head)[path] == then {
+	v, move := f.version, capsule.Move{Path: path}
+	move.Uncommitted = slices.ContainsFunc(v.status.Changes, func(c git.Change) bool { return snapshot.Within(c.Path, path) })
+	if v.status.Head == "" || v.status.Head == note.baseline.Head || f.blobsIn(ctx, v.status.Head)[path] == then {
 		return move, !note.ongoing
 	}
 	commits, asked := f.logs[note.baseline.Head]
@@ -162,13 +162,13 @@ func (f *changeFinder) trace(ctx context.Context, note fileNote, path, then stri
 		if len(filter) > mostPaths {
 			filter = nil
 		}
-		commits, _ = l.trees.Git().Log(ctx, l.after(note.baseline.Head), mostCommits, filter...) // the commit may be gone
+		commits, _ = v.trees.Git().Log(ctx, v.after(note.baseline.Head), mostCommits, filter...) // the commit may be gone
 		f.logs[note.baseline.Head] = commits
 	}
 	for _, c := range commits {
 		if slices.ContainsFunc(c.Files, func(file string) bool { return snapshot.Within(file, path) }) {
 			move.Commit = c.Hash
-			return move, !note.ongoing || byOther(c, l.userEmail(ctx))
+			return move, !note.ongoing || byOther(c, v.userEmail(ctx))
 		}
 	}
 	return move, !note.ongoing

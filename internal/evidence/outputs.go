@@ -25,7 +25,7 @@ func isSource(name string) bool {
 // Outputs finds the untracked files that a command made, given the tree before
 // it ran and what earlier runs of it made. It fills in Created and TreeAfter.
 func (c *Code) Outputs(ctx context.Context, command *timeline.Command, before string, earlierRuns func() []string) error {
-	after, err := c.Take(ctx)
+	after, err := c.Save(ctx)
 	if after == nil || err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/cache/index"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -70,8 +71,8 @@ func (c *call) noteNeighbourEdits(ctx context.Context, file string) error {
 		if !slices.Contains(neighbour.Files, file) {
 			continue
 		}
-		uncommitted, err := repo.Uncommitted(ctx, []string{file})
-		if uncommitted[file] && c.once(ctx, "edits "+file) {
+		status, err := repo.Status(ctx, git.Only([]string{file})...)
+		if status.Paths()[file] && c.once(ctx, "edits "+file) {
 			c.notef("another conversation that is running here has uncommitted edits in %s. It is working on: %s",
 				prose.Text(file), prose.Clip(prose.Text(neighbour.Title), textClip))
 		}

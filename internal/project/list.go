@@ -41,10 +41,10 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 		listing.Items = append(listing.Items, p.item(event))
 	}
 	if s.kind == checks && len(events) > 0 {
-		look, _ := e.Code().Look(ctx) // without the code a check is unknown
-		defer look.Close()
+		current, _ := e.Code().Current(ctx) // without the code a check is unknown
+		defer current.Close()
 		for i, event := range events {
-			check := look.Judge(ctx, p.state, event)
+			check := current.Judge(ctx, p.state, event)
 			listing.Items[i].State, listing.Items[i].Text = check.State, check.Command // and not the whole shell line
 		}
 	}

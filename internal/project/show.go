@@ -61,9 +61,9 @@ func Show(ctx context.Context, e *engine.Engine, id, from string) (*Detail, erro
 		run = records.LatestRun(p.state, d.Check)
 	}
 	if run != nil && run.IsCheck() {
-		look, _ := e.Code().Look(ctx) // without the code a check is unknown
-		defer look.Close()
-		d.State = look.Judge(ctx, p.state, run).State
+		current, _ := e.Code().Current(ctx) // without the code a check is unknown
+		defer current.Close()
+		d.State = current.Judge(ctx, p.state, run).State
 	}
 	return d, nil
 }

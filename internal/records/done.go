@@ -107,9 +107,9 @@ func commitEvidence(hash string) string { return fmt.Sprintf("commit %.12s", has
 func (e editor) freshCheck(ctx context.Context, history *timeline.History, state *timeline.State, code *evidence.Code, line string, run *timeline.Event) (string, error) {
 	problem := "has not been run"
 	if run != nil {
-		look, _ := code.Look(ctx) // without the code the check is unknown
-		defer look.Close()
-		switch check := look.Judge(ctx, state, run); check.State {
+		current, _ := code.Current(ctx) // without the code the check is unknown
+		defer current.Close()
+		switch check := current.Judge(ctx, state, run); check.State {
 		case capsule.Fresh:
 			return "check " + run.Command.Line, nil
 		case capsule.Failing:

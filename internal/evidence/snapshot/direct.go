@@ -33,7 +33,7 @@ type directTree struct {
 }
 
 // planDirect returns nil if git has to write the tree.
-func (s scanner) planDirect(found *survey) *directTree {
+func (s scanner) planDirect(found *indexDiff) *directTree {
 	if found.entries == nil || found.files == nil {
 		return nil
 	}

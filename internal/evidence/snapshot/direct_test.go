@@ -79,11 +79,11 @@ func (p project) write(name, content string) {
 // takeBothWays returns the snapshot's tree, and whether it was written without git. It fails unless git writes the same.
 func (p project) takeBothWays() (tree string, direct bool) {
 	p.t.Helper()
-	taken, err := p.Take(p.t.Context())
+	taken, err := p.Save(p.t.Context())
 	must(p.t, err)
 	s := p.scanner()
 	s.scratch = p.t.TempDir()
-	found, err := s.survey(p.t.Context())
+	found, err := s.diffIndex(p.t.Context())
 	must(p.t, err)
 	byGit, _, err := s.writeTree(p.t.Context(), found, objectFolders{write: s.scratch})
 	must(p.t, err)
@@ -125,7 +125,7 @@ func TestTreesAndTheirDifferencesAreGits(t *testing.T) {
 	const steps = 120
 	for step := range steps {
 		p.changeAtRandom(random)
-		seen, err := p.Peek(t.Context())
+		seen, err := p.Read(t.Context())
 		must(t, err)
 		earlier := trees[random.IntN(len(trees))]
 		differences, err := seen.Trees.Diff(t.Context(), earlier, seen.Tree)

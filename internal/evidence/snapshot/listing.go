@@ -103,7 +103,7 @@ func (l listing) hugeChanges(root string) (changes []git.Change) {
 // reuses the known listing unless the index has changed.
 func (s scanner) status(ctx context.Context, digest string, known listing) (git.Status, listing, error) {
 	if known.Index == digest {
-		status, err := s.repo.Status(ctx, known.hugePaths()...)
+		status, err := s.repo.Status(ctx, git.Except(known.hugePaths())...)
 		return status, known, err
 	}
 	// The huge files are seldom other than last time, so the status need not wait for the listing.
@@ -118,12 +118,12 @@ func (s scanner) status(ctx context.Context, digest string, known listing) (git.
 		}
 		listed <- err
 	}()
-	status, err := s.repo.Status(guess, known.hugePaths()...)
+	status, err := s.repo.Status(guess, git.Except(known.hugePaths())...)
 	if err := <-listed; err != nil {
 		return status, listing{}, err
 	}
 	if guess.Err() != nil {
-		status, err = s.repo.Status(ctx, fresh.hugePaths()...)
+		status, err = s.repo.Status(ctx, git.Except(fresh.hugePaths())...)
 	}
 	return status, fresh, err
 }

@@ -115,7 +115,7 @@ func (s scanner) changedPaths(changes []git.Change, l listing) (paths []string) 
 
 // codeDigest identifies a working copy by its index and the files that readChanged
 // gave, never by a file's time. It is "" if that gave nil.
-func (s scanner) codeDigest(found *survey, files map[string]smallFile) string {
+func (s scanner) codeDigest(found *indexDiff, files map[string]smallFile) string {
 	if files == nil {
 		return ""
 	}

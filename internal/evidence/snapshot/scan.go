@@ -47,8 +47,8 @@ func (s scanner) leavesOut(path string) bool {
 	return Within(path, ".stateport") || s.store != "" && Within(path, s.store)
 }
 
-// survey is how a working copy differs from one version of its index.
-type survey struct {
+// indexDiff is how a working copy differs from one version of its index.
+type indexDiff struct {
 	index   indexFile
 	status  git.Status
 	listing listing
@@ -58,8 +58,8 @@ type survey struct {
 	files map[string]smallFile
 }
 
-// survey writes nothing. It reads git's own index, and starts again if that is replaced meanwhile.
-func (s scanner) survey(ctx context.Context) (*survey, error) {
+// diffIndex writes nothing. It reads git's own index, and starts again if that is replaced meanwhile.
+func (s scanner) diffIndex(ctx context.Context) (*indexDiff, error) {
 	const mostTries = 10
 	path := filepath.Join(s.repo.GitDir, "index")
 	for range mostTries {
@@ -77,7 +77,7 @@ func (s scanner) survey(ctx context.Context) (*survey, error) {
 		status.Changes = slices.DeleteFunc(append(status.Changes, l.hugeChanges(s.repo.Root)...), func(change git.Change) bool {
 			return s.leavesOut(change.Path) || change.Untracked() && s.holdsWorktree(change.Path)
 		})
-		return &survey{index: index, status: status, listing: l, entries: entries, files: s.readChanged(status.Changes, l)}, nil
+		return &indexDiff{index: index, status: status, listing: l, entries: entries, files: s.readChanged(status.Changes, l)}, nil
 	}
 	return nil, errors.New("git's index kept changing")
 }
@@ -93,7 +93,7 @@ func (s scanner) compareWith(ctx context.Context, index indexFile) (status git.S
 }
 
 // knownTree returns the tree that git last stored, if the working copy is still the same, or else "".
-func (s scanner) knownTree(found *survey) string {
+func (s scanner) knownTree(found *indexDiff) string {
 	if found.files == nil || s.codeDigest(found, found.files) != s.last().Code {
 		return ""
 	}
@@ -101,7 +101,7 @@ func (s scanner) knownTree(found *survey) string {
 }
 
 // writeTree returns the working copy's tree, and the edits that made it from the index.
-func (s scanner) writeTree(ctx context.Context, found *survey, folders objectFolders) (string, *indexEdits, error) {
+func (s scanner) writeTree(ctx context.Context, found *indexDiff, folders objectFolders) (string, *indexEdits, error) {
 	index := filepath.Join(s.scratch, "index")
 	if err := found.index.writeTo(index); err != nil {
 		return "", nil, err
@@ -184,7 +184,7 @@ func (s scanner) scanNested(ctx context.Context, path string) (string, error) {
 		return "", err
 	}
 	nested := scanner{repo: repo, scratch: scratch, last: sync.OnceValue(func() *lastSnapshot { return &lastSnapshot{} })}
-	found, err := nested.survey(ctx)
+	found, err := nested.diffIndex(ctx)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}

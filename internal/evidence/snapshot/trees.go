@@ -17,7 +17,7 @@ type Trees struct {
 	git *git.Repo
 	// objectDirs are the folders that git reads objects from.
 	objectDirs []string
-	// unwritten is set after a [Worktree.Peek] that wrote nothing, and holds its objects by id.
+	// unwritten is set after a [Worktree.Read] that wrote nothing, and holds its objects by id.
 	// listed then holds the trees that git has been asked for.
 	unwritten map[string][]byte
 	listed    map[string]folder

@@ -13,7 +13,7 @@ func TestOnlyWhatIsNewMakesUpkeepDue(t *testing.T) {
 	p := newProject(t)
 	dueAfterWriting := func(name, content string) bool {
 		p.write(name, content)
-		_, err := p.Take(t.Context())
+		_, err := p.Save(t.Context())
 		must(t, err)
 		return p.UpkeepDue(time.Now())
 	}

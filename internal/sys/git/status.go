@@ -29,15 +29,41 @@ type Change struct {
 // Untracked reports whether git does not know the path.
 func (c Change) Untracked() bool { return c.Staged == '?' }
 
-// Status reads the worktree's status, without looking at the excluded paths.
-func (r *Repo) Status(ctx context.Context, excluded ...string) (Status, error) {
-	args := []string{
+// Paths returns the set of the uncommitted paths.
+func (s Status) Paths() map[string]bool {
+	paths := make(map[string]bool, len(s.Changes))
+	for _, change := range s.Changes {
+		paths[change.Path] = true
+	}
+	return paths
+}
+
+// Only returns the pathspecs that narrow a status to those paths. A command line
+// has its limit, so for very many it returns none, and the status is the whole one.
+func Only(paths []string) []string {
+	const mostPaths = 200
+	if len(paths) > mostPaths {
+		return nil
+	}
+	return pathspecs(":(literal)", paths)
+}
+
+// Except returns the pathspecs that keep git from looking at those paths.
+func Except(paths []string) []string { return pathspecs(":(exclude,literal)", paths) }
+
+func pathspecs(magic string, paths []string) (specs []string) {
+	for _, path := range paths {
+		specs = append(specs, magic+path)
+	}
+	return specs
+}
+
+// Status reads the worktree's status, which [Only] or [Except] may narrow.
+func (r *Repo) Status(ctx context.Context, pathspecs ...string) (Status, error) {
+	args := append([]string{
 		"-c", "core.fsmonitor=false", "status", "--porcelain=v2", "-z", "--branch",
 		"--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=none", "--",
-	}
-	for _, path := range excluded {
-		args = append(args, ":(exclude,literal)"+path)
-	}
+	}, pathspecs...)
 	out, err := r.With("GIT_LITERAL_PATHSPECS=0").Output(ctx, args...)
 	var status Status
 	for _, entry := range Split(out) {
@@ -57,21 +83,6 @@ func (r *Repo) Status(ctx context.Context, excluded ...string) (Status, error) {
 		}
 	}
 	return status, err
-}
-
-// Uncommitted returns a set that holds those of the files that differ from HEAD or are untracked. It may hold others.
-func (r *Repo) Uncommitted(ctx context.Context, files []string) (map[string]bool, error) {
-	const mostPaths = 200 // a command line has its limit, so for more it reads the whole status
-	args := []string{"-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"}
-	if len(files) <= mostPaths {
-		args = append(args, files...)
-	}
-	out, err := r.Output(ctx, args...)
-	uncommitted := map[string]bool{}
-	for _, entry := range Split(out) {
-		uncommitted[entry[len("XY "):]] = true
-	}
-	return uncommitted, err
 }
 
 func trackedChange(fields []string) Change {

@@ -13,8 +13,8 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// Capture is a working copy, read into a tree.
-type Capture struct {
+// WorkingCopy is the files of a worktree, read into a tree.
+type WorkingCopy struct {
 	// Tree is empty if the working copy could not be read.
 	Tree   string
 	Status git.Status
@@ -26,8 +26,8 @@ type Capture struct {
 	scratch string
 }
 
-// Close removes the objects of a Capture that [Worktree.Peek] made.
-func (c *Capture) Close() {
+// Close removes the objects of a WorkingCopy that [Worktree.Read] made.
+func (c *WorkingCopy) Close() {
 	if c != nil && c.scratch != "" {
 		removeAll(c.scratch)
 	}
@@ -36,7 +36,7 @@ func (c *Capture) Close() {
 // Snapshot stores the working copy as it is, with the object ids of the given
 // paths. It returns nil without git. On an error the snapshot, if any, has no tree.
 func (w *Worktree) Snapshot(ctx context.Context, paths ...string) (*timeline.Snapshot, error) {
-	taken, err := w.Take(ctx)
+	taken, err := w.Save(ctx)
 	if taken == nil {
 		return nil, err
 	}
@@ -65,22 +65,22 @@ func (w *Worktree) RefuseHome(ctx context.Context) error {
 	return ErrHome
 }
 
-// begin surveys the working copy. The Capture has no tree yet.
-func (w *Worktree) begin(ctx context.Context) (scanner, *survey, *Capture, error) {
+// begin compares the working copy with the index. The WorkingCopy has no tree yet.
+func (w *Worktree) begin(ctx context.Context) (scanner, *indexDiff, *WorkingCopy, error) {
 	if err := w.RefuseHome(ctx); err != nil {
 		return scanner{}, nil, nil, err
 	}
 	s := w.scanner()
-	found, err := s.survey(ctx)
+	found, err := s.diffIndex(ctx)
 	if err != nil {
 		return s, nil, nil, err
 	}
-	return s, found, &Capture{Status: found.status, Trees: w.Trees()}, nil
+	return s, found, &WorkingCopy{Status: found.status, Trees: w.Trees()}, nil
 }
 
-// Peek reads the working copy and stores nothing; the caller closes the Capture.
-// It returns nil without git, and on an error may still return a Capture without a tree.
-func (w *Worktree) Peek(ctx context.Context) (*Capture, error) {
+// Read reads the working copy and stores nothing; the caller closes the WorkingCopy.
+// It returns nil without git, and on an error may still return a WorkingCopy without a tree.
+func (w *Worktree) Read(ctx context.Context) (*WorkingCopy, error) {
 	if w.repo == nil {
 		return nil, nil
 	}
@@ -106,8 +106,8 @@ func (w *Worktree) Peek(ctx context.Context) (*Capture, error) {
 	return seen, err
 }
 
-// Take is [Worktree.Peek] that keeps the tree in the store.
-func (w *Worktree) Take(ctx context.Context) (*Capture, error) {
+// Save is [Worktree.Read] that keeps the tree in the store.
+func (w *Worktree) Save(ctx context.Context) (*WorkingCopy, error) {
 	if w.repo == nil {
 		return nil, nil
 	}
@@ -144,7 +144,7 @@ func (w *Worktree) storeDirect(direct *directTree, objects string) (tree string,
 	return tree, nil
 }
 
-func (w *Worktree) storeWithGit(ctx context.Context, s scanner, found *survey, objects string) (tree string, unstored []string, err error) {
+func (w *Worktree) storeWithGit(ctx context.Context, s scanner, found *indexDiff, objects string) (tree string, unstored []string, err error) {
 	if s.scratch, err = w.scratch(); err != nil {
 		return "", nil, err
 	}
