@@ -39,7 +39,7 @@ func (e *Engine) Situation(ctx context.Context, at Place) (*Situation, error) {
 }
 
 func (e *Engine) situationFromAll(ctx context.Context, at Place, wanted *capsule.Options) (*Situation, error) {
-	return e.situation(ctx, wanted, func(func() *evidence.Look) (*Situation, error) {
+	return e.situation(ctx, wanted, func(func() *evidence.Version) (*Situation, error) {
 		history, err := e.History()
 		if err != nil {
 			return nil, err
@@ -52,7 +52,7 @@ func (e *Engine) situationFromAll(ctx context.Context, at Place, wanted *capsule
 
 // situationNear is Situation at the end of a port, with only that many of the newest marks of each kind.
 func (e *Engine) situationNear(ctx context.Context, req Request, marks int) (*Situation, error) {
-	return e.situation(ctx, &req.Options, func(look func() *evidence.Look) (*Situation, error) {
+	return e.situation(ctx, &req.Options, func(current func() *evidence.Version) (*Situation, error) {
 		found, err := e.locate(req.Port, func(history *timeline.History) *timeline.History {
 			return e.conversations.WithUnrecorded(ctx, history)
 		})
@@ -62,41 +62,41 @@ func (e *Engine) situationNear(ctx context.Context, req Request, marks int) (*Si
 		if found.index.IsEmpty() {
 			return nil, ErrNoPort
 		}
-		seen, err := found.fold(index.Scope{Marks: marks, Concerned: func() []string { return look().Uncommitted() }})
+		seen, err := found.fold(index.Scope{Marks: marks, Concerned: func() []string { return current().Uncommitted() }})
 		return &Situation{History: seen.History, State: seen.State, Present: capsule.Present{MoreMarks: seen.Unread.Marks}, recent: found.recent}, err
 	})
 }
 
 // situation looks at the working copy while read reads the store, and then sets one against the other.
 // It also prepares a capsule in the meantime, if one is wanted.
-func (e *Engine) situation(ctx context.Context, wanted *capsule.Options, read func(look func() *evidence.Look) (*Situation, error)) (*Situation, error) {
+func (e *Engine) situation(ctx context.Context, wanted *capsule.Options, read func(current func() *evidence.Version) (*Situation, error)) (*Situation, error) {
 	if !e.store.Exists() {
 		return nil, ErrNoStore
 	}
-	looked := make(chan *evidence.Look)
+	ready := make(chan *evidence.Version)
 	go func() {
-		look, err := e.Code().Look(ctx)
+		current, err := e.Code().Current(ctx)
 		if err != nil {
 			e.Warn("the code could not be read, so checks are unknown: %v", err)
 		}
-		looked <- look
+		ready <- current
 	}()
-	awaitLook := sync.OnceValue(func() *evidence.Look { return <-looked })
-	s, err := read(awaitLook)
+	awaitCurrent := sync.OnceValue(func() *evidence.Version { return <-ready })
+	s, err := read(awaitCurrent)
 	if err == nil && wanted != nil {
 		s.render = capsule.Prepare(s.State, *wanted)
 	}
-	look := awaitLook()
-	defer look.Close()
+	current := awaitCurrent()
+	defer current.Close()
 	if err != nil {
 		return nil, err
 	}
-	present := look.Present(ctx, s.State, e.Now())
+	present := current.Present(ctx, s.State, e.Now())
 	present.Uncommitted, present.MoreMarks = e.withoutSetup(ctx, present.Uncommitted), s.Present.MoreMarks
 	if s.State.From == nil {
-		present.Threads = e.ThreadsBut(s.recent, s.State.Port, look)
+		present.Threads = e.ThreadsBut(s.recent, s.State.Port, current)
 	}
-	s.Present, s.Tree = present, look.Tree()
+	s.Present, s.Tree = present, current.Tree()
 	return s, nil
 }
 

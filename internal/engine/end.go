@@ -48,9 +48,9 @@ func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
 	if next := ownNext(state); next != nil {
 		answers.Next = next.Text
 	}
-	look, _ := e.codeOf(p).Look(ctx) // without the code there is less to suggest
-	defer look.Close()
-	if differences, _ := look.Since(ctx, firstTree(p)); len(differences) > 0 {
+	current, _ := e.codeOf(p).Current(ctx) // without the code there is less to suggest
+	defer current.Close()
+	if differences, _ := current.Since(ctx, firstTree(p)); len(differences) > 0 {
 		answers.Changed = []string{"Edited " + prose.List(snapshot.Paths(differences), 6)}
 	}
 	return answers, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/evidence/shell"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -26,8 +27,8 @@ func (e *Engine) Threads(history *timeline.History) []capsule.Thread {
 	return e.ThreadsBut(history, nil, nil)
 }
 
-// ThreadsBut is Threads without the one in a port. A look saves asking git again. Either may be nil.
-func (e *Engine) ThreadsBut(history *timeline.History, own *timeline.Port, look *evidence.Look) []capsule.Thread {
+// ThreadsBut is Threads without the one in a port. The current code saves asking git again. Either may be nil.
+func (e *Engine) ThreadsBut(history *timeline.History, own *timeline.Port, current *evidence.Version) []capsule.Thread {
 	var threads []Thread
 	for i, t := range e.conversations.Threads(history) {
 		over := t.Chat && i > 0 || t.Committed && t.isLeftAlone()
@@ -36,7 +37,7 @@ func (e *Engine) ThreadsBut(history *timeline.History, own *timeline.Port, look 
 		}
 	}
 	open := []capsule.Thread{}
-	for _, t := range e.withoutCommitted(threads, look) {
+	for _, t := range e.withoutCommitted(threads, current) {
 		listed := capsule.Thread{
 			PortID: t.Port.ID, Title: t.Title, Agent: t.Last.Author, At: t.Last.CreatedAt,
 			Running: t.Running, Branch: t.Port.Branch,
@@ -63,7 +64,7 @@ func (t Thread) isLeftAlone() bool { return t.Port.Automatic && !t.Running }
 
 // withoutCommitted drops the threads whose edits were committed after their last
 // turn, which no event shows. If git cannot say, they all stay.
-func (e *Engine) withoutCommitted(threads []Thread, look *evidence.Look) []Thread {
+func (e *Engine) withoutCommitted(threads []Thread, current *evidence.Version) []Thread {
 	mayBeCommitted := func(t Thread) bool {
 		return t.isLeftAlone() && len(t.Edited) > 0 && t.Port.Worktree == e.Worktree() && t.Port.Branch == e.Branch()
 	}
@@ -77,15 +78,16 @@ func (e *Engine) withoutCommitted(threads []Thread, look *evidence.Look) []Threa
 		return threads
 	}
 	uncommitted := map[string]bool{}
-	if look != nil && look.Tree() != "" {
-		for _, path := range look.Uncommitted() {
+	if current != nil && current.Tree() != "" {
+		for _, path := range current.Uncommitted() {
 			uncommitted[path] = true
 		}
 	} else {
-		var err error
-		if uncommitted, err = e.repo.Uncommitted(context.Background(), edited); err != nil {
+		status, err := e.repo.Status(context.Background(), git.Only(edited)...)
+		if err != nil {
 			return threads
 		}
+		uncommitted = status.Paths()
 	}
 	return slices.DeleteFunc(threads, func(t Thread) bool {
 		return mayBeCommitted(t) && !slices.ContainsFunc(t.Edited, func(file string) bool { return uncommitted[file] })

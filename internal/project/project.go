@@ -98,11 +98,11 @@ func recentCommits(ctx context.Context, e *engine.Engine, most int) func() []git
 	})
 }
 
-// beginLook begins to look at the working copy. If that fails, the look finds every check unknown.
-func beginLook(ctx context.Context, e *engine.Engine) func() *evidence.Look {
-	return begin(func() *evidence.Look {
-		look, _ := e.Code().Look(ctx)
-		return look
+// beginCurrent begins to read the working copy. If that fails, every check is unknown.
+func beginCurrent(ctx context.Context, e *engine.Engine) func() *evidence.Version {
+	return begin(func() *evidence.Version {
+		current, _ := e.Code().Current(ctx)
+		return current
 	})
 }
 

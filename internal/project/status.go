@@ -57,22 +57,22 @@ func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
 		return nil, engine.ErrNoStore
 	}
 	commits := recentCommits(ctx, e, mostPrinted)
-	look := beginLook(ctx, e)
-	defer func() { look().Close() }()
+	current := beginCurrent(ctx, e)
+	defer func() { current().Close() }()
 	seen, err := e.Glance(index.Scope{Progress: true})
 	if err != nil {
 		return nil, err
 	}
 	p := newProject(e, seen.History, seen.State)
 	p.doneUnread = seen.Unread.DoneTasks
-	return p.summary(p.judged(ctx, look()), e.ThreadsBut(seen.Recent, nil, look()), commits()), nil
+	return p.summary(p.judged(ctx, current()), e.ThreadsBut(seen.Recent, nil, current()), commits()), nil
 }
 
 // judged sets the checks against the code, and puts first those that need attention and then the newest.
 // The parts of a line that failed, where nothing shows which part did, become one check named by that line.
-func (p *project) judged(ctx context.Context, look *evidence.Look) (checks []capsule.Check) {
+func (p *project) judged(ctx context.Context, current *evidence.Version) (checks []capsule.Check) {
 	for _, run := range slices.Backward(p.state.Checks) {
-		check := look.Judge(ctx, p.state, run)
+		check := current.Judge(ctx, p.state, run)
 		if run.Command != nil && run.Command.LineFailed {
 			check.Command = run.Command.Within
 			if slices.ContainsFunc(checks, func(listed capsule.Check) bool { return listed.Command == check.Command }) {

@@ -26,19 +26,19 @@ func ReadSurvey(ctx context.Context, e *engine.Engine) (*Survey, error) {
 	if !e.Store().Exists() {
 		return nil, engine.ErrNoStore
 	}
-	look := beginLook(ctx, e)
-	defer func() { look().Close() }()
+	current := beginCurrent(ctx, e)
+	defer func() { current().Close() }()
 	history, state, problems, err := e.StandingWithProblems()
 	if err != nil {
 		return nil, err
 	}
 	p := newProject(e, history, state)
-	w := &Survey{Outline: p.outline(), History: history, State: state, Checks: p.judged(ctx, look()), Problems: problems}
+	w := &Survey{Outline: p.outline(), History: history, State: state, Checks: p.judged(ctx, current()), Problems: problems}
 	for _, r := range p.state.Records {
 		item := p.item(r.Event)
 		if r.Check != "" {
 			if run := p.state.Check(r.Check); run != nil {
-				item.State = look().Judge(ctx, p.state, run).State
+				item.State = current().Judge(ctx, p.state, run).State
 			}
 		}
 		w.Records = append(w.Records, &item)

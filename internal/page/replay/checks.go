@@ -124,7 +124,7 @@ func (in Input) judge(ctx context.Context, runs []timeline.Span, code []codeStat
 func (in Input) judgeAsCapsule(ctx context.Context, span timeline.Span) capsule.Check {
 	at := in.Port.Events[span.To-1]
 	state := in.History.Fold(timeline.View{Port: in.Port, From: at})
-	return in.Code.LookBack(cmp.Or(state.Code, at).Snapshot).Judge(ctx, state, span.Event)
+	return in.Code.At(cmp.Or(state.Code, at).Snapshot).Judge(ctx, state, span.Event)
 }
 
 // afterEdits makes a pass stale if files that it covers were edited after the snapshot it was compared with.

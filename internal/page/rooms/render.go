@@ -49,7 +49,7 @@ func (r renderer) render(ctx context.Context, p *timeline.Port) (*Room, error) {
 	state := r.history.Fold(timeline.View{Port: p, From: p.Last()})
 	in := room.Input{
 		History: r.history, State: state, Budget: r.Config().Budget,
-		Present: r.Code().LookBack(cmp.Or(state.Code, p.Last()).Snapshot).Present(ctx, state, p.Last().CreatedAt),
+		Present: r.Code().At(cmp.Or(state.Code, p.Last()).Snapshot).Present(ctx, state, p.Last().CreatedAt),
 		Redact:  memoized(r.Redact), // most texts are in several files, and redaction is the slowest step
 	}
 	// The other files are written first, so that their memory is free for the page.
