@@ -50,6 +50,7 @@ func environment(home string) []string {
 	return []string{
 		"PATH=" + filepath.Dir(program) + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + home, "USERPROFILE=" + home, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "TZ=UTC",
+		"STATEPORT_CACHE=" + os.Getenv("STATEPORT_CACHE"), // so that every test can be run with the cache on, and with it off
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT=3",
 		"GIT_CONFIG_KEY_0=user.name", "GIT_CONFIG_VALUE_0=dev",
 		"GIT_CONFIG_KEY_1=user.email", "GIT_CONFIG_VALUE_1=dev@example.com",

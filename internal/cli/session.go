@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/cache"
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/text/term"
@@ -33,7 +34,7 @@ type session struct {
 func (s *session) options() engine.Options {
 	return capture.InShell(engine.Options{
 		Dir: cmp.Or(s.Dir, "."), Store: s.Store, Port: cmp.Or(s.Port, s.Getenv("STATEPORT_PORT")),
-		Now: s.Now, Wording: wording(),
+		Now: s.Now, Cache: cache.Mode(s.Getenv("STATEPORT_CACHE")), Wording: wording(),
 		Warn: func(message string) { s.sayf("stateport: warning: %s", term.Line(message)) },
 	}, s.Getenv)
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stateport/stateport/internal/cache"
 	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/config"
 	"github.com/stateport/stateport/internal/evidence"
@@ -45,6 +46,8 @@ type Options struct {
 	Wording fault.Wording
 	// LockWait is how long a write waits for the lock; zero is ten seconds.
 	LockWait time.Duration
+	// Cache says when the cache is used.
+	Cache cache.Mode
 	// IndexTime, if set, is how long the building of a missing index may take. A later request goes on with it.
 	IndexTime time.Duration
 	// KeepIndex reuses what was read until the next write. It suits a request that is over in a moment.
@@ -157,6 +160,13 @@ func (e *Engine) Redact(text string) string {
 
 // Store returns the store, for reading and for its areas. Ports are written only through the Engine.
 func (e *Engine) Store() *port.Store { return e.store }
+
+// Mirror returns a database in the cache, up to date. The caller closes it.
+func (e *Engine) Mirror(layout cache.Layout) *cache.Mirror {
+	m := cache.NewMirror(e.store, e.opts.Cache, layout)
+	m.Sync()
+	return m
+}
 
 // Repo returns the worktree, or nil without git.
 func (e *Engine) Repo() *git.Repo { return e.repo }

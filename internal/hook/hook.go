@@ -20,6 +20,7 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/heartbeat"
 	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/cache"
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/text/layout"
@@ -129,7 +130,7 @@ func (c *call) open() bool {
 	var err error
 	c.e, err = capture.Open(engine.Options{
 		Dir: cmp.Or(c.event.Dir, "."), Author: c.host.Name(), Conversation: c.event.Session,
-		Now: c.Now, LockWait: lockWait, KeepIndex: true, IndexTime: indexTime,
+		Now: c.Now, Cache: cache.Mode(c.Getenv("STATEPORT_CACHE")), LockWait: lockWait, KeepIndex: true, IndexTime: indexTime,
 		Warn:   func(message string) { c.fail(errors.New(message)) },
 		Notify: c.tell, Wording: wording(),
 	})

@@ -65,7 +65,7 @@ func Board(ctx context.Context, opts engine.Options, dirs []string) (*Overview, 
 func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	var warned sync.Once
 	fail := func(message string) { warned.Do(func() { r.Freshness, r.Error = "broken", message }) }
-	e, err := capture.Open(engine.Options{Dir: r.Path, Author: opts.Author, Now: opts.Now, Warn: fail, Wording: opts.Wording})
+	e, err := capture.Open(engine.Options{Dir: r.Path, Author: opts.Author, Now: opts.Now, Cache: opts.Cache, Warn: fail, Wording: opts.Wording})
 	if err != nil {
 		fail(opts.Wording.Explain(err))
 		return
