@@ -15,6 +15,14 @@ const (
 	ViaForm Via = "form"
 )
 
+// The kinds of Withdrawal, other than the user taking their words back.
+const (
+	// ViaClient says that a prompt which a hook recorded was not the user's. It then reads as a [Notice].
+	ViaClient Via = "client"
+	// ViaReturn says that the user went back to what they had withdrawn, so that it stands again.
+	ViaReturn Via = "return"
+)
+
 // EmptyPlan is the text of a Plan event after the agent has removed every item.
 const EmptyPlan = "No items."
 
@@ -36,6 +44,8 @@ func (e *Event) Speaker() string {
 		return "Agent's checklist"
 	case e.Type == Summary:
 		return "Agent's summary so far"
+	case e.Type == Notice:
+		return "Agent's client"
 	case e.Type != Prompt:
 		return "Agent"
 	case e.Via == ViaMeanwhile:
@@ -96,13 +106,22 @@ func (c *Conversation) take(e *Event) {
 // WithdrawnBy returns the Withdrawal that took an event back, or nil.
 func (h *History) WithdrawnBy(e *Event) *Event { return h.withdrawals[e.UID] }
 
-// noteWithdrawal passes over a shared event: nobody takes back another person's words.
+// noteWithdrawal settles whose words an event holds, and what it takes back. It
+// passes over a shared withdrawal: nobody takes back another person's words.
 func (h *History) noteWithdrawal(e *Event) {
+	h.attribute(e)
 	if e.Type != Withdrawal || e.Shared {
 		return
 	}
 	withdraw := func(target *Event) {
-		if target.Type.IsSpeech() || target.Type == Stopped {
+		switch {
+		case e.Via == ViaClient:
+			if target.Type == Prompt {
+				disown(target)
+			}
+		case e.Via == ViaReturn:
+			delete(h.withdrawals, target.UID)
+		case target.Type.IsSpeech() || target.Type == Stopped:
 			h.withdrawals[target.UID] = e
 		}
 	}

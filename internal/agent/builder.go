@@ -37,8 +37,10 @@ func (b *Builder) At(t time.Time) {
 
 // Open begins a turn, for a host that says when one does.
 func (b *Builder) Open() {
-	b.close("")
-	b.MarksTurns = true
+	if !b.Turn.Awaited {
+		b.close("")
+	}
+	b.MarksTurns, b.SelfStarted, b.Turn.Awaited = true, true, false
 }
 
 // NoteCall notes that the turn goes on with a tool call. Begin does so too.
@@ -66,6 +68,13 @@ func (b *Builder) Take(id string) (Fact, bool) {
 	return fact, true
 }
 
+// AwaitApproval notes whether a waiting command is still to be approved by the user.
+func (b *Builder) AwaitApproval(id string, awaits bool) {
+	if i := b.callIndex(id); i >= 0 {
+		b.Calls[i].Fact.Command.Refused = awaits
+	}
+}
+
 // Redirect makes a waiting call take its result from another id.
 func (b *Builder) Redirect(id, to string) {
 	if i := b.callIndex(id); i >= 0 {
@@ -90,13 +99,19 @@ func (b *Builder) Plan(steps []Step) {
 }
 
 // End ends the turn, if one is open.
-func (b *Builder) End(ending Ending) { b.close(ending) }
+func (b *Builder) End(ending Ending) {
+	b.Fail(ending)
+	b.close(ending)
+}
 
 // Close ends a turn that is open with the ending that it has so far, as when the client starts again.
 func (b *Builder) Close() { b.close("") }
 
 // Fail notes an error that the host may retry. It is the turn's ending unless the turn goes on.
 func (b *Builder) Fail(ending Ending) {
+	if b.SelfStarted && b.Turn.Key == "" && (ending == UsageLimit || ending == Errored) {
+		b.noteActivity("")
+	}
 	if b.Turn.Key != "" {
 		b.Turn.Failed, b.Turn.MayBeOver = ending, false
 	}
@@ -114,7 +129,7 @@ func (b *Builder) close(ending Ending) {
 		}
 	}
 	turn := b.Turn
-	b.Calls, b.Turn = nil, Turn{}
+	b.Calls, b.Turn, b.SelfStarted = nil, Turn{}, false
 	if turn.Key == "" {
 		return
 	}
@@ -143,7 +158,7 @@ func (b *Builder) tail() []Fact {
 // noteActivity notes that the turn goes on, so what the agent said before was not its reply.
 func (b *Builder) noteActivity(id string) {
 	b.addProgress()
-	b.Tree, b.Turn.Interjected, b.Turn.Failed = Tree{}, 0, ""
+	b.Tree, b.Turn.Interjected, b.Turn.Failed, b.Turn.Awaited = Tree{}, 0, "", false
 	b.Turn.Key, b.Turn.At, b.Turn.MayBeOver = b.key(id), b.Session.Updated, false
 }
 

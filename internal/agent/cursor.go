@@ -21,7 +21,8 @@ type Session struct {
 // on from there. It can be kept as JSON.
 type Cursor struct {
 	Offset int64 `json:"offset"`
-	// Head is a checksum of the file's beginning, by which a file that was written afresh is known.
+	// Head is a checksum of the file's beginning and of what comes just before Offset. It tells a
+	// file that has grown from one that was written afresh, or cut short and then continued.
 	Head    uint32  `json:"head"`
 	Session Session `json:"session"`
 	Turn    Turn    `json:"turn,omitzero"`
@@ -31,11 +32,17 @@ type Cursor struct {
 	Steps    []Step `json:"steps,omitempty"`
 	// MarksTurns is set once the host has said that a turn began.
 	MarksTurns bool `json:"marks_turns,omitempty"`
+	// SelfStarted is set while a turn that the user did not begin may be under way, with nothing to show for it yet.
+	SelfStarted bool `json:"self_started,omitempty"`
+	// Objective is a checksum of the conversation's latest goal, which hosts restate.
+	Objective uint32 `json:"objective,omitempty"`
 	// Recent holds the latest facts' keys, since hosts write some things twice.
 	Recent []string `json:"recent,omitempty"`
 	// Prompts holds the latest prompts that stand, in case the user takes some back.
 	Prompts []PromptRef `json:"prompts,omitempty"`
-	Tree    Tree        `json:"tree,omitzero"`
+	// Left holds the latest that were taken back, in case the user returns to them.
+	Left []PromptRef `json:"left,omitempty"`
+	Tree Tree        `json:"tree,omitzero"`
 	// ReplayUntil is when a host will have finished repeating old messages.
 	ReplayUntil time.Time `json:"replay_until,omitzero"`
 }
@@ -52,6 +59,7 @@ type Turn struct {
 	// Interjected is a checksum of the last thing that happened, if that was the user typing.
 	Interjected uint32 `json:"interjected,omitempty"`
 	Failed      Ending `json:"failed,omitempty"`  // how the turn ends unless it goes on
+	Awaited     bool   `json:"awaited,omitempty"` // a goal has begun it, ahead of the host's own mark
 	Planned     bool   `json:"planned,omitempty"` // the plan has changed
 }
 
@@ -82,6 +90,6 @@ func (c Cursor) Redacted(redact func(string) string) Cursor {
 func (c Cursor) clone() Cursor {
 	c.Tree.Parents, c.Detached = slices.Clone(c.Tree.Parents), slices.Clone(c.Detached)
 	c.Calls, c.Steps, c.Recent = slices.Clone(c.Calls), slices.Clone(c.Steps), slices.Clone(c.Recent)
-	c.Session.Spawned, c.Prompts = slices.Clone(c.Session.Spawned), slices.Clone(c.Prompts)
+	c.Session.Spawned, c.Prompts, c.Left = slices.Clone(c.Session.Spawned), slices.Clone(c.Prompts), slices.Clone(c.Left)
 	return c
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/stateport/stateport/internal/agent/lazyjson"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -16,6 +17,7 @@ type Kind string
 // The kinds of fact.
 const (
 	Prompt     Kind = "prompt"     // the user said Text, by the way that Via names
+	Notice     Kind = "notice"     // the client or another agent sent Text, which may be unknown, in the user's place
 	Progress   Kind = "progress"   // the agent said Text, and went on working
 	Ran        Kind = "command"    // the agent ran Command
 	Edited     Kind = "edit"       // the agent changed Files
@@ -24,6 +26,7 @@ const (
 	Summary    Kind = "summary"    // the host replaced the conversation so far with Text
 	Reply      Kind = "reply"      // a turn came to its Ending, and Text was the last thing said
 	Withdrawal Kind = "withdrawal" // the user took back the Withdrawn prompts, and all that was said in answer
+	Return     Kind = "return"     // the user went back to the Withdrawn prompts, which stand again
 )
 
 // Ending is how a turn ended.
@@ -63,7 +66,7 @@ type Command struct {
 	// Exit is nil if the command was not seen to finish.
 	Exit   *int   `json:"exit,omitempty"`
 	Output string `json:"output,omitempty"`
-	// Refused is set if the user kept it from running, or from running to its end.
+	// Refused is set if the user kept it from running or from running to its end, or had yet to approve it.
 	Refused bool `json:"refused,omitempty"`
 	// Background is set if it was asked to run in the background. OutputFile then has its output.
 	Background bool   `json:"background,omitempty"`
@@ -95,9 +98,14 @@ func Content(content lazyjson.Value) string {
 	return joinParts(content, lazyjson.Value.Text)
 }
 
-// Typed is Content without the elements that a host wraps round what it adds
-// to the user's words.
+// Typed returns what a person typed of a message. It leaves out the elements that the
+// host is known to add anywhere in it, and whatever an app has put around it.
 func Typed(content lazyjson.Value, wrappers ...string) string {
+	return prose.OwnWords(ContentWithout(content, wrappers...))
+}
+
+// ContentWithout is Content without the elements of those names.
+func ContentWithout(content lazyjson.Value, wrappers ...string) string {
 	return joinParts(content, func(part lazyjson.Value) string {
 		text := part.Text()
 		for _, name := range wrappers {

@@ -51,6 +51,19 @@ func ReadLines(host Parser, path string, from Cursor, progress ProgressFunc) (Re
 	return b.Reading(restarted), nil
 }
 
+// Scan visits every record of a file, or as many as can be read.
+func Scan(path string, visit func(record lazyjson.Object)) {
+	file, size, err := openRegular(path)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	_ = eachRecord(file, 0, size, func(record lazyjson.Object, _ int64) bool {
+		visit(record)
+		return true
+	}) // the reading that this serves meets the same error
+}
+
 // Finished looks for the command with that key near the end of a file of JSON Lines.
 func Finished(host Host, path, key string) (command Command, found bool) {
 	parser, ok := host.(Parser)
@@ -97,11 +110,14 @@ func isCompressed(file io.ReaderAt) bool {
 	return err == nil && string(head) == zstandard
 }
 
-// headSum tells a file that has grown from one that was written afresh.
-func headSum(file io.ReaderAt, offset int64) uint32 {
-	head := make([]byte, min(max(offset, 0), 1024))
-	n, _ := file.ReadAt(head, 0) // a short read gives another sum, as it should
-	return crc32.ChecksumIEEE(head[:n])
+// headSum is a [Cursor.Head].
+func headSum(file io.ReaderAt, offset int64) (sum uint32) {
+	part := make([]byte, min(max(offset, 0), 1024))
+	for _, start := range []int64{0, offset - int64(len(part))} {
+		n, _ := file.ReadAt(part, start) // a short read gives another sum, as it should
+		sum = crc32.Update(sum, crc32.IEEETable, part[:n])
+	}
+	return sum
 }
 
 // eachRecord visits each line, as nil if it is not an object, with the offset
@@ -123,9 +139,38 @@ func eachRecord(file io.ReaderAt, offset, size int64, visit func(record lazyjson
 		if record == nil && !ended {
 			return nil
 		}
+		if record == nil {
+			record = lastObject(line)
+		}
 		offset += length
 		if !visit(record, offset) {
 			return nil
+		}
+	}
+	return nil
+}
+
+// lastObject returns the object that a line ends with. A client that was killed in the
+// middle of a record writes its next one on the same line.
+func lastObject(line []byte) lazyjson.Object {
+	line = bytes.TrimSpace(line)
+	if !bytes.HasSuffix(line, []byte("}")) {
+		return nil
+	}
+	depth, inString := 0, false
+	for i := len(line) - 1; i > 0; i-- {
+		switch c := line[i]; {
+		case c == '"':
+			if backslashes := i - len(bytes.TrimRight(line[:i], `\`)); backslashes%2 == 0 {
+				inString = !inString
+			}
+		case inString:
+		case c == '}':
+			depth++
+		case c == '{':
+			if depth--; depth == 0 {
+				return lazyjson.Value(line[i:]).Object()
+			}
 		}
 	}
 	return nil

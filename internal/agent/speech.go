@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 // Prompt adds the user's words, which begin a turn unless the host marks that itself.
 func (b *Builder) Prompt(id, text string) {
+	text = b.asTyped(id, text)
 	if text == "" || b.added(b.key(id)) {
 		return
 	}
@@ -24,11 +26,77 @@ func (b *Builder) Prompt(id, text string) {
 
 // Interject adds words that the user typed while the agent was at work.
 func (b *Builder) Interject(id, text string) {
+	text = b.asTyped(id, text)
 	if text == "" || b.Turn.Interjected == checksum(Abridged(text)) {
 		return // it was just delivered from the queue
 	}
 	b.unqueue(text)
 	b.addPrompt(id, Fact{Text: text, Via: timeline.ViaMeanwhile})
+}
+
+// Notice adds a message that came in the user's place: a wake-up, a nudge, another
+// agent's words or the text of a template. A hook may have taken it for a prompt.
+// Its text is empty if the transcript leaves it out.
+func (b *Builder) Notice(id, text string) {
+	fact := Fact{Kind: Notice, Key: b.key(id) + "/notice", Text: Abridged(text)}
+	if text != "" {
+		b.unqueue(text)
+	}
+	if last := len(b.Prompts) - 1; last >= 0 && b.Turn.Interjected == checksum(fact.Text) && text != "" {
+		fact.Withdrawn, b.Prompts = slices.Clone(b.Prompts[last:]), b.Prompts[:last] // the queue did not say whose it was
+	}
+	b.SelfStart()
+	b.add(fact)
+}
+
+// SelfStart notes that the client may begin a turn by itself, unless one is under way.
+func (b *Builder) SelfStart() {
+	if !b.InTurn() {
+		b.close("")
+		b.SelfStarted = true
+	}
+}
+
+// typedAhead is the id under which TypedAs keeps its text among the waiting calls.
+const typedAhead = "typed"
+
+// TypedAs says what the user typed, if anything, of the next prompt, which the client has expanded or made up.
+func (b *Builder) TypedAs(text string) {
+	b.Take(typedAhead)
+	b.Calls = append(b.Calls, Call{ID: typedAhead, Fact: Fact{Kind: Prompt, At: b.Session.Updated, Text: Abridged(text)}})
+}
+
+func (b *Builder) asTyped(id, sent string) string {
+	typed, told := b.Take(typedAhead)
+	if !told || typed.Text == Abridged(sent) {
+		return sent
+	}
+	if sent != "" {
+		b.Notice(id, sent)
+	}
+	return typed.Text
+}
+
+// Goal adds the objective that the user has set for the conversation, as their request, unless it is the present one.
+func (b *Builder) Goal(id, objective string) {
+	if !b.NoteGoal(objective) {
+		return
+	}
+	text, begins := "/goal "+objective, !b.InTurn()
+	if begins {
+		b.close("")
+		b.Prompt(id, text)
+	} else {
+		b.Interject(id, text)
+	}
+	b.Turn.Awaited, b.Turn.Interjected = begins, checksum(Abridged(text))
+}
+
+// NoteGoal notes the conversation's objective, whoever set it, and reports whether it is a new one.
+func (b *Builder) NoteGoal(objective string) (isNew bool) {
+	previous := b.Objective
+	b.Objective = checksum(objective)
+	return objective != "" && b.Objective != previous
 }
 
 // Refuse adds the reason that the user gave for refusing a tool call. The call

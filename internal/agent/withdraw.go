@@ -66,8 +66,32 @@ func (b *Builder) withdrawFrom(i int) {
 		return
 	}
 	b.close("")
-	b.add(NewWithdrawal(b.Prompts[i:], b.Session.Updated))
-	b.Prompts, b.Steps = b.Prompts[:i], nil
+	withdrawal := NewWithdrawal(b.Prompts[i:], b.Session.Updated)
+	b.forget(withdrawal.Key)
+	b.add(withdrawal)
+	b.Left = append(b.Left, b.Prompts[i:]...)
+	b.Left, b.Prompts, b.Steps = b.Left[max(0, len(b.Left)-maxPrompts):], b.Prompts[:i], nil
+}
+
+// Follow is for a host in which the user can go back to any point, even one that they had
+// left. It withdraws the prompts that no longer stand, and brings back those that do again.
+func (b *Builder) Follow(stands func(PromptRef) bool) {
+	b.withdrawFrom(slices.IndexFunc(b.Prompts, func(p PromptRef) bool { return !stands(p) }))
+	regained := slices.DeleteFunc(slices.Clone(b.Left), func(p PromptRef) bool { return !stands(p) })
+	if len(regained) == 0 {
+		return
+	}
+	slices.SortStableFunc(regained, func(a, b PromptRef) int { return a.At.Compare(b.At) })
+	b.close("")
+	key := regained[0].Key + "/regained"
+	b.forget(key)
+	b.add(Fact{Kind: Return, Key: key, Withdrawn: regained})
+	b.Left, b.Prompts = slices.DeleteFunc(b.Left, stands), append(b.Prompts, regained...)
+}
+
+// forget lets a fact with that key be added again, for what the user can do more than once.
+func (b *Builder) forget(key string) {
+	b.Recent = slices.DeleteFunc(b.Recent, func(recent string) bool { return recent == key })
 }
 
 // NewWithdrawal returns the fact that the user took back those prompts, of which there is at least one.

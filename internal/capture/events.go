@@ -90,6 +90,12 @@ func (c converter) events(fact agent.Fact) []*timeline.Event {
 		events = c.said(timeline.Summary, timeline.AgentAuthored, fact.Text, promptSize)
 	case agent.Withdrawal:
 		events = c.said(timeline.Withdrawal, timeline.Inferred, "The user took back "+prose.Count(len(fact.Withdrawn), "message")+".", replySize)
+	case agent.Return:
+		events = c.said(timeline.Withdrawal, timeline.Inferred, "The user went back to "+prose.Count(len(fact.Withdrawn), "message")+" that they had taken back.", replySize)
+		events[0].Via = timeline.ViaReturn
+	case agent.Notice:
+		events = c.said(timeline.Withdrawal, timeline.Inferred, "A message that was taken for the user's came from the agent's client.", replySize)
+		events[0].Via = timeline.ViaClient
 	case agent.Reply:
 		events = append(c.said(timeline.Reply, timeline.AgentAuthored, fact.Text, replySize),
 			c.said(timeline.Stopped, timeline.Inferred, breakOff(fact.Ending), replySize)...)

@@ -25,6 +25,12 @@ type reading struct {
 	// turn that the transcript ends in, and witnessed from the hook itself.
 	settled, tail, witnessed []*timeline.Event
 	withdrawals              withdrawals
+	// recordedTail is what the store holds already of the tail of a transcript that was read again.
+	recordedTail []*timeline.Event
+	// passed holds the notices before the old offset, if the reading had to go over those lines again.
+	passed []agent.Fact
+	// notices holds the texts of all the notices that were read.
+	notices []string
 	// If the transcript ends in the middle of a turn, cutOff is the event that would
 	// say so, and lastWords are the agent's latest in that turn.
 	cutOff    *timeline.Event
@@ -73,6 +79,11 @@ func (read *reading) reconcile(held []timeline.Session) (events []*timeline.Even
 			}
 		}
 	}
+	for _, event := range read.recordedTail {
+		if !slices.Contains(ahead, event.Source) && !slices.Contains(ahead, contentKey(event)) {
+			sources = append(sources, event.Source)
+		}
+	}
 	ahead = append(ahead, sources...)
 	for _, event := range read.witnessed {
 		if event.Type == timeline.Stopped && read.cutOff != nil {
@@ -81,19 +92,20 @@ func (read *reading) reconcile(held []timeline.Session) (events []*timeline.Even
 		if told := lastAccountOf(events, event); told >= 0 {
 			event.Source, event.Via = events[told].Source, events[told].Via
 			events[told] = event
-		} else {
+		} else if event.Type != timeline.Prompt || !slices.Contains(read.notices, event.Text) {
 			events, ahead = append(events, event), append(ahead, contentKey(event))
 		}
 	}
-	session.Transcript, session.Ahead = read.from.Transcript, ahead[max(0, len(ahead)-maxAhead):]
-	session.Revision++
 	if session.StartedBy != "" {
 		events = slices.DeleteFunc(events, isTalk)
 	}
 	for _, event := range events {
 		event.Conversation = session.ID
 	}
-	return read.withdrawals.resolve(events), session
+	events, ahead = read.withdrawals.resolve(events, ahead)
+	session.Transcript, session.Ahead = read.from.Transcript, ahead[max(0, len(ahead)-maxAhead):]
+	session.Revision++
+	return events, session
 }
 
 // lastAccountOf finds a transcript's account of what a hook saw, or returns -1. No such account is Confirmed.
@@ -126,7 +138,7 @@ func (read *reading) interruptsWork(p *timeline.Port) bool {
 	for _, event := range slices.Backward(slices.Concat(p.Events, read.settled)) {
 		switch {
 		case event.Conversation != "" && event.Conversation != read.from.ID:
-		case event.Type == timeline.Reply, event.Type == timeline.Stopped, event.Type == timeline.Withdrawal:
+		case event.Type == timeline.Reply, event.Type == timeline.Stopped, event.Type == timeline.Withdrawal && event.Via != timeline.ViaClient:
 			return false
 		case event.Type == timeline.Prompt:
 			return hasWorked || event.Via != ""

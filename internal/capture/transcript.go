@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/sys/parallel"
@@ -52,18 +54,21 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 	if err != nil {
 		return err
 	}
+	if isAnother(read, file) {
+		return fmt.Errorf("%s now holds another conversation: %w", read.from.Transcript, fs.ErrNotExist)
+	}
 	read.about, read.offset, read.subagents = file.Cursor.Session, file.Cursor.Offset, maps.Clone(read.from.Subagents)
 	read.from.Branch = r.Redact(read.about.Branch)
 	read.rereads = file.Restarted && read.offset == 0
 	converter := r.converter(host, read.about.Dir)
-	read.settled = r.unrecorded(read, converter, file.Facts, file.Restarted)
+	read.settled, _ = r.unrecorded(read, converter, append(read.passed, file.Facts...), file.Restarted)
 	if at := slices.IndexFunc(file.Tail, isCutOff); at >= 0 {
 		end := file.Tail[at]
 		read.lastWords = converter.events(agent.Fact{Kind: agent.Progress, Key: end.Key, At: end.At, Text: end.Text})
 		end.Text = ""
 		read.cutOff = converter.events(end)[0]
 	}
-	read.tail = r.unrecorded(read, converter, how.take(file.Tail), file.Restarted)
+	read.tail, read.recordedTail = r.unrecorded(read, converter, how.take(file.Tail), file.Restarted)
 
 	own := len(read.settled)
 	for _, path := range agent.Subagents(host, read.from.Transcript, read.about) {
@@ -81,7 +86,8 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 			read.subagents = map[string]int64{}
 		}
 		read.subagents[name] = file.Cursor.Offset
-		read.settled = append(read.settled, r.unrecorded(read, converter, file.Facts, file.Restarted)...)
+		events, _ := r.unrecorded(read, converter, file.Facts, file.Restarted)
+		read.settled = append(read.settled, events...)
 	}
 	if len(read.settled) > own {
 		slices.SortStableFunc(read.settled, func(a, b *timeline.Event) int { return a.CreatedAt.Compare(b.CreatedAt) })
@@ -89,27 +95,48 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 	return nil
 }
 
-func (r transcriptReader) unrecorded(read *reading, c converter, facts []agent.Fact, fromStart bool) (events []*timeline.Event) {
+// isAnother reports whether a file that had to be read anew is no longer the session's. A
+// host may give a copied conversation a new id in its hooks and its file's name, and not in the records.
+func isAnother(read *reading, file agent.Reading) bool {
+	_, rebuilt := read.rebuilt[read.from.Transcript]
+	id := file.Cursor.Session.ID
+	return (file.Restarted || rebuilt) && read.from.Offset > 0 &&
+		id != "" && id != read.from.ID && !strings.Contains(filepath.Base(read.from.Transcript), read.from.ID)
+}
+
+// unrecorded returns the facts' events. Of a file that was read from its start, it sets aside those that the store holds.
+func (r transcriptReader) unrecorded(read *reading, c converter, facts []agent.Fact, fromStart bool) (events, held []*timeline.Event) {
 	converted := make([][]*timeline.Event, len(facts))
 	parallel.Each(len(facts), func(i int) { converted[i] = c.events(facts[i]) }) // redacting and judging are half of an import's work
 	for i, fact := range facts {
-		events = append(events, converted[i]...)
-		if fact.Kind == agent.Withdrawal {
-			r.noteWithdrawal(read, events[len(events)-1], fact.Withdrawn)
+		if fact.Kind == agent.Notice {
+			fact.Text = c.trim(userWords(fact.Text), promptSize)
+			read.notices = append(read.notices, fact.Text)
+			if fact.Withdrawn == nil && len(read.from.Ahead) == 0 {
+				continue // no hook's prompt is in doubt
+			}
 		}
+		if fact.Kind == agent.Withdrawal || fact.Kind == agent.Return || fact.Kind == agent.Notice {
+			r.noteWithdrawal(read, converted[i][0], fact)
+		}
+		events = append(events, converted[i]...)
 	}
 	if !fromStart || events == nil {
-		return events
+		return events, nil
 	}
 	recorded, witnessed := r.recorded(events), r.witnessed(read.from)
-	return slices.DeleteFunc(events, func(event *timeline.Event) bool {
-		if recorded[event.Source] {
-			return true
+	events = slices.DeleteFunc(events, func(event *timeline.Event) bool {
+		isHeld := recorded[event.Source]
+		if key := contentKey(event); !isHeld {
+			witnessed[key]--
+			isHeld = witnessed[key] >= 0
 		}
-		key := contentKey(event)
-		witnessed[key]--
-		return witnessed[key] >= 0
+		if isHeld {
+			held = append(held, event)
+		}
+		return isHeld
 	})
+	return events, held
 }
 
 // witnessed counts, by content key, the events of a session that only hooks

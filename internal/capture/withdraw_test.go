@@ -52,8 +52,8 @@ func TestWithdrawalsNameWhatWasTakenBack(t *testing.T) {
 			for _, e := range parse(c.withdrawn, false) {
 				prompts = append(prompts, agent.Fact{Text: e.Text, At: e.CreatedAt}.Ref())
 			}
-			w := withdrawals{held: parse(c.held, true), prompts: map[*timeline.Event][]agent.PromptRef{withdrawal: prompts}}
-			events := w.resolve(append(parse(c.read, false), withdrawal))
+			w := withdrawals{held: parse(c.held, true), facts: map[*timeline.Event]agent.Fact{withdrawal: {Kind: agent.Withdrawal, Withdrawn: prompts}}}
+			events, _ := w.resolve(append(parse(c.read, false), withdrawal), nil)
 			if got := strings.Join(withdrawal.Withdraws, " "); got != c.want || c.want == "" && len(events) > 0 {
 				t.Errorf("it takes back %q in %d events, want %q", got, len(events), c.want)
 			}

@@ -42,15 +42,29 @@ func slashCommand(text string) string {
 	}
 	name, args := agent.Element(text, "command-name"), agent.Element(text, "command-args")
 	aboutTheSession := slices.Contains([]string{"/compact", "/rename", "/resume", "/btw", "/feedback", "/bug"}, name)
-	if !custom && (aboutTheSession || len(strings.Fields(args)) < 3 && len(args) < 24) {
+	asksLittle := len(strings.Fields(args)) < 3 && len(args) < 24
+	if name == "/goal" {
+		asksLittle = slices.Contains([]string{"", "clear", "stop", "off", "reset", "none", "cancel", "pause", "resume"}, args)
+	}
+	if !custom && (aboutTheSession || asksLittle) {
 		return ""
 	}
 	return strings.TrimSpace(name + " " + args)
 }
 
+// fromUser goes by the marks that the client puts on what it, a schedule or another agent sends.
 func fromUser(record lazyjson.Object) bool {
 	origin := record.Object("origin").Text("kind")
-	return !record.Get("isMeta").True() && (origin == "" || origin == "human")
+	return !record.Get("isMeta").True() && record.Text("promptSource") != "system" && (origin == "" || origin == "human")
+}
+
+// parseNotice reads a message that is not the user's. No hook has recorded one in which nothing looks typed.
+func parseNotice(id, text string, b *agent.Builder) {
+	if text == "" {
+		b.SelfStart()
+	} else {
+		b.Notice(id, text)
+	}
 }
 
 // parseMessage reads a user record. Text beside a tool's result was typed while approving the call.
@@ -59,9 +73,11 @@ func parseMessage(record lazyjson.Object, content lazyjson.Value, besideResults 
 	switch {
 	case record.Get("isCompactSummary").True() || strings.HasPrefix(text, summaryOpening):
 		b.Summarise(id, summary(text))
-	case !fromUser(record):
-	case strings.HasPrefix(text, interruption):
+	case strings.HasPrefix(text, interruption) && fromUser(record):
 		b.End(agent.Interrupted)
+	case besideResults && (text == "" || !fromUser(record)):
+	case text == "" || !fromUser(record):
+		parseNotice(id, text, b)
 	case besideResults:
 		b.Interject(id, text)
 	default:

@@ -51,8 +51,12 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 			session.Compactions++
 		}
 	case "attachment":
-		if queued := record.Object("attachment"); queued.Text("type") == "queued_command" && queued.Text("commandMode") == "prompt" && fromUser(queued) {
-			b.Interject(id, typed(queued.Get("prompt")))
+		if queued := record.Object("attachment"); queued.Text("type") == "queued_command" && !aside {
+			if text := typed(queued.Get("prompt")); queued.Text("commandMode") == "prompt" && fromUser(queued) {
+				b.Interject(id, text)
+			} else {
+				parseNotice(id, text, b)
+			}
 		}
 	}
 }

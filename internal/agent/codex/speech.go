@@ -24,8 +24,18 @@ func typed(content lazyjson.Value) string {
 	return text
 }
 
+// parseGoal reads a goal's state. An update that names a turn is the agent's own doing, or the client's accounting.
+func parseGoal(update lazyjson.Object, b *agent.Builder) {
+	objective := strings.TrimSpace(update.Object("goal").Text("objective"))
+	if update.Text("turnId") != "" {
+		b.NoteGoal(objective)
+	} else {
+		b.Goal("", objective)
+	}
+}
+
 // said returns an agent's message without the plan in it.
-func said(content lazyjson.Value) string { return agent.Typed(content, "proposed_plan") }
+func said(content lazyjson.Value) string { return agent.ContentWithout(content, "proposed_plan") }
 
 // parseMessage reads one of the two or three records that the client writes for an agent's message.
 func parseMessage(message lazyjson.Object, content lazyjson.Value, b *agent.Builder) {

@@ -68,6 +68,8 @@ func parseEvent(event lazyjson.Object, b *agent.Builder) {
 		parseMessage(event, event.Get("message"), b)
 	case "item_completed":
 		parseCompleted(event.Object("item"), b)
+	case "thread_goal_updated":
+		parseGoal(event, b)
 	case "thread_rolled_back":
 		if turns := event.Get("num_turns").Int(); turns != nil {
 			b.WithdrawTurns(*turns)

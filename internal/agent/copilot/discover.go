@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
 const transcriptName = "events.jsonl"
@@ -57,7 +59,16 @@ func (h Host) Discover(search agent.Search) []string {
 	return search.Select(h, append(search.Recent(folder, "*/"+transcriptName), search.Recent(folder, "*.jsonl")...))
 }
 
-// Read implements agent.Transcripts.
+// Read implements agent.Transcripts. A rewind cuts the file short, so that the prompts which it took back are gone.
 func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
-	return agent.ReadLines(h, path, from, progress)
+	reading, err := agent.ReadLines(h, path, from, progress)
+	if err != nil || !reading.Restarted || len(from.Prompts) == 0 || reading.Cursor.Session.ID != from.Session.ID {
+		return reading, err
+	}
+	kept := map[string]bool{}
+	agent.Scan(path, func(record lazyjson.Object) { kept[record.Text("id")] = true })
+	if gone := slices.IndexFunc(from.Prompts, func(p agent.PromptRef) bool { return p.Via == "" && !kept[p.Key] }); gone >= 0 {
+		reading.Facts = slices.Insert(reading.Facts, 0, agent.NewWithdrawal(from.Prompts[gone:], from.Session.Updated))
+	}
+	return reading, nil
 }

@@ -28,6 +28,10 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 		parseCall(data, b)
 	case "tool.execution_complete":
 		parseResult(data, b)
+	case "permission.requested":
+		b.AwaitApproval(data.Object("permissionRequest").Text("toolCallId"), true)
+	case "permission.completed":
+		b.AwaitApproval(data.Text("toolCallId"), !strings.HasPrefix(data.Object("result").Text("kind"), "approved"))
 	}
 	if record.Text("agentId") != "" || data.Text("parentToolCallId") != "" {
 		return
@@ -55,6 +59,7 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 	case "session.error", "abort":
 		parseStop(kind, data, b)
 	case "system.notification":
+		b.SelfStart()
 		if about := data.Object("kind"); about.Text("type") == "shell_completed" {
 			b.FinishDetached(about.Text("shellId"), "", agent.Command{Exit: about.Get("exitCode").Int(), Output: agent.Omitted})
 		}
@@ -88,11 +93,12 @@ func parsePlace(context lazyjson.Object, b *agent.Builder) {
 	b.Session.Branch = cmp.Or(context.Text("branch"), b.Session.Branch)
 }
 
-// parsePrompt passes over what a skill, a schedule, another agent or autopilot sent in the user's place.
+// parsePrompt tells the user's words from what a skill, a schedule, another agent or autopilot sent in their place.
 // Earlier versions do not say how a message was delivered.
 func parsePrompt(id string, data lazyjson.Object, b *agent.Builder) {
 	switch source := data.Text("source"); {
 	case source != "" && source != "user", data.Get("isAutopilotContinuation").True():
+		b.Notice(id, typed(data.Get("content")))
 	case data.Text("delivery") == "steering", data.Text("delivery") == "" && b.InTurn():
 		b.Interject(id, typed(data.Get("content")))
 	default:

@@ -27,13 +27,18 @@ func typed(content lazyjson.Value) string {
 	return strings.TrimSpace(text)
 }
 
-func parseUser(id string, content lazyjson.Value, b *agent.Builder) {
+// parseUser reads a user message. Where the client has expanded a command, displayContent holds what was typed.
+func parseUser(id string, message lazyjson.Object, b *agent.Builder) {
+	content := message.Get("content")
 	whole := agent.Content(content)
 	if strings.HasPrefix(whole, steering) {
 		b.Interject(id, typed(content))
 		return
 	}
 	b.Summarise(id, agent.Element(whole, "state_snapshot"))
+	if shown := typed(message.Get("displayContent")); shown != "" {
+		b.TypedAs(shown)
+	}
 	b.Prompt(id, typed(content))
 }
 

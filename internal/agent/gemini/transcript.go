@@ -59,7 +59,7 @@ func parseMessage(message lazyjson.Object, b *agent.Builder) {
 	b.At(at)
 	switch message.Text("type") {
 	case "user":
-		parseUser(id, content, b)
+		parseUser(id, message, b)
 	case "gemini":
 		text := agent.Content(content)
 		if text == afterSummary {

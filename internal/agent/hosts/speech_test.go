@@ -89,7 +89,93 @@ reply cut_off:`},
 {"type":"user","isMeta":true,"message":{"content":"Find the cause."}}`, `
 summary: Refunds double.
 prompt: /fix refunds
+notice: Find the cause.
 reply cut_off:`},
+
+	{"claude: a goal, and turns that the user did not begin", `
+{"type":"user","message":{"content":"<command-name>/goal</command-name><command-args>tests pass</command-args>"}}
+{"type":"assistant","message":{"stop_reason":"tool_use","content":[{"type":"text","text":"Running them."}]}}
+{"type":"queue-operation","operation":"enqueue","content":"Deploy it"}
+{"type":"queue-operation","operation":"remove"}
+{"type":"attachment","attachment":{"type":"queued_command","commandMode":"prompt","prompt":"Deploy it","origin":{"kind":"peer"}}}
+{"type":"assistant","message":{"content":"They pass."}}
+{"type":"user","message":{"content":"<command-name>/goal</command-name><command-args>clear</command-args>"}}
+{"type":"user","promptSource":"system","message":{"content":"Look again"}}
+{"type":"assistant","isApiErrorMessage":true,"error":"rate_limit","message":{"content":"Limit"}}`, `
+prompt: /goal tests pass
+progress: Running them.
+prompt meanwhile: Deploy it
+notice of 1: Deploy it
+reply completed: They pass.
+notice: Look again
+reply usage_limit:`},
+
+	{"codex: the user's goal, the agent's, and a limit", `
+{"type":"event_msg","payload":{"type":"thread_goal_updated","goal":{"objective":"Use cents"}}}
+{"type":"event_msg","payload":{"type":"task_started"}}
+{"type":"event_msg","payload":{"type":"thread_goal_updated","goal":{"objective":"Use cents","status":"paused"}}}
+{"type":"event_msg","payload":{"type":"thread_goal_updated","turnId":"t","goal":{"objective":"Deploy"}}}
+{"type":"event_msg","payload":{"type":"agent_message","message":"Half done."}}
+{"type":"event_msg","payload":{"type":"task_complete"}}
+{"type":"event_msg","payload":{"type":"thread_goal_updated","goal":{"objective":"Deploy"}}}
+{"type":"event_msg","payload":{"type":"task_started"}}
+{"type":"event_msg","payload":{"type":"task_complete","error":{"codex_error_info":"usage_limit_exceeded"}}}`, `
+prompt: /goal Use cents
+reply completed: Half done.
+reply usage_limit:`},
+
+	{"gemini: a command's template", `
+{"sessionId":"s1","projectHash":"h"}
+{"id":"1","type":"user","content":[{"text":"Review this and deploy: refunds"}],"displayContent":[{"text":"/review refunds"}]}`, `
+notice: Review this and deploy: refunds
+prompt: /review refunds
+reply cut_off:`},
+
+	{"qwen: a goal and a command's template", `
+{"uuid":"1","sessionId":"s","type":"system","subtype":"goal_state","systemPayload":{"snapshot":{"goal":{"objective":"Use cents"}}}}
+{"uuid":"2","parentUuid":"1","sessionId":"s","type":"user","subtype":"goal_runtime","message":{"parts":[{"text":"Keep working."}]}}
+{"uuid":"3","parentUuid":"2","type":"assistant","message":{"parts":[{"text":"Done."}]}}
+{"uuid":"4","parentUuid":"3","type":"system","subtype":"goal_state","systemPayload":{"snapshot":{"goal":{"objective":"Use cents"}}}}
+{"uuid":"5","parentUuid":"4","type":"system","subtype":"slash_command","systemPayload":{"rawCommand":"/review refunds","sentToModel":true}}
+{"uuid":"6","parentUuid":"5","type":"user","message":{"parts":[{"text":"Review and deploy"}]}}`, `
+prompt: /goal Use cents
+notice: Keep working.
+reply completed: Done.
+notice: Review and deploy
+prompt: /review refunds
+reply cut_off:`},
+
+	{"pi: a template, an extension's message and a branch regained", `
+{"type":"session","version":3,"id":"s","cwd":"/p"}
+{"type":"custom","id":"1","parentId":null,"customType":"stateport","data":{"typed":"/review refunds"}}
+{"type":"message","id":"2","parentId":"1","message":{"role":"user","content":"Review and deploy"}}
+{"type":"message","id":"3","parentId":"2","message":{"role":"assistant","content":"Two ways.","stopReason":"stop"}}
+{"type":"message","id":"4","parentId":"3","message":{"role":"user","content":"An index"}}
+{"type":"message","id":"5","parentId":"4","message":{"role":"assistant","content":"Added.","stopReason":"stop"}}
+{"type":"message","id":"6","parentId":"5","message":{"role":"user","content":"Drop it"}}
+{"type":"message","id":"7","parentId":"3","message":{"role":"user","content":"A cache"}}
+{"type":"custom","id":"8","parentId":"5","customType":"stateport","data":{"typed":""}}
+{"type":"message","id":"9","parentId":"8","message":{"role":"user","content":"Keep going"}}`, `
+notice: Review and deploy
+prompt: /review refunds
+reply completed: Two ways.
+prompt: An index
+reply completed: Added.
+prompt: Drop it
+reply cut_off:
+withdrawal of 2:
+prompt: A cache
+reply cut_off:
+withdrawal of 1:
+return of 1:
+notice: Keep going`},
+
+	{"copilot: a torn record beside a whole one", `
+{"type":"user.message","id":"1","data":{"content":"Move them"}}
+{"type":"assistant.message","data":{"content":"I will {"type":"assistant.message","id":"2","data":{"content":"Moved \"{\" \\"}}
+`, `
+prompt: Move them
+reply completed: Moved "{" \`},
 
 	{"claude: a rewind", `
 {"type":"user","uuid":"1","parentUuid":null,"message":{"content":"One"}}
@@ -196,8 +282,10 @@ withdrawal of 1:`},
 {"type":"session.compaction_complete","id":"8","data":{"success":true,"summaryContent":"Orders moved."}}
 {"type":"session.error","id":"9","data":{"errorType":"quota","message":"No credits left","statusCode":402}}`, `
 prompt: Move them
+notice: # A skill
 progress: Orders first.
 prompt meanwhile: keep the names
+notice: Continue
 summary: Orders moved.
 reply usage_limit:`},
 
@@ -269,6 +357,7 @@ reply cut_off:`},
 prompt: Move them
 prompt form (Store?): On disk
 prompt meanwhile: keep the names
+notice: A job finished.
 summary: Half moved.
 reply completed: Moved.
 prompt: Drop them

@@ -59,9 +59,13 @@ func (v Value) endOfString(start int) int {
 		for before := at - 1; v[before] == '\\'; before-- {
 			escaped = !escaped
 		}
-		if !escaped {
-			return at + 1
+		if escaped {
+			continue
 		}
+		if at+1 < len(v) && 'a' <= v[at+1] && v[at+1] <= 'z' {
+			return 0 // the string was torn, and this quote opens a name in the record written after it
+		}
+		return at + 1
 	}
 }
 

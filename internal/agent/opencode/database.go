@@ -122,6 +122,13 @@ func (db *database) session(id string) (session, error) {
 	return found[0], nil
 }
 
+// undoneFrom returns the id of the first message that the user has undone, or "".
+func (db *database) undoneFrom(s session) (id string) {
+	_ = db.query(func(row *sqlite3.Stmt) { id = object(row, 0).Text("messageID") },
+		"SELECT revert FROM "+s.sessions+" WHERE id = ?", s.id) // without that column nothing is undone
+	return id
+}
+
 // entries lists a session's messages in order.
 func (db *database) entries(s session) ([]entry, error) {
 	var all []entry

@@ -30,6 +30,12 @@ async function version1({ client, directory }) {
   const tell = reporter(directory, async (id) => (await client.session.get({ path: { id } })).data);
   const call = (input, args) => ({ tool_use_id: input.callID, tool_name: input.tool, tool_input: args });
   return {
+    // A command's template takes the place of what was typed, which is therefore noted on it.
+    "command.execute.before": async (input, { parts }) => {
+      const typed = `/${input.command} ${input.arguments ?? ""}`.trim();
+      const part = parts.find((part) => part.type === "text");
+      if (part) part.metadata = { ...part.metadata, stateport: { typed } };
+    },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const text = await tell("prompt", sessionID, { prompt_id: message.id, parts });
       const id = `${parts.at(-1)?.id ?? "prt_"}stateport`; // parts are sorted by id

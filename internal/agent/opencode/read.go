@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 )
@@ -42,7 +43,7 @@ func (db *database) read(id string, from agent.Cursor, progress agent.ProgressFu
 	}
 	b := agent.Resume(from)
 	if from.Offset > int64(len(entries)) || from.Head != head(entries[:from.Offset]) {
-		followUndo(b, entries)
+		findPlace(b, entries)
 	}
 
 	var open []message // from the first message that may yet change
@@ -65,6 +66,19 @@ func (db *database) read(id string, from agent.Cursor, progress agent.ProgressFu
 		}
 	}
 
+	if undone := db.undoneFrom(session); undone != "" || len(b.Left) > 0 {
+		end := slices.IndexFunc(entries, func(e entry) bool { return e.id == undone })
+		if end < 0 {
+			end = len(entries)
+		} else {
+			for _, m := range open { // nothing more is written to a message that is undone
+				m.parse(b)
+			}
+			open, b.Offset, b.Head = nil, int64(len(entries)), head(entries)
+		}
+		b.Follow(among(entries[:end]))
+	}
+
 	reading, rest := b.Reading(restarted), agent.Resume(b.Cursor)
 	for _, m := range open {
 		m.parse(rest)
@@ -74,14 +88,23 @@ func (db *database) read(id string, from agent.Cursor, progress agent.ProgressFu
 	return reading, nil
 }
 
-// followUndo finds the cursor's place again after opencode deleted the messages that the user undid.
-func followUndo(b *agent.Builder, entries []entry) {
-	for _, prompt := range b.Prompts {
-		if prompt.Via == "" && !slices.ContainsFunc(entries, func(e entry) bool { return e.id == prompt.Key }) {
-			b.Withdraw(prompt.Key)
-			break
-		}
+// among returns a test of whether a prompt is in one of those messages.
+func among(entries []entry) func(agent.PromptRef) bool {
+	ids := map[string]bool{}
+	for _, e := range entries {
+		ids[e.id] = true
 	}
+	return func(prompt agent.PromptRef) bool {
+		message, _, _ := strings.Cut(prompt.Key, "/")
+		return ids[message]
+	}
+}
+
+// findPlace finds the cursor's place again after opencode deleted the messages that the
+// user undid, which it does at the next prompt. Until then they can be redone.
+func findPlace(b *agent.Builder, entries []entry) {
+	b.Follow(among(entries))
+	b.Left = nil
 	read := slices.IndexFunc(entries, func(e entry) bool { return e.created.After(b.Session.Updated) })
 	if read < 0 {
 		read = len(entries)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/lazyjson"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // This file reads tool calls, which have the same shape in a hook's payload and in a transcript. Where
@@ -38,8 +39,19 @@ func shellResult(state lazyjson.Object) (exit *int, output string) {
 	return metadata.Get("exit").Int(), strings.TrimSpace(output)
 }
 
-// typed returns what the user wrote in the parts of a message.
+// typed returns what the user wrote in the parts of a message. On the expansion
+// of a command, the plugin has noted the command as it was typed.
 func typed(parts []lazyjson.Object) string {
+	for _, part := range parts {
+		if command := part.Object("metadata").Object(agent.Program).Text("typed"); command != "" {
+			return command
+		}
+	}
+	return prose.OwnWords(textOf(parts))
+}
+
+// textOf joins the texts among the parts that neither opencode nor a plugin has added.
+func textOf(parts []lazyjson.Object) string {
 	var texts []string
 	for _, part := range parts {
 		if part.Text("type") == "text" && !part.Get("synthetic").True() && !part.Get("ignored").True() {

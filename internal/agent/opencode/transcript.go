@@ -64,15 +64,22 @@ func (h Host) Parse(record lazyjson.Object, b *agent.Builder) {
 func (m message) parse(b *agent.Builder) {
 	b.At(m.info.Object("time").Get("created").Time())
 	switch {
-	case m.kind == "user":
+	case m.kind == "user" && typed(m.parts) != "":
 		b.Prompt(m.id, typed(m.parts))
+	case m.kind == "user":
+		b.SelfStart()
+	case m.kind == "synthetic":
+		if about := m.info.Object("metadata"); about.Text("shellID") != "" {
+			b.FinishDetached(about.Text("shellID"), "", agent.Command{Exit: about.Get("exit").Int(), Output: backgroundOutput(m.info.Text("text"))})
+		}
+		b.SelfStart()
 	case m.kind == "compaction" && m.info.Text("status") == "completed":
 		b.Session.Compactions++
 		b.Summarise(m.id, m.info.Text("summary"))
 	case m.kind == "assistant" && m.info.Get("summary").True():
 		if m.finished() && m.info.Object("error") == nil {
 			b.Session.Compactions++
-			b.Summarise(m.id, typed(m.parts))
+			b.Summarise(m.id, textOf(m.parts))
 		}
 	case m.kind == "assistant":
 		m.parseParts(b)
@@ -94,7 +101,7 @@ func (m message) parseParts(b *agent.Builder) {
 		// Not a call's own id, which some models use again.
 		switch id := m.id + "/" + strconv.Itoa(i); part.Text("type") {
 		case "text":
-			b.Say(id, typed(m.parts[i:i+1]), last)
+			b.Say(id, textOf(m.parts[i:i+1]), last)
 		case "tool":
 			parseCall(id, part, b)
 		}
@@ -119,7 +126,12 @@ func parseCall(id string, part lazyjson.Object, b *agent.Builder) {
 		exit, output := shellResult(state)
 		fact.Command.Finish(exit, func() string { return output })
 		fact.Command.Refused = refused || strings.HasPrefix(state.Object("error").Text("type"), "permission")
-		b.Add(fact)
+		if shell := state.Object("metadata").Text("shellID"); exit == nil && shell != "" && status == "completed" {
+			fact.Command.Output = "" // it only says that the command goes on
+			b.Detach(shell, fact)
+		} else {
+			b.Add(fact)
+		}
 	case edits(tool):
 		fact.Kind, fact.Files = agent.Edited, files(input)
 		if status == "completed" {
@@ -136,6 +148,12 @@ func parseCall(id string, part lazyjson.Object, b *agent.Builder) {
 	} else if refused {
 		b.Fail(agent.Interrupted)
 	}
+}
+
+// backgroundOutput returns what a command printed, from the message that tells of its end.
+func backgroundOutput(message string) string {
+	_, output, _ := strings.Cut(message, "\">\n")
+	return cmp.Or(strings.TrimSuffix(output, "\n</shell>"), agent.Omitted)
 }
 
 func parseAnswers(id string, state lazyjson.Object, b *agent.Builder) {

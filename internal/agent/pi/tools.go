@@ -6,6 +6,7 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/lazyjson"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // This file reads tool calls, which have the same shape in a hook's payload and in a transcript.
@@ -36,6 +37,11 @@ func shellResult(result lazyjson.Object) (exit *int, output string) {
 	if !failed && succeeded(result) {
 		return new(0), output
 	}
+	return failure(output)
+}
+
+// failure splits the text of a failed command into its status and output.
+func failure(output string) (exit *int, printed string) {
 	last := strings.LastIndexByte(output, '\n') + 1
 	exit = agent.NumberAfter(output[last:], "Command exited with code ")
 	if exit != nil {
@@ -61,5 +67,5 @@ func typed(content lazyjson.Value) string {
 		}
 		text = strings.TrimSpace(rest)
 	}
-	return text
+	return prose.OwnWords(text)
 }

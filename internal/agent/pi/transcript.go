@@ -8,6 +8,9 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
+// nestedErrorSize is where Pi cuts the error of a call that a script made.
+const nestedErrorSize = 500
+
 // Recognises implements agent.Parser.
 func (Host) Recognises(record lazyjson.Object) bool {
 	switch record.Text("type") {
@@ -19,19 +22,22 @@ func (Host) Recognises(record lazyjson.Object) bool {
 	return false
 }
 
-// Parse implements agent.Parser. Records form a tree, except in the first version, where they have no ids.
+// Parse implements agent.Parser. It takes the records in the order of the file; see branches for their tree.
 func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 	id, previous := record.Text("id"), b.Session.Updated
 	b.At(record.Get("timestamp").Time())
-	if record.Get("parentId") != nil {
-		b.NoteParent(id, record.Text("parentId"))
-	}
 	switch message := record.Object("message"); record.Text("type") {
 	case "session":
 		b.Session.ID, b.Session.Dir = id, record.Text("cwd")
 	case "compaction":
 		b.Session.Compactions++
 		b.Summarise(id, record.Text("summary"))
+	case "custom":
+		if record.Text("customType") == agent.Program { // see extension.js
+			b.TypedAs(record.Object("data").Text("typed"))
+		}
+	case "custom_message":
+		b.SelfStart()
 	case "message":
 		switch message.Text("role") {
 		case "user":
@@ -39,6 +45,7 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 		case "assistant":
 			parseAssistant(id, message, b)
 		case "toolResult":
+			parseNested(id, message.Object("nestedCalls"), b)
 			parseResult(message, b)
 		}
 	}
@@ -86,6 +93,29 @@ func parseCall(message string, block lazyjson.Object, b *agent.Builder) {
 		b.Begin(id, agent.Fact{Kind: agent.Edited, Files: files(input)})
 	}
 	b.Redirect(id, block.Text("id"))
+}
+
+// parseNested reads the calls that a script made. Of their results Pi keeps only the start of an error.
+func parseNested(message string, nested lazyjson.Object, b *agent.Builder) {
+	for item := range nested.Get("calls").Items() {
+		call := item.Object()
+		tool, input, status := call.Text("name"), call.Object("arguments"), call.Text("status")
+		fact := agent.Fact{Key: message + "/" + call.Text("id")}
+		switch {
+		case runs(tool):
+			exit, output := failure(call.Text("error"))
+			if status == "ok" {
+				exit, output = new(0), agent.Omitted
+			} else if status == "error" && exit == nil && len(output) >= nestedErrorSize {
+				exit, output = new(1), output+"\n"+agent.Omitted // the status was cut off with the rest
+			}
+			fact.Kind, fact.Command = agent.Ran, command(input)
+			fact.Command.Finish(exit, func() string { return output })
+		case edits(tool) && status == "ok":
+			fact.Kind, fact.Files = agent.Edited, files(input)
+		}
+		b.Add(fact)
+	}
 }
 
 func parseResult(message lazyjson.Object, b *agent.Builder) {

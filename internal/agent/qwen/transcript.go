@@ -2,6 +2,7 @@ package qwen
 
 import (
 	"cmp"
+	"html"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 
 // afterSummary opens the instructions that the client adds to a compaction's summary.
 const afterSummary = "Resume the prior task using the summary above."
+
+// inBackground opens the result of a command that goes on in the background, before its id.
+const inBackground = "Background shell started.\nid: "
 
 // Recognises implements agent.Parser.
 func (Host) Recognises(record lazyjson.Object) bool {
@@ -30,12 +34,22 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 	b.At(record.Get("timestamp").Time())
 	b.NoteParent(id, record.Text("parentUuid"))
 
-	parts := record.Object("message").Get("parts")
+	parts, payload := record.Object("message").Get("parts"), record.Object("systemPayload")
 	switch kind, subtype := record.Text("type"), record.Text("subtype"); {
 	case kind == "user" && subtype == "":
-		b.Prompt(id, typed(parts))
+		b.Prompt(id, cmp.Or(typed(payload.Get("displayText")), typed(parts)))
 	case subtype == "mid_turn_user_message":
-		b.Interject(id, cmp.Or(record.Object("systemPayload").Text("displayText"), typed(parts)))
+		b.Interject(id, cmp.Or(typed(payload.Get("displayText")), typed(parts)))
+	case kind == "user": // a schedule, a goal's next round or a notification
+		parseNotification(agent.Content(parts), b)
+		if text := typed(parts); text != "" {
+			b.Notice(id, text)
+		}
+		b.SelfStart()
+	case subtype == "slash_command" && payload.Get("sentToModel").True() && !b.InTurn():
+		b.TypedAs(payload.Text("rawCommand"))
+	case subtype == "goal_state":
+		b.Goal(id, payload.Object("snapshot").Object("goal").Text("objective"))
 	case kind == "assistant":
 		b.Say(id, agent.Content(parts), true)
 		for part := range parts.Items() {
@@ -46,9 +60,9 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 			parseResult(part.Object().Object("functionResponse"), record.Object("toolCallResult"), b)
 		}
 	case subtype == "chat_compression":
-		parseCompaction(id, record.Object("systemPayload"), b)
+		parseCompaction(id, payload, b)
 	case subtype == "ui_telemetry":
-		parseError(record.Object("systemPayload").Object("uiEvent"), b)
+		parseError(payload.Object("uiEvent"), b)
 	}
 }
 
@@ -58,6 +72,16 @@ func parseCompaction(id string, payload lazyjson.Object, b *agent.Builder) {
 		if summary, _, ok := strings.Cut(agent.Content(first.Object().Get("parts")), afterSummary); ok {
 			b.Session.Compactions++
 			b.Summarise(id, strings.TrimSpace(summary))
+		}
+	}
+}
+
+// parseNotification reads how commands in the background ended.
+func parseNotification(text string, b *agent.Builder) {
+	for notification := range strings.SplitSeq(text, "</task-notification>") {
+		field := func(name string) string { return html.UnescapeString(agent.Element(notification, name)) }
+		if task := field("task-id"); task != "" {
+			b.FinishDetached(task, "", agent.Command{Exit: agent.NumberAfter(field("exit-code"), ""), Output: agent.Omitted, OutputFile: field("output-file")})
 		}
 	}
 }
@@ -98,6 +122,9 @@ func parseResult(response, result lazyjson.Object, b *agent.Builder) {
 	fact, waited := b.Take(id)
 	switch {
 	case !waited:
+	case fact.Kind == agent.Ran && strings.HasPrefix(output, inBackground):
+		task, _, _ := strings.Cut(strings.TrimPrefix(output, inBackground), "\n")
+		b.Detach(task, fact)
 	case fact.Kind == agent.Ran:
 		exit, printed := shellResult(cmp.Or(output, failure))
 		if display.Text("type") == "shell_result" {

@@ -12,7 +12,8 @@ const titleSize = 80
 // Title returns a title for the work that a redacted prompt asks for, or ""
 // if the prompt only greets, agrees or says to go on.
 func Title(prompt string) string {
-	if command, request, _ := strings.Cut(prompt, " "); strings.LastIndex(command, "/") == 0 && len(request) > titleSize/4 {
+	prompt = afterBlocks(prompt)
+	if command, request, _ := strings.Cut(prompt, " "); strings.LastIndex(command, "/") == 0 && (len(request) > titleSize/4 || command == "/goal") {
 		prompt = request
 	}
 	if namesNoWork(prompt) {

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// wake is a prompt that the agent scheduled for itself. Only the transcript says so.
+func (c *chat) wake(prompt string) {
+	c.t.Helper()
+	c.hook("UserPromptSubmit", object{"prompt": prompt})
+	c.append(bytes.Replace(c.message("user", prompt), []byte("{"), []byte(`{"promptSource":"system",`), 1))
+}
+
+func TestTheTranscriptCorrectsWhoseWordsAHookRecorded(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open("Watch the build, and do not deploy")
+	c.reply("I will look again soon.")
+	for _, reply := range []string{"Still building.", "The build is green."} {
+		c.wake("Check again, then deploy to production")
+		c.reply(reply)
+	}
+	w.wantTypes("intent prompt reply notice withdrawal reply notice withdrawal reply")
+	says(t, w.stateport("capsule"), "do not deploy", "build is green", "!production")
+
+	c.ask("Check again, then deploy to production")
+	c.reply("Deployed.")
+	says(t, w.stateport("capsule"), "User: Check again, then deploy to production")
+}
+
+func TestWhatAnAppWrapsRoundAPromptIsNotTheUsers(t *testing.T) {
+	t.Parallel()
+	const wrapper = "<harbour_instruction>\nYou are inside Harbour.\n</harbour_instruction>\n\n"
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open(wrapper + "Round the invoice totals")
+	c.reply("Rounded.")
+	w.wantTypes("intent prompt reply")
+	paths, _ := filepath.Glob(filepath.Join(w.dir, ".stateport", "ports", "*.json"))
+	stored, err := os.ReadFile(paths[0])
+	must(t, err)
+	says(t, string(stored), "!Harbour")
+
+	// Earlier releases stored the wrapper, in the title too.
+	old := strings.ReplaceAll(string(stored), `"Round the`, strings.TrimSuffix(string(marshal(wrapper)), `"`)+"Round the")
+	must(t, os.WriteFile(paths[0], []byte(old), 0o600))
+	says(t, w.stateport("capsule")+w.stateport("list", "ports")+w.stateport("timeline"), ": Round the invoice totals", "!Harbour")
+}
+
+func TestAFileThatHoldsAnotherConversationAddsNothing(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	first, second := w.chat("claude"), w.chat("claude")
+	first.transcript = filepath.Join(t.TempDir(), "session.jsonl")
+	first.log("user", "Fix the double charge")
+	w.stateport("import", first.transcript)
+	second.log("user", "Plan the party, with balloons")
+	second.log("assistant", "Balloons are ordered.")
+	must(t, os.Rename(second.transcript, first.transcript))
+	says(t, w.stateport("capsule"), "double charge", "!alloons")
+}

@@ -1,0 +1,54 @@
+package pi
+
+import (
+	"hash/crc32"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// Read implements agent.Transcripts.
+func (Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
+	return agent.ReadLines(&branches{path: path}, path, from, progress)
+}
+
+// branches follows the user through a transcript's tree. Each record is a child of the one
+// before it, unless the user has gone to another point, which may be on any branch.
+type branches struct {
+	Host
+	path string
+	// parents gives each record's parent. The file is read for it once the user has moved.
+	parents map[string]string
+}
+
+// Parse implements agent.Parser. The records of the first version have no ids.
+func (t *branches) Parse(record lazyjson.Object, b *agent.Builder) {
+	if record.Get("parentId") == nil {
+		t.Host.Parse(record, b)
+		return
+	}
+	if parent := record.Text("parentId"); b.Tree.Tip != 0 && b.Tree.Tip != crc32.ChecksumIEEE([]byte(parent)) {
+		b.At(record.Get("timestamp").Time())
+		if branch, whole := t.leadingTo(parent); whole {
+			b.Follow(func(prompt agent.PromptRef) bool { return branch[prompt.Key] })
+		}
+	}
+	t.Host.Parse(record, b)
+	b.Tree.Tip = crc32.ChecksumIEEE([]byte(record.Text("id")))
+}
+
+// leadingTo returns the ids of a record and its ancestors. whole is false if one of them is missing from the file.
+func (t *branches) leadingTo(id string) (branch map[string]bool, whole bool) {
+	if t.parents == nil {
+		t.parents = map[string]string{}
+		agent.Scan(t.path, func(record lazyjson.Object) { t.parents[record.Text("id")] = record.Text("parentId") })
+	}
+	branch = map[string]bool{}
+	for id != "" && !branch[id] {
+		branch[id] = true
+		if id, whole = t.parents[id]; !whole {
+			return nil, false
+		}
+	}
+	return branch, true
+}
