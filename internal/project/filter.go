@@ -47,7 +47,7 @@ func typeNamed(name string) (timeline.Type, error) {
 	}
 	others := []timeline.Type{
 		"", checks, timeline.Intent, timeline.Change, timeline.Prompt, timeline.Reply, timeline.Ran, timeline.Edit, timeline.Plan, timeline.Stopped,
-		timeline.Progress, timeline.Proposal, timeline.Summary, timeline.Withdrawal,
+		timeline.Progress, timeline.Proposal, timeline.Summary, timeline.Withdrawal, timeline.Undo,
 	}
 	if !t.IsRecord() && !t.IsMark() && !slices.Contains(others, t) {
 		names := strings.Fields("goals tasks rules risks questions maps decisions failures notes checks prompts replies commands")

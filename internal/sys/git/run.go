@@ -41,6 +41,14 @@ func (r *Repo) Feed(ctx context.Context, input string, args ...string) (string, 
 }
 
 func (r *Repo) run(ctx context.Context, input string, stdout io.Writer, args []string) error {
+	if input == "" {
+		return r.Stream(ctx, nil, stdout, args...)
+	}
+	return r.Stream(ctx, strings.NewReader(input), stdout, args...)
+}
+
+// Stream runs git with input and output of any size, neither of which it keeps. Either may be nil.
+func (r *Repo) Stream(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.Root
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1")
@@ -49,11 +57,8 @@ func (r *Repo) run(ctx context.Context, input string, stdout io.Writer, args []s
 	}
 	cmd.Env = append(cmd.Env, r.env...)
 	cmd.WaitDelay = time.Second // a filter may outlive git and keep its pipes open
-	if input != "" {
-		cmd.Stdin = strings.NewReader(input)
-	}
 	var stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("git %s: %s (%w)", subcommand(args), bytes.TrimSpace(stderr.Bytes()), err)
 	}
