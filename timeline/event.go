@@ -63,6 +63,10 @@ const (
 	Stopped Type = "stopped"
 )
 
+// Undo says that the code in Event.Files was put back as it had been before the events in
+// Event.Undoes. It names none if it took back a pull, and an earlier Undo if it is a redo.
+const Undo Type = "undo"
+
 // IsMark reports whether t is one of the marks.
 func (t Type) IsMark() bool {
 	return slices.Contains([]Type{Mark, Decision, Failed, Verified, Next}, t)
@@ -113,6 +117,8 @@ type Event struct {
 	// Withdraws names the events that a withdrawal takes back: by UID, or by
 	// Source if they were written together with it.
 	Withdraws []string `json:"withdraws,omitempty"`
+	// Undoes holds the UIDs of the events that an Undo takes back.
+	Undoes []string `json:"undoes,omitempty"`
 	// Source identifies what the event was imported from, so that it is imported once.
 	Source string `json:"source,omitempty"`
 	// Machine names the user's other machine that recorded the event; empty is this one.

@@ -87,7 +87,7 @@ func (s *State) inherit(e *Event) {
 	case Mark, Change:
 		s.Notes = append(s.Notes, e)
 	}
-	if !s.Withdrawn(e) {
+	if !s.takeUndone(e) && !s.Withdrawn(e) {
 		s.Conversation.take(e)
 	}
 }

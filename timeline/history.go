@@ -14,6 +14,8 @@ type History struct {
 	byUID  map[string]*Event
 	// withdrawals maps the UID of each event that was taken back to the event that says so.
 	withdrawals map[string]*Event
+	// undos maps the UID of an event to the Undo events that name it, oldest first.
+	undos map[string][]*Event
 	// children returns each port's children, newest first, by its id.
 	children func() map[string][]*Port
 	// relations remembers the relation found for each judgement.
@@ -27,7 +29,7 @@ type History struct {
 // before the event it follows in its port, or before the one its port continues
 // from. So clocks may disagree, and the order is still the same on every clone.
 func NewHistory(ports []*Port) *History {
-	h := &History{byID: make(map[string]*Port, len(ports)), withdrawals: map[string]*Event{}}
+	h := &History{byID: make(map[string]*Port, len(ports)), withdrawals: map[string]*Event{}, undos: map[string][]*Event{}}
 	total := 0
 	for _, p := range ports {
 		if h.byID[p.ID] == nil && len(p.Events) > 0 {
@@ -47,6 +49,7 @@ func NewHistory(ports []*Port) *History {
 			h.byUID[e.UID] = e
 		}
 		h.noteWithdrawal(e)
+		h.noteUndo(e)
 	}
 	slices.SortFunc(h.ports, func(a, b *Port) int { return b.Events[0].rank - a.Events[0].rank })
 	h.applyPortUpdates()

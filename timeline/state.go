@@ -26,6 +26,8 @@ type State struct {
 	// Notes holds the lineage's plain marks and its answers to "what changed?".
 	Notes   []*Event
 	Records []*Record
+	// Undos holds the events that took back turns of the lineage. They are among the Notes too.
+	Undos []*Event
 	Conversation
 
 	// Conflicts lists the changes that two writers made without seeing each other's.

@@ -73,6 +73,7 @@ func (c *call) prompt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.fail(c.noteUndos(ctx, history))
 	c.noteUnrecordedWork(ctx, history)
 	if err := c.record(ctx, c.conversation.Prompt); err != nil {
 		return err
