@@ -21,7 +21,24 @@ func (u User) Folder(variable string, path ...string) string {
 	return cmp.Or(u.Getenv(variable), filepath.Join(u.Home, filepath.Join(path...)))
 }
 
-// Search asks for a project's recent transcripts.
+// Filer is a host that notes a conversation's folder beside its transcript, and not in it.
+type Filer interface {
+	// Folder returns the folder in which a conversation began, or "".
+	Folder(transcript string) string
+}
+
+// Folder is [Filer.Folder] for any host.
+func Folder(host Host, transcript string) string {
+	if filer, ok := host.(Filer); ok {
+		return filer.Folder(transcript)
+	}
+	return peek(host, transcript, func(session Session) bool { return session.Dir != "" }).Dir
+}
+
+// AnyRoot, among the roots of a Search, asks for the transcripts of every project.
+const AnyRoot = ""
+
+// Search asks for a project's transcripts.
 type Search struct {
 	User
 	Roots []string // the project's folder, by each name it goes by
@@ -40,7 +57,7 @@ func (s Search) Recent(dir, pattern string) []string {
 func (s Search) Covers(dir string) bool {
 	return slices.ContainsFunc(s.Roots, func(root string) bool {
 		rel, err := filepath.Rel(root, dir)
-		return err == nil && filepath.IsLocal(rel)
+		return root == AnyRoot || err == nil && filepath.IsLocal(rel)
 	})
 }
 

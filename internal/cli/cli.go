@@ -40,7 +40,7 @@ func Main(ctx context.Context, args []string, system System) int {
 	s := &session{System: system, ctx: ctx, out: term.NewScreen(system.Stdout, system.Getenv)}
 	err := s.run(args)
 	if _, reported := errors.AsType[reportedError](err); err != nil && !reported {
-		s.sayf("stateport: %s", wording().Explain(err))
+		s.sayf("stateport: %s", s.explain(err))
 	}
 	return exitStatus(err)
 }

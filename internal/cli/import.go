@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/internal/records/importer"
@@ -18,12 +19,23 @@ import (
 )
 
 type importCommand struct {
-	Paths []string `arg:"" optional:"" sep:"none" name:"path" help:"A transcript, another tool's store or a project that has one, or a Stateport store. Without one, this project's recent transcripts."`
+	Paths []string `arg:"" optional:"" sep:"none" name:"path" help:"A transcript, another tool's store or a project that has one, or a Stateport store. Without one, all of this project's conversations."`
+
+	Everywhere bool `help:"Import the conversations of every git repository that is not left out."`
+}
+
+var errLeftOut = errors.New("this repository is left out, so no agent is recorded here; to take it back in: stateport setup")
+
+// importResult is what import prints as JSON.
+type importResult struct {
+	Items []imported `json:"items"`
 }
 
 // imported is what came of one transcript or store.
 type imported struct {
 	Path string `json:"path"`
+	// Project is the folder of the project that a conversation went to.
+	Project string `json:"project,omitempty"`
 	// From names the agent or tool that wrote it.
 	From     string   `json:"from"`
 	PortIDs  []string `json:"port_ids"`
@@ -35,18 +47,30 @@ type imported struct {
 }
 
 func importedFrom(path, from, unit string, result engine.Imported) imported {
-	return imported{Path: path, From: from, PortIDs: result.PortIDs, Added: result.Added, Updated: result.Updated, Unmapped: result.Unmapped, unit: unit}
+	return imported{Path: path, From: from, PortIDs: orEmpty(result.PortIDs), Added: result.Added, Updated: result.Updated, Unmapped: orEmpty(result.Unmapped), unit: unit}
 }
 
 func (c *importCommand) Run(s *session) error {
+	if c.Everywhere {
+		if c.Paths != nil || s.Store != "" {
+			return usagef("--everywhere finds each project's conversations and its store; leave out the path and --store")
+		}
+		all, err := s.importFound(s.findConversations(true))
+		return errors.Join(s.result(importResult{orEmpty(all)}, func() { s.summariseImports(all) }), err)
+	}
 	e, err := s.quickEngine()
 	if err != nil {
 		return err
 	}
+	if s.Store == "" && projects.IsLeftOut(e.Repo()) {
+		return errLeftOut
+	}
 	var all []imported
 	var failures []error
 	if len(c.Paths) == 0 {
-		all, err = s.importTranscripts(e, nil)
+		if all, err = s.importFound(s.findConversations(false)); all == nil && err == nil {
+			s.sayf("No conversation was found for this project. To import one from elsewhere: stateport import FILE")
+		}
 		failures = append(failures, err)
 		defer s.pointToOtherTools(e.Store().Root())
 	}
@@ -81,7 +105,7 @@ func (s *session) importPath(e *engine.Engine, path string) (all []imported, err
 	case errors.Is(err, importer.ErrNoStore) && all != nil:
 		return all, nil
 	case errors.Is(err, importer.ErrNoStore):
-		if all, err = s.importTranscripts(e, []string{path}); errors.Is(err, agent.ErrNotTranscript) {
+		if all, err = s.importTranscripts(e, path); errors.Is(err, agent.ErrNotTranscript) {
 			err = fmt.Errorf("%w, nor a store of claude-state-drift, ClaudeState, Projitive or another worktree's Stateport (this project's own needs no import)", err)
 		}
 		return all, err
@@ -118,13 +142,7 @@ func (s *session) pointToOtherTools(root string) {
 }
 
 func (s *session) reportImports(all []imported) error {
-	for i := range all {
-		all[i].PortIDs, all[i].Unmapped = orEmpty(all[i].PortIDs), orEmpty(all[i].Unmapped)
-	}
-	result := struct {
-		Items []imported `json:"items"`
-	}{orEmpty(all)}
-	return s.result(result, func() {
+	return s.result(importResult{orEmpty(all)}, func() {
 		for _, one := range all {
 			s.showImport(one)
 		}

@@ -8,73 +8,67 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/text/term"
 )
 
-// Without a path, import takes this many of the transcripts written in that many days.
-const (
-	recentTranscripts = 20
-	recentDays        = 30
-)
-
-// transcript is a file whose host is known.
-type transcript struct {
-	host    agent.Host
-	path    string
-	written time.Time
+// importTranscripts imports a file, or the files of a folder.
+func (s *session) importTranscripts(e *engine.Engine, path string) ([]imported, error) {
+	found, err := transcriptsAt(path, s.transcriptSearch(e))
+	if err != nil {
+		return nil, err
+	}
+	capture.SortByAge(found)
+	all, err := s.record(e, found, &importCount{all: len(found)})
+	switch {
+	case all != nil || err != nil:
+		return all, err
+	case len(found) == 1 && found[0].Path == path:
+		return nil, fmt.Errorf("%s: %w", path, capture.ErrEmptyTranscript)
+	}
+	return nil, fmt.Errorf("%s: %w", shown(path), agent.ErrNotTranscript)
 }
 
-// importTranscripts imports files, or the files of folders. With no paths it finds this project's recent ones.
-func (s *session) importTranscripts(e *engine.Engine, paths []string) (all []imported, err error) {
-	var found []transcript
-	search := s.transcriptSearch(e)
-	if paths == nil {
-		found, err = s.discoverTranscripts(search)
-	}
-	for _, path := range paths {
-		some, failure := transcriptsAt(path, search)
-		found, err = append(found, some...), errors.Join(err, failure)
-	}
-	slices.SortStableFunc(found, func(a, b transcript) int { return a.written.Compare(b.written) })
-	if paths == nil {
-		found = found[max(0, len(found)-recentTranscripts):]
-	}
+// importCount is how far an import of several conversations has come.
+type importCount struct{ done, all int }
+
+// record imports transcripts in order, and passes over those in which nothing happened.
+func (s *session) record(e *engine.Engine, found []capture.Transcript, count *importCount) (all []imported, err error) {
 	var imports []*capture.Import
 	for i, t := range found {
 		for _, next := range found[len(imports):min(i+2, len(found))] { // this one and the one after it
-			imports = append(imports, capture.NewImport(s.ctx, e, next.host, next.path))
+			imports = append(imports, capture.NewImport(s.ctx, e, next.Host, next.Path))
 		}
-		s.showCount(i+1, len(found))
-		progress, done := s.showProgress(t.path)
+		count.done++
+		s.showCount(count.done, count.all)
+		progress, done := s.showProgress(t.Path)
 		result, failure := imports[i].Record(s.ctx, progress)
 		imports[i] = nil // so that what it read can go
 		done()
-		switch {
-		case failure == nil:
-			all = append(all, importedFrom(t.path, t.host.Title(), "", result))
-		case !errors.Is(failure, capture.ErrEmptyTranscript) || slices.Contains(paths, t.path):
+		if failure == nil {
+			one := importedFrom(t.Path, t.Host.Title(), "", result)
+			one.Project = filepath.Dir(e.Store().Dir())
+			all = append(all, one)
+		} else if !errors.Is(failure, capture.ErrEmptyTranscript) {
 			err = errors.Join(err, failure)
 		}
-	}
-	switch {
-	case all != nil || err != nil:
-	case paths == nil:
-		s.sayf("No conversation of the last %d days was found for this project. To import one from elsewhere: stateport import FILE", recentDays)
-	default:
-		err = fmt.Errorf("%s: %w", shown(paths[0]), agent.ErrNotTranscript)
 	}
 	return all, err
 }
 
-// transcriptSearch asks for this project's conversations of any age.
+// transcriptSearch asks for the conversations of this project, in any of its worktrees.
 func (s *session) transcriptSearch(e *engine.Engine) agent.Search {
-	search := agent.Search{User: agent.User{Getenv: s.Getenv}, Roots: []string{e.Store().Root()}}
+	search := agent.Search{User: agent.User(s.user()), Roots: []string{e.Store().Root()}}
+	if repo := e.Repo(); repo != nil {
+		if roots, err := setup.Worktrees(s.ctx, repo); err == nil { // without the git program, this one must do
+			search.Roots = roots
+		}
+	}
 	// A host may know the project by a path through a symbolic link.
 	for dir, _ := filepath.Abs(s.Dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if resolved, _ := filepath.EvalSymlinks(dir); resolved == search.Roots[0] && resolved != dir {
@@ -84,26 +78,8 @@ func (s *session) transcriptSearch(e *engine.Engine) agent.Search {
 	return search
 }
 
-func (s *session) discoverTranscripts(search agent.Search) (found []transcript, err error) {
-	search.Since = s.Now().AddDate(0, 0, -recentDays)
-	if search.Home, err = os.UserHomeDir(); err != nil {
-		return nil, fmt.Errorf("cannot look for transcripts: %w; name one: stateport import FILE", err)
-	}
-	for _, host := range hosts.With[agent.Archiver]() {
-		if note := host.Ability.Archived(search); note != "" {
-			s.sayf("%s", note)
-		}
-	}
-	for _, host := range hosts.With[agent.Transcripts]() {
-		for _, path := range slices.Compact(slices.Sorted(slices.Values(host.Ability.Discover(search)))) {
-			found = append(found, transcript{host.Host, path, agent.Written(host.Host, path)})
-		}
-	}
-	return found, nil
-}
-
 // transcriptsAt returns those of a file, or of the JSON files directly in a folder.
-func transcriptsAt(path string, search agent.Search) (found []transcript, err error) {
+func transcriptsAt(path string, search agent.Search) (found []capture.Transcript, err error) {
 	entries, _ := os.ReadDir(path) // then it is a file
 	if entries == nil {
 		return transcriptsIn(path, search)
@@ -118,11 +94,11 @@ func transcriptsAt(path string, search agent.Search) (found []transcript, err er
 }
 
 // transcriptsIn returns a file that is one transcript, or those in a database that the search asks for.
-func transcriptsIn(path string, search agent.Search) (found []transcript, err error) {
+func transcriptsIn(path string, search agent.Search) (found []capture.Transcript, err error) {
 	for _, host := range hosts.With[agent.Database]() {
 		names, ok := host.Ability.Conversations(path, search)
 		for _, name := range names {
-			found = append(found, transcript{host.Host, name, agent.Written(host.Host, name)})
+			found = append(found, capture.NewTranscript(host.Host, name))
 		}
 		if ok && found == nil {
 			return nil, fmt.Errorf("%s holds no conversation of this project; to import one of another, export it from %s", shown(path), host.Title())
@@ -134,7 +110,7 @@ func transcriptsIn(path string, search agent.Search) (found []transcript, err er
 	if err != nil {
 		return nil, err
 	}
-	return []transcript{{host, path, agent.Written(host, path)}}, nil
+	return []capture.Transcript{capture.NewTranscript(host, path)}, nil
 }
 
 // showCount says on a terminal, in one line, which of several conversations is being read.

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/agent/setup"
+	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/internal/text/textdiff"
 )
@@ -21,7 +24,14 @@ type setupFile struct {
 	Snippet string       `json:"snippet,omitempty"`
 }
 
-func (s *session) reportSetup(c *setupCommand, changes []setup.Change, notes []string) error {
+// setupResult is what setup prints as JSON.
+type setupResult struct {
+	Files    []setupFile `json:"files"`
+	Notes    []string    `json:"notes"`
+	Imported []imported  `json:"imported,omitempty"`
+}
+
+func (s *session) reportSetup(c *setupCommand, changes []setup.Change, notes []string, imports []imported) error {
 	var files []setupFile
 	for _, change := range changes {
 		file := setupFile{Agent: change.Target, Path: change.Path, Action: change.Action(), Holds: change.Holds}
@@ -35,10 +45,7 @@ func (s *session) reportSetup(c *setupCommand, changes []setup.Change, notes []s
 		}
 		files = append(files, file)
 	}
-	result := struct {
-		Files []setupFile `json:"files"`
-		Notes []string    `json:"notes"`
-	}{orEmpty(files), orEmpty(notes)}
+	result := setupResult{orEmpty(files), orEmpty(notes), imports}
 	if err := s.result(result, func() { s.showSetup(c, files, notes) }); err != nil {
 		return err
 	}
@@ -90,13 +97,22 @@ func (s *session) showSetup(c *setupCommand, files []setupFile, notes []string) 
 		rows = append(rows, []term.Cell{{Text: f.Agent}, done[f.Action], {Text: shown(f.Path)}, {Text: f.Holds, Colour: term.Dim}})
 	}
 	s.out.Table(rows)
-	if len(files) == 0 {
-		s.printf("There is nothing to remove in the %s scope.", c.Scope)
+	switch {
+	case len(files) > 0 || !c.Remove:
+	case c.Everywhere:
+		s.printf("There is nothing to remove: recording everywhere is not on.")
+	default:
+		s.printf("There is nothing to remove in the %s scope.", cmp.Or(c.Scope, "local"))
 	}
-	if len(notes) > 0 {
+	if len(notes) > 0 && (len(files) > 0 || c.Remove) {
 		s.printf("")
 	}
+	s.showNotes(notes)
+}
+
+func (s *session) showNotes(notes []string) {
 	for _, note := range notes {
-		s.printf("- %s", note)
+		first, rest, _ := strings.Cut(note, "\n")
+		s.printf("- %s", layout.Join("\n", strings.Join(layout.Wrap(first, s.out.Width()-2), "\n  "), rest))
 	}
 }

@@ -1,11 +1,16 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 
+	"github.com/stateport/stateport/internal/capture"
+	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/doctor"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project"
+	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 )
 
@@ -14,8 +19,65 @@ type statusCommand struct{}
 func (*statusCommand) Run(s *session) error {
 	return s.answer(func(e *engine.Engine) (project.Answer, error) {
 		s.warnOfMissingSetup(e)
-		return project.Status(s.ctx, e)
+		summary, err := project.Status(s.ctx, e)
+		if err == nil {
+			s.noteProject(e, summary)
+		}
+		return summary, err
 	})
+}
+
+// noteProject lists a project that has a store, and says what would keep its status from being the whole story.
+func (s *session) noteProject(e *engine.Engine, summary *project.Summary) {
+	if s.Store != "" {
+		return
+	}
+	if projects.IsLeftOut(e.Repo()) {
+		e.Warn("%v", errLeftOut)
+		return
+	}
+	s.user().Note(e.Store())
+	if summary.PortID == "" && !s.JSON {
+		if advice := s.importAdvice(e); advice != "" {
+			s.sayf("%s\n", advice)
+		}
+	}
+}
+
+// importAdvice points to the recent conversations of a project that has recorded nothing, or is empty.
+func (s *session) importAdvice(e *engine.Engine) string {
+	const recentDays = 30
+	search := s.transcriptSearch(e)
+	search.Since = s.Now().AddDate(0, 0, -recentDays)
+	found := capture.Discover(search)
+	if len(found) == 0 || s.user().HoldsHome(e.Store().Root()) {
+		return ""
+	}
+	last := found[len(found)-1]
+	return fmt.Sprintf("%s last worked here %s. To bring in %s and go on from there: stateport import",
+		last.Host.Title(), prose.Ago(last.Written, s.Now()), prose.Count(len(found), "recent conversation"))
+}
+
+// explain words an error. Where nothing is recorded, the way on depends on what the user has done so far.
+func (s *session) explain(err error) string {
+	if !errors.Is(err, engine.ErrNoStore) && !errors.Is(err, engine.ErrNoPort) || s.Store != "" {
+		return wording().Explain(err)
+	}
+	e, failure := engine.Open(s.options())
+	if failure != nil {
+		return wording().Explain(err)
+	}
+	if projects.IsLeftOut(e.Repo()) {
+		return errLeftOut.Error()
+	}
+	advice, connect := s.importAdvice(e), ""
+	if !e.Store().Exists() && !s.user().RecordsEverywhere() {
+		connect = "To record your agents from now on: stateport setup --everywhere"
+	}
+	if advice == "" {
+		return layout.Join("\n", wording().Explain(err), connect)
+	}
+	return layout.Join("\n", err.Error(), advice, connect)
 }
 
 // warnOfMissingSetup speaks up in a linked worktree where an agent that records elsewhere does not.

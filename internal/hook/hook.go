@@ -22,6 +22,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/cache"
 	"github.com/stateport/stateport/internal/capture"
+	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
@@ -39,6 +40,9 @@ const (
 	// indexTime is how much of that may go on building a missing index. The next hook builds the rest.
 	indexTime = 10 * time.Second
 )
+
+// throughPlugin is a heartbeat's Through for the hooks of a plugin package.
+const throughPlugin = "its plugin"
 
 // System is what a hook is given by its surroundings.
 type System struct {
@@ -90,21 +94,30 @@ func run(ctx context.Context, args []string, system System) {
 	c := &call{System: system, host: host}
 	unreadable := c.read()
 	if slices.Contains(args, agent.PluginFlag) {
-		c.through = "its plugin"
+		c.through = throughPlugin
 	} else if c.host != host {
 		c.through = "the hooks of " + host.Name()
 	}
 	if errors.Is(unreadable, agent.ErrOtherClient) || !c.open() {
 		return
 	}
+	if !c.hasOwnStore(ctx) {
+		c.explainSilence()
+		c.reply()
+		return
+	}
 	defer c.report()
 	c.fail(unreadable)
 	if unreadable == nil {
 		c.fail(c.handle(ctx))
-		message := agent.Message{Text: prose.Clip(strings.Join(c.answer, "\n\n"), maxAnswer), Line: c.shown}
-		_, err := c.Stdout.Write(agent.Answer(c.host, c.event, message))
-		c.fail(err)
+		c.reply()
 	}
+}
+
+func (c *call) reply() {
+	message := agent.Message{Text: prose.Clip(strings.Join(c.answer, "\n\n"), maxAnswer), Line: c.shown}
+	_, err := c.Stdout.Write(agent.Answer(c.host, c.event, message))
+	c.fail(err)
 }
 
 // read decodes the payload, for the host that sent it.
@@ -124,8 +137,7 @@ func (c *call) read() error {
 	return err
 }
 
-// open reports whether there is a store of the user's own. Asking git would double
-// the cost of an idle call, so a memory of the conversation stands for an earlier yes.
+// open reports whether the project could be opened. One that is left out cannot.
 func (c *call) open() bool {
 	var err error
 	c.e, err = capture.Open(engine.Options{
@@ -134,7 +146,13 @@ func (c *call) open() bool {
 		Warn:   func(message string) { c.fail(errors.New(message)) },
 		Notify: c.tell, Wording: wording(),
 	})
-	if err != nil || !c.e.Store().Exists() {
+	return err == nil
+}
+
+// hasOwnStore reports whether there is a store of the user's own. Asking git would double
+// the cost of an idle call, so a memory of the conversation stands for an earlier yes.
+func (c *call) hasOwnStore(ctx context.Context) bool {
+	if c.beginStore(ctx); !c.e.Store().Exists() {
 		return false
 	}
 	c.conversation = capture.NewConversation(c.e, c.host, c.event, c.Getenv)
@@ -144,6 +162,7 @@ func (c *call) open() bool {
 func (c *call) handle(ctx context.Context) error {
 	if c.memory.Since.IsZero() {
 		c.remember(ctx, func(*memory) {}) // a first memory, which spares the next call from asking git
+		projects.Of(c.Getenv).Note(c.e.Store())
 	}
 	switch moment := c.event.Moment; {
 	case moment == agent.BeforeCommand:
@@ -155,10 +174,7 @@ func (c *call) handle(ctx context.Context) error {
 	case moment == agent.Prompted:
 		return c.prompt(ctx)
 	case moment == agent.TurnEnded:
-		if host, ok := c.host.(agent.Lagging); ok {
-			host.Await(c.event)
-		}
-		return c.record(ctx, c.conversation.EndTurn)
+		return c.endTurn(ctx)
 	}
 	return c.start(ctx)
 }

@@ -8,7 +8,9 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"io"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -18,8 +20,11 @@ import (
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/capture"
+	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/port"
 )
 
 // instructions are all that some hosts show the model before it looks for a tool.
@@ -38,9 +43,13 @@ type server struct {
 
 // Serve answers one client until it leaves. Only the protocol is written to out.
 func Serve(ctx context.Context, opts engine.Options, machine setup.Machine, version string, in io.Reader, out io.Writer) error {
+	told := instructions
+	if whyNotHere(opts, machine) != nil {
+		told = "Stateport does not record in this folder, so its tools are of no use here."
+	}
 	s := &server{opts: opts, machine: machine, Server: sdk.NewServer(
 		&sdk.Implementation{Name: agent.Program, Title: "Stateport", Version: version},
-		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{
+		&sdk.ServerOptions{Instructions: told, Capabilities: &sdk.ServerCapabilities{
 			// The lists never change, so there is nothing to announce.
 			Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{},
 		}},
@@ -65,10 +74,10 @@ type request struct {
 }
 
 // open begins a request. A port that it names replaces the active or latest one.
-func (s *server) open(ctx context.Context, client *sdk.Implementation, meta sdk.Meta, port string) (*request, error) {
+func (s *server) open(ctx context.Context, client *sdk.Implementation, meta sdk.Meta, portName string) (*request, error) {
 	r := &request{ctx: ctx, machine: s.machine, author: authorOf(client)}
 	opts := s.opts
-	opts.Author, opts.Port = r.author, cmp.Or(port, opts.Port)
+	opts.Author, opts.Port = r.author, cmp.Or(portName, opts.Port)
 	opts.Wording = wording()
 	opts.Conversation, _ = meta["sessionId"].(string) // Codex gives it with each call
 	opts.Warn = func(message string) {
@@ -76,9 +85,29 @@ func (s *server) open(ctx context.Context, client *sdk.Implementation, meta sdk.
 		defer r.mu.Unlock()
 		r.warnings = append(r.warnings, message)
 	}
+	if err := whyNotHere(opts, s.machine); err != nil {
+		return nil, err
+	}
 	var err error
 	r.Engine, err = capture.OpenInServer(opts, s.machine.Getenv)
 	return r, err
+}
+
+// whyNotHere returns why no tool may act in a folder, or nil. A server that is registered
+// everywhere also starts in folders that are no project, where a tool must not make a store.
+func whyNotHere(opts engine.Options, machine setup.Machine) error {
+	dir, _ := filepath.Abs(opts.Dir) // opening the engine says what is wrong with the folder
+	store, err := port.Find(dir)
+	if err != nil || opts.Store != "" {
+		return nil
+	}
+	switch user, repo := machine.User(), git.At(store.Root()); {
+	case projects.IsLeftOut(repo):
+		return projects.ErrLeftOut
+	case !store.Exists() && user.RecordsEverywhere() && !user.Covers(repo):
+		return errors.New("this folder is not one of the user's recorded projects, so Stateport keeps nothing here")
+	}
+	return nil
 }
 
 // authorOf is never empty, since that would make what an agent writes the user's word.

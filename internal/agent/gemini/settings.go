@@ -25,7 +25,7 @@ func hooks(arguments string) settings.JSON {
 func (h Host) Registration(at agent.Place) agent.Registration {
 	steps := []string{"Trust the folder when Gemini CLI asks."}
 	if at.Scope != agent.UserScope {
-		steps = append(steps, "Started in a sub-folder, Gemini CLI ignores a project's settings. `stateport setup gemini --scope user` covers that too.")
+		steps = append(steps, "Started in a sub-folder, Gemini CLI ignores a project's settings. `stateport setup --everywhere` covers that too.")
 	}
 	folder := filepath.Join(at.Folder(".", "GEMINI_CLI_HOME"), ".gemini")
 	return agent.Registration{Steps: steps, Folder: folder, Files: []agent.SettingsFile{{

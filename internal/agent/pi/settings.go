@@ -16,7 +16,7 @@ func (Host) Registration(at agent.Place) agent.Registration {
 	folder := filepath.Join(at.Dir, ".pi")
 	steps := []string{
 		"Trust the folder when Pi asks. Until then it skips the extension and the MCP server in silence.",
-		"Started in a sub-folder, Pi ignores a project's extensions. `stateport setup pi --scope user` covers that too.",
+		"Started in a sub-folder, Pi ignores a project's extensions. `stateport setup --everywhere` covers that too.",
 	}
 	if at.Scope == agent.UserScope {
 		folder, steps = at.Folder(filepath.Join(".pi", "agent"), "PI_CODING_AGENT_DIR"), nil

@@ -23,7 +23,7 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 	)
 	var steps []string
 	if at.Scope != agent.UserScope {
-		steps = []string{"Started in a sub-folder, Qwen Code ignores a project's settings. `stateport setup qwen --scope user` covers that too."}
+		steps = []string{"Started in a sub-folder, Qwen Code ignores a project's settings. `stateport setup --everywhere` covers that too."}
 	}
 	folder := at.Folder(".qwen", "QWEN_HOME")
 	return agent.Registration{Steps: steps, Folder: folder, Files: []agent.SettingsFile{{

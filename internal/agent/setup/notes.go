@@ -9,8 +9,14 @@ import (
 
 // Notes returns what the user must still do, or know, once a request has been applied.
 func (m Machine) Notes(r Request) []string {
+	if r.Remove && r.Root == "" {
+		return nil
+	}
 	if r.Remove {
 		return m.stillRegistered(r)
+	}
+	if len(r.Targets) == 0 {
+		return []string{"Your agents are connected everywhere already, so this project needs no settings of its own."}
 	}
 	var notes []string
 	if !m.OnPath(agent.Program) {
@@ -19,7 +25,7 @@ func (m Machine) Notes(r Request) []string {
 	for _, target := range r.Targets {
 		notes = append(notes, target.Registration(m.place(r.Scope, r.Root)).Steps...)
 	}
-	notes = append(notes, "Restart any agent that is already running here. It may record nothing until then.")
+	notes = append(notes, "Restart any agent that is already running. It may record nothing until then.")
 	notes = append(notes, m.laterWorktrees(r)...)
 	if r.Scope == agent.ProjectScope {
 		notes = append(notes, "Commit these files. Hooks do nothing in another clone until `stateport setup` has been run there.")
@@ -33,7 +39,9 @@ func (m Machine) stillRegistered(r Request) []string {
 		if !slices.ContainsFunc(r.Targets, func(t Target) bool { return t.Name() == status.Host }) {
 			continue
 		}
-		if scope := append(status.Scopes, status.Partial)[0]; scope != "" && scope != r.Scope {
+		if _, everywhere := m.connection(status.Host); everywhere {
+			notes = append(notes, status.Host+" is also set up everywhere. `stateport setup --off` leaves this repository out.")
+		} else if scope := append(status.Scopes, status.Partial)[0]; scope != "" && scope != r.Scope {
 			notes = append(notes, fmt.Sprintf("%s is also set up in the %s scope: `stateport setup %[1]s --scope %[2]s --remove`.", status.Host, scope))
 		}
 	}

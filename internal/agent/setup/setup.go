@@ -77,12 +77,22 @@ type Request struct {
 	Targets []Target
 	Scope   agent.Scope
 	// Root is the root of the current worktree, or of a project without git.
-	Root   string
-	Remove bool
+	Root string
+	// Everywhere goes with the user scope, and lets hooks make a store in any repository.
+	Everywhere bool
+	Remove     bool
 }
 
 // Plan returns a Change for each file that the request concerns, changed or not.
 func (m Machine) Plan(ctx context.Context, r Request) ([]Change, error) {
+	if r.Scope == agent.UserScope {
+		if err := m.checkUserScope(r); err != nil {
+			return nil, err
+		}
+		if r.Everywhere || r.Remove {
+			return m.planEverywhere(r), nil
+		}
+	}
 	var changes []Change
 	for _, target := range r.Targets {
 		dirs, err := m.dirs(ctx, r, target)
@@ -118,28 +128,34 @@ func (m Machine) place(scope agent.Scope, dir string) agent.Place {
 	return agent.Place{Scope: scope, Dir: dir, Getenv: m.Getenv}
 }
 
+func (m Machine) checkUserScope(r Request) error {
+	if slices.Contains(r.Targets, Target(AgentsFile{})) {
+		return fault.New(fault.Plain, "%s belongs to a project; leave out %s user and %s", AgentsFile{}.Name(), fault.Arg("scope"), fault.Arg("everywhere"))
+	}
+	if m.Home == "" {
+		return fault.New(fault.Plain, "there is no home folder for the user's settings; set HOME")
+	}
+	return nil
+}
+
 // dirs returns the folders in which a request registers a target.
 func (m Machine) dirs(ctx context.Context, r Request, target Target) ([]string, error) {
 	_, isHost := target.(agent.Host)
 	switch repo := git.At(r.Root); {
-	case r.Scope == agent.UserScope && !isHost:
-		return nil, fault.New(fault.Plain, "%s belongs to a project; leave out %s user", target.Name(), fault.Arg("scope"))
-	case r.Scope == agent.UserScope && m.Home == "":
-		return nil, fault.New(fault.Plain, "there is no home folder for %s user; set HOME", fault.Arg("scope"))
 	case r.Scope == agent.UserScope:
 		return []string{m.Home}, nil
 	case isHost && m.IsHome(r.Root):
-		return nil, fault.New(fault.Plain, "settings in the home folder hold for every project; run this in a project, or add %s user", fault.Arg("scope"))
+		return nil, fault.New(fault.Plain, "settings in the home folder hold for every project; run this in a project, or add %s", fault.Arg("everywhere"))
 	case isHost && r.Scope == agent.LocalScope && repo != nil:
 		// Git does not carry these files to the other worktrees, and Codex
 		// takes a linked worktree's hooks from the main one.
-		return worktrees(ctx, repo)
+		return Worktrees(ctx, repo)
 	}
 	return []string{r.Root}, nil
 }
 
-// worktrees returns the root of each worktree that exists, repo's own first.
-func worktrees(ctx context.Context, repo *git.Repo) ([]string, error) {
+// Worktrees returns the root of each worktree that exists, repo's own first.
+func Worktrees(ctx context.Context, repo *git.Repo) ([]string, error) {
 	list, err := repo.Output(ctx, "worktree", "list", "--porcelain")
 	if err != nil {
 		return nil, err

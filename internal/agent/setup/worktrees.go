@@ -22,7 +22,7 @@ func (m Machine) Gaps(ctx context.Context, root string) (gaps []Gap) {
 	if repo == nil {
 		return nil
 	}
-	dirs, _ := worktrees(ctx, repo) // without the list there is nothing to compare
+	dirs, _ := Worktrees(ctx, repo) // without the list there is nothing to compare
 	if len(dirs) < 2 {
 		return nil
 	}

@@ -1,0 +1,63 @@
+package setup
+
+import (
+	"encoding/json"
+	"os"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/settings"
+	"github.com/stateport/stateport/internal/config/projects"
+)
+
+// Recording everywhere is the user scope, and a switch that lets hooks make stores. The switch is
+// a file that names each connected host, and says whether undoing should leave it in the user scope.
+
+type connection struct {
+	HadUserScope bool `json:"had_user_scope"`
+}
+
+// User returns the user whose machine it is.
+func (m Machine) User() projects.User { return projects.User{Home: m.Home, Getenv: m.Getenv} }
+
+// connection returns what the switch says of a host.
+func (m Machine) connection(host string) (c connection, connected bool) {
+	var byHost map[string]connection
+	content, _ := os.ReadFile(m.User().SwitchPath()) // planning a change to it says what is wrong
+	_ = json.Unmarshal(content, &byHost)
+	c, connected = byHost[host]
+	return c, connected
+}
+
+// IsEverywhere reports whether a target is connected for every repository.
+func (m Machine) IsEverywhere(target Target) bool {
+	_, connected := m.connection(target.Name())
+	return connected && len(missing(target, m.place(agent.UserScope, m.Home))) == 0
+}
+
+// planEverywhere plans a request that turns recording everywhere on or off. Removing the user scope turns it off too.
+func (m Machine) planEverywhere(r Request) (changes []Change) {
+	at := m.place(agent.UserScope, m.Home)
+	var entries settings.JSON
+	for _, target := range r.Targets {
+		known, connected := m.connection(target.Name())
+		staysForUser := r.Remove && r.Everywhere && (known.HadUserScope || !connected)
+		for _, file := range target.Registration(at).Files {
+			var parts settings.Sequence
+			if !staysForUser {
+				parts = append(parts, file.Part)
+			}
+			if file.ForPlugin != nil {
+				parts = append(parts, file.ForPlugin)
+			}
+			file.Part = parts
+			changes = append(changes, plan(target.Name(), file, r.Remove))
+		}
+		entries = append(entries, agent.Member(target.Name(), connection{HadUserScope: filesWithTraces(target, at) > 0}))
+	}
+	file := agent.SettingsFile{Path: m.User().SwitchPath(), Holds: "lets hooks record in every repository", Part: entries}
+	changes = append(changes, plan(agent.Program, file, r.Remove))
+	for i := range changes {
+		changes[i].dir = m.Home
+	}
+	return changes
+}
