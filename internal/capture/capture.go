@@ -11,14 +11,23 @@ package capture
 import (
 	"cmp"
 
+	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/timeline"
 )
 
-// Open returns an engine that follows the agents' conversations.
+// Open returns an engine that follows the agents' conversations. In a repository
+// that is left out, an agent gets none, and the user one that follows nobody.
 func Open(opts engine.Options) (*engine.Engine, error) {
 	opts.Conversations = func(e *engine.Engine) engine.Conversations { return &recorder{Engine: e} }
 	e, err := engine.Open(opts)
+	if err == nil && opts.Store == "" && projects.IsLeftOut(e.Repo()) {
+		if opts.Author != "" {
+			return nil, projects.ErrLeftOut
+		}
+		opts.Conversations = nil
+		return engine.Open(opts)
+	}
 	if err == nil && opts.Conversation != "" && opts.Store == "" && !e.Store().Exists() {
 		return cmp.Or(enclosing(e, opts), e), nil
 	}
