@@ -47,19 +47,31 @@ func (d *draft) changesHeading() string {
 	return "Changed since the work left off (" + d.when(d.state.Code.CreatedAt) + ")"
 }
 
-// leftUncommitted lists the uncommitted files that are as the work left them. Where
-// other threads share the worktree, only those that it was seen to edit are put down to it.
-func (d *draft) leftUncommitted() *group {
-	alone := !slices.ContainsFunc(d.present.Threads, func(t Thread) bool { return t.Dir == "" })
-	edited := map[string]bool{}
-	for _, e := range d.state.Touches {
+// files names each file once: those that are uncommitted and as the work left them, and before them the others that
+// it edited, latest first. Where other threads share the worktree, only what it was seen to edit is put down to it.
+func (d *draft) files() (edited, uncommitted *group) {
+	var paths []string
+	touched := map[string]bool{}
+	for _, e := range slices.Backward(d.state.Touches) {
 		for _, path := range e.Files {
-			edited[path] = true
+			if !touched[path] {
+				touched[path], paths = true, append(paths, path)
+			}
 		}
 	}
-	return lines(filesSection, essential, slices.Concat(
-		d.uncommitted("Left uncommitted: ", func(file FileChange) bool { return file.AsLeft && (alone || edited[file.Path]) }),
-		d.uncommitted("Uncommitted, perhaps by other work: ", func(file FileChange) bool { return file.AsLeft && !alone && !edited[file.Path] }),
+	if changes := d.present.Uncommitted; len(changes) <= leastUncommitted { // or else their line may not name them all
+		paths = slices.DeleteFunc(paths, func(path string) bool {
+			return slices.ContainsFunc(changes, func(file FileChange) bool { return file.AsLeft && file.Path == path })
+		})
+	}
+	edited = lines(filesSection, supporting)
+	if len(paths) > 0 {
+		edited = lines(filesSection, supporting, line{clipped: prose.List(paths, 8), full: prose.List(paths, 30)})
+	}
+	alone := !slices.ContainsFunc(d.present.Threads, func(t Thread) bool { return t.Dir == "" })
+	return edited, lines(filesSection, essential, slices.Concat(
+		d.uncommitted("Left uncommitted: ", func(file FileChange) bool { return file.AsLeft && (alone || touched[file.Path]) }),
+		d.uncommitted("Uncommitted, perhaps by other work: ", func(file FileChange) bool { return file.AsLeft && !alone && !touched[file.Path] }),
 	)...)
 }
 

@@ -58,6 +58,9 @@ func (d *draft) check(c Check) line {
 		labels = append(labels, "seen on "+prose.Clip(prose.Text(e.Machine), titleClip))
 	}
 	text := opening + checkName(e.Command) + " " + verdict(c) + aside(labels)
+	if c.State == Failing && !e.Shared {
+		text += d.failedBefore(e)
+	}
 	switch command := e.Command; {
 	case c.State != Failing:
 	case command.Failures != nil:
@@ -66,6 +69,54 @@ func (d *draft) check(c Check) line {
 		return line{clipped: text + " Output: " + prose.Code(gist(command.Output, 160)), full: text + " Output: " + prose.Code(gist(command.Output, 400))}
 	}
 	return plain(text)
+}
+
+// failedBefore says whether a failure is this work's doing, as far as earlier runs of the check show.
+func (d *draft) failedBefore(failure *timeline.Event) string {
+	if len(d.state.Subject) == 0 {
+		return ""
+	}
+	if d.precedesWork(failure) {
+		return " That was before this work changed anything."
+	}
+	for run := range d.state.RunsBefore(failure) {
+		failing, passed := run.Command.Failing(), run.Command.Outcome == timeline.OutcomePassed
+		switch {
+		case passed && d.precedesWork(run):
+			return " It passed before this work."
+		case passed:
+			return " It passed earlier in this work."
+		case failing && d.precedesWork(run):
+			if hasNewFailures(failure.Command, run.Command) {
+				return " It already failed before this work, but not in all these tests."
+			}
+			return " It already failed before this work."
+		}
+	}
+	return " No run from before this work is known."
+}
+
+// precedesWork reports whether a run came before the work began, or before its first change to the code.
+func (d *draft) precedesWork(run *timeline.Event) bool {
+	began := d.state.Subject[0].Events
+	if began[0].After(run) {
+		return true
+	}
+	if slices.ContainsFunc(d.state.Touches, func(edit *timeline.Event) bool { return len(edit.Files) > 0 && run.After(edit) }) {
+		return false
+	}
+	// A person's edits and some of the shell's leave no event, but they show in the snapshots.
+	hasTree := func(e *timeline.Event) bool { return e.Snapshot != nil && e.Snapshot.Tree != "" }
+	first := slices.IndexFunc(began, hasTree)
+	return first < 0 && run.Author != "" || first >= 0 && hasTree(run) && run.Snapshot.Tree == began[first].Snapshot.Tree
+}
+
+// hasNewFailures reports whether a run names a failed test that an earlier one, which named its own, does not.
+func hasNewFailures(run, earlier *timeline.Command) bool {
+	return earlier.Failures != nil && slices.ContainsFunc(run.Failures, func(failure string) bool {
+		name, _, _ := strings.Cut(failure, ": ")
+		return !slices.ContainsFunc(earlier.Failures, func(old string) bool { return old == name || strings.HasPrefix(old, name+": ") })
+	})
 }
 
 // checkName gives the whole shell line of a check that cannot be understood without it.
@@ -123,6 +174,8 @@ func whyUnknown(c *timeline.Command) string {
 		return "passed earlier, but the code may have changed since"
 	case c.ExitCode != nil && *c.ExitCode != 0: // as earlier releases recorded the parts of a failed line
 		return fmt.Sprintf("ran in a line that exited %d", *c.ExitCode)
+	case c.Unfinished:
+		return "may not have run: its result was not seen"
 	}
 	return "ran, but its result was not seen"
 }

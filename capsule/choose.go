@@ -210,7 +210,7 @@ func (c *choice) body() string {
 			continue
 		}
 		if s == conversationSection {
-			c.draft.digest.write(&out, c.excerpts())
+			c.draft.digest.write(&out, c.excerpts(), c.draft.label)
 			continue
 		}
 		out.WriteString(c.draft.heading(s))

@@ -23,8 +23,8 @@ const standingWishes = "What follows \"User\" is your user's own words, which st
 
 // conversation divides the digest's excerpts among three tiers, by their worth.
 func (d *draft) conversation() (groups []*group) {
-	// So many bytes of the worthiest come before any group gets more than its share.
-	const assured = 1000
+	// So many bytes of the worthiest come before any group gets more than its share, and more of what was approved.
+	const assured, approvedWorth = 1000, 70
 	rest, labelled := d.digest.excerpts, map[*message]bool{}
 	for _, band := range []struct {
 		tier  tier
@@ -36,11 +36,11 @@ func (d *draft) conversation() (groups []*group) {
 			m := rest[0].message
 			text := m.passages[rest[0].index].text
 			if !labelled[m] {
-				labelled[m], text = true, "- "+d.digest.label(m)+text+" …"
+				labelled[m], text = true, "- "+d.label(m)+text+" …"
 			}
 			bytes += len(text)
-			if bytes <= assured && band.tier == supporting {
-				g.least++
+			if band.tier == supporting && (bytes <= assured || m.approved && rest[0].worth() >= approvedWorth && bytes <= d.digest.room*2/3) {
+				g.least = len(items) + 1
 			}
 			g.excerpts, items = append(g.excerpts, rest[0]), append(items, " "+text)
 		}
@@ -51,7 +51,7 @@ func (d *draft) conversation() (groups []*group) {
 }
 
 // write sets out the chosen excerpts in the order in which they were said.
-func (d *digest) write(out *strings.Builder, chosen map[excerpt]bool) {
+func (d *digest) write(out *strings.Builder, chosen map[excerpt]bool, label func(*message) string) {
 	var body strings.Builder
 	var current string
 	byUser, inSteps := false, false
@@ -73,7 +73,7 @@ func (d *digest) write(out *strings.Builder, chosen map[excerpt]bool) {
 			} else if current == requests {
 				heading = current
 			}
-			switch item := "- " + prose.Text(d.label(m)+text); {
+			switch item := "- " + prose.Text(label(m)+text); {
 			case heading != current:
 				body.WriteString("\n" + heading + item)
 			case inSteps && m.isStep():
@@ -125,7 +125,7 @@ func (m *message) quote(chosen map[excerpt]bool) string {
 	return strings.TrimSpace(text.String())
 }
 
-func (d *digest) label(m *message) string {
+func (d *draft) label(m *message) string {
 	if m.isStep() {
 		return "Agent "
 	}
@@ -133,13 +133,21 @@ func (d *digest) label(m *message) string {
 	if m.interrupts && m.Via == "" {
 		who += ", interrupting"
 	}
-	if m == d.answered {
+	if m.Type == timeline.Proposal && !m.Shared {
+		who += d.byWhomAndWhen(m.Event)
+	}
+	if m == d.digest.answered {
 		who += ", just before"
 	}
 	if m.Answers != "" {
 		who += ` "` + prose.Clip(m.Answers, itemClip) + `"`
 	}
 	return who + ": "
+}
+
+// byWhomAndWhen is an aside for a plan, which may be another agent's and long outdated.
+func (d *draft) byWhomAndWhen(plan *timeline.Event) string {
+	return " (" + strings.TrimPrefix(agentTitle(plan.Author)+", ", ", ") + d.when(plan.CreatedAt) + ")"
 }
 
 // leftOut counts the messages that are not quoted whole.
@@ -179,26 +187,4 @@ func (d *draft) plan() (open, over *group) {
 	}
 	item := func(step string) line { return quote("- ", step, "", itemClip) }
 	return each(planSection, supporting, openSteps, item), each(planSection, routine, overSteps, item)
-}
-
-// files lists what was edited, latest first, but for what the line on uncommitted files is sure to name.
-func (d *draft) files() *group {
-	var paths []string
-	seen := map[string]bool{}
-	if len(d.present.Uncommitted) <= leastUncommitted {
-		for _, change := range d.present.Uncommitted {
-			seen[change.Path] = change.AsLeft
-		}
-	}
-	for _, e := range slices.Backward(d.state.Touches) {
-		for _, path := range e.Files {
-			if !seen[path] {
-				seen[path], paths = true, append(paths, path)
-			}
-		}
-	}
-	if paths == nil {
-		return lines(filesSection, supporting)
-	}
-	return lines(filesSection, supporting, line{clipped: prose.List(paths, 8), full: prose.List(paths, 30)})
 }

@@ -2,6 +2,7 @@ package capsule
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ const (
 	stepClip = 140
 	// bytesPerToken bounds how much of a long conversation is weighed, by the budget.
 	bytesPerToken = 24
+	// lessonSearch bounds the bytes that are searched for lessons, and mostLessons how many are weighed past those bytes.
+	lessonSearch = 256 << 10
+	mostLessons  = 12
 )
 
 // excerpt is one passage of a message.
@@ -28,6 +32,8 @@ func (e excerpt) worth() float64 { return e.message.worth[e.index] }
 // digest is a conversation, weighed.
 type digest struct {
 	turns []turn
+	// room is about how many bytes the capsule holds.
+	room int
 	// spoken counts the messages that are not steps.
 	spoken int
 	// answered is the agent's message that the latest request answers, or nil.
@@ -37,10 +43,11 @@ type digest struct {
 }
 
 func newDigest(dialogue []*timeline.Event, budget int) *digest {
-	if !slices.ContainsFunc(dialogue, func(e *timeline.Event) bool { return e.Type.IsSpeech() }) {
+	if !slices.ContainsFunc(dialogue, func(e *timeline.Event) bool { return e.Type.IsSpeech() && e.Type != timeline.Plan }) {
 		return &digest{} // the checks and the files say all that steps alone could
 	}
-	d := &digest{turns: turnsOf(dialogue)}
+	d := &digest{turns: turnsOf(dialogue), room: budget * 4}
+	d.findLessons(lessonSearch)
 	d.split(budget * bytesPerToken)
 	d.weighUser()
 	for i, t := range d.turns {
@@ -51,11 +58,14 @@ func newDigest(dialogue []*timeline.Event, budget int) *digest {
 		}
 	}
 	d.weighDocuments()
-	for i, t := range d.turns[min(1, len(d.turns)):] {
-		if question := d.turns[i].conclusion(); question != nil && weighQuestion(question, t.request()) && i == len(d.turns)-2 {
-			d.answered = question
+	d.weighLessons()
+	d.weighProhibitions()
+	for i := 1; i < len(d.turns)-1; i++ {
+		if question := d.turns[i-1].conclusion(); question != nil {
+			weighEarlierAnswer(question, d.turns[i].request())
 		}
 	}
+	d.weighApproval()
 	d.rank()
 	return d
 }
@@ -68,10 +78,10 @@ func (d *digest) newestFirst() []*message {
 }
 
 // split gives passages to the messages that stand a chance: the latest of each
-// kind up to so many bytes, the first request, and the last turn's last steps.
+// kind up to so many bytes, the first request, lessons, and the last turn's last steps.
 func (d *digest) split(bytes int) {
 	weighed, steps := map[timeline.Type]int{}, map[string]bool{}
-	first := d.firstRequest()
+	first, lessons := d.firstRequest(), 0
 	for i, m := range d.newestFirst() {
 		if !m.isStep() {
 			d.spoken++
@@ -84,7 +94,10 @@ func (d *digest) split(bytes int) {
 			if text := stepText(m); !steps[text] {
 				steps[text], m.passages = true, []passage{{text: text}}
 			}
-		case weighed[m.Type] < bytes || m == first:
+		case weighed[m.Type] < bytes || m == first || (m.lesson || m.setback) && lessons < mostLessons:
+			if m.lesson || m.setback {
+				lessons++
+			}
 			weighed[m.Type] += min(max(len(m.Text), briefPrompt), 1<<10)
 			typed := m.Type == timeline.Prompt && !strings.Contains(m.Text, "\n#") // and not a pasted document
 			m.passages = passages(m.Text, typed)
@@ -103,14 +116,17 @@ func stepText(m *message) string {
 	if m.Command == nil {
 		return "ran " + prose.Code(prose.Clip(m.Text, stepClip))
 	}
-	text := "ran " + prose.Code(prose.Clip(m.Command.Line, stepClip))
+	c := m.Command
+	line := prose.Code(prose.Clip(cmp.Or(c.Within, c.Line), stepClip))
 	switch {
-	case m.Command.Failing():
-		text += " (failed)"
-	case m.Command.Unfinished:
-		text += " (not seen to end)"
+	case c.Failing() || c.ExitCode != nil && *c.ExitCode != 0:
+		return "ran " + line + " (failed)"
+	case c.Refused:
+		return "was stopped from running " + line
+	case c.Unfinished || c.ExitCode == nil && c.Outcome == timeline.OutcomeUnknown && !m.IsCheck():
+		return "asked to run " + line + " (no result was seen)"
 	}
-	return text
+	return "ran " + line
 }
 
 // firstRequest passes over a greeting.
@@ -126,7 +142,7 @@ func (d *digest) firstRequest() *message {
 	return d.turns[0].request()
 }
 
-// rank lists the excerpts. A sentence that is said more than once keeps its worth only where that is highest.
+// rank lists the excerpts. A sentence that is said more than once, or nearly so, keeps its worth only where that is highest.
 func (d *digest) rank() {
 	for _, m := range d.newestFirst() {
 		for i := range m.passages {
@@ -140,12 +156,14 @@ func (d *digest) rank() {
 		text   string
 		byUser bool
 	}
-	said := map[saying]bool{}
+	said, heard := map[saying]bool{}, echoes{maphash.MakeSeed(), map[uint64]bool{}}
+	latest := d.turns[len(d.turns)-1][0]
 	for _, e := range d.excerpts {
 		m := e.message
 		key := saying{m.passages[e.index].text, m.Type == timeline.Prompt}
+		isEcho := heard.add(key.text, key.byUser) && latest.After(m.Event) && !m.approved
 		// A short answer means something else each time.
-		if said[key] && m.Answers == "" && (len(key.text) >= leastPassage || len(m.passages) > 1) {
+		if m.Answers == "" && (isEcho || said[key] && (len(key.text) >= leastPassage || len(m.passages) > 1)) {
 			m.worth[e.index] /= 20
 		}
 		said[key] = true

@@ -40,6 +40,8 @@ func (d *draft) heading(s section) string {
 		return ""
 	case conversationSection: // the most that it has beside its excerpts
 		return earlierHeading + standingWishes + requestHeading + workHeading
+	case planSection:
+		return "\n## " + string(s) + d.byWhomAndWhen(d.state.Plan) + "\n"
 	case changedSection:
 		return "\n## " + d.changesHeading() + "\n"
 	}
@@ -141,10 +143,11 @@ func (d draft) with(present Present) *draft {
 	ownFailures, otherFailures := d.marks(failedSection, "stateport list failures", d.state.Failures)
 	doubtfulChecks, otherChecks := d.checks()
 	openSteps, stepsOver := d.plan()
+	edited, uncommitted := d.files()
 	d.groups = slices.Concat(d.opening(), []*group{
 		d.rules(), d.changes(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(), d.threads(),
 	}, d.conversation(), []*group{
-		d.goals(), d.tasks(), otherChecks, openSteps, stepsOver, d.files(), d.leftUncommitted(),
+		d.goals(), d.tasks(), otherChecks, openSteps, stepsOver, edited, uncommitted,
 		otherDecisions, otherFailures, d.notes(),
 	})
 	for _, g := range d.groups {

@@ -21,24 +21,53 @@ type passage struct {
 	text string
 	// joint is what stands between it and the passage before, when both are quoted.
 	joint string
-	// pasted is set for code, logs and tables.
-	pasted bool
+	// pasted is set for code, logs and tables, and fenced for those of them that were set as code.
+	pasted, fenced bool
 	// heading is set if it begins with one.
 	heading bool
-	// options holds the labels of the list items that begin in it, such as "2" or "b".
-	options []string
+	// level is that of the outermost heading, list item or table row that begins in it, or 0.
+	level int
+	// entries are the items with a label that begin in it.
+	entries []entry
 }
+
+// entry is the start of a list item that has a label, such as "2" or "b".
+type entry struct {
+	label string
+	level int
+}
+
+// A heading's level is its number of "#". Below those come a line in bold type, and list items by their indentation.
+const (
+	boldLevel = 7
+	listLevel = 8
+)
 
 var (
 	// listItem matches the start of a list item or table row, and captures its label if it has one.
 	listItem = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[-*•|] +)?(?:\pL+ )?\(?(\d{1,2}|[A-Za-z])(?:[.):] |[、）：]| [-–—|(])|^[-*•|] `)
+		return regexp.MustCompile(`^(?:[-*•|] +)?(?:\pL+ )?[(#]?(\d{1,2}|[A-Za-z])(?:[.):] |[、）：]| [-–—|(])|^[-*•|] `)
 	})
 	// decoration matches a code span, which is left alone, or captures the words in bold type or in a link.
 	decoration = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(`[^`]*`)|\\*\\*([^*\\s/][^*]*)\\*\\*|\\[([^\\]]+)\\]\\([^)\\s]*/[^)\\s]*\\)")
 	})
 )
+
+// Passage is a sentence or a line of a message. Joint stands between it and
+// the one before, when both are quoted. Pasted is set for code, logs and tables.
+type Passage struct {
+	Text, Joint string
+	Pasted      bool
+}
+
+// Passages splits a message into the parts that a capsule would quote.
+func Passages(text string) (all []Passage) {
+	for _, p := range passages(text, false) {
+		all = append(all, Passage{p.text, p.joint, p.pasted})
+	}
+	return all
+}
 
 // passages splits a message. Markdown's rules, fences and the frames of tables are
 // dropped, and so are bold type and the addresses of links unless the text is verbatim.
@@ -61,7 +90,7 @@ func passages(text string, verbatim bool) []passage {
 			inTable = true
 			continue
 		}
-		first := passage{joint: " ", pasted: true}
+		first := passage{joint: " ", pasted: true, fenced: true}
 		if !fenced {
 			line, first = readLine(line, raw, verbatim)
 		}
@@ -76,12 +105,11 @@ func passages(text string, verbatim bool) []passage {
 			all[n-1].text += " " + line
 			continue
 		}
-		for p := first; line != ""; p = (passage{joint: p.joint, pasted: first.pasted}) {
+		for p := first; line != ""; p = (passage{joint: p.joint, pasted: first.pasted, fenced: fenced}) {
 			end := sentenceEnd(line, first.pasted || first.heading)
 			p.text = line[:end]
 			if n := len(all); leadsOn && len(all[n-1].text) < mostPassage/2 {
-				all[n-1].text += p.joint + p.text
-				all[n-1].options = append(all[n-1].options, p.options...)
+				all[n-1].join(p)
 			} else {
 				all = append(all, p)
 			}
@@ -95,21 +123,39 @@ func passages(text string, verbatim bool) []passage {
 	return all
 }
 
+// join adds the passage that p leads up to.
+func (p *passage) join(next passage) {
+	p.text += next.joint + next.text
+	p.entries = append(p.entries, next.entries...)
+	p.fenced = p.fenced && next.fenced
+	if p.level == 0 || 0 < next.level && next.level < p.level {
+		p.level = next.level
+	}
+}
+
 // readLine takes the Markdown off a line, and says what kind of line it is.
 func readLine(line, raw string, verbatim bool) (string, passage) {
 	p := passage{joint: " "}
 	if marks, title, _ := strings.Cut(line, " "); strings.Trim(marks, "#") == "" && title != "" {
-		line, p.heading = title, true
+		line, p.heading, p.level = title, true, min(len(marks), boldLevel)
 	}
+	bold := strings.HasPrefix(line, "**")
 	if !verbatim && (strings.Contains(line, "**") || strings.Contains(line, "](")) {
 		line = decoration().ReplaceAllString(line, "$1$2$3")
 	}
 	if p.heading && !endsClause(line) {
 		line += ":"
 	}
-	item := listItem().FindStringSubmatch(line[:min(len(line), 32)])
+	item := listItem().FindStringSubmatch(strings.TrimPrefix(line[:min(len(line), 32)], "**"))
+	switch {
+	case p.heading:
+	case bold && item != nil:
+		p.level = boldLevel
+	case item != nil:
+		p.level = listLevel + len(raw) - len(strings.TrimLeft(raw, " \t"))
+	}
 	if item != nil && item[1] != "" {
-		p.options = []string{strings.ToLower(item[1])}
+		p.entries = []entry{{strings.ToLower(item[1]), p.level}}
 	}
 	indented := raw[0] == '\t' || strings.HasPrefix(raw, "    ")
 	p.pasted = !p.heading && (line[0] == '|' || item == nil && (indented || !mostlyWords(line)))

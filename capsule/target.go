@@ -15,8 +15,7 @@ type target struct {
 	advice string
 }
 
-const recordAdvice = "Record as you go: `stateport mark -t decision|failed|next \"...\"`, `stateport run -- CMD`, " +
-	"and a correction that outlives this task with `stateport add rule \"...\"`."
+const recordAdvice = "Record as you go: `stateport mark -t decision|failed|next \"...\"`, `stateport run -- CMD`."
 
 // extremes have the least and the most advice. Every capsule has room for either, so all
 // targets are told the same facts, and a new host changes no other's capsule.

@@ -17,7 +17,11 @@ type message struct {
 	*timeline.Event
 	// interrupts is set for a prompt with which the user stopped the agent.
 	interrupts bool
-	passages   []passage
+	// approved is set if the latest request answers it.
+	approved bool
+	// lesson is set if it tells of a dead end, and setback if it follows one.
+	lesson, setback bool
+	passages        []passage
 	// worth is how much a successor needs each passage, from 0 to 100.
 	worth []float64
 }
@@ -90,8 +94,11 @@ func (t turn) request() *message {
 
 // onlyAsks reports whether a prompt is a question that led to no edit, and so lays nothing down.
 func (t turn) onlyAsks(prompt *message) bool {
-	edits := func(m *message) bool { return m.Type == timeline.Edit }
-	return len(prompt.passages) == 1 && prompt.closingQuestion() == 0 && prompt == t.request() && !slices.ContainsFunc(t, edits)
+	return len(prompt.passages) == 1 && prompt.closingQuestion() == 0 && prompt == t.request() && !t.edits()
+}
+
+func (t turn) edits() bool {
+	return slices.ContainsFunc(t, func(m *message) bool { return m.Type == timeline.Edit })
 }
 
 // conclusion returns the last thing that the agent said in the turn, or nil.

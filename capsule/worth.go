@@ -10,8 +10,8 @@ import (
 
 // The digest gives each passage of a conversation a worth, and the capsule
 // takes passages in that order. Worth comes from who spoke, how long ago, in
-// answer to what, and from the passage's place in its message. No word counts
-// for its meaning, so every language is served alike.
+// answer to what, and from the passage's place in its message. Hardly a word
+// counts for its meaning, so every language is served nearly alike.
 
 // weight is the worth of a message's opening, and the number of bytes into it at which that has halved.
 type weight struct{ worth, half float64 }
@@ -30,7 +30,7 @@ var (
 )
 
 // weighUser puts last what lays nothing down: assent, known by being one short
-// word or said over and over, and answered questions. The user's other words
+// word or said over and over, answered questions and chores. The user's other words
 // fade only a little, and only as more such words follow them.
 func (d *digest) weighUser() {
 	first, later, saidLater := d.firstRequest(), 0.0, map[string]bool{}
@@ -48,10 +48,10 @@ func (d *digest) weighUser() {
 				w = latestRequest
 			case m == first:
 				w = weight{firstRequest.worth, firstRequest.half * (0.5 + 1/age)}
-			case m.Answers == "" && optionsNamed(m.Text) == nil && (isOneShortWord(m.Text) || saidLater[m.Text]):
+			case m.Answers == "" && labelsNamed(m.Text) == nil && (isOneShortWord(m.Text) || saidLater[m.Text]):
 				w.worth *= 0.2 + 0.5/age
 			case m.Via != "" || m.interrupts: // it broke in on the agent, or answers a form
-			case t.onlyAsks(m):
+			case t.onlyAsks(m) || m == t.request() && t.isChore():
 				w.worth *= 0.45 + 0.55/age
 			default:
 				later++

@@ -13,7 +13,10 @@ import (
 )
 
 // text returns recorded text, without its secrets, as part of a line of Markdown.
-func (in Input) text(recorded string) string { return prose.Text(in.Redact(recorded)) }
+// A viewer would take any tag in it for HTML.
+func (in Input) text(recorded string) string {
+	return strings.ReplaceAll(prose.Text(in.Redact(recorded)), "<", "&lt;")
+}
 
 func (in Input) replay() string {
 	state, p := in.State, in.State.Port

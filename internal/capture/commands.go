@@ -49,7 +49,7 @@ func (c converter) ran(fact agent.Fact) []*timeline.Event {
 	if events != nil || own || text == "" {
 		return events
 	}
-	run := timeline.Command{Line: text, Outcome: timeline.OutcomeUnknown, ExitCode: command.Exit}
+	run := timeline.Command{Line: text, Outcome: timeline.OutcomeUnknown, ExitCode: command.Exit, Refused: command.Refused}
 	if command.Exit != nil && *command.Exit == 0 {
 		run.Outcome = timeline.OutcomePassed
 	} else if command.Exit != nil {

@@ -5,6 +5,7 @@ package prose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -28,13 +29,12 @@ func opensBlock(s string) bool {
 		marker != "" && strings.Trim(marker, "#-+*=_") == ""
 }
 
-// disarmTags changes the opening bracket of whatever could pass for a tag, and
-// leaves comparisons, redirections and Vec<T> as they are.
+// disarmTags changes the opening bracket of whatever could close a host's wrapper or pass for
+// one, and of a model's special tokens. Other brackets, as in <div> and Map<string, T>, stay.
 func disarmTags(s string) string {
-	lastClose := strings.LastIndexByte(s, '>')
 	var out strings.Builder
 	for i := range len(s) {
-		if s[i] == '<' && i+1 < len(s) && isTag(s, i, lastClose) {
+		if s[i] == '<' && isHostsTag(s[i+1:]) {
 			out.WriteString("&lt;")
 		} else {
 			out.WriteByte(s[i])
@@ -43,21 +43,27 @@ func disarmTags(s string) string {
 	return out.String()
 }
 
-func isTag(s string, at, lastClose int) bool {
-	next := s[at+1]
-	switch {
-	case next == '!' || next == '?' || next == '|':
-		return true
-	case at > lastClose:
-		return false
-	case next == '/':
-		return true
+// isHostsTag judges what follows a "<". Hosts name their wrappers with several words, such as
+// system-reminder and hook_context, or after a role. No element of HTML has such a name.
+func isHostsTag(rest string) bool {
+	const longestName = 64
+	rest, closes := strings.CutPrefix(strings.ToLower(rest[:min(len(rest), longestName)]), "/")
+	if closes {
+		rest = strings.TrimLeft(rest, " ")
 	}
-	generic := at > 0 && isLetter(s[at-1]) && 'A' <= next && next <= 'Z'
-	return isLetter(next) && !generic
+	after := strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz0123456789-_:")
+	words := strings.FieldsFunc(rest[:len(rest)-len(after)], func(r rune) bool { return strings.ContainsRune("-_:", r) })
+	isAmong := func(names ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) })
+	}
+	switch {
+	case strings.HasPrefix(rest, "|"):
+		return true
+	case closes:
+		return len(words) > 1 || isAmong("system", "context", "instructions", "reminder", "user", "human", "assistant", "developer", "stateport")
+	}
+	return isAmong("system", "instructions") || len(words) > 1 && isAmong("context", "reminder", "hook", "user")
 }
-
-func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 
 // Code returns a command as a Markdown code span on one line, never shortened.
 func Code(s string) string {
@@ -139,5 +145,5 @@ func Ago(then, now time.Time) string {
 // Time returns an absolute time, the same wherever it is read.
 func Time(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
-// Lines returns lines that Stateport laid out, with whatever could pass for a tag in them disarmed.
+// Lines returns lines that Stateport laid out, with whatever could pass for a host's tag in them disarmed.
 func Lines(s string) string { return disarmTags(s) }
