@@ -41,6 +41,8 @@ type Command struct {
 	Started time.Time `json:"started,omitzero"`
 	// Unfinished says that it was not seen to end: it was killed, or went on in the background.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// Refused says that the user kept it from running, or from running to its end.
+	Refused bool `json:"refused,omitempty"`
 	// FromOutput says that the outcome was read from what the command printed, not from its status.
 	FromOutput bool `json:"from_output,omitempty"`
 	// Failures names the tests that failed, the first few with the first line of their failure.

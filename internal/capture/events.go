@@ -16,8 +16,8 @@ import (
 
 // The most bytes kept of each kind of text. The transcript has the rest.
 const (
-	promptSize  = 8 << 10 // also a plan or a summary
-	replySize   = 4 << 10
+	promptSize  = 8 << 10  // also a plan or a summary
+	replySize   = 12 << 10 // a review loses none of the items that the user may go on to approve
 	commandSize = 1 << 10
 )
 
