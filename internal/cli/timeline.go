@@ -19,7 +19,7 @@ type timelineCommand struct {
 	Type string `placeholder:"TYPE" help:"List only events of this type."`
 
 	Dialogue bool   `help:"Print what the user and the agent said, in order and without tool output."`
-	Page     int    `placeholder:"N" help:"With --dialogue, the page to print."`
+	Page     int    `placeholder:"N" help:"With --dialogue, the page to print (default: the last)."`
 	From     string `placeholder:"EVENT" help:"With --dialogue, stop at this event."`
 }
 
@@ -29,7 +29,7 @@ func (c *timelineCommand) Run(s *session) error {
 		return usagef("--dialogue prints all that was said, so it does not go with --type")
 	case c.Dialogue:
 		return s.answer(func(e *engine.Engine) (project.Answer, error) {
-			return project.ReadDialogue(s.ctx, e, engine.Place{Port: c.Port, From: c.From}, cmp.Or(c.Page, 1))
+			return project.ReadDialogue(s.ctx, e, engine.Place{Port: c.Port, From: c.From}, c.Page)
 		})
 	case c.Page != 0 || c.From != "":
 		return usagef("--page and --from need --dialogue")

@@ -34,7 +34,7 @@ type timelineArgs struct {
 
 func (r *request) timeline(args timelineArgs) (string, error) {
 	if args.Dialogue {
-		return text(project.ReadDialogue(r.ctx, r.Engine, engine.Place{From: args.From}, cmp.Or(args.Page, 1)))
+		return text(project.ReadDialogue(r.ctx, r.Engine, engine.Place{From: args.From}, args.Page))
 	}
 	listed, err := r.Timeline("", args.All, timeline.Type(strings.ToLower(args.Type)))
 	if err != nil {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,14 +12,6 @@ import (
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
-)
-
-const (
-	// pageSize is about the most bytes on a page. Codex cuts a tool's output at 10,000.
-	pageSize = 9000
-	// stepsShown is how many steps are named between two messages, and stepSize the most bytes of each.
-	stepsShown = 6
-	stepSize   = 120
 )
 
 // Dialogue is one page of what was said in a port and in the work that it continues.
@@ -44,7 +37,8 @@ type Message struct {
 	MoreSteps int      `json:"more_steps,omitempty"`
 }
 
-// ReadDialogue returns a page of the dialogue, counting from 1. What the user took back is left out.
+// ReadDialogue returns a page of the dialogue, counting from 1. Page 0 is the last, which
+// is where a successor begins. What the user took back is left out.
 func ReadDialogue(ctx context.Context, e *engine.Engine, at engine.Place, page int) (*Dialogue, error) {
 	situation, err := e.Situation(ctx, at) // as a capsule does, it sees what is yet to be recorded
 	if err != nil {
@@ -60,14 +54,16 @@ func ReadDialogue(ctx context.Context, e *engine.Engine, at engine.Place, page i
 			return e.Forgotten || state.Withdrawn(e) || state.From != nil && e.After(state.From)
 		})
 	}
-	pages := paginate(messagesOf(events))
+	pages := timeline.Pages(events)
+	page = cmp.Or(page, len(pages))
 	if page < 1 || page > len(pages) {
 		return nil, fault.Invalid(fault.Plain, "there is no page %d; the dialogue has %s", page, prose.Count(len(pages), "page"))
 	}
-	return &Dialogue{PortID: state.Port.ID, Page: page, Pages: len(pages), Messages: pages[page-1], wording: e.Wording()}, nil
+	return &Dialogue{PortID: state.Port.ID, Page: page, Pages: len(pages), Messages: messagesOf(pages[page-1]), wording: e.Wording()}, nil
 }
 
-func messagesOf(events []*timeline.Event) (messages []Message) {
+func messagesOf(events []*timeline.Event) []Message {
+	messages := []Message{}
 	for _, e := range events {
 		var step string
 		switch {
@@ -75,40 +71,26 @@ func messagesOf(events []*timeline.Event) (messages []Message) {
 			messages = append(messages, Message{ID: e.ID, Type: e.Type, Speaker: e.Speaker(), Answers: e.Answers, Text: e.Text})
 			continue
 		case e.Command != nil:
-			step = "Ran " + prose.Code(prose.Clip(e.Command.Line, stepSize))
+			step = "Ran " + prose.Code(prose.Clip(e.Command.Line, timeline.StepSize))
 			if e.Command.Failing() {
 				step += " (failed)"
 			}
 		case e.Type == timeline.Edit:
-			step = prose.Clip(e.Text, stepSize)
+			step = prose.Clip(e.Text, timeline.StepSize)
 		case e.Type == timeline.Stopped:
-			step = "The turn was " + prose.Clip(e.Text, stepSize)
+			step = "The turn was " + prose.Clip(e.Text, timeline.StepSize)
 		default:
 			continue
 		}
-		if messages == nil {
+		if len(messages) == 0 {
 			messages = []Message{{}}
 		}
 		last := &messages[len(messages)-1]
-		if last.Steps = slices.Compact(append(last.Steps, step)); len(last.Steps) > stepsShown {
+		if last.Steps = slices.Compact(append(last.Steps, step)); len(last.Steps) > timeline.StepsOnPage {
 			last.Steps, last.MoreSteps = last.Steps[1:], last.MoreSteps+1
 		}
 	}
 	return messages
-}
-
-// paginate returns at least one page, and divides no message.
-func paginate(messages []Message) [][]Message {
-	pages, used := [][]Message{{}}, 0
-	for _, m := range messages {
-		size := len(m.String())
-		used += size
-		if used > pageSize && len(pages[len(pages)-1]) > 0 {
-			pages, used = append(pages, nil), size
-		}
-		pages[len(pages)-1] = append(pages[len(pages)-1], m)
-	}
-	return pages
 }
 
 // String sets every line of the text behind a mark, so that none can pass for another speaker.
@@ -141,6 +123,9 @@ func (d *Dialogue) Print(s *term.Screen) {
 	}
 	for _, m := range d.Messages {
 		text += "\n" + m.String()
+	}
+	if d.Page > 1 {
+		text += fmt.Sprintf("\nWhat came before is on %s %d.\n", d.wording.Arg("page"), d.Page-1)
 	}
 	if d.Page < d.Pages {
 		text += fmt.Sprintf("\nIt goes on with %s %d.\n", d.wording.Arg("page"), d.Page+1)

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,8 +18,10 @@ import (
 
 const (
 	defaultHits = 20
-	// fewHits is the number up to which hits with only some of the words are given too.
-	fewHits = 5
+	// fewHits is the number up to which weak hits are given too, and weakCoverage what makes one weak.
+	fewHits, weakCoverage = 5, 0.6
+	// hitsOfOnePort is how many a port has before those of other ports come first.
+	hitsOfOnePort = 4
 )
 
 // Hits is what a search found.
@@ -33,98 +36,205 @@ type Hits struct {
 // Hit is one record or event that a search found.
 type Hit struct {
 	Item
+	// PortTitle is the title of the port that holds it.
+	PortTitle string `json:"port_title"`
 	// Excerpt is the line of it that matches best, which may be of any field.
 	Excerpt string  `json:"excerpt"`
 	Score   float64 `json:"score"`
 	// Partial says that it lacks some of the words.
 	Partial bool `json:"partial,omitempty"`
+
+	weak bool
 }
 
 // Search ranks everything recorded in every port by how well it matches the query.
+// It reads the ports of the best candidates, and only counts the others.
 func Search(_ context.Context, e *engine.Engine, text string, f Filter) (*Hits, error) {
 	q, err := search.NewQuery(text)
 	if err != nil {
 		return nil, fault.Invalid(fault.Plain, "%v", err)
 	}
-	find := searchIndexed
-	if f.Status+f.Tag+f.Owner+f.Goal+f.File+f.Port != "" { // the index knows only an event's type
-		find = searchEverything
+	if !e.Store().Exists() {
+		return nil, engine.ErrNoStore
+	}
+	x := search.Open(e.Mirror)
+	defer x.Close()
+	for _, problem := range x.Problems() {
+		e.Warn("%v; it is skipped and left untouched", problem)
 	}
 	f.Limit = cmp.Or(f.Limit, defaultHits)
-	p, found, err := find(e, q, f)
-	if err != nil {
+	s := searcher{engine: e, index: x, query: q}
+	if err := s.resolve(f); err != nil {
 		return nil, err
 	}
-	total := min(found.All, max(found.Whole, fewHits))
-	hits := &Hits{Items: []Hit{}, Omitted: max(0, total-f.Limit), now: p.now}
-	for _, m := range layout.First(found.Matches, total-hits.Omitted) {
-		body, rest := search.Texts(p.state, m.Event)
-		hits.Items = append(hits.Items, Hit{Item: p.item(m.Event), Excerpt: q.Excerpt(body + "\n" + rest), Score: rounded(m.Score), Partial: m.Partial})
+	s.ranking = x.Rank(q, s.admitter())
+	candidates := spread(s.ranking.Candidates, func(c search.Candidate) string { return c.Port.ID })
+	n := len(candidates)
+	if f.Tag+f.Owner+f.Goal == "" && (f.Status == "" || s.filter.status == timeline.Open) { // the index cannot count by these
+		n = min(n, 2*min(f.Limit, n)+fewHits)
 	}
-	return hits, nil
+	found := s.read(candidates[:n])
+	for n < len(candidates) && len(found) < f.Limit {
+		n = min(len(candidates), 4*n)
+		found = s.read(candidates[:n])
+	}
+	unread := slices.DeleteFunc(candidates[n:], func(c search.Candidate) bool { return c.Coverage < weakCoverage })
+	given := spread(withoutWeak(found), func(hit Hit) string { return hit.PortID })
+	given, omitted := limited(given, f)
+	slices.SortStableFunc(given, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return &Hits{Items: given, Omitted: omitted + len(unread), now: e.Now()}, nil
 }
 
-func searchEverything(e *engine.Engine, q search.Query, f Filter) (*project, search.Results, error) {
-	p, err := readAll(e)
-	if err != nil {
-		return nil, search.Results{}, err
-	}
-	s, err := p.resolve(f)
-	if err != nil {
-		return nil, search.Results{}, err
-	}
-	return p, search.Scan(q, p.state, p.passing(s, p.history.Events())), nil
+// searcher is one search under way.
+type searcher struct {
+	engine  *engine.Engine
+	index   *search.Index
+	query   search.Query
+	ranking *search.Ranking
+	filter  resolvedFilter
+	// underGoal has the UIDs of the records under the filter's goal.
+	underGoal map[string]bool
 }
 
-func searchIndexed(e *engine.Engine, q search.Query, f Filter) (*project, search.Results, error) {
-	x, err := e.Index()
-	if err != nil {
-		return nil, search.Results{}, err
+func (s *searcher) resolve(f Filter) (err error) {
+	p := &project{engine: s.engine}
+	if f.Goal != "" || f.Port != "" {
+		if p, err = read(s.engine, engine.Place{}); err != nil {
+			return err
+		}
 	}
-	s, err := (&project{}).resolve(f) // a type and a limit need no record
-	if err != nil {
-		return nil, search.Results{}, err
+	if s.filter, err = p.resolve(f); err != nil || s.filter.goal == nil {
+		return err
 	}
-	admits := func(c search.Class) bool { return s.kind == "" || s.kind == c.Type || s.kind == checks && c.IsCheck }
-	found, err := search.Indexed(e.Store(), x, search.Request{Query: q, Wanted: f.Limit, Admits: admits})
-	if err != nil {
-		return nil, search.Results{}, err
+	s.underGoal = map[string]bool{}
+	for e := range p.everythingUnder(s.filter.goal) {
+		s.underGoal[e.UID] = true
 	}
-	return newProject(e, found.History, found.State), found.Results, nil
+	s.filter.goal = nil // it is of another history than the hits will be
+	return nil
 }
 
-// Print gives a row to each hit.
+// admitter returns the part of the filter that the index can apply. An update stands for its record.
+func (s *searcher) admitter() func(search.Hit) bool {
+	f, onFile, updatedOnFile := s.filter, map[search.Hit]bool{}, false
+	if f.File != "" {
+		for _, hit := range s.index.Naming(f.File) {
+			onFile[hit], updatedOnFile = true, updatedOnFile || hit.Type() == timeline.Update
+		}
+	}
+	return func(hit search.Hit) bool {
+		if hit.Type() == timeline.Update {
+			return f.kind == "" || f.kind.IsRecord()
+		}
+		return (f.kind == "" || f.kind == hit.Type() || f.kind == checks && hit.IsCheck()) &&
+			(f.Port == "" || f.Port == hit.Port.ID) &&
+			(f.File == "" || onFile[hit] || updatedOnFile && hit.Type().IsRecord()) &&
+			(f.Tag+f.Owner+f.Goal == "" || hit.Type().IsRecord())
+	}
+}
+
+// read returns those of the candidates that match and pass the filter, best first.
+func (s *searcher) read(candidates []search.Candidate) []Hit {
+	var ports []*search.Port
+	for _, c := range candidates {
+		ports = append(ports, c.Port)
+	}
+	history := s.index.Read(ports...)
+	p := newProject(s.engine, history, history.Fold(timeline.View{}))
+	var events []*timeline.Event
+	for _, c := range candidates {
+		e := c.In(history)
+		if e != nil && e.Update != nil {
+			e = history.Event(e.Update.Target)
+		}
+		if e != nil && (s.underGoal == nil || s.underGoal[e.UID]) {
+			events = append(events, e)
+		}
+	}
+	slices.SortFunc(events, newestFirst)
+	hits := []Hit{}
+	for _, e := range p.passing(s.filter, slices.Compact(events)) {
+		if m := s.ranking.Match(p.state, e); m.Score > 0 {
+			body, rest := search.Texts(p.state, e)
+			hits = append(hits, Hit{
+				Item: p.item(e), PortTitle: history.Port(e.PortID).Title, Excerpt: s.query.Excerpt(body + "\n" + rest),
+				Score: rounded(100 * m.Score), Partial: m.Coverage < 1, weak: m.Coverage < weakCoverage,
+			})
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits
+}
+
+// withoutWeak keeps only as many weak hits as it takes to have a few.
+func withoutWeak(hits []Hit) []Hit {
+	room := fewHits
+	for _, hit := range hits {
+		if !hit.weak {
+			room--
+		}
+	}
+	return slices.DeleteFunc(hits, func(hit Hit) bool {
+		if hit.weak {
+			room--
+		}
+		return hit.weak && room < 0
+	})
+}
+
+// spread moves to the end all but the first few items of each port, so that one long conversation does not hide the others.
+func spread[T any](items []T, portOf func(T) string) []T {
+	first, rest, counts := make([]T, 0, len(items)), []T{}, map[string]int{}
+	for _, item := range items {
+		if counts[portOf(item)]++; counts[portOf(item)] <= hitsOfOnePort {
+			first = append(first, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	return append(first, rest...)
+}
+
+// Print gives the hits under their ports, the port of the best hit first.
 func (h *Hits) Print(s *term.Screen) {
 	if len(h.Items) == 0 {
 		layout.Say(s, term.Plain, "Nothing matches.")
 		return
 	}
-	var whole, partial [][]term.Cell
+	var firsts []Hit
+	rows := map[string][][]term.Cell{}
 	for _, hit := range h.Items {
-		text := hit.Excerpt
-		if !strings.Contains(term.Line(hit.Text), strings.Trim(text, "…")) {
-			text = layout.Clip(hit.Text, layout.Short/2) + " — " + text
+		if rows[hit.PortID] == nil {
+			firsts = append(firsts, hit)
 		}
-		status := string(hit.Status)
-		if hit.Status == timeline.Open {
-			status = ""
-		}
-		if hit.Shared {
-			status = layout.Join(", ", status, "shared")
-		}
-		row := []term.Cell{layout.Dim(hit.ID), layout.Dim(prose.Ago(hit.CreatedAt, h.now)), layout.Coloured(string(hit.Type)), {Text: text + layout.Aside(status)}}
-		if hit.Partial {
-			partial = append(partial, row)
-		} else {
-			whole = append(whole, row)
-		}
+		rows[hit.PortID] = append(rows[hit.PortID], hit.row())
 	}
-	s.Table(whole)
-	if partial != nil {
-		layout.Say(s, term.Dim, "With only some of the words:")
-		s.Table(partial)
+	for i, hit := range firsts {
+		if i > 0 {
+			layout.Say(s, term.Plain, "")
+		}
+		layout.Say(s, term.Bold, "%s (%s, %s)", layout.Clip(hit.PortTitle, layout.Short), hit.PortID, prose.Ago(hit.CreatedAt, h.now))
+		s.Table(rows[hit.PortID])
 	}
 	if h.Omitted > 0 {
 		layout.Say(s, term.Dim, "%d more: add a word or a filter.", h.Omitted)
 	}
+}
+
+func (hit Hit) row() []term.Cell {
+	text := hit.Excerpt
+	if !strings.Contains(term.Line(hit.Text), strings.Trim(text, "…")) {
+		text = layout.Clip(hit.Text, layout.Short/2) + " — " + text
+	}
+	var remarks []string
+	if hit.Status != timeline.Open {
+		remarks = append(remarks, string(hit.Status))
+	}
+	if hit.Shared {
+		remarks = append(remarks, "shared")
+	}
+	if hit.Partial {
+		remarks = append(remarks, "not all words")
+	}
+	return []term.Cell{layout.Dim(hit.ID), layout.Coloured(string(hit.Type)), {Text: text + layout.Aside(remarks...)}}
 }

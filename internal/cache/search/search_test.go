@@ -12,8 +12,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/ncruces/go-sqlite3"
 
-	"github.com/stateport/stateport/internal/cache/index"
+	"github.com/stateport/stateport/internal/cache"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
@@ -74,102 +75,135 @@ func (p *project) addPort(status timeline.PortStatus) {
 	must(p, os.Chtimes(filepath.Join(p.store.Dir(), "ports", added.ID+".json"), p.now, time.Now().Add(-time.Hour)))
 }
 
-func (p *project) segments() []string {
-	paths, _ := filepath.Glob(p.store.Path(port.Cache, index.Folder, "*-words-*"))
-	return paths
+func (p *project) open(mode cache.Mode) *Index {
+	x := Open(func(layout cache.Layout) *cache.Mirror {
+		m := cache.NewMirror(p.store, mode, layout)
+		m.Sync()
+		return m
+	})
+	p.Cleanup(x.Close)
+	return x
 }
 
-// agreesWithAScan tries many queries both ways.
-func (p *project) agreesWithAScan() {
+// answers lists the candidates for a query, with how the best stands once its port is read.
+func answers(t *testing.T, x *Index, text string) (lines []string) {
+	q, err := NewQuery(text)
+	must(t, err)
+	ranking := x.Rank(q, func(Hit) bool { return true })
+	for i, c := range ranking.Candidates {
+		lines = append(lines, fmt.Sprint(c.Port.ID, c.Place(), c.Type(), c.Match))
+		if i < 3 {
+			history := x.Read(c.Port)
+			lines = append(lines, fmt.Sprint(ranking.Match(history.Fold(timeline.View{}), c.In(history))))
+		}
+	}
+	return lines
+}
+
+func (p *project) agreesWithNoCache(x *Index) {
 	p.Helper()
-	history, _ := p.store.Read()
-	x := index.Open(p.store, nil)
-	listed := func(r Results) []string {
-		all := []string{fmt.Sprint(r.Whole, " of ", r.All)}
-		for _, m := range r.Matches {
-			all = append(all, fmt.Sprintf("%s %s %.6f %v", m.Event.PortID, m.Event.ID, m.Score, m.Partial))
-		}
-		return all
-	}
-	for n, text := range []string{"retry", "retry key", "the refund", "etri", "grosse", "重试", "支付重试 cafe", "pay/retry", "absent", p.marks[0].ID, p.text(3), p.text(3)} {
-		q, err := NewQuery(text)
-		must(p, err)
-		admits := func(c Class) bool { return n%3 > 0 || c.IsCheck || c.Type == timeline.Decision }
-		events := slices.DeleteFunc(slices.Clone(history.Events()), func(e *timeline.Event) bool { return e.Forgotten || !admits(classOf(e)) })
-		want := Scan(q, history.Fold(timeline.View{}), events)
-		got, err := Indexed(p.store, x, Request{Query: q, Wanted: 20, Admits: admits, sizes: sizes{worthIndexing: 1, full: 20 << 10, spareCandidates: 300}})
-		must(p, err)
-		if diff := cmp.Diff(listed(want), listed(got.Results)); diff != "" {
-			p.Fatalf("for %q:\n%s", text, diff)
-		}
-		// When few are read, the best still have as many of the terms, and all are counted.
-		const few = 2
-		got, err = Indexed(p.store, x, Request{Query: q, Wanted: few, Admits: admits, sizes: sizes{worthIndexing: 1, full: 20 << 10}})
-		must(p, err)
-		asMany := func(a, b Match) bool { return a.found == b.found }
-		if n := min(few, want.All); got.All != want.All || got.Whole != want.Whole || !slices.EqualFunc(want.Matches[:n], got.Matches[:n], asMany) {
-			p.Fatalf("for the best %d for %q:\n%s", few, text, cmp.Diff(listed(want), listed(got.Results)))
+	without := p.open(cache.Off)
+	for range 15 {
+		text := p.text(3)
+		if diff := cmp.Diff(answers(p.T, without, text), answers(p.T, x, text)); diff != "" {
+			p.Fatalf("%q:\n%s", text, diff)
 		}
 	}
 }
 
-func TestTheIndexFindsWhatAScanDoes(t *testing.T) {
+func TestTheCacheChangesNoAnswer(t *testing.T) {
 	p := newProject(t)
+	for range 8 {
+		p.addPort(timeline.Paused)
+	}
 	p.addPort(timeline.Active)
-	for range 2 * maxSmallSegments {
-		p.addPort(timeline.Paused)
-		p.agreesWithAScan()
+	x := p.open(cache.On)
+	if len(x.stored) != 8 || len(answers(t, x, "retries")) == 0 {
+		t.Fatalf("%d ports are in the database, and they give %q", len(x.stored), answers(t, x, "retries"))
 	}
-	if n := len(p.segments()); n == 0 || n > 2+maxSmallSegments {
-		t.Errorf("there are %d segments", n)
+	p.agreesWithNoCache(x)
+
+	gone := x.Ports[3]
+	must(t, os.Remove(gone.file.Path))
+	p.addPort(timeline.Paused)
+	x = p.open(cache.On)
+	p.agreesWithNoCache(x)
+	rows, events := 0, 0
+	must(t, x.mirror.DB.Query(func(*sqlite3.Stmt) { rows++ }, "SELECT rowid FROM words"))
+	for _, stored := range x.stored {
+		events += stored.Events
 	}
+	if rows == 0 || rows > events {
+		t.Errorf("there are %d rows for %d events", rows, events)
+	}
+
+	must(t, x.mirror.DB.Conn().Exec("DROP TABLE words")) // so that a query fails in the middle of a request
+	p.agreesWithNoCache(x)
 }
 
-func TestAStaleOrDamagedIndexChangesNothing(t *testing.T) {
+// What the fold says of a few ports must be what it says with all of them read.
+func TestReadBringsWhatRevisesAPort(t *testing.T) {
 	p := newProject(t)
-	for range 12 {
+	for range 10 {
 		p.addPort(timeline.Paused)
 	}
-	flip := func(part int) {
-		data, err := os.ReadFile(p.segments()[0])
-		must(t, err)
-		data[(len(data)-1)*part/2] ^= 1
-		must(t, os.WriteFile(p.segments()[0], data, 0o600))
-	}
-	files, _ := p.store.Files(nil)
-	for _, change := range []func(){
-		func() {},
-		func() { flip(0) }, func() { flip(1) }, func() { flip(2) },
-		func() { must(t, os.Truncate(p.segments()[0], blockSize+2)) },
-		func() { must(t, os.Link(p.segments()[0], p.segments()[0]+"-again")) },
-		func() { must(t, os.Remove(files[0].Path)) },
-		func() {
-			must(t, p.store.Write(t.Context(), func(w *port.Writer) error {
-				_, err := w.Forget(p.marks[3].PortID, []string{p.marks[3].UID})
-				return err
-			}))
-			if left := p.segments(); left != nil {
-				t.Errorf("forgetting left %q", left)
+	x := p.open(cache.On)
+	whole := x.Read(x.Ports...)
+	all, retired := whole.Fold(timeline.View{}), 0
+	for _, described := range x.Ports {
+		part := x.Read(described)
+		state := part.Fold(timeline.View{})
+		for _, e := range part.Port(described.ID).Events {
+			same := whole.Event(e.UID)
+			if (state.RetiredBy(e) == nil) != (all.RetiredBy(same) == nil) || e.Type.IsRecord() && state.Record(e.UID).Status != all.Record(e.UID).Status {
+				t.Errorf("%s of %s stands differently", e.EventID, e.PortID)
 			}
-		},
-	} {
-		change()
-		p.agreesWithAScan()
+			if all.RetiredBy(same) != nil {
+				retired++
+			}
+		}
+	}
+	if retired == 0 {
+		t.Error("nothing was retired")
 	}
 }
 
-func TestTheBestOfManyAreRead(t *testing.T) {
-	many := &tally{}
-	for event := range 1000 {
-		many.matched, many.weights = append(many.matched, int32(event)), append(many.weights, 1)
-		many.strengths = append(many.strengths, float32(1+event%100), float32(event%2))
+func TestTerms(t *testing.T) {
+	for text, want := range map[string]string{
+		"Retrying the parseHTTPFlags": "retr parsehttpflag pars http flag",
+		"pay/retry.go, PR #46":        "pay retr go pr 46",
+		"上限は3回":                       "上限 限は は 回",
+		"a theme for them":            "them",
+	} {
+		if got := strings.Join(Keywords(text), " "); got != want {
+			t.Errorf("%q has the keywords %q, want %q", text, got, want)
+		}
 	}
-	var got []int
-	for _, c := range best([]*tally{many}, []float64{1, 1}, 12) {
-		got = append(got, c.event)
+}
+
+func TestAnErrorIsKnownWhereverItOccurs(t *testing.T) {
+	first := ErrorTerms("# shop\n./null.go:12:20: predeclared any requires go1.18 or later\nmake: *** [build] Error 1")
+	if again := ErrorTerms("pay/encode.go:4:7: predeclared any requires go1.18 or later"); len(first) != 1 || !slices.Equal(first, again) {
+		t.Errorf("the terms are %q and %q", first, again)
 	}
-	if want := []int{999, 899, 799, 699, 599, 499, 399, 299, 199, 99, 997, 897}; !slices.Equal(got, want) {
-		t.Errorf("they are %v", got)
+	if terms := ErrorTerms("error: script \"test\" exited with code 1\nTests: 2 failed, 7 passed, 9 total\nok, all of it went well"); terms != nil {
+		t.Errorf("lines that name no cause have the terms %q", terms)
+	}
+}
+
+func TestSoundsLasting(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Never bump the go version":         true,
+		"No. We always squash":              true,
+		"from now on, use pnpm":             true,
+		"Ab jetzt bitte nur noch Semikolon": true,
+		"the function is never called":      false,
+		"never mind, carry on":              false,
+		"make the URL always visible":       false,
+	} {
+		if SoundsLasting(text) != want {
+			t.Errorf("%q: want %v", text, want)
+		}
 	}
 }
 

@@ -29,9 +29,9 @@ func Texts(state *timeline.State, e *timeline.Event) (body, rest string) {
 	return r.Text, joinLines(parts)
 }
 
-// ownTexts is Texts for an event that is not a record. A change to it needs a new segmentVersion.
+// ownTexts is what one event says by itself.
 func ownTexts(e *timeline.Event, inNotesPort bool) (body, rest string) {
-	if e.Update != nil || e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Intent && inNotesPort {
+	if e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Intent && inNotesPort {
 		return "", ""
 	}
 	var parts []string
@@ -40,37 +40,13 @@ func ownTexts(e *timeline.Event, inNotesPort bool) (body, rest string) {
 			parts = append(parts, *text)
 		}
 	}
-	parts = append(parts, e.Files...)
+	parts = append(parts, filesOf(e)...)
+	if e.Update != nil { // its text only says what it changes
+		return "", joinLines(parts)
+	}
 	return e.Text, joinLines(parts)
 }
 
 func joinLines(parts []string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
-}
-
-func weight(state *timeline.State, e *timeline.Event) float64 {
-	if r := state.Record(e.UID); state.RetiredBy(e) != nil || r != nil && r.Status == timeline.Dropped {
-		return 0.3
-	}
-	return classOf(e).weight()
-}
-
-// Class is what is known of an indexed event without reading it.
-type Class struct {
-	Type                timeline.Type
-	IsCheck, HasCommand bool
-}
-
-func classOf(e *timeline.Event) Class {
-	return Class{Type: e.Type, IsCheck: e.IsCheck(), HasCommand: e.Command != nil}
-}
-
-func (c Class) weight() float64 {
-	switch {
-	case c.HasCommand || c.Type == timeline.Reply || c.Type == timeline.Progress || c.Type == timeline.Edit:
-		return 0.5
-	case c.Type.IsRecord() || c.Type == timeline.Decision || c.Type == timeline.Failed:
-		return 1.25
-	}
-	return 1
 }

@@ -1,0 +1,94 @@
+package search
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/timeline"
+)
+
+// longestInstruction is in bytes. A longer message is a task, a plan or something pasted.
+const longestInstruction = 400
+
+// IsInstruction reports whether an event is a short message in which the user
+// objects to something or says how things are to be done, as far as its words show.
+func IsInstruction(e *timeline.Event) bool {
+	if e.Type != timeline.Prompt || e.Shared || len(e.Text) > longestInstruction {
+		return false
+	}
+	return Objects(e) || SoundsLasting(e.Text) || HasPhrase(e.Text, `don t|dont|do not|didn t|didnt|never|always|should|shouldn t|must|need to|`+
+		`make sure|only|instead|no need|we want|first|before|leave|nicht|kein|keine|statt|immer|pas|toujours|siempre|sempre|не|всегда`)
+}
+
+// Objects reports whether the user refused something, or began a message by saying no.
+func Objects(e *timeline.Event) bool {
+	opening := " " + strings.Join(prose.Words(prose.Clip(e.Text, 40)), " ") + " "
+	return e.Type == timeline.Prompt && (e.Via == timeline.ViaRefusal || slices.ContainsFunc([]string{
+		"no", "nope", "wrong", "stop", "don t", "dont", "do not", "revert", "undo", "that s wrong", "that is wrong", "that s not", "that is not",
+		"this is wrong", "that didn t", "that did not", "nein", "non", "nao", "нет",
+	}, func(start string) bool { return strings.HasPrefix(opening, " "+start+" ") }))
+}
+
+// SoundsLasting reports whether a text lays something down for good. In English,
+// "always" and "never" must be said as an order: "it is never called" only describes.
+func SoundsLasting(text string) bool {
+	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(".,;:!\n", r) }) {
+		words := prose.Words(clause)
+		for i, word := range words {
+			if (word == "always" || word == "never") && i+1 < len(words) && words[i+1] != "mind" &&
+				(i == 0 || slices.Contains([]string{"we", "you", "please", "must", "should", "so", "also"}, words[i-1])) {
+				return true
+			}
+		}
+	}
+	return HasPhrase(text, `from now on|going forward|in future|for the future|keep in mind|remember to|remember that|as a rule|don t ever|do not ever|`+
+		`niemals|nie wieder|ab jetzt|ab sofort|in zukunft|jamais|desormais|nunca|a partir de ahora|a partir de agora|никогда`) ||
+		slices.ContainsFunc([]string{"今後", "絶対に", "以后", "永远", "앞으로", "절대"}, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// HasPhrase reports whether a text holds any of the phrases as whole words. They
+// are divided by bars, and spelled as [prose.Words] leaves them.
+func HasPhrase(text, phrases string) bool {
+	words := " " + strings.Join(prose.Words(text), " ") + " "
+	for phrase := range strings.SplitSeq(phrases, "|") {
+		if strings.Contains(words, " "+phrase+" ") {
+			return true
+		}
+	}
+	return false
+}
+
+// namesIn returns the words of a text that could be the name of a file, without their folders and in lower case.
+func namesIn(text string) (names []string) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !prose.IsWordRune(r) && !strings.ContainsRune("._-", r) }) {
+		if word = strings.TrimRight(word, "."); strings.Contains(word, ".") || strings.HasSuffix(word, "file") && word != "file" {
+			names = append(names, word)
+		}
+	}
+	return names
+}
+
+// Subjects returns the lower-case names of the files that the instruction at
+// an index speaks of: those that it names, or else, if it objects, the one or two that had just been edited.
+func Subjects(events []*timeline.Event, at int) []string {
+	const mostEdited = 2
+	e := events[at]
+	if names := namesIn(e.Text + " " + e.Answers); names != nil || !Objects(e) {
+		return names
+	}
+	var edited []string
+	for _, earlier := range slices.Backward(events[:at]) {
+		if earlier.Type == timeline.Prompt {
+			break
+		} else if earlier.Type == timeline.Edit {
+			for _, path := range earlier.Files {
+				edited = append(edited, strings.ToLower(path[strings.LastIndexByte(path, '/')+1:]))
+			}
+		}
+	}
+	if edited = distinct(edited); len(edited) > mostEdited {
+		return nil
+	}
+	return edited
+}
