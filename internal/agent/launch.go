@@ -1,11 +1,77 @@
 package agent
 
-import "strings"
+import (
+	"context"
+	"strings"
+)
 
-// Launcher is a host that can be started with a prompt.
+// Launcher is a host that Stateport can start.
 type Launcher interface {
-	// LaunchArgs are the arguments that open the host's terminal interface with a first prompt.
-	LaunchArgs(prompt string) []string
+	// LaunchArgs returns the arguments that start it so. They grant no permission.
+	LaunchArgs(launch Launch) []string
+}
+
+// Launch says how to start a host.
+type Launch struct {
+	// Prompt is its first prompt, if it has one.
+	Prompt string
+	// Conversation is the id of the one to resume, or empty for a new one.
+	Conversation string
+	// Headless asks for a run that answers the prompt and exits, in place of the terminal interface.
+	Headless bool
+	// Flags are the user's own.
+	Flags []string
+}
+
+// IfHeadless returns the arguments for a headless launch, and otherwise none.
+func (l Launch) IfHeadless(args ...string) []string {
+	if !l.Headless {
+		return nil
+	}
+	return args
+}
+
+// IfResumed returns the arguments for a launch that resumes a conversation, and otherwise none.
+func (l Launch) IfResumed(args ...string) []string {
+	if l.Conversation == "" {
+		return nil
+	}
+	return args
+}
+
+// LastPrompt returns the prompt as the last argument. Where it could be taken
+// for a flag, or for the value of the user's last one, "--" goes before it.
+func (l Launch) LastPrompt() []string {
+	switch {
+	case l.Prompt == "":
+		return nil
+	case len(l.Flags) > 0 || !IsLaunchPrompt(l.Prompt):
+		return []string{"--", l.Prompt}
+	}
+	return []string{l.Prompt}
+}
+
+// PromptFlag returns the prompt as the value of the host's flag for this kind of launch.
+func (l Launch) PromptFlag(terminal, headless string) []string {
+	switch {
+	case l.Prompt == "":
+		return nil
+	case l.Headless:
+		return []string{headless + "=" + l.Prompt} // the user's own may begin with a dash
+	}
+	return []string{terminal, l.Prompt}
+}
+
+// LimitHider is a Launcher whose limit cannot always be seen.
+type LimitHider interface {
+	// HidesLimit reports whether a limit leaves no trace in that kind of launch.
+	HidesLimit(headless bool) bool
+}
+
+// Served is a Launcher whose agent may work in a shared service, where it would outlive its client.
+type Served interface {
+	// StandaloneFlag returns the flag that keeps the agent in the program's own processes, or "" if none is needed.
+	StandaloneFlag(ctx context.Context, program string) string
 }
 
 // Sandboxed is a Launcher whose agent may not write outside the folder that it starts in.
@@ -15,8 +81,11 @@ type Sandboxed interface {
 }
 
 // LaunchedEnv is set to 1 for a host that was started with the capsule as its
-// first prompt. Its hooks do not deliver another at that start.
+// first prompt. Its hooks do not deliver another at that start or resume.
 const LaunchedEnv = "STATEPORT_LAUNCHED"
+
+// RelayEnv is set for a host that a relay started, to a name for that one start.
+const RelayEnv = "STATEPORT_RELAY"
 
 // LaunchLead opens the first prompt of a host that Stateport starts.
 const LaunchLead = "Carry on with the work that Stateport recorded."

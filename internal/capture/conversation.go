@@ -129,7 +129,7 @@ func (c *Conversation) EndTurn(ctx context.Context) error {
 	}
 	return errors.Join(
 		c.catchUp(ctx, history, c.extent(unread, settled)),
-		c.record(ctx, completed, c.witness(agent.Fact{Kind: agent.Reply, Text: c.event.Text, Ending: c.event.Ending})),
+		c.record(ctx, completed, c.witness(agent.Fact{Kind: agent.Reply, Text: c.event.Text, Ending: c.event.Ending, Resets: c.event.Limit.ResetTime()})),
 	)
 }
 

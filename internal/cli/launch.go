@@ -23,7 +23,7 @@ const maxPromptArgument = 60 << 10
 // launcher starts an agent.
 type launcher struct {
 	host    agent.Host
-	args    func(prompt string) []string
+	args    func(agent.Launch) []string
 	program string
 }
 
@@ -54,7 +54,7 @@ func (l *launcher) run(s *session, store *port.Store, next *engine.Continuation)
 		defer func() { _ = os.Remove(file) }() // what is left in the cache does no harm
 		prompt = lead + " First read all of " + file
 	}
-	args := l.args(prompt)
+	args := l.args(agent.Launch{Prompt: prompt})
 	if sandboxed, ok := l.host.(agent.Sandboxed); ok && !strings.HasPrefix(store.Dir(), next.Dir+string(filepath.Separator)) {
 		args = append(sandboxed.WritableArgs(store.Dir()), args...)
 	}
