@@ -114,6 +114,8 @@ type Event struct {
 	// Via says how a prompt came, and Answers holds the question or the refused call that it responds to.
 	Via     Via    `json:"via,omitempty"`
 	Answers string `json:"answers,omitempty"`
+	// ResetsAt is when the limit that stopped a conversation resets, if its host said.
+	ResetsAt *time.Time `json:"resets_at,omitempty"`
 	// Withdraws names the events that a withdrawal takes back: by UID, or by
 	// Source if they were written together with it.
 	Withdraws []string `json:"withdraws,omitempty"`

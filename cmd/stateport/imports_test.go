@@ -11,7 +11,7 @@ import (
 var layers = [][]string{
 	{"cmd/stateport"},
 	{"internal/cli", "internal/hook", "internal/mcp"},
-	{"internal/page/dashboard"},
+	{"internal/page/dashboard", "internal/relay"},
 	{"internal/doctor"},
 	{"internal/project"},
 	{"internal/records", "internal/page/rooms", "internal/capture", "internal/carry"},

@@ -146,7 +146,7 @@ func (b *Builder) close(ending Ending) {
 	if ending != Completed && turn.SaidKey == "" {
 		turn.Said = "" // it was added as progress
 	}
-	b.add(Fact{Kind: Reply, Key: turn.Key + "/" + string(ending), At: at, Text: turn.Said, Ending: ending})
+	b.add(Fact{Kind: Reply, Key: turn.Key + "/" + string(ending), At: at, Text: turn.Said, Ending: ending, Resets: b.Limit.ResetTime()})
 }
 
 func (b *Builder) tail() []Fact {
@@ -159,6 +159,7 @@ func (b *Builder) tail() []Fact {
 func (b *Builder) noteActivity(id string) {
 	b.addProgress()
 	b.Tree, b.Turn.Interjected, b.Turn.Failed, b.Turn.Awaited = Tree{}, 0, "", false
+	b.Limit = nil
 	b.Turn.Key, b.Turn.At, b.Turn.MayBeOver = b.key(id), b.Session.Updated, false
 }
 

@@ -43,6 +43,9 @@ type Cursor struct {
 	// Left holds the latest that were taken back, in case the user returns to them.
 	Left []PromptRef `json:"left,omitempty"`
 	Tree Tree        `json:"tree,omitzero"`
+	// Limit is what refused the last request, if nothing has happened since, and Allowance what the host last reported.
+	Limit     *Limit    `json:"limit,omitempty"`
+	Allowance Allowance `json:"allowance,omitzero"`
 	// ReplayUntil is when a host will have finished repeating old messages.
 	ReplayUntil time.Time `json:"replay_until,omitzero"`
 }

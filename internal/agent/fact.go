@@ -53,6 +53,8 @@ type Fact struct {
 	Command Command   `json:"command,omitzero"`
 	Files   []string  `json:"files,omitempty"`
 	Steps   []Step    `json:"steps,omitempty"`
+	// Resets is when the limit that ended the turn resets, if the host says.
+	Resets time.Time `json:"resets,omitzero"`
 	// Via and Answers are as in a timeline.Event.
 	Via       timeline.Via `json:"via,omitempty"`
 	Answers   string       `json:"answers,omitempty"`

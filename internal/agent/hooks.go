@@ -72,6 +72,7 @@ type Event struct {
 
 	Text    string   // the prompt, or the turn's last reply
 	Ending  Ending   // how the turn ended
+	Limit   *Limit   // the limit that ended it, if only the hook tells of that
 	Key     string   // the tool call's Fact.Key, where the host tells it
 	Command Command  // the command about to run, or just run
 	Files   []string // the files read or edited

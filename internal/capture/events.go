@@ -112,6 +112,9 @@ func (c converter) events(fact agent.Fact) []*timeline.Event {
 		if fact.At.Unix() <= 0 || fact.At.After(c.Now()) {
 			event.CreatedAt = c.Now()
 		}
+		if event.Type == timeline.Stopped && !fact.Resets.IsZero() {
+			event.ResetsAt = new(fact.Resets.UTC())
+		}
 		event.Source = fingerprint(identity, contentKey(event))
 	}
 	return events

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -91,6 +92,7 @@ func (read *reading) reconcile(held []timeline.Session) (events []*timeline.Even
 		}
 		if told := lastAccountOf(events, event); told >= 0 {
 			event.Source, event.Via = events[told].Source, events[told].Via
+			event.ResetsAt = cmp.Or(event.ResetsAt, events[told].ResetsAt)
 			events[told] = event
 		} else if event.Type != timeline.Prompt || !slices.Contains(read.notices, event.Text) {
 			events, ahead = append(events, event), append(ahead, contentKey(event))

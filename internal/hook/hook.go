@@ -24,6 +24,7 @@ import (
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/relay"
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/port"
@@ -110,6 +111,7 @@ func run(ctx context.Context, args []string, system System) {
 	c.fail(unreadable)
 	if unreadable == nil {
 		c.fail(c.handle(ctx))
+		c.fail(relay.Report(ctx, c.e.Store(), c.host, c.event, c.Getenv))
 		c.reply()
 	}
 }
@@ -168,6 +170,7 @@ func (c *call) handle(ctx context.Context) error {
 	case moment == agent.BeforeCommand:
 		return c.beforeCommand(ctx)
 	case moment == agent.AfterCommand, moment == agent.AfterRead, moment == agent.AfterEdit:
+		c.noteAllowance(ctx)
 		return c.afterTool(ctx)
 	case moment == agent.Other, c.event.Subagent, c.isEcho(ctx):
 		return nil

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -69,12 +68,6 @@ func (h Host) Package() map[string]settings.JSON {
 // listed is a word in the list at path.
 func listed(word string, path ...string) settings.Entry {
 	return settings.Entry{Path: path, Value: word, Is: func(item []byte) bool { return string(item) == strconv.Quote(word) }}
-}
-
-// LaunchArgs implements agent.Launcher.
-func (Host) LaunchArgs(prompt string) []string {
-	// Claude Code would attach the file that a word such as "@path" names.
-	return []string{regexp.MustCompile(`\B@`).ReplaceAllLiteralString(prompt, `\@`)}
 }
 
 // WritableArgs implements agent.Sandboxed.

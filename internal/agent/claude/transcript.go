@@ -73,6 +73,7 @@ func parseAssistant(record lazyjson.Object, aside bool, b *agent.Builder) {
 	message := record.Object("message")
 	content := message.Get("content")
 	if record.Get("isApiErrorMessage").True() {
+		b.NoteLimit(limitOf(record, b.Session.Updated))
 		b.End(errorEnding(record.Text("error"), agent.Content(content)))
 		return
 	}

@@ -65,12 +65,6 @@ func (h Host) Package() map[string]settings.JSON {
 	}
 }
 
-// LaunchArgs implements agent.Launcher.
-func (Host) LaunchArgs(prompt string) []string {
-	// The hooks of a session in the shared daemon would not see agent.LaunchedEnv.
-	return []string{"--no-daemon", prompt}
-}
-
 // WritableArgs implements agent.Sandboxed.
 func (Host) WritableArgs(folder string) []string {
 	// Not --add-dir, with which Codex exits in a folder that is not trusted yet.

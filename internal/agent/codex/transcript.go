@@ -76,11 +76,13 @@ func parseEvent(event lazyjson.Object, b *agent.Builder) {
 		}
 	case "turn_aborted":
 		b.End(agent.Interrupted)
+	case "token_count":
+		b.Allowance = allowanceAfter(event, b.Allowance)
 	case "error":
-		b.End(errorEnding(event))
+		fail(event, b)
 	case "task_complete":
 		if failure := event.Object("error"); failure != nil {
-			b.End(errorEnding(failure))
+			fail(failure, b)
 		} else {
 			b.End(agent.Completed)
 		}

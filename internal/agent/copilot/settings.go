@@ -60,8 +60,5 @@ func hooks(arguments string) settings.JSON {
 	return entries
 }
 
-// LaunchArgs implements agent.Launcher.
-func (Host) LaunchArgs(prompt string) []string { return []string{"--interactive", prompt} }
-
 // WritableArgs implements agent.Sandboxed.
 func (Host) WritableArgs(folder string) []string { return []string{"--add-dir", folder} }

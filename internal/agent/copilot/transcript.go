@@ -84,6 +84,7 @@ func parseStop(kind string, data lazyjson.Object, b *agent.Builder) {
 	case kind == "abort":
 		b.End(agent.Interrupted)
 	default:
+		b.NoteLimit(limitOf(data, b.Session.Updated))
 		b.Fail(agent.ErrorEnding(string(data.Get("statusCode")) + " " + data.Text("errorType") + " " + data.Text("message")))
 	}
 }

@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"path/filepath"
-	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/settings"
@@ -41,12 +40,6 @@ func (h Host) Package() map[string]settings.JSON {
 		agent.PluginPath(h, "gemini-extension.json"): append(agent.Manifest(), agent.ServerEntry()),
 		agent.PluginPath(h, "hooks/hooks.json"):      hooks(h.Name() + " " + agent.PluginFlag),
 	}
-}
-
-// LaunchArgs implements agent.Launcher.
-func (Host) LaunchArgs(prompt string) []string {
-	// Gemini CLI would attach the file that "@path" names, even inside a word.
-	return []string{"--prompt-interactive", strings.ReplaceAll(prompt, "@", `\@`)}
 }
 
 // WritableArgs implements agent.Sandboxed.

@@ -78,6 +78,7 @@ func parseMessage(message lazyjson.Object, b *agent.Builder) {
 			b.End(agent.Interrupted)
 		}
 	case "error":
+		b.NoteLimit(agent.LimitIn(agent.Content(content), at).GivenUp())
 		b.End(agent.ErrorEnding(agent.Content(content)))
 	}
 }

@@ -55,6 +55,8 @@ async function version1({ client, directory }) {
     },
     event: async ({ event }) => {
       if (["session.idle", "session.compacted"].includes(event.type)) await tell(event.type, event.properties.sessionID);
+      const status = event.type === "session.status" && event.properties.status;
+      if (status?.type === "retry") await tell("session.retry", event.properties.sessionID, { retry: status, timestamp: Date.now() });
     },
   };
 }
@@ -87,6 +89,10 @@ async function version2(context) {
   const follow = async () => {
     for await (const event of context.event.subscribe()) {
       if (names[event.type]) await tell(names[event.type], event.data.sessionID);
+      if (event.type === "session.retry.scheduled") {
+        const { sessionID, at, error } = event.data;
+        await tell("session.retry", sessionID, { retry: { next: at, message: `${error?.type} ${error?.message}` }, timestamp: Date.now() });
+      }
     }
   };
   follow().catch(() => {});

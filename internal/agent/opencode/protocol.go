@@ -33,6 +33,10 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 		case edits(tool):
 			event.Moment, event.Files = agent.AfterEdit, files(input)
 		}
+	case "session.retry":
+		if event.Limit = sleptOut(payload); event.Limit != nil {
+			event.Moment, event.Ending = agent.TurnEnded, agent.UsageLimit
+		}
 	case "session.idle":
 		event.Moment = agent.TurnEnded // the transcript has the ending and the reply
 	}

@@ -36,6 +36,3 @@ func (Host) Registration(at agent.Place) agent.Registration {
 		{Path: filepath.Join(config, "opencode.json"), Holds: "MCP server", Part: settings.Stamped{JSON: settings.JSON{server}, Stamp: stamp}},
 	}}
 }
-
-// LaunchArgs implements agent.Launcher.
-func (Host) LaunchArgs(prompt string) []string { return []string{"--prompt", prompt} }

@@ -84,6 +84,7 @@ func (m message) parse(b *agent.Builder) {
 	case m.kind == "assistant":
 		m.parseParts(b)
 		if failure := m.info.Object("error"); failure != nil {
+			b.NoteLimit(limitOf(failure, b.Session.Updated))
 			b.Fail(ending(failure))
 		} else if retry := m.info.Object("retry"); retry != nil && !m.finished() {
 			b.Fail(ending(retry.Object("error")))
@@ -91,6 +92,7 @@ func (m message) parse(b *agent.Builder) {
 	case m.kind == "idle" && m.info.Text("outcome") == "interrupted":
 		b.End(agent.Interrupted)
 	case m.kind == "idle" && m.info.Object("error") != nil:
+		b.NoteLimit(limitOf(m.info.Object("error"), b.Session.Updated).GivenUp())
 		b.End(ending(m.info.Object("error")))
 	}
 }

@@ -27,6 +27,3 @@ func (Host) Registration(at agent.Place) agent.Registration {
 		{Path: filepath.Join(folder, "mcp.json"), Holds: "MCP server", Part: settings.JSON{agent.ServerEntry()}},
 	}}
 }
-
-// LaunchArgs implements agent.Launcher.
-func (Host) LaunchArgs(prompt string) []string { return []string{prompt} }

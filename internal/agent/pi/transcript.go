@@ -72,6 +72,7 @@ func parseAssistant(id string, message lazyjson.Object, b *agent.Builder) {
 	case "aborted":
 		b.End(agent.Interrupted)
 	case "error":
+		b.NoteLimit(agent.LimitIn(message.Text("errorMessage"), b.Session.Updated))
 		b.Fail(agent.ErrorEnding(message.Text("errorMessage")))
 	default:
 		for item := range content.Items() {

@@ -2,7 +2,6 @@ package qwen
 
 import (
 	"path/filepath"
-	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/settings"
@@ -32,12 +31,6 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 		// Qwen Code adds a version to settings that have none. Most hosts give the settings.JSON itself.
 		Part: settings.Stamped{JSON: append(entries, agent.ServerEntry()), Stamp: agent.Member("$version", 4)},
 	}}}
-}
-
-// LaunchArgs implements agent.Launcher.
-func (Host) LaunchArgs(prompt string) []string {
-	// Qwen Code would attach the file that "@path" names, even inside a word.
-	return []string{"--prompt-interactive", strings.ReplaceAll(prompt, "@", `\@`)}
 }
 
 // WritableArgs implements agent.Sandboxed.

@@ -89,6 +89,7 @@ func parseNotification(text string, b *agent.Builder) {
 // parseError reads the only trace of a failed request. Those made between turns are the client's own.
 func parseError(event lazyjson.Object, b *agent.Builder) {
 	if strings.HasSuffix(event.Text("event.name"), "api_error") && !b.Turn.MayBeOver {
+		b.NoteLimit(agent.LimitIn(event.Text("error_message"), b.Session.Updated))
 		b.Fail(agent.ErrorEnding(string(event.Get("status_code")) + " " + event.Text("error_type") + " " + event.Text("error_message")))
 	}
 }
