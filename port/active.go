@@ -18,6 +18,8 @@ type state struct {
 	SchemaVersion int `json:"schema_version"`
 	// Worktrees is keyed by git's name for the worktree, "" for the main one.
 	Worktrees map[string]worktreeState `json:"worktrees"`
+	// NewestPortID names the port that has the highest UID.
+	NewestPortID string `json:"newest_port_id,omitempty"`
 	// ActivePortID is where version 1 named its one active port.
 	ActivePortID string `json:"active_port_id,omitempty"`
 }
@@ -38,7 +40,7 @@ func (s *Store) readState() state {
 			st.Worktrees[""] = worktreeState{Active: st.ActivePortID, Latest: st.ActivePortID}
 		}
 	}
-	return state{SchemaVersion: schemaVersion, Worktrees: st.Worktrees}
+	return state{SchemaVersion: schemaVersion, Worktrees: st.Worktrees, NewestPortID: st.NewestPortID}
 }
 
 // Active returns, without its events, the port that someone started in the
@@ -118,21 +120,30 @@ func looksPaused(path string) bool {
 	return bytes.HasPrefix(beginning[:n], []byte("{\n  \"")) && bytes.Contains(beginning[:n], []byte("\n  \"status\": \"paused\",\n"))
 }
 
-// remember notes a port that was just opened, ended or found. The port is safe
-// already, so a failure here is no failure of the write.
+// remember notes a port that was just opened, ended or found.
 func (w *Writer) remember(p *timeline.Port) {
-	if p.Notes || w.store.cameThroughGit(stateFile) {
+	if p.Notes {
+		return
+	}
+	w.changeState(func(st *state) {
+		entry := st.Worktrees[p.Worktree]
+		switch {
+		case p.Status == timeline.Active:
+			entry = worktreeState{Active: p.ID, Latest: p.ID}
+		case entry.Active == p.ID || entry.Active == "":
+			entry = worktreeState{Latest: p.ID}
+		}
+		st.Worktrees[p.Worktree] = entry
+	})
+}
+
+// changeState follows the write of a port. That is safe already, so a failure here is no failure of the write.
+func (w *Writer) changeState(change func(*state)) {
+	if w.store.cameThroughGit(stateFile) {
 		return
 	}
 	st := w.store.readState()
-	entry := st.Worktrees[p.Worktree]
-	switch {
-	case p.Status == timeline.Active:
-		entry = worktreeState{Active: p.ID, Latest: p.ID}
-	case entry.Active == p.ID || entry.Active == "":
-		entry = worktreeState{Latest: p.ID}
-	}
-	st.Worktrees[p.Worktree] = entry
+	change(&st)
 	data, _ := json.MarshalIndent(st, "", "  ") // strings always encode
 	_ = atomicfile.WriteUnsynced(w.store.path(stateFile), w.store.dir, append(data, '\n'))
 }

@@ -6,17 +6,13 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/timeline"
 )
 
-// Adopt copies in the ports of the store in another folder, as version 1 left
-// one in each worktree, and returns the ids of those that were new. They arrive
-// paused and upgraded; the source is not changed.
-func (w *Writer) Adopt(dir string) (adopted []string, problems []*Problem, err error) {
-	return w.AdoptRedacted(dir, func(text string) string { return text })
-}
-
-// AdoptRedacted is Adopt that passes every text through redact.
+// AdoptRedacted copies in the ports of the store in another folder, as version 1 left one in
+// each worktree, and returns the ids of those that were new. They arrive paused and upgraded,
+// with every text passed through redact; the source is not changed.
 func (w *Writer) AdoptRedacted(dir string, redact func(string) string) (adopted []string, problems []*Problem, err error) {
 	source, err := At(dir, ".")
 	if err != nil {
@@ -37,6 +33,8 @@ func (w *Writer) AdoptRedacted(dir string, redact func(string) string) (adopted 
 		refusal := doc.redact(redact)
 		if source.cameThroughGit(portsDir, fileName(id)) {
 			refusal = errors.New("git tracks it, and a copy would make someone else's word your own")
+		} else if source.isForeign(id) {
+			refusal = fault.New(fault.StoreForeign, "it came from elsewhere, and a copy would make someone else's word your own")
 		} else if mine, _, err := w.open(id); err == nil && (bytes.Equal(mine.lines()[0], doc.lines()[0]) || bytes.Equal(mine.lines()[0], original)) {
 			if len(doc.lines()) <= len(mine.lines()) {
 				continue

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,12 +18,15 @@ import (
 // snapshots and settings have a second name each, in git's own folder. Files there
 // are only ever replaced whole, which makes a hard link as good as a copy.
 //
-// Git removes a store file by file, and other processes may use it meanwhile. So a
-// port that has only just gone stays in the copy, and a store that was brought back
+// Git removes a store file by file, and other processes may use it meanwhile. So writers
+// also take a lock in the copy, a port's new content reaches the copy before the store,
+// a port that has only just gone stays in the copy, and a store that was brought back
 // is completed again until git must have finished.
 
 const (
 	backupName = "stateport"
+	// The second copy has a seal and a lock of its own, which no clean can take. Names with a dot are not brought back.
+	backupSealPrefix, backupLockFile = ".owner-", ".lock"
 	// syncedFile has the time at which an area of the backup was last brought up to date.
 	syncedFile = ".synced"
 	// notesFolder, in an area, has no copy. behindFile, in there, says that the area's copy lacks something.
@@ -117,7 +121,10 @@ func (s *Store) mirror(backup string, names ...string) (extra []string, err erro
 		name := file.Name()
 		if name[0] != '.' && !strings.HasPrefix(name, "tmp_") && !s.cameThroughGit(append(names, name)...) {
 			wanted[name] = true
-			err = errors.Join(err, relink(filepath.Join(s.path(names...), name), filepath.Join(target, name)))
+			// An object never changes, so one that differs from its copy has been damaged.
+			if names[0] != objectsDir || !exists(filepath.Join(target, name)) {
+				err = errors.Join(err, relink(filepath.Join(s.path(names...), name), filepath.Join(target, name)))
+			}
 		}
 	}
 	copies, listErr := os.ReadDir(target)
@@ -176,8 +183,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// backUpAround calls change and brings the second copy of the ports up to date. It
-// compares them all only if something else has changed the folder since it last did.
+// backUpAround brings the second copy of the ports and settings up to date, and calls change, whose own
+// writes keep it so. It compares all the ports only if something else has changed the folder since it last did.
 func (w *Writer) backUpAround(change func(*Writer) error) error {
 	s := w.store
 	backup := s.backupDir()
@@ -186,36 +193,41 @@ func (w *Writer) backUpAround(change func(*Writer) error) error {
 	}
 	// The copy's folder is given the time of the store's, which any change to either moves.
 	ports := filepath.Join(backup, portsDir)
-	portsChanged, storeChanged := modTime(s.path(portsDir)), modTime(s.dir)
-	current := modTime(ports).Equal(portsChanged)
-	err := change(w)
-
-	var extra []string
-	var failure error
-	if current {
-		for _, id := range *w.written {
-			if !s.cameThroughGit(portsDir, fileName(id)) {
-				failure = errors.Join(failure, relink(w.path(id), filepath.Join(ports, fileName(id))))
-			}
+	if !modTime(ports).Equal(modTime(s.path(portsDir))) {
+		extra, err := s.mirror(backup, portsDir)
+		if isPastClean(modTime(s.path(portsDir))) {
+			removeFiles(extra)
+			extra = nil
 		}
-	} else {
-		extra, failure = s.mirror(backup, portsDir)
+		w.backupIsBehind = err != nil || extra != nil
 	}
-	if isPastClean(portsChanged) {
-		removeFiles(extra)
-		extra = nil
-	}
-	config := filepath.Join(backup, configFile)
-	if !s.cameThroughGit(configFile) {
-		failure = errors.Join(failure, relink(s.path(configFile), config))
-	}
-	if isPastClean(storeChanged) && !exists(s.path(configFile)) {
-		removeFiles([]string{config})
-	}
-	if failure == nil && extra == nil {
+	s.backUpSettings(backup)
+	err := change(w)
+	if !w.backupIsBehind {
 		_ = os.Chtimes(ports, time.Time{}, modTime(s.path(portsDir))) // else all are compared next time
 	}
 	return err
+}
+
+// backUpSettings is quiet about failure, since every write tries again.
+func (s *Store) backUpSettings(backup string) {
+	config := filepath.Join(backup, configFile)
+	if !exists(s.path(configFile)) && isPastClean(modTime(s.dir)) {
+		removeFiles([]string{config})
+	} else if !s.cameThroughGit(configFile) {
+		_ = relink(s.path(configFile), config)
+	}
+	// The seal vouches for every port of the copy that is not listed as foreign, so the list comes first.
+	if relink(s.path(foreignFile), filepath.Join(backup, foreignFile)) == nil && readSeals(backup, backupSealPrefix) != sealed {
+		_ = seal(backup, backupSealPrefix)
+	}
+}
+
+// backUpPort puts a port's new content, which has yet to get its name in the store, into the second copy.
+func (w *Writer) backUpPort(portID, temporary string) {
+	if backup := w.store.backupDir(); backup != "" && relink(temporary, filepath.Join(backup, portsDir, fileName(portID))) != nil {
+		w.backupIsBehind = true
+	}
 }
 
 // isPastClean reports whether a git clean that was at work at some time must have finished.
@@ -252,7 +264,7 @@ func (s *Store) Recover() (recovered bool, err error) {
 		return false, nil
 	}
 	// Only a write makes the lock, so finding it saves asking git whether the owner's file came through it.
-	gone := s.ownerFiles() == nil || !exists(s.path(lockFile)) && !s.hasOwnerFile()
+	gone := namesWith(s.dir, ownerPrefix) == nil || !exists(s.path(lockFile)) && !s.hasOwnerFile()
 	if !gone && !exists(filepath.Join(backup, restoringFile)) {
 		return false, nil
 	}
@@ -261,56 +273,75 @@ func (s *Store) Recover() (recovered bool, err error) {
 
 func hasPorts(backup string) bool { return backup != "" && exists(filepath.Join(backup, portsDir)) }
 
-// restoreIfGone brings back a store that has no owner's file, or completes one that was lately
-// brought back. It comes before that file is written, so a restore that is cut short is made again.
-func (s *Store) restoreIfGone(hasOwner bool) error {
+// restoreIfGone brings back a store that has no owner's file, and reports that it did, or completes one
+// that was lately brought back. It comes before that file is written, so a restore that is cut short is made again.
+func (s *Store) restoreIfGone(hasOwner bool) (restored bool, err error) {
 	backup := s.backupDir()
 	if !hasPorts(backup) {
-		return nil
+		return false, nil
 	}
 	marker := filepath.Join(backup, restoringFile)
 	began := modTime(marker)
 	if hasOwner && began.IsZero() {
-		return nil
+		return false, nil
 	}
 	last := hasOwner && isPastClean(began)
 	if !hasOwner {
 		_ = os.WriteFile(marker, []byte("\n"), privateFile) // a sandbox may forbid it, and one restore is nearly always enough
 	}
-	if err := s.restore(backup); err != nil {
-		return err
+	if err := s.fillFrom(backup); err != nil {
+		return false, fmt.Errorf("cannot bring the store back from %s: %w", backup, err)
 	}
 	if last {
 		removeFiles([]string{marker})
 	}
-	if cache, err := s.Folder(Cache); err == nil && !hasOwner {
-		_ = os.WriteFile(filepath.Join(cache, restoredFile), nil, privateFile) // it is only for a notice
-	}
-	return nil
+	return !hasOwner, nil
 }
 
-// restore gives the store each file of the backup that it lacks.
-func (s *Store) restore(backup string) error {
-	err := filepath.WalkDir(backup, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == backup || entry.Name()[0] == '.' {
+func (s *Store) noteRestored() {
+	if cache, err := s.Folder(Cache); err == nil {
+		_ = os.WriteFile(filepath.Join(cache, restoredFile), nil, privateFile) // it is only for a notice
+	}
+}
+
+// Mend replaces a damaged file of an area with its second copy, or removes it if that is no other file.
+func (s *Store) Mend(area Area, name string) error {
+	path, second := s.Path(area, name), filepath.Join(s.backupDir(), string(area), name)
+	damaged, err := os.Lstat(path)
+	if err != nil {
+		return err
+	}
+	if other, err := os.Lstat(second); s.backupDir() != "" && err == nil {
+		if !os.SameFile(damaged, other) {
+			return errors.Join(os.Remove(path), relink(second, path))
+		}
+		removeFiles([]string{second})
+	}
+	return os.Remove(path)
+}
+
+// fillFrom gives the store, or the folder of it that is named, each file of another folder that it lacks.
+func (s *Store) fillFrom(source string, names ...string) error {
+	return filepath.WalkDir(source, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Name()[0] == '.' {
 			return err
 		}
-		below := path[len(backup)+1:]
+		below := slices.Concat(names, strings.Split(path[len(source):], string(filepath.Separator))[1:])
 		if entry.IsDir() {
-			_, err = makeFolder(s.dir, strings.Split(below, string(filepath.Separator))...)
+			_, err = makeFolder(s.dir, below...)
 			return err
 		}
-		// A link is made in one step and replaces nothing, whatever other processes do meanwhile.
 		info, err := entry.Info()
-		if err != nil || exists(s.path(below)) || os.Link(path, s.path(below)) == nil || exists(s.path(below)) {
+		if err != nil || !info.Mode().IsRegular() || exists(s.path(below...)) {
 			return nil
 		}
-		return copyFile(path, s.path(below), info)
+		// A link is made in one step and replaces nothing, whatever other processes do meanwhile.
+		// If either end has gone, a writer or a clean is at work, and a copy could be of an old version.
+		if err := os.Link(path, s.path(below...)); err == nil || errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return copyFile(path, s.path(below...), info)
 	})
-	if err != nil {
-		return fmt.Errorf("cannot bring the store back from %s: %w", backup, err)
-	}
-	return nil
 }
 
 // Restored returns when the store was brought back and from where, or the zero time.

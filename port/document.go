@@ -178,10 +178,12 @@ func (d *document) last() (*timeline.Event, error) {
 }
 
 // decode returns the whole port, checked.
-func (d *document) decode(id string) (*timeline.Port, error) {
+func (d *document) decode(id string) (*timeline.Port, error) { return d.decodeWith(id, json.Unmarshal) }
+
+func (d *document) decodeWith(id string, unmarshal func([]byte, any) error) (*timeline.Port, error) {
 	p, err := d.head(id)
 	if err == nil {
-		p.Events, err = decodeEvents(d.events, json.Unmarshal)
+		p.Events, err = decodeEvents(d.events, unmarshal)
 	}
 	return p, err
 }

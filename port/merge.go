@@ -104,7 +104,7 @@ func (m *merger) combine(excerpt Excerpt) (*document, error) {
 	case err != nil:
 		return nil, err
 	case here.Shared:
-		return nil, errors.New("git tracks it, so it is not written")
+		return nil, errors.New("it is someone else's word here, so it is not written")
 	}
 
 	header := encode(doc.header)

@@ -23,8 +23,9 @@ const (
 `
 )
 
-// Claim creates the store or brings it back if need be, hides it from git and marks it as this
-// user's. Write does the same, so only those who write nothing else need call it.
+// Claim creates the store or brings it back if need be, hides it from git and seals it as this
+// user's. Ports that came from elsewhere stay someone else's word. Write does the same, so only
+// those who write nothing else need call it.
 func (s *Store) Claim() error {
 	if err := os.MkdirAll(s.dir, privateDir); err != nil {
 		return err
@@ -34,12 +35,25 @@ func (s *Store) Claim() error {
 			return err
 		}
 	}
-	hasOwner := s.hasOwnerFile()
-	if err := s.restoreIfGone(hasOwner); err != nil || hasOwner {
+	restored, err := s.restoreIfGone(s.hasOwnerFile())
+	if err != nil {
 		return err
 	}
-	// The name is random so that one which came through git cannot pass for it.
-	return atomicfile.Write(s.path(ownerPrefix+randomName(8)), privateFile)
+	s.examineAgain() // git clean, or another process, may have been at work since the last time
+	p := s.provenance()
+	if p.strange {
+		if err := s.setAsideAreas(); err != nil {
+			return err
+		}
+	}
+	if err := s.noteForeign(p); err != nil || p.sealed {
+		return err
+	}
+	if restored {
+		s.noteRestored()
+	}
+	defer s.examineAgain()
+	return seal(s.dir, ownerPrefix)
 }
 
 // hidden reports whether the store has the rule that hides it from git.
@@ -48,28 +62,17 @@ func (s *Store) hidden() bool {
 	return slices.Contains(strings.Fields(string(ignore)), "*")
 }
 
-// Owned reports whether this user has written the store, as opposed to receiving
-// it through git. Only an owned store may make hooks act or have its commands run.
+// Owned reports whether this user has written the store, as opposed to receiving it through git,
+// in an archive or as a copy. Only an owned store may make hooks act or have its commands run.
 func (s *Store) Owned() bool {
-	if !s.owned.Load() {
-		_, err := s.tracked()
-		s.owned.Store(err == nil && s.hasOwnerFile())
-	}
-	return s.owned.Load()
+	_, err := s.tracked()
+	return err == nil && s.provenance().owned
 }
 
 func (s *Store) hasOwnerFile() bool {
-	return slices.ContainsFunc(s.ownerFiles(), func(name string) bool { return !s.cameThroughGit(name) })
-}
-
-func (s *Store) ownerFiles() (names []string) {
-	entries, _ := os.ReadDir(s.dir) // a store that cannot be listed is nobody's
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ownerPrefix) {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
+	return slices.ContainsFunc(namesWith(s.dir, ownerPrefix), func(name string) bool {
+		return !strings.HasSuffix(name, sealSuffix) && !s.cameThroughGit(name)
+	})
 }
 
 // Trusts reports whether an area holds only what was written on this machine.

@@ -18,7 +18,7 @@ import (
 // account of a store, and read only what has changed.
 type File struct {
 	ID, Path string
-	// Shared says that it came through git.
+	// Shared says that it came through git, or from elsewhere.
 	Shared   bool
 	Size     int64
 	Modified time.Time
@@ -33,10 +33,8 @@ func (s *Store) Files(known func(path string) (File, bool)) ([]File, []*Problem)
 	go s.Owned() // asks git what it tracks, while the folders are listed
 	own, problems := listFiles(s.path(portsDir), maxPortSize, known)
 	shared, sharedProblems := listFiles(filepath.Join(s.checkout, sharedDir), maxSharedSize, known)
-	if s.cameThroughGit(portsDir) {
-		for i := range own {
-			own[i].Shared = s.cameThroughGit(portsDir, fileName(own[i].ID))
-		}
+	for i := range own {
+		own[i].Shared = s.isForeign(own[i].ID)
 	}
 	for i := range shared {
 		shared[i].Shared = true
@@ -93,11 +91,9 @@ func (f File) Read() (*timeline.Port, []Line, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	p, events, intact := f.decodeOwn(data)
-	if p == nil {
-		if p, events, intact, err = f.decodeAny(data); err != nil {
-			return nil, nil, err
-		}
+	p, events, intact, err := f.decode(data)
+	if err != nil {
+		return nil, nil, err
 	}
 	lines, offset := make([]Line, 0, len(p.Events)), len(data)-trailerLength-len(timelineClosing)-len(events)
 	for text := range bytes.SplitSeq(events, []byte(eventSeparator)) {
@@ -110,23 +106,8 @@ func (f File) Read() (*timeline.Port, []Line, error) {
 	return p, lines, nil
 }
 
-// decodeOwn is a quicker decodeAny for a file that is just as this version wrote it on this machine. For any other it returns no port.
-func (f File) decodeOwn(data []byte) (p *timeline.Port, events []byte, intact bool) {
-	head, events, intact := splitFile(data)
-	header := storedHeader{Port: &timeline.Port{}}
-	if f.Shared || !intact || unmarshalOwn(head, &header) != nil || header.SchemaVersion != schemaVersion || validatePort(header.Port, f.ID) != nil {
-		return nil, nil, false
-	}
-	var err error
-	if header.Events, err = decodeEvents(events, unmarshalOwn); err != nil {
-		return nil, nil, false
-	}
-	header.Shared = false
-	return header.Port, events, true
-}
-
-// decodeAny also returns the text of the timeline, and whether that is the file's own.
-func (f File) decodeAny(data []byte) (p *timeline.Port, events []byte, intact bool, err error) {
+// decode also returns the text of the timeline, and whether that is the file's own.
+func (f File) decode(data []byte) (p *timeline.Port, events []byte, intact bool, err error) {
 	doc, intact, err := parseDocument(data)
 	if err != nil {
 		return nil, nil, false, err
@@ -134,7 +115,11 @@ func (f File) decodeAny(data []byte) (p *timeline.Port, events []byte, intact bo
 	if f.Shared {
 		doc.header.remove("agent_sessions") // never used, and costly to decode if there are millions
 	}
-	if p, err = doc.decode(f.ID); err == nil && f.Shared {
+	unmarshal := json.Unmarshal
+	if intact && !f.Shared {
+		unmarshal = unmarshalOwn
+	}
+	if p, err = doc.decodeWith(f.ID, unmarshal); err == nil && f.Shared {
 		markShared(p)
 	}
 	return p, doc.events, intact, err

@@ -69,7 +69,7 @@ func publicCopy(e timeline.Event, title string, titleClaim timeline.Claim) timel
 	if e.Type == timeline.Intent {
 		e.Text, e.Claim, e.Source = title, titleClaim, ""
 	}
-	e.Conversation = ""
+	e.Conversation, e.Machine = "", ""
 	if c := e.Command; c != nil {
 		e.Source = ""
 		e.Command = &timeline.Command{Line: c.Line, Outcome: c.Outcome, ExitCode: c.ExitCode, Dir: c.Dir, DurationMS: c.DurationMS, TreeAfter: c.TreeAfter}

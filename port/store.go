@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
+	"time"
 
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/sys/git"
@@ -28,6 +28,8 @@ const (
 	stateFile   = "state.json"
 	lockFile    = "lock"
 	ownerPrefix = "owner-"
+	foreignFile = "foreign"
+	asideDir    = "set-aside"
 	portsDir    = "ports"
 	sharedDir   = "shared"
 	roomsDir    = "rooms"
@@ -40,14 +42,18 @@ const (
 // Store is a project's store, as seen from one of its worktrees. It may not
 // exist yet. It is safe to use from several goroutines and processes.
 type Store struct {
+	// Now is the clock by which a write tells whether time has gone backwards. Set it before any other use.
+	Now func() time.Time
+
 	dir  string
 	root string
 	// checkout holds shared/ and config.toml, which git tracks in each worktree.
 	checkout  string
 	tracked   func() (map[string]bool, error)
 	backupDir func() string
-	// owned is set once Owned has been true.
-	owned *atomic.Bool
+
+	examining sync.Mutex
+	examined  *provenance
 }
 
 // Find returns the store for work in dir: the repository's, or without git the
@@ -105,7 +111,7 @@ func resolve(dir string) (string, error) {
 }
 
 func open(dir, root, checkout string) (*Store, error) {
-	s := &Store{dir: dir, root: root, checkout: checkout, owned: new(atomic.Bool)}
+	s := &Store{Now: time.Now, dir: dir, root: root, checkout: checkout}
 	s.tracked, s.backupDir = sync.OnceValues(s.listTracked), sync.OnceValue(s.findBackupDir)
 	if err := errors.Join(refuseLink(dir), refuseLink(checkout)); err != nil {
 		return nil, err
@@ -129,7 +135,7 @@ func (s *Store) foreignEntry() string {
 	if json.Unmarshal(data, &state) == nil && (state.LatestPortID != nil || state.Worktrees != nil) {
 		return ""
 	}
-	ours := []string{configFile, lockFile, portsDir, sharedDir, roomsDir, objectsDir, cacheDir, runningDir, carryDir}
+	ours := []string{configFile, lockFile, portsDir, sharedDir, roomsDir, objectsDir, cacheDir, runningDir, carryDir, foreignFile, asideDir}
 	if _, err := os.Stat(s.path(portsDir)); err == nil {
 		ours = append(ours, stateFile)
 	}

@@ -45,6 +45,12 @@ func storeWith(t testing.TB, events int) (*Store, *timeline.Port) {
 	return s, p
 }
 
+func emptyWriter(t testing.TB) *Writer {
+	s, err := Find(t.TempDir())
+	must(t, err)
+	return &Writer{store: s}
+}
+
 // populate sets every exported field, and makes each pointer point to the value.
 func populate(v reflect.Value, zeroNumbers bool) {
 	switch v.Kind() {
@@ -99,10 +105,10 @@ func TestBothDecodersKeepEveryField(t *testing.T) {
 
 func TestAPortAtTheSizeLimitCanStillBeEnded(t *testing.T) {
 	doc := &document{events: make([]byte, maxPortSize-endingBytes, maxPortSize)}
-	if err := extend(doc, "full", 1, Addition{Events: marks(1)}); err == nil || !strings.Contains(err.Error(), "256 MiB") {
+	if err := emptyWriter(t).extend(doc, "full", 1, Addition{Events: marks(1)}); err == nil || !strings.Contains(err.Error(), "256 MiB") {
 		t.Errorf("a mark gave %v", err)
 	}
-	must(t, extend(doc, "full", 1, Addition{Events: marks(5), End: true}))
+	must(t, emptyWriter(t).extend(doc, "full", 1, Addition{Events: marks(5), End: true}))
 }
 
 // FuzzDocument checks that whatever opens can be appended to, and opens again with the same events.
@@ -128,7 +134,7 @@ func FuzzDocument(f *testing.F) {
 		timeline.NewHistory([]*timeline.Port{before}).Fold(timeline.View{Port: before, KeepFailures: true})
 		last, err := doc.last()
 		must(t, err)
-		if extend(doc, id, timeline.EventNumber(last.EventID), Addition{Events: marks(1)}) != nil {
+		if emptyWriter(t).extend(doc, id, timeline.EventNumber(last.EventID), Addition{Events: marks(1)}) != nil {
 			return // it is full
 		}
 		var written []byte
@@ -144,4 +150,17 @@ func FuzzDocument(f *testing.F) {
 			t.Errorf("intact is %v, and\n%s", intact, diff)
 		}
 	})
+}
+
+func TestASharedPortNamesNoMachine(t *testing.T) {
+	s, p := storeWith(t, 2)
+	p.Events[1].Machine = "my-laptop"
+	must(t, s.Write(t.Context(), func(w *Writer) error {
+		_, err := w.Share(p)
+		return err
+	}))
+	shared, err := os.ReadFile(s.SharedPath(p.ID))
+	if must(t, err); !strings.Contains(string(shared), "note 1") || strings.Contains(string(shared), "my-laptop") {
+		t.Errorf("the shared copy is:\n%s", shared)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,8 +32,11 @@ var ErrPaused = errors.New("it has been ended")
 // durable write: a crash leaves all of it or none.
 type Writer struct {
 	store *Store
-	// written holds the ids of the ports that it has replaced. As a pointer it keeps Writer comparable, as released.
-	written *[]string
+	// backupIsBehind says that the second copy lacks something, or holds a port that has just gone.
+	backupIsBehind bool
+	// highest is nil until it is asked for, and namedNewest is the port that state.json names for it.
+	highest     *newest
+	namedNewest string
 	// stateIsStale says that state.json was found to name no active port, so the next Append mends it.
 	stateIsStale bool
 	// opened saves reading the active port a second time in order to append to it.
@@ -44,21 +48,36 @@ type Writer struct {
 
 // Write claims the store, waits for its lock until ctx is done, and calls change.
 // Slow work belongs before the call, since every other writer is waiting.
-func (s *Store) Write(ctx context.Context, change func(*Writer) error) (err error) {
+func (s *Store) Write(ctx context.Context, change func(*Writer) error) error {
 	if err := errors.Join(s.Claim(), refuseLink(s.path(lockFile))); err != nil {
 		return err
 	}
 	if _, err := makeFolder(s.dir, portsDir); err != nil {
 		return err
 	}
-	lock := flock.New(s.path(lockFile))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("another process holds the lock %s, and nothing was written; try again: %w", lock.Path(), err)
-	} else if err != nil {
-		return err
+	for _, path := range s.lockFiles() {
+		lock := flock.New(path)
+		if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+			return fmt.Errorf("another process holds the lock %s, and nothing was written; try again: %w", path, err)
+		} else if err != nil {
+			return err
+		}
+		defer lock.Close() // each is held until the write is over
 	}
-	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	return (&Writer{store: s, written: new([]string)}).backUpAround(change)
+	return (&Writer{store: s}).backUpAround(change)
+}
+
+// lockFiles returns the locks that a writer takes, in order. Git clean may remove the store's while it is
+// held, so the second copy has one too. A sandbox that cannot make that one can still take it once it is there.
+func (s *Store) lockFiles() []string {
+	if backup := s.backupDir(); backup != "" {
+		path := filepath.Join(backup, backupLockFile)
+		_ = os.Mkdir(backup, privateDir) // it is nearly always there
+		if file, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, privateFile); err == nil && file.Close() == nil {
+			return []string{path, s.path(lockFile)}
+		}
+	}
+	return []string{s.path(lockFile)}
 }
 
 // Create writes a new port with the events in p.Events. It gives the port its id
@@ -82,7 +101,7 @@ func (w *Writer) Create(p *timeline.Port) error {
 	if err != nil {
 		return err
 	}
-	if err := extend(doc, p.ID, 0, Addition{Events: p.Events, End: p.Status == timeline.Paused}); err != nil {
+	if err := w.extend(doc, p.ID, 0, Addition{Events: p.Events, End: p.Status == timeline.Paused}); err != nil {
 		return err
 	}
 	if err := w.save(p.ID, doc); err != nil {
@@ -120,7 +139,7 @@ func (w *Writer) Append(portID string, add Addition) error {
 	if err != nil {
 		return &Problem{Path: w.path(portID), Err: err}
 	}
-	if err := extend(doc, portID, timeline.EventNumber(last.EventID), add); err != nil {
+	if err := w.extend(doc, portID, timeline.EventNumber(last.EventID), add); err != nil {
 		return err
 	}
 	for _, session := range add.Sessions {
@@ -143,7 +162,7 @@ func (w *Writer) Append(portID string, add Addition) error {
 }
 
 // extend numbers the events on from last and adds them to the document.
-func extend(doc *document, portID string, last int, add Addition) error {
+func (w *Writer) extend(doc *document, portID string, last int, add Addition) error {
 	mostEvents, mostBytes := maxEvents, maxPortSize-endingBytes
 	if add.End {
 		mostEvents, mostBytes = maxEvents+endingEvents, maxPortSize-maxSmallFile
@@ -155,13 +174,17 @@ func extend(doc *document, portID string, last int, add Addition) error {
 		if add.Link != nil {
 			add.Link(i)
 		}
-		e.EventID, e.UID, e.CreatedAt = timeline.EventID(last+i+1), newUID(e.CreatedAt, e.UID), storedTime(e.CreatedAt)
+		floor := w.floorFor(e)
+		e.EventID, e.UID, e.CreatedAt = timeline.EventID(last+i+1), newUID(e.CreatedAt, floor), storedTime(e.CreatedAt)
 		e.ID, e.PortID = timeline.ShortID(e.UID), portID
 		line, err := encodeEvent(*e)
 		if err := errors.Join(err, validateEvent(e, last+i)); err != nil {
 			return fmt.Errorf("cannot record the event: %w", err)
 		}
 		doc.append(line)
+		if floor != "" {
+			w.highest.raise(portID, line) // so that the events of one write keep their order too
+		}
 	}
 	if len(doc.events) > mostBytes {
 		return fault.New(fault.PortFull, "port %s has reached the limit of %d MiB, and nothing was written", portID, maxPortSize>>20)
@@ -182,7 +205,7 @@ func (w *Writer) open(portID string) (*document, *timeline.Port, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if w.store.cameThroughGit(portsDir, fileName(portID)) {
+	if w.store.isForeign(portID) {
 		markShared(head)
 	}
 	w.opened.doc, w.opened.head = doc, head
@@ -191,10 +214,12 @@ func (w *Writer) open(portID string) (*document, *timeline.Port, error) {
 
 func (w *Writer) save(portID string, doc *document) error {
 	w.opened.doc = nil
-	*w.written = append(*w.written, portID)
-	if err := atomicfile.Write(w.path(portID), privateFile, doc.parts()...); err != nil {
+	backUp := func(temporary string) { w.backUpPort(portID, temporary) }
+	if err := atomicfile.WriteAfter(backUp, w.path(portID), privateFile, doc.parts()...); err != nil {
+		w.backupIsBehind = true
 		return fmt.Errorf("cannot write port %s, which is as it was: %w", portID, err)
 	}
+	w.noteNewest(portID, doc)
 	return nil
 }
 

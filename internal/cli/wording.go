@@ -24,6 +24,7 @@ func wording() fault.Wording {
 		fault.PortDamaged:      `stateport start "title" opens a new port`,
 		fault.PortSkipped:      "`stateport doctor` says why",
 		fault.StoreRestored:    "if the hooks' settings went too, `stateport setup` writes them again",
+		fault.StoreForeign:     "if it is your own work, run `stateport doctor --trust` in its project",
 		fault.StoreMisplaced:   "or choose another folder with --store",
 		fault.ReadOnlyForAgent: "if a sandbox keeps you from writing, use the stateport MCP server's tool of the same name, such as mcp__stateport__mark",
 		fault.TextTooLong:      "put it in a file and name that with --file",

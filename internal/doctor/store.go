@@ -34,6 +34,9 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 			x.find(Error, "port-damaged", message, "mend the file or restore it from a copy; to give it up, move it out of the store")
 		}
 	}
+	if err := x.examineObjects(fix); err != nil {
+		return err
+	}
 	settings, sound := x.examineConfig()
 	// A damaged port's snapshots would look unused, and damaged settings may ask to keep them longer.
 	if fix && store.Owned() && len(problems) == 0 && sound {
@@ -60,7 +63,11 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 			untrack = append(untrack, x.relative(filepath.Join(store.Dir(), entry)))
 		}
 		x.find(Warning, "store-tracked", fmt.Sprintf("Git tracks private parts of the store (%s), so they count as someone else's word and are not written.", prose.List(condition.Tracked, 4)),
-			"if they are yours: "+shell.Quote(layout.First(untrack, 20)))
+			"if they are yours: "+shell.Quote(layout.First(untrack, 20))+", then: stateport doctor --trust")
+	}
+	if foreign := store.Foreign(); len(foreign) > 0 {
+		x.find(Warning, "store-foreign", fmt.Sprintf("What came here in a copy, an archive or a clone counts as someone else's word: %s.", prose.List(foreign, 3)),
+			"if it is your own work: stateport doctor --trust; if you do not want it, delete those files from "+x.relative(filepath.Join(store.Dir(), "ports")))
 	}
 	if condition.Bytes > largeStore+int64(settings.SnapshotMB)*1e6 {
 		x.find(Warning, "store-large", "The store takes "+prose.Size(condition.Bytes)+".", "lower snapshot_mb in config.toml, then: "+x.command("doctor --fix"))
@@ -72,6 +79,23 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 	}
 	x.examinePlace(ctx)
 	x.examinePorts()
+	return nil
+}
+
+func (x *examination) examineObjects(fix bool) error {
+	code := x.engine.Code()
+	damaged := code.Damaged()
+	switch count := prose.Count(len(damaged), "file"); {
+	case damaged == nil:
+	case !fix:
+		x.find(Error, "snapshot-damaged", "Something has rewritten "+count+" of the snapshots, so some code cannot be brought back.", x.command("doctor --fix"))
+	default:
+		lost, err := code.Mend(damaged)
+		if err != nil {
+			return fmt.Errorf("cannot mend the snapshots: %w", err)
+		}
+		x.Fixed = append(x.Fixed, fmt.Sprintf("Took out %s of the snapshots that had been rewritten, and brought back %d from the second copy.", count, len(damaged)-lost))
+	}
 	return nil
 }
 

@@ -24,6 +24,10 @@ func (e *Engine) Troubles() (lines []string) {
 		skipped := fault.New(fault.PortSkipped, "Some work is left out, because %s cannot be read", prose.List(unread, 2))
 		lines = append(lines, e.opts.Wording.Explain(skipped)+".")
 	}
+	if foreign := e.store.Foreign(); len(foreign) > 0 {
+		received := fault.New(fault.StoreForeign, "What came here in a copy, an archive or a clone (%s) counts as someone else's word", prose.Count(len(foreign), "port"))
+		lines = append(lines, e.opts.Wording.Explain(received)+".")
+	}
 	if at, _ := e.store.Restored(); !at.IsZero() && time.Since(at) < restoreNoticeTime && !e.recovered {
 		lines = append(lines, e.restoreNotice())
 	}

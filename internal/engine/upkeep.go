@@ -48,7 +48,7 @@ func (e *Engine) upkeepStep(ctx context.Context, thorough bool) (snapshot.Upkeep
 	if err != nil {
 		return snapshot.UpkeepResult{}, err
 	}
-	expiry := e.Now().AddDate(0, 0, -s.SnapshotDays)
+	expiry := e.Code().Expiry(e.Now(), s.SnapshotDays)
 	since := expiry
 	if thorough {
 		since = time.Time{}

@@ -53,7 +53,7 @@ func (e *Engine) whyNotRun(run *timeline.Event) string {
 	case run.Command == nil:
 		return "it is a claim, not a command"
 	case run.Shared || !e.store.Owned():
-		return "it came through git and was never run on this machine"
+		return "it came through git or from elsewhere, and was never run here"
 	case run.Claim != timeline.Confirmed:
 		return "it was read from a transcript, not seen to run on this machine"
 	case run.Command.Inexact:

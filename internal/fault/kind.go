@@ -18,6 +18,7 @@ const (
 	PortSkipped
 	StoreRestored
 	StoreMisplaced
+	StoreForeign
 	ReadOnlyForAgent
 	TextTooLong
 	BudgetTooSmall // Value is the least that works.

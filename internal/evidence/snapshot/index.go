@@ -78,7 +78,7 @@ func (e *indexEdits) apply(ctx context.Context, writer *git.Repo) error {
 // indexSettings keep git from writing in .git, running a hook, or trusting anything but the files.
 var indexSettings = []string{
 	"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.ignoreStat=false",
-	"-c", "core.safecrlf=false", "-c", "core.hooksPath=" + os.DevNull,
+	"-c", "core.looseCompression=1", "-c", "core.safecrlf=false", "-c", "core.hooksPath=" + os.DevNull,
 }
 
 func onIndex(ctx context.Context, repo *git.Repo, args ...string) (string, error) {

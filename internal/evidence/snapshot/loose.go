@@ -44,6 +44,19 @@ func readLoose(dir, id string) []byte {
 	return object
 }
 
+// isUncompressed reports whether a loose object begins with a block of plain bytes, as all did in an earlier release.
+func isUncompressed(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const quickestHeader, blockType = "\x78\x01", 0b110
+	var start [3]byte
+	_, err = io.ReadFull(file, start[:])
+	return err == nil && string(start[:2]) == quickestHeader && start[2]&blockType == 0
+}
+
 // objectWriter adds loose objects to a folder. After the first failure it has an err and writes nothing.
 type objectWriter struct {
 	dir string
@@ -67,7 +80,7 @@ func (w *objectWriter) write(id string, object []byte) {
 		w.err = err
 		return
 	}
-	w.err = atomicfile.WriteUnsynced(path, filepath.Dir(path), w.inZlibFormat(object)) // nor does git wait for the disk
+	w.err = atomicfile.WriteUnsynced(path, filepath.Dir(path), w.compress(object)) // nor does git wait for the disk
 	w.written, w.bytes = append(w.written, loosePath("", id)), w.bytes+int64(len(object))
 }
 
@@ -88,10 +101,11 @@ func (w *objectWriter) isPacked(id string) bool {
 	return slices.ContainsFunc(w.packs, func(index packIndex) bool { return index.has(raw) })
 }
 
-// inZlibFormat leaves compressing to upkeep, which packs the object.
-func (w *objectWriter) inZlibFormat(object []byte) []byte {
+// compress keeps an object's text from searches of the project, and so from what they feed to sed.
+func (w *objectWriter) compress(object []byte) []byte {
 	if w.compressor == nil {
-		w.compressor, _ = zlib.NewWriterLevel(nil, zlib.NoCompression) // only the level can be wrong
+		const level = 2                                   // the quickest at which Go does not leave a short text as it is
+		w.compressor, _ = zlib.NewWriterLevel(nil, level) // only the level can be wrong
 	}
 	var out bytes.Buffer
 	w.compressor.Reset(&out)

@@ -142,7 +142,7 @@ func (stored *inventory) plan(wanted selection) (p plan) {
 		waste -= wasteOf[p.mixed[0].path]
 		p.pressing, p.mixed = append(p.pressing, p.mixed[0]), p.mixed[1:]
 	}
-	if len(loose) >= fewestPacked {
+	if len(loose) >= fewestPacked || slices.ContainsFunc(loose, func(file objectFile) bool { return isUncompressed(file.path) }) {
 		p.pressing = append(p.pressing, loose...)
 	}
 	return p

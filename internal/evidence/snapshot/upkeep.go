@@ -122,6 +122,7 @@ func (w *Worktree) Upkeep(ctx context.Context, policy Policy) (UpkeepResult, err
 
 	// A step that fails waits its turn like one that succeeds, or every write would pay for it.
 	recent := w.restartLog(policy.Now)
+	w.noteDayWorked(policy.Now)
 	w.noteUpkeep(policy.Now)
 	uses, err := policy.Uses()
 	if err != nil {
@@ -148,7 +149,7 @@ func (w *Worktree) Upkeep(ctx context.Context, policy Policy) (UpkeepResult, err
 func (w *Worktree) restartLog(now time.Time) (recent []Use) {
 	var log bytes.Buffer
 	for _, t := range w.readTaken() {
-		if now.Sub(t.At).Abs() < unrecordedAge {
+		if t.bytes > 0 || now.Sub(t.At).Abs() < unrecordedAge { // one that is unseen is recent, whatever the clock says
 			recent = append(recent, t.Use)
 			log.WriteString(taken{Use: t.Use}.String())
 		}

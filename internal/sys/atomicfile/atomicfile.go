@@ -14,7 +14,12 @@ import (
 // returns nil the content survives a power cut. A symbolic link at path is
 // replaced, not followed. The temporary file is a dot file beside the target.
 func Write(path string, mode fs.FileMode, parts ...[]byte) error {
-	return replace(path, mode, parts)
+	return replace(path, mode, parts, func(string) {})
+}
+
+// WriteAfter is Write that first calls ready with the path of the temporary file, once that is whole and on the disk.
+func WriteAfter(ready func(temporary string), path string, mode fs.FileMode, parts ...[]byte) error {
+	return replace(path, mode, parts, ready)
 }
 
 // WriteUnsynced is Write for a private file that can be made again: it does not

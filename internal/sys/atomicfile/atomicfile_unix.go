@@ -11,7 +11,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-func replace(path string, mode fs.FileMode, parts [][]byte) (err error) {
+func replace(path string, mode fs.FileMode, parts [][]byte, ready func(string)) (err error) {
 	dir := filepath.Dir(path)
 	// Left to itself renameio would pass private content through the system's temporary folder.
 	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))
@@ -24,6 +24,10 @@ func replace(path string, mode fs.FileMode, parts [][]byte) (err error) {
 			return err
 		}
 	}
+	if err := pending.Sync(); err != nil {
+		return err
+	}
+	ready(pending.Name())
 	if err := pending.CloseAtomicallyReplace(); err != nil {
 		return err
 	}

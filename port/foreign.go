@@ -1,0 +1,216 @@
+package port
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/internal/sys/atomicfile"
+	"github.com/stateport/stateport/internal/sys/git"
+)
+
+// provenance is where the content of a store came from.
+type provenance struct {
+	sealed bool
+	// owned says that the user has written this store, so that its areas can be believed.
+	owned bool
+	// strange says that the store came from elsewhere and has not been claimed since.
+	strange bool
+	// foreign holds the ids of the ports that are someone else's word, whether or not git tracks them now.
+	foreign map[string]bool
+}
+
+// provenance is worked out once, and again after the store has been claimed or brought back.
+func (s *Store) provenance() *provenance {
+	s.examining.Lock()
+	defer s.examining.Unlock()
+	if s.examined == nil {
+		s.examined = s.examine()
+	}
+	return s.examined
+}
+
+func (s *Store) examineAgain() {
+	s.examining.Lock()
+	defer s.examining.Unlock()
+	s.examined = nil
+}
+
+func (s *Store) examine() *provenance {
+	if state := readSeals(s.dir, ownerPrefix); state != sealed {
+		p := s.examineUnsealed(state == copied)
+		// What another process has claimed and written meanwhile must not be taken for a stranger's.
+		if readSeals(s.dir, ownerPrefix) != sealed {
+			return p
+		}
+	}
+	return &provenance{sealed: true, owned: true, foreign: s.readForeign()}
+}
+
+// examineUnsealed judges by the files themselves. The store may be the user's own from an earlier
+// release, or one that was brought back, for which a sealed second copy vouches.
+func (s *Store) examineUnsealed(isCopy bool) *provenance {
+	p := &provenance{foreign: s.readForeign()}
+	backup := s.backupDir()
+	vouched := backup != "" && readSeals(backup, backupSealPrefix) == sealed
+	ids, _ := listPorts(s.path(portsDir)) // Read reports what cannot be listed
+	if isCopy && !vouched && backup != "" {
+		copies, _ := listPorts(filepath.Join(backup, portsDir))
+		ids = append(ids, copies...)
+	}
+	var plausible []string
+	for _, id := range ids {
+		switch path := s.path(portsDir, fileName(id)); {
+		case s.cameThroughGit(portsDir, fileName(id)), vouched && exists(filepath.Join(backup, portsDir, fileName(id))):
+		case isCopy || !wasWrittenHere(path) && exists(path):
+			p.foreign[id], p.strange = true, true
+		default:
+			plausible = append(plausible, id)
+		}
+	}
+	for _, id := range s.checkedOut(plausible) {
+		p.foreign[id], p.strange = true, true
+	}
+	hasMarker := slices.ContainsFunc(namesWith(s.dir, ownerPrefix), func(name string) bool {
+		return !s.cameThroughGit(name) && (vouched || wasWrittenHere(s.path(name)))
+	})
+	hasOnlyAreas := plausible == nil && !hasMarker && slices.ContainsFunc(privateAreas, func(a Area) bool { return exists(s.Path(a)) })
+	p.strange = p.strange || !vouched && (isCopy || hasOnlyAreas)
+	p.owned = hasMarker && !p.strange
+	return p
+}
+
+// checkedOut returns those of the ports whose very content the repository holds, as after
+// a clone and `git rm --cached`. A file that only its owner may read is not one that git wrote.
+func (s *Store) checkedOut(ids []string) (found []string) {
+	var suspects, paths []string
+	for _, id := range ids {
+		path := s.path(portsDir, fileName(id))
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Mode().Perm() != privateFile && validPortID(id) {
+			suspects, paths = append(suspects, id), append(paths, path)
+		}
+	}
+	repo := git.Discover(s.dir)
+	if repo == nil || suspects == nil {
+		return nil
+	}
+	ctx := context.Background()
+	blobs, _ := repo.Feed(ctx, strings.Join(paths, "\n")+"\n", "hash-object", "--stdin-paths") // without git, nothing came through it
+	answers, _ := repo.Feed(ctx, blobs+"\n", "cat-file", "--batch-check=%(objecttype)")
+	for i, answer := range strings.Split(answers, "\n") {
+		if answer == "blob" {
+			found = append(found, suspects[i])
+		}
+	}
+	return found
+}
+
+// isForeign reports whether a port in ports/ is someone else's word.
+func (s *Store) isForeign(portID string) bool {
+	return s.provenance().foreign[portID] || s.cameThroughGit(portsDir) && s.cameThroughGit(portsDir, fileName(portID))
+}
+
+// Foreign returns the ids of the ports that came from elsewhere and that git does not
+// track: those that [Store.Trust] would make the user's own.
+func (s *Store) Foreign() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.provenance().foreign)), func(id string) bool {
+		return s.cameThroughGit(portsDir, fileName(id)) || !exists(s.path(portsDir, fileName(id)))
+	})
+}
+
+func (s *Store) readForeign() map[string]bool {
+	list, err := readFile(s.path(foreignFile), maxPortSize)
+	if backup := s.backupDir(); err != nil && backup != "" { // git clean may have taken it before the ports
+		list, _ = readFile(filepath.Join(backup, foreignFile), maxPortSize)
+	}
+	foreign := map[string]bool{}
+	for id := range strings.FieldsSeq(string(list)) {
+		foreign[id] = true
+	}
+	return foreign
+}
+
+func (s *Store) writeForeign(foreign map[string]bool) error {
+	list := strings.Join(slices.Sorted(maps.Keys(foreign)), "\n") + "\n"
+	if err := atomicfile.Write(s.path(foreignFile), privateFile, []byte(list)); err != nil {
+		return err
+	}
+	if backup := s.backupDir(); backup != "" {
+		_ = relink(s.path(foreignFile), filepath.Join(backup, foreignFile)) // the next write tries again
+	}
+	return nil
+}
+
+// noteForeign stores which ports are foreign, so that they stay so once the store is sealed or git no longer tracks them.
+func (s *Store) noteForeign(p *provenance) error {
+	foreign := maps.Clone(p.foreign)
+	if s.cameThroughGit(portsDir) {
+		ids, _ := listPorts(s.path(portsDir)) // what cannot be listed is not read either
+		for _, id := range ids {
+			if s.isForeign(id) {
+				foreign[id] = true
+			}
+		}
+	}
+	if len(foreign) == 0 || p.sealed && len(foreign) == len(p.foreign) {
+		return nil
+	}
+	defer s.examineAgain()
+	return s.writeForeign(foreign)
+}
+
+// privateAreas are believed without being checked, so a stranger's must not be used.
+var privateAreas = []Area{Objects, Carry, Rooms, Cache, Running}
+
+// setAsideAreas clears a store that came from elsewhere of all but its ports and settings.
+// What could not be made again is kept for [Store.Trust].
+func (s *Store) setAsideAreas() error {
+	for _, area := range privateAreas {
+		if !exists(s.Path(area)) || s.cameThroughGit(string(area)) {
+			continue
+		}
+		aside, err := makeFolder(s.dir, asideDir)
+		if err != nil {
+			return err
+		}
+		if area == Cache || area == Running {
+			err = os.RemoveAll(s.Path(area))
+		} else if err = os.Rename(s.Path(area), filepath.Join(aside, string(area)+"-"+randomName(8))); errors.Is(err, os.ErrNotExist) {
+			err = nil // another process was first
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if backup := s.backupDir(); backup != "" {
+		_ = os.RemoveAll(filepath.Join(backup, objectsDir)) // a sandbox may forbid it
+	}
+	return nil
+}
+
+// Trust makes the user's own all that came from elsewhere, except what git tracks.
+func (s *Store) Trust(ctx context.Context) error {
+	return s.Write(ctx, func(w *Writer) error {
+		aside, _ := os.ReadDir(s.path(asideDir)) // there is none if nothing was set aside
+		for _, entry := range aside {
+			area, _, _ := strings.Cut(entry.Name(), "-")
+			// A copy of the folder is another clone, and must not push under the first one's name.
+			if Area(area) != Carry && slices.Contains(privateAreas, Area(area)) {
+				if err := s.fillFrom(s.path(asideDir, entry.Name()), area); err != nil {
+					return err
+				}
+			}
+		}
+		if err := errors.Join(s.writeForeign(nil), os.RemoveAll(s.path(asideDir)), os.RemoveAll(s.Path(Cache))); err != nil {
+			return err
+		}
+		s.examineAgain()
+		s.BackUp(Objects)
+		w.forgetNewest()
+		return nil
+	})
+}
