@@ -102,6 +102,7 @@ func Open(opts Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.store.Now = opts.Now
 	e.recoverStore()
 	e.keptBranch = sync.OnceValue(e.repo.Branch)
 	e.settings, e.conversations = sync.OnceValues(e.loadSettings), noConversations{e}
