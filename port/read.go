@@ -25,26 +25,37 @@ func (p *Problem) Unwrap() error { return p.Err }
 // Read returns the store's own ports and this worktree's shared ones, and the
 // files that it had to pass over. It takes no lock and changes no data.
 func (s *Store) Read() (*timeline.History, []*Problem) {
+	ports, problems := s.readEach(true)
+	return timeline.NewHistory(ports), problems
+}
+
+// Check reads every port, and returns only the files that cannot be read.
+func (s *Store) Check() []*Problem {
+	_, problems := s.readEach(false)
+	return problems
+}
+
+func (s *Store) readEach(keep bool) ([]*timeline.Port, []*Problem) {
 	files, problems := s.Files(nil)
 	ports, unreadable := make([]*timeline.Port, len(files)), make([]*Problem, len(files))
 	parallel.Each(len(files), func(i int) {
-		var err error
-		if ports[i], _, err = files[i].Read(); err != nil {
+		if p, _, err := files[i].Read(); err != nil {
 			unreadable[i] = &Problem{Path: files[i].Path, Err: err}
+		} else if keep {
+			ports[i] = p
 		}
 	})
-	return timeline.NewHistory(withoutNil(ports)), append(problems, withoutNil(unreadable)...)
+	return withoutNil(ports), append(problems, withoutNil(unreadable)...)
 }
 
-// Long reports whether the store holds enough history that reading all of it takes noticeable time. It reads no port.
-func (s *Store) Long() bool {
-	const long = 64 << 10
-	files, _ := s.Files(nil) // Read reports what cannot be listed
-	var size int64
-	for _, f := range files {
-		size += f.Size
+// ReadPort returns the port with that id: the user's own, or else this worktree's shared one.
+func (s *Store) ReadPort(id string) (*timeline.Port, error) {
+	own := File{ID: id, Path: s.path(portsDir, fileName(id)), Shared: s.cameThroughGit(portsDir, fileName(id)), limit: maxPortSize}
+	p, _, err := own.Read()
+	if err != nil {
+		p, _, err = File{ID: id, Path: s.SharedPath(id), Shared: true, limit: maxSharedSize}.Read()
 	}
-	return size >= long
+	return p, err
 }
 
 // markShared takes from a port what only the user's own may have.

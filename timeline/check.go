@@ -207,7 +207,7 @@ func (s *State) isRelevant(e *Event, namedByTask func(line string) bool) bool {
 // subject. Agents try many a narrow test that nobody will ever run again.
 func (s *State) leftBehind(run *Event) bool {
 	p := s.PortOf(run)
-	return p.Automatic && s.Port != nil && !p.SameSubject(s.Port) && !slices.Contains(s.Subject, p)
+	return p.Automatic && s.Port != nil && !s.onSubject[p.ID]
 }
 
 func (s *State) portID() string {

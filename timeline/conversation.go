@@ -130,7 +130,10 @@ func (h *History) noteWithdrawal(e *Event) {
 		if target := h.byUID[name]; target != nil {
 			withdraw(target)
 		} else if name != "" {
-			sources[name] = true
+			sources[name], h.withdrawals[name] = true, e // it may be the UID of an event that was not read
+			if e.Via == ViaReturn {
+				delete(h.withdrawals, name)
+			}
 		}
 	}
 	for _, earlier := range slices.Backward(h.byID[e.PortID].through(e.EventID)) {

@@ -42,6 +42,9 @@ const (
 	Handoff Type = "handoff"
 )
 
+// Link joins ports to threads, or parts them: see Event.Links.
+const Link Type = "link"
+
 // These come from an agent's transcript.
 const (
 	// Prompt holds the user's words, by whichever way they came: see Event.Via.
@@ -121,6 +124,8 @@ type Event struct {
 	Withdraws []string `json:"withdraws,omitempty"`
 	// Undoes holds the UIDs of the events that an Undo takes back.
 	Undoes []string `json:"undoes,omitempty"`
+	// Links gives each port that a Link event names, by id, its parent or nil.
+	Links map[string]*Parent `json:"links,omitempty"`
 	// Source identifies what the event was imported from, so that it is imported once.
 	Source string `json:"source,omitempty"`
 	// Machine names the user's other machine that recorded the event; empty is this one.
@@ -133,6 +138,10 @@ type Event struct {
 	Update   *Revision `json:"update,omitempty"`
 	Command  *Command  `json:"command,omitempty"`
 	Snapshot *Snapshot `json:"snapshot,omitempty"`
+
+	// Floor keeps the event's place in a port that was read in part. It is the
+	// highest UID before it there, if that is higher than its own.
+	Floor string `json:"-"`
 
 	rank int // place in the order of its History
 }

@@ -1,5 +1,7 @@
 package timeline
 
+import "slices"
+
 // findFinished looks for the newest port of the lineage whose work is over,
 // because someone said so or because it was merged.
 func (s *State) findFinished() {
@@ -18,9 +20,7 @@ func (s *State) findFinishedAncestor() {
 	if s.From != nil {
 		moment = s.Port.Events[0] // so that every rewind of one port inherits the same
 	}
-	seen := map[*Port]bool{s.Port: true} // parents may form a ring
-	for p := s.history.parent(s.Port); p != nil && !seen[p]; p = s.history.parent(p) {
-		seen[p] = true
+	for _, p := range slices.Backward(s.Lineage[:len(s.Lineage)-1]) {
 		// A child that rewinds to before a port's end takes up work that was unfinished then.
 		if s.visibility.lineage[p.ID] == p.Last() && s.finishedBy(p, moment) {
 			s.finishedAt = p.Last()
@@ -32,7 +32,7 @@ func (s *State) findFinishedAncestor() {
 // finishedBy reports whether a port's work was over at an event, or with nil whether it is now.
 func (s *State) finishedBy(p *Port, moment *Event) bool {
 	if moment == nil {
-		return p.Done || s.Merged != nil && !p.Partial && s.Merged(p)
+		return p.Done || s.Merged != nil && s.Merged(p)
 	}
 	return p.Done && !p.DoneBy().After(moment) && !p.Last().After(moment)
 }

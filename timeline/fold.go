@@ -22,27 +22,33 @@ func (h *History) Fold(v View) *State {
 	for _, e := range revisions {
 		s.revise(e)
 	}
-	if v.Port != nil {
-		s.Title = h.title(v)
-	}
 	s.chooseChecks()
 	s.dropEnded()
 
 	if v.From != nil {
 		s.Later = len(h.events) - 1 - v.From.rank
 	}
-	if v.KeepFailures || v.Port != nil && v.Port.Parent != nil && v.Port.Parent.KeepFailures {
+	if v.keepsFailures() {
 		s.LaterFailures = laterFailures(unseen)
 	}
 	return s
 }
 
 func (h *History) newState(v View) *State {
-	return &State{
-		View: v, history: h, visibility: h.visibility(v),
-		records: map[string]*Record{}, checks: map[checkKey]*Event{},
-		retired: map[string]*Event{}, code: map[string]*Event{},
+	s := &State{
+		View: v, history: h, records: map[string]*Record{}, checks: map[checkKey]*Event{},
+		retired: map[string]*Event{}, code: map[string]*Event{}, onSubject: map[string]bool{},
 	}
+	if v.Port != nil {
+		s.Lineage = h.Lineage(v.Port)
+		s.Title, s.Subject = h.title(s.Lineage), h.subject(s.Lineage)
+		s.ChecksAfter = s.startOfRecentChecks()
+	}
+	for _, p := range s.Subject {
+		s.onSubject[p.ID] = true
+	}
+	s.visibility = h.visibility(s.Lineage, v.From)
+	return s
 }
 
 func (s *State) take(e *Event) {
@@ -53,7 +59,7 @@ func (s *State) take(e *Event) {
 		s.inherit(e)
 	}
 	switch {
-	case e.Forgotten:
+	case e.Forgotten, e.IsCheck() && s.ChecksAfter != nil && s.ChecksAfter.After(e):
 	case e.IsCheck():
 		s.takeCheck(e)
 	case e.Type == Decision:
@@ -68,8 +74,8 @@ func (s *State) take(e *Event) {
 
 // inherit takes what only the port and its ancestors contribute.
 func (s *State) inherit(e *Event) {
-	if s.Last == nil || s.Last.PortID != e.PortID {
-		s.enter(s.PortOf(e))
+	if e.Type == Intent { // a successor has begun
+		s.Stopped = nil
 	}
 	s.Last = e
 	if e.Snapshot != nil && (e.Snapshot.Tree != "" || e.Snapshot.Head != "") {
@@ -87,32 +93,9 @@ func (s *State) inherit(e *Event) {
 	case Mark, Change:
 		s.Notes = append(s.Notes, e)
 	}
-	if !s.takeUndone(e) && !s.Withdrawn(e) {
+	if s.onSubject[e.PortID] && !s.takeUndone(e) && !s.Withdrawn(e) {
 		s.Conversation.take(e)
 	}
-}
-
-// enter begins the next port of the lineage. On a new subject the conversation
-// starts afresh, and if nobody chose the parent, so do the next step and the notes.
-func (s *State) enter(p *Port) {
-	if len(s.Lineage) > 0 && s.history.relationIn(s.View, p) == separate {
-		s.Subject, s.Conversation = nil, Conversation{}
-		if p.Automatic {
-			s.dropParentsWork(p)
-		}
-	}
-	s.Lineage, s.Subject, s.Stopped = append(s.Lineage, p), append(s.Subject, p), nil
-}
-
-// dropParentsWork drops the next step and the notes that came before a port. One
-// that names no conversation cannot be judged, and may yet continue its parent,
-// so it keeps what was left there on purpose.
-func (s *State) dropParentsWork(p *Port) {
-	dropped := func(e *Event) bool { return p.isJudged() || e.PortID != p.Parent.PortID || e.Claim == Inferred }
-	if s.Next != nil && dropped(s.Next) {
-		s.Next = nil
-	}
-	s.Notes = slices.DeleteFunc(s.Notes, dropped)
 }
 
 // waitsForMerge reports whether a revision has to wait until its work is merged. Tasks

@@ -3,7 +3,6 @@ package timeline
 import (
 	"cmp"
 	"slices"
-	"sync"
 )
 
 // History is every port of a project, with all their events in one order.
@@ -16,10 +15,8 @@ type History struct {
 	withdrawals map[string]*Event
 	// undos maps the UID of an event to the Undo events that name it, oldest first.
 	undos map[string][]*Event
-	// children returns each port's children, newest first, by its id.
-	children func() map[string][]*Port
-	// relations remembers the relation found for each judgement.
-	relations sync.Map
+	// children holds each port's children, newest first, by its id.
+	children map[string][]*Port
 }
 
 // NewHistory orders the events of the ports, which it takes over. Of two ports
@@ -29,7 +26,9 @@ type History struct {
 // before the event it follows in its port, or before the one its port continues
 // from. So clocks may disagree, and the order is still the same on every clone.
 func NewHistory(ports []*Port) *History {
-	h := &History{byID: make(map[string]*Port, len(ports)), withdrawals: map[string]*Event{}, undos: map[string][]*Event{}}
+	h := &History{
+		byID: make(map[string]*Port, len(ports)), withdrawals: map[string]*Event{}, undos: map[string][]*Event{}, children: map[string][]*Port{},
+	}
 	total := 0
 	for _, p := range ports {
 		if h.byID[p.ID] == nil && len(p.Events) > 0 {
@@ -39,6 +38,7 @@ func NewHistory(ports []*Port) *History {
 		}
 	}
 	slices.SortFunc(h.ports, func(a, b *Port) int { return cmp.Compare(a.ID, b.ID) })
+	h.resetLinks()
 	h.byUID = make(map[string]*Event, total)
 	h.events = make([]*Event, total)
 	for rank, placed := range h.order(total) {
@@ -52,17 +52,22 @@ func NewHistory(ports []*Port) *History {
 		h.noteUndo(e)
 	}
 	slices.SortFunc(h.ports, func(a, b *Port) int { return b.Events[0].rank - a.Events[0].rank })
+	for _, p := range h.ports {
+		if p.Lacks == 0 {
+			p.Activity = activityOf(p)
+		}
+	}
 	h.applyPortUpdates()
-	h.children = sync.OnceValue(h.listChildren)
+	h.applyLinks()
 	return h
 }
 
 // placement is an event's sort key: the highest UID among it and what led to
-// it, and how many events did.
+// it, how many ports came before its own, and its number there.
 type placement struct {
-	event *Event
-	floor string
-	depth int
+	event         *Event
+	floor         string
+	depth, number int
 }
 
 func (h *History) order(total int) []placement {
@@ -80,10 +85,10 @@ func (h *History) order(total int) []placement {
 				previous = before[n-1]
 			}
 		}
-		start := len(all)
-		for _, e := range p.Events {
+		start, depth := len(all), previous.depth+1
+		for i, e := range p.Events {
 			e.ID, e.PortID, e.Shared = ShortID(e.UID), p.ID, p.Shared
-			previous = placement{event: e, floor: max(previous.floor, e.UID), depth: previous.depth + 1}
+			previous = placement{event: e, floor: max(previous.floor, e.Floor, e.UID), depth: depth, number: i}
 			all = append(all, previous)
 		}
 		placed[p] = all[start:]
@@ -96,32 +101,15 @@ func (h *History) order(total int) []placement {
 		if order := cmp.Compare(a.floor, b.floor); order != 0 {
 			return order
 		}
-		return cmp.Or(a.depth-b.depth, cmp.Compare(a.event.PortID, b.event.PortID))
+		return cmp.Or(a.depth-b.depth, cmp.Compare(a.event.PortID, b.event.PortID), a.number-b.number)
 	})
 	return all
-}
-
-func (h *History) parent(p *Port) *Port {
-	if p.Parent == nil {
-		return nil
-	}
-	return h.byID[p.Parent.PortID]
-}
-
-func (h *History) listChildren() map[string][]*Port {
-	children := map[string][]*Port{}
-	for _, p := range h.ports {
-		if p.Parent != nil {
-			children[p.Parent.PortID] = append(children[p.Parent.PortID], p)
-		}
-	}
-	return children
 }
 
 // Ports returns the ports, newest first. The caller must not change the slice.
 func (h *History) Ports() []*Port { return h.ports }
 
-// Events returns every event, oldest first. The caller must not change the slice.
+// Events returns every event that was read, oldest first. The caller must not change the slice.
 func (h *History) Events() []*Event { return h.events }
 
 // Port returns the port with exactly that id, or nil.

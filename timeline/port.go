@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -23,8 +24,9 @@ type Port struct {
 	CreatedAt time.Time  `json:"created_at"`
 	Branch    string     `json:"branch,omitempty"`
 	// Worktree is git's name for the linked worktree; empty is the main one.
-	Worktree string  `json:"worktree,omitempty"`
-	Parent   *Parent `json:"parent,omitempty"`
+	Worktree string `json:"worktree,omitempty"`
+	// Parent is nil for work that continues none. [NewHistory] applies the Link events to it.
+	Parent *Parent `json:"parent,omitempty"`
 	// Notes marks a port that holds records made while no port was active.
 	Notes bool `json:"notes,omitempty"`
 	// Automatic marks a port that a hook or an import opened.
@@ -35,25 +37,17 @@ type Port struct {
 	// Done says that someone declared the work finished or dropped. [NewHistory]
 	// sets it, and gives a port that was renamed its new Title. It is never stored.
 	Done bool `json:"done,omitempty"`
-	// Partial says that only some of its events were read. Stubs stand for its
-	// first and last if those were not. Such a port's links are not judged.
-	Partial bool `json:"-"`
+	// Activity is of the whole port, however much of it was read. [NewHistory] sets it for one that lacks nothing.
+	Activity Activity `json:"-"`
+	// Lacks names the parts that were not read, and Contents says what is in them.
+	Lacks    Parts    `json:"-"`
+	Contents Contents `json:"-"`
 
 	// Events is never empty, and rises by event id. A shared copy has gaps.
 	Events []*Event `json:"-"`
 
 	updates portUpdates
-}
-
-// Parent names the event that a port continues from.
-type Parent struct {
-	PortID  string `json:"port_id"`
-	EventID string `json:"event_id"`
-	// KeepFailures carries over the failures that came after that event.
-	KeepFailures bool `json:"keep_failures,omitempty"`
-	// SameWork says that the port is known to go on with its parent's work, whatever
-	// their titles: someone chose the parent, or it is the same conversation or a fork of it.
-	SameWork bool `json:"same_work,omitempty"`
+	link    portLink
 }
 
 // Session is one conversation with an agent, and how much of it the port holds.
@@ -75,6 +69,9 @@ type Session struct {
 	// one with the highest knows how far it has been read.
 	Revision int `json:"revision,omitempty"`
 }
+
+// IsOnOtherMachine reports whether the port was pulled without its code. Its Worktree is then "name@machine".
+func (p *Port) IsOnOtherMachine() bool { return strings.Contains(p.Worktree, "@") }
 
 // Last returns the port's newest event.
 func (p *Port) Last() *Event { return p.Events[len(p.Events)-1] }

@@ -11,8 +11,6 @@ type portUpdates struct {
 	titles []string
 	// renamedBy and doneBy are the updates in force, or nil.
 	renamedBy, doneBy *Event
-	// subject is the title under which the work was first opened, perhaps in an ancestor.
-	subject string
 }
 
 // applyPortUpdates sets each port's Title and Done. It starts afresh, so a port
@@ -27,12 +25,6 @@ func (h *History) applyPortUpdates() {
 	for _, e := range h.events {
 		if p := h.updatedPort(e); p != nil {
 			p.apply(e)
-		}
-	}
-	for _, p := range slices.Backward(h.ports) {
-		p.updates.subject = p.updates.titles[0]
-		if parent := h.parent(p); parent != nil && slices.Contains(parent.updates.titles, p.updates.subject) {
-			p.updates.subject = parent.subject()
 		}
 	}
 }
@@ -74,14 +66,3 @@ func (p *Port) TitleClaim() Claim {
 
 // DoneBy returns the update that finished the port, or nil. Its status is Done or Dropped.
 func (p *Port) DoneBy() *Event { return p.updates.doneBy }
-
-// SameSubject reports whether two ports are on one subject: they were opened
-// under one title, or one took over the other's. Renaming either changes nothing.
-func (p *Port) SameSubject(other *Port) bool { return p.subject() == other.subject() }
-
-func (p *Port) subject() string {
-	if p.updates.subject == "" {
-		return p.Title
-	}
-	return p.updates.subject
-}

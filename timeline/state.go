@@ -23,6 +23,8 @@ type State struct {
 	// those of this port and of the last other one that had any, those that are
 	// failing, and those that an open task names.
 	Checks []*Event
+	// ChecksAfter, if set, is the event before which checks were passed over, as too old to bear on this work.
+	ChecksAfter *Event
 	// Notes holds the lineage's plain marks and its answers to "what changed?".
 	Notes   []*Event
 	Records []*Record
@@ -42,6 +44,7 @@ type State struct {
 	records    map[string]*Record
 	checks     map[checkKey]*Event
 	retired    map[string]*Event
+	onSubject  map[string]bool
 	code       map[string]*Event
 	// failing holds the failures on this machine among checks, and some that have since been replaced.
 	failing []*Event
@@ -59,6 +62,9 @@ type Conflict struct {
 	Field         string
 	Winner, Loser *Event
 }
+
+// History returns what was folded.
+func (s *State) History() *History { return s.history }
 
 // Record returns the record opened by the event with that UID, or nil.
 func (s *State) Record(uid string) *Record { return s.records[uid] }
@@ -89,6 +95,16 @@ func (s *State) Check(line string) *Event {
 		}
 	}
 	return latest
+}
+
+// Files returns the paths that the lineage has edited or marked.
+func (s *State) Files() (paths []string) {
+	for _, e := range slices.Concat(s.Touches, s.Decisions, s.Failures, s.Notes) {
+		if s.Inherits(e) {
+			paths = append(paths, e.Files...)
+		}
+	}
+	return paths
 }
 
 // Open returns the records of one type that have not ended.

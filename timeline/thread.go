@@ -5,130 +5,181 @@ import (
 	"time"
 )
 
-// Thread is a piece of unfinished work, as its newest port leaves it.
+// ThreadState says what a piece of work needs.
+type ThreadState string
+
+// The first five are open work.
+const (
+	// CutOff work was stopped by a limit, an error or a kill.
+	CutOff       ThreadState = "cut_off"
+	AwaitsAnswer ThreadState = "awaits_answer"
+	// HasNextStep work was ended by someone who said what comes next.
+	HasNextStep ThreadState = "next_step"
+	Running     ThreadState = "running"
+	// Resting work has had its last turn answered, and is not known to be over.
+	Resting   ThreadState = "resting"
+	Committed ThreadState = "committed"
+	// Chat is one question with its answer, or talk that led to nothing.
+	Chat ThreadState = "chat"
+	// Finished work was declared done or dropped, or was merged.
+	Finished ThreadState = "finished"
+)
+
+const (
+	// openTime is how long work stays open after its port was ended.
+	openTime = 7 * 24 * time.Hour
+	// talkTime is how long a conversation that has only talked does.
+	talkTime = 24 * time.Hour
+)
+
+// Thread is a piece of work, as its newest port leaves it.
 type Thread struct {
 	Port  *Port
 	Title string
-	// Last is the newest event that someone's work produced, and Stopped is set if the conversation broke off.
-	Last, Stopped *Event
-	// InTurn says that its last prompt has had no answer, and is not known to have been cut off.
-	InTurn bool
-	// Waiting says that it was cut off by a limit or an error, or ended with a next step.
-	Waiting bool
-	// Chat says that it is one question with its answer, and Committed that its last edits were committed.
-	Chat, Committed bool
-	// Edited lists its files once its last turn has been answered, unless they are known to be committed.
-	Edited []string
+	State ThreadState
+	// Agent worked on it last, if one did, and At says when.
+	Agent string
+	At    time.Time
+	// Stopped is set if its conversation broke off, and Question if that ended by asking something. Next may be empty.
+	Stopped        *Event
+	Question, Next string
+	// Edited lists the files that all its ports have edited, and Pending those that may not be committed yet.
+	Edited, Pending []string
+	PullRequests    []int
+	Branches        []string
+	// ClientRuns says that the client of one of its conversations is still there. MayRun
+	// says that it has just been at work, and its client cannot be seen. No event shows either.
+	ClientRuns, MayRun bool
+	// Aside marks a conversation that was cut off in a port whose other work has gone on.
+	Aside bool
+
+	// request is how its first request begins, and head the commit that its last edit was made on.
+	request, head string
+	onlyTalked    bool
 }
 
-// Thread describes the work in a port.
+// IsOpen reports whether someone may want to take the work up.
+func (t Thread) IsOpen() bool { return t.State != Committed && t.State != Chat && t.State != Finished }
+
+// Waits reports whether the work was left for a successor.
+func (t Thread) Waits() bool { return t.State == CutOff || t.State == HasNextStep }
+
+// IsContinuedBy reports whether edits of those files, by a conversation that was given the thread's capsule, go on with it.
+func (t Thread) IsContinuedBy(files []string) bool { return t.IsOpen() && shareAny(files, t.Edited) }
+
+// WasEditedOn reports whether its last edit was made on that commit, or on an unknown one.
+func (t Thread) WasEditedOn(head string) bool { return t.head == "" || t.head == head }
+
+// HeadMoved reports whether its last port ended on another commit than its last edit was made on.
+func (t Thread) HeadMoved() bool {
+	return t.Port.Activity.Head != "" && !t.WasEditedOn(t.Port.Activity.Head)
+}
+
+// Thread describes the work that leads up to a port, as far as events show it.
 func (h *History) Thread(p *Port) Thread {
-	left := standingOf(p.Events)
-	t := Thread{
-		Port: p, Title: h.Title(p), Last: p.Events[0],
-		InTurn: left == underWay, Waiting: left == handedOver, Committed: left == committed,
+	a, lineage := p.Activity, h.Lineage(p)
+	t := Thread{Port: p, Title: h.title(lineage), Agent: a.Agent, At: a.At, Stopped: a.Stopped, Question: a.Question, onlyTalked: true}
+	if a.Stopped != nil && h.UndoneBy(a.Stopped) != nil {
+		t.Stopped = nil
 	}
-	for _, e := range p.Events {
-		if e.Type == Closed || e.Type == Handoff || e.Type == Next && e.Claim == Inferred {
-			continue
+	prompts, committed := 0, false
+	for _, link := range h.subject(lineage) {
+		a := link.Activity
+		if a.Edited != nil {
+			t.Edited, t.Pending, t.head, committed = append(t.Edited, a.Edited...), append(t.Pending, a.Edited...), a.HeadAtEdit, false
 		}
-		t.Last = e
-		switch e.Type {
-		case Stopped:
-			t.Stopped = e
-		case Prompt, Reply:
-			t.Stopped = nil
+		if a.RanCommit {
+			t.Pending, committed = nil, true
 		}
+		if t.request == "" && a.Title != "" {
+			t.request = a.Request
+		}
+		if a.Next != "" {
+			t.Next = a.Next
+		}
+		t.PullRequests, t.Branches = append(t.PullRequests, a.PullRequests...), append(t.Branches, link.Branch, a.SideBranch)
+		t.onlyTalked, prompts = t.onlyTalked && link.Automatic && a.Edited == nil && !a.Marked, prompts+a.Prompts
 	}
-	if left == resting {
-		t.Edited = editedFiles(p.Events)
-		edited := len(t.Edited) > 0
-		t.Edited = slices.DeleteFunc(t.Edited, h.editedAfterCommit(p))
-		t.Committed = edited && len(t.Edited) == 0
+	switch {
+	case p.Done:
+		t.State = Finished
+	case t.Stopped != nil && t.Stopped.Text != StoppedByUser:
+		t.State = CutOff
+	case a.EndedOnRequest:
+		t.State = HasNextStep
+	case a.InTurn:
+		t.State = Running
+	case committed && p.Automatic:
+		t.State = Committed
+	case t.onlyTalked && prompts <= 1 && (a.Question == "" || isQuestion(t.request)):
+		t.State = Chat
+	case a.Question != "":
+		t.State = AwaitsAnswer
+	default:
+		t.State = Resting
 	}
-	t.Chat = p.Automatic && isChat(p.Events) && (p.Parent == nil || !p.Parent.SameWork)
 	return t
 }
 
-// editedAfterCommit returns a test for the files that a child began to edit once the
-// port's work had been committed. What is uncommitted in those is the child's.
-func (h *History) editedAfterCommit(p *Port) func(file string) bool {
-	var files []string
-	for _, child := range h.children()[p.ID] {
-		if headMoved(p.Events, child.Events[0]) {
-			files = append(files, editedFiles(child.Events)...)
-		}
-	}
-	return func(file string) bool { return slices.Contains(files, file) }
-}
-
-// isChat reports whether the events are no more than one question and its answer, which may take checks to find.
-func isChat(events []*Event) bool {
-	counts := func(e *Event) bool { return e.isWork() && !e.IsCheck() }
-	first := slices.IndexFunc(events, counts)
-	return !slices.ContainsFunc(events[first+1:], counts) && standingOf(events) == resting
-}
-
-// Threads returns the work that is not known to be over, most recently active
-// first: the active ports, and those that a conversation opened or was briefed on
-// and that were last at work after a time. It leaves out a port whose work
-// another has taken over, and whatever over reports.
-func (h *History) Threads(since time.Time, over func(*Port) bool) []Thread {
+// Threads returns the work of the active ports, and what ended lately or was on a
+// pull request or a branch of its own, most recently active first. Each is as its
+// newest port leaves it, and one that ended long ago is never open.
+func (h *History) Threads(now time.Time) []Thread {
 	var threads []Thread
 	for _, p := range h.ports {
-		recent := p.Last().CreatedAt.After(since) && (p.Automatic || slices.ContainsFunc(h.children()[p.ID], (*Port).isJudged))
-		if p.Notes || p.Shared || p.Done || p.Status != Active && !recent || h.heir(p, false) != nil {
+		old := p.Status != Active && now.Sub(p.Activity.At) > openTime
+		if p.Notes || p.Shared || old && p.Activity.PullRequests == nil && isTrunk(p.Branch) || h.heir(p) != nil {
 			continue
 		}
-		if t := h.Thread(p); (p.Status == Active || t.Last.CreatedAt.After(since)) && !over(p) {
-			threads = append(threads, t)
+		t := h.Thread(p)
+		switch {
+		case !t.IsOpen():
+		case old:
+			t.State = Finished
+		case t.onlyTalked && !t.Waits() && t.State != Running && now.Sub(t.At) > talkTime:
+			t.State = Chat
+		}
+		threads = append(threads, t)
+		for _, left := range p.Activity.Abandoned {
+			if t.State != Finished && now.Sub(left.Stopped.CreatedAt) <= openTime {
+				threads = append(threads, Thread{
+					Port: p, Title: left.Title, State: CutOff, Agent: left.Stopped.Author, At: left.Stopped.CreatedAt, Stopped: left.Stopped, Aside: true,
+				})
+			}
 		}
 	}
-	slices.SortStableFunc(threads, func(a, b Thread) int { return b.Last.CreatedAt.Compare(a.Last.CreatedAt) })
+	slices.SortStableFunc(threads, func(a, b Thread) int { return b.At.Compare(a.At) })
+	leaveFilesToLaterWork(threads)
 	return threads
 }
 
-// Tip returns the port in which a port's work has last gone on, which may be
-// the port itself. With sure, it follows only what certainly is the same work.
-func (h *History) Tip(p *Port, sure bool) *Port {
-	for range len(h.ports) { // parents may form a ring
-		heir := h.heir(p, sure)
-		if heir == nil {
-			break
-		}
-		p = heir
+// ThreadOf returns the one among the threads whose newest port is p, or else what events show of that port's work.
+func ThreadOf(h *History, threads []Thread, p *Port) *Thread {
+	if at := slices.IndexFunc(threads, func(t Thread) bool { return t.Port == p && !t.Aside }); at >= 0 {
+		return &threads[at]
 	}
-	return p
+	return new(h.Thread(p))
 }
 
-// heir returns the child that has taken over a port's work. It is nil if there
-// is none, or if the work has gone on in the port as well.
-func (h *History) heir(p *Port, sure bool) *Port {
-	for _, child := range h.children()[p.ID] {
-		switch {
-		case p.Status == Active && (!p.Automatic || !child.Automatic || child == h.successor(p)):
-			// The port stays open while the work also goes on in another worktree.
-		case !child.Automatic:
-			return child
-		case slices.ContainsFunc(p.Events[len(p.through(child.Parent.EventID)):], (*Event).isWork):
-		case h.Thread(child).Chat:
-		case h.relation(child, sure) == sameWork, !sure && h.Continues(child):
-			return child
+// leaveFilesToLaterWork takes from each thread's Pending the files that a later
+// thread went on to edit after a commit. What is uncommitted in those is the later one's.
+func leaveFilesToLaterWork(threads []Thread) {
+	type place struct{ worktree, file string }
+	editedOn := map[place]string{}
+	for i, t := range threads {
+		if !t.IsOpen() && t.State != Committed {
+			continue
+		}
+		threads[i].Pending = slices.DeleteFunc(slices.Clone(t.Pending), func(file string) bool {
+			head, edited := editedOn[place{t.Port.Worktree, file}]
+			return edited && (head != t.head || head == "")
+		})
+		for _, file := range t.Edited {
+			editedOn[place{t.Port.Worktree, file}] = t.head
 		}
 	}
-	return nil
 }
 
-// About returns the one thread that a prompt points to, by its title's words or
-// by naming the agent that worked on it. It returns nil if none or several do.
-func About(threads []Thread, prompt string) *Thread {
-	for _, points := range []func(Thread) bool{
-		func(t Thread) bool { return wordsOf(t.Title).mostlyIn(2, prompt) },
-		func(t Thread) bool { return names(prompt, t.Last.Author) },
-	} {
-		if i := slices.IndexFunc(threads, points); i >= 0 && !slices.ContainsFunc(threads[i+1:], points) {
-			return &threads[i]
-		}
-	}
-	return nil
+func isTrunk(branch string) bool {
+	return slices.Contains([]string{"", "main", "master", "trunk", "develop"}, branch)
 }

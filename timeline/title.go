@@ -15,46 +15,60 @@ const Untitled = "Untitled work"
 // that gives one and that the events do not withdraw, or "". A lone command, which
 // may be mistyped, serves only if nothing else does.
 func TitleOf(events []*Event) string {
-	withdrawn := map[string]bool{}
-	for _, event := range events {
-		for _, name := range event.Withdraws {
-			withdrawn[name] = event.Via != ViaReturn
-		}
+	if e := titleGiver(notWithdrawn(events)); e != nil {
+		return titleIn(e)
 	}
-	loneCommand := ""
-	for _, event := range events {
-		var title string
-		switch {
-		case event.Forgotten, withdrawn[event.UID], withdrawn[event.Source]:
-		case event.Type == Prompt && event.Answers == "":
-			title = prose.Title(prose.OwnWords(event.Text))
-		case event.Type == Proposal:
-			title = prose.Title(event.Text)
-		case event.Type == Summary:
-			title = prose.FirstStatement(event.Text)
-		}
-		if strings.HasPrefix(title, "/") && !strings.Contains(title, " ") {
-			loneCommand = cmp.Or(loneCommand, title)
+	return ""
+}
+
+func titleGiver(events []*Event) (loneCommand *Event) {
+	for _, e := range events {
+		if title := titleIn(e); strings.HasPrefix(title, "/") && !strings.Contains(title, " ") {
+			loneCommand = cmp.Or(loneCommand, e)
 		} else if title != "" {
-			return title
+			return e
 		}
 	}
 	return loneCommand
 }
 
-// ownTitle returns a port's title. One that was drawn from a conversation is drawn
-// again, since that may have opened with a greeting or with a request that was taken back.
-func (h *History) ownTitle(p *Port) string {
-	if parent := h.parent(p); parent != nil && p.updates.renamedBy == nil && parent.SameSubject(p) {
-		if p.isJudged() && h.outline(p).request != nil {
-			return cmp.Or(prose.Title(h.outline(p).request.Text), p.Title)
+func titleIn(e *Event) string {
+	switch {
+	case e.Forgotten:
+	case e.Type == Prompt && e.Answers == "":
+		return prose.Title(prose.OwnWords(e.Text))
+	case e.Type == Proposal:
+		return prose.Title(e.Text)
+	case e.Type == Summary:
+		return prose.FirstStatement(e.Text)
+	}
+	return ""
+}
+
+// Title returns what a port's work is called: the last title that someone gave its
+// thread, or else the first that its conversations give.
+func (h *History) Title(p *Port) string { return h.title(h.Lineage(p)) }
+
+func (h *History) title(lineage []*Port) string {
+	lineage = h.subject(lineage)
+	for i, p := range slices.Backward(lineage) {
+		if p.updates.renamedBy != nil || p.TitleClaim() != Inferred && (i == 0 || !h.inheritsTitle(p)) {
+			return p.Title
 		}
-		return p.Title
 	}
-	spoke := slices.ContainsFunc(p.Events, func(e *Event) bool { return (e.Type == Prompt || e.Type == Notice) && e.Text != "" })
-	if !spoke || p.TitleClaim() != Inferred || p.Events[0].Forgotten {
-		return p.Title
+	for _, p := range lineage {
+		switch a := p.Activity; {
+		case p.Events[0].Forgotten, !a.Spoke && a.Title == "" && p.Title != Untitled:
+			return p.Title
+		case a.Title != "" && h.withdrawals[a.TitledBy] == nil:
+			return a.Title
+		}
 	}
-	standing := slices.DeleteFunc(slices.Clone(p.Events), func(e *Event) bool { return h.WithdrawnBy(e) != nil })
-	return cmp.Or(TitleOf(standing), Untitled)
+	return Untitled
+}
+
+// inheritsTitle reports whether a port was opened under a title that its parent has had.
+func (h *History) inheritsTitle(p *Port) bool {
+	parent := h.parent(p)
+	return parent != nil && slices.Contains(parent.updates.titles, p.updates.titles[0])
 }

@@ -18,9 +18,8 @@ type View struct {
 	// Merged, if set, reports whether a port's work has been merged and has not
 	// gone on since. Such a port counts as finished.
 	Merged func(*Port) bool
-	// Own says that the view is for the port's own conversation, which is not told
-	// of an earlier thread that it only may have continued.
-	Own bool
+	// AllChecks also counts those from long before the port's thread began. See State.ChecksAfter.
+	AllChecks bool
 }
 
 // visibility is what a View can see.
@@ -37,27 +36,22 @@ type visibility struct {
 	from      *Event
 }
 
-func (h *History) visibility(v View) visibility {
-	s := visibility{lineage: map[string]*Event{}, rewound: map[string]bool{}, forks: map[string]int{}, abandoned: map[string]bool{}, from: v.From}
-	if v.Port == nil {
-		return s
+func (h *History) visibility(lineage []*Port, from *Event) visibility {
+	s := visibility{lineage: map[string]*Event{}, rewound: map[string]bool{}, forks: map[string]int{}, abandoned: map[string]bool{}, from: from}
+	for i, p := range lineage {
+		s.lineage[p.ID] = p.Last()
+		if i+1 == len(lineage) {
+			break
+		}
+		child := lineage[i+1]
+		inherited := p.through(child.Parent.EventID)
+		s.lineage[p.ID] = p.Events[max(0, len(inherited)-1)]
+		if child.rewinds() {
+			s.rewound[p.ID], s.forks[p.ID] = true, EventNumber(child.Parent.EventID)
+		}
 	}
-	s.lineage[v.Port.ID] = v.Port.Last()
-	for child := v.Port; ; {
-		parent := h.parent(child)
-		if parent == nil || s.lineage[parent.ID] != nil {
-			break
-		}
-		inherited := parent.through(child.Parent.EventID)
-		// A new subject on another branch has nothing of the thread that it was briefed on.
-		if len(inherited) == 0 || child.isJudged() && child.Branch != parent.Branch && h.relationIn(v, child) == separate {
-			break
-		}
-		s.lineage[parent.ID], s.rewound[parent.ID] = inherited[len(inherited)-1], !child.Automatic
-		if !child.Automatic {
-			s.forks[parent.ID] = EventNumber(child.Parent.EventID)
-		}
-		child = parent
+	if len(s.rewound) == 0 {
+		return s
 	}
 	for _, p := range slices.Backward(h.ports) {
 		if p.Parent == nil || s.lineage[p.ID] != nil {
@@ -70,6 +64,11 @@ func (h *History) visibility(v View) visibility {
 		}
 	}
 	return s
+}
+
+// keepsFailures reports whether the view, or the port when it was opened, asked for the failures that it leaves out.
+func (v View) keepsFailures() bool {
+	return v.KeepFailures || v.Port != nil && v.Port.Parent != nil && v.Port.Parent.KeepFailures
 }
 
 func (s visibility) sees(e *Event) bool {
@@ -96,13 +95,13 @@ func (s *State) Abandoned(e *Event) bool {
 	h := s.history
 	p, eventID := s.PortOf(e), e.EventID
 	for range len(h.ports) { // parents may form a ring
-		for _, child := range h.children()[p.ID] {
-			rewinds := !child.Automatic && EventNumber(child.Parent.EventID) < EventNumber(eventID)
+		for _, child := range h.children[p.ID] {
+			rewinds := child.rewinds() && EventNumber(child.Parent.EventID) < EventNumber(eventID)
 			if opening := child.Events[0]; rewinds && opening.After(e) && s.visibility.sees(opening) {
 				return true
 			}
 		}
-		if !h.Continues(p) {
+		if h.parent(p) == nil || p.rewinds() && !h.inheritsTitle(p) {
 			break
 		}
 		p, eventID = h.parent(p), p.Parent.EventID

@@ -77,10 +77,9 @@ func OpenInServer(opts engine.Options, getenv func(string) string) (*engine.Engi
 		return e, err
 	}
 	r := &recorder{Engine: e}
-	history, err := r.Ongoing()
+	history, err := r.history()
 	if err == nil && opts.Conversation == "" {
 		opts.Conversation = cmp.Or(r.ofCallingClient(history), conversationID(host, getenv))
-		history, err = r.OngoingWith(opts.Conversation)
 	}
 	if err != nil {
 		return nil, err
@@ -154,7 +153,7 @@ func (c *Conversation) startedBy(history *timeline.History) holder {
 		if conversationID(host, c.getenv) != session.ID && (outer.Client == own || !slices.Contains(ancestors, outer.Client)) {
 			continue
 		}
-		if t := history.Thread(held.port); t.InTurn || t.Stopped != nil && t.Stopped.Text == timeline.StoppedMidTurn {
+		if a := held.port.Activity; a.InTurn || a.Stopped != nil && a.Stopped.Text == timeline.StoppedMidTurn {
 			return held
 		}
 	}

@@ -10,6 +10,7 @@ package capture
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/engine"
@@ -40,7 +41,19 @@ type recorder struct {
 	// betweenTurns says that a hook is calling as a conversation is resumed or prompted.
 	// Only then does it join the work that another conversation has done in its place.
 	betweenTurns bool
-	// threads are the open ones of threadsOf, which a request asks for more than once.
-	threads   []engine.Thread
-	threadsOf *timeline.History
+	// launchedAgain says that a conversation which has a port is being launched on another's work.
+	launchedAgain bool
+	// latestOf is the latest port of latestIn, which a request asks for more than once.
+	latestOf *timeline.Port
+	latestIn *timeline.History
+}
+
+// history returns every port's head, and the active ports whole.
+func (r *recorder) history() (*timeline.History, error) { return r.Read(engine.Scope{}) }
+
+// eventsOf returns a History with all that is recorded of a conversation, in whichever worktree.
+func (r *recorder) eventsOf(sessionID string) (*timeline.History, error) {
+	return r.Read(engine.Scope{Each: func(p *timeline.Port) timeline.Parts {
+		return timeline.WholeIf(p.Events[0].Conversation == sessionID || slices.ContainsFunc(p.Sessions, func(s timeline.Session) bool { return s.ID == sessionID }))
+	}})
 }

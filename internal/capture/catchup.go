@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +21,7 @@ const maxFollowed = 10
 
 // CatchUp implements engine.Conversations.
 func (r *recorder) CatchUp(ctx context.Context) {
-	history, err := r.Ongoing()
+	history, err := r.history()
 	if err != nil {
 		return // the request itself is about to say so
 	}
@@ -50,10 +49,9 @@ func (r *recorder) recordLate(ctx context.Context, history *timeline.History, he
 		r.keepCursors(read, false)
 		return nil
 	case p.Status == timeline.Active:
-		return r.appendTo(ctx, p, held, read)
+		return r.appendTo(ctx, history, p, held, read)
 	default:
-		parent := &timeline.Parent{PortID: p.ID, EventID: p.Last().EventID, SameWork: !p.Done}
-		_, err := r.writePaused(ctx, history, parent, p.Branch, read)
+		_, err := r.writePaused(ctx, history, continuing(p), p.Branch, read)
 		return err
 	}
 }
@@ -72,46 +70,48 @@ func (r *recorder) lateDestination(history *timeline.History, held holder, event
 	return r.portFor(history, held)
 }
 
-// appendTo adds a reading to an active port, and decodes none of the events there.
-func (r *recorder) appendTo(ctx context.Context, p *timeline.Port, held holder, read *reading) error {
-	return r.Write(ctx, nil, func(w *port.Writer) error {
+// appendTo adds a reading to an active port, with the link to a thread that it shows, if any.
+func (r *recorder) appendTo(ctx context.Context, history *timeline.History, p *timeline.Port, held holder, read *reading) error {
+	var link []*timeline.Event
+	events, _ := read.reconcile(nil)
+	if parent := r.linkShownBy(history, p, held.session, events); parent != nil {
+		link = append(link, r.linkEvent(p, parent, timeline.Inferred))
+	}
+	return r.Write(ctx, link, func(w *port.Writer) error {
 		head, err := w.Head(p.ID)
 		if err != nil {
 			return err
 		}
 		events, session := read.reconcile(append([]timeline.Session{held.session}, head.Sessions...))
-		err = w.Append(p.ID, port.Addition{Events: events, Sessions: []timeline.Session{session}})
+		err = w.Append(p.ID, port.Addition{Events: append(link, events...), Sessions: []timeline.Session{session}})
 		r.keepCursors(read, err == nil)
 		return err
 	})
 }
 
-// WithUnrecorded implements engine.Conversations. It also shows what running turns have said
-// so far. What belongs in a child is shown in the parent, since a child has no id until it is written.
-func (r *recorder) WithUnrecorded(ctx context.Context, history *timeline.History) *timeline.History {
-	how := r.extentFromOutside(history, underWay)
-	longer := map[string]*timeline.Port{}
+// Unrecorded implements engine.Conversations. It also shows what running turns have said so
+// far. What belongs in a child is shown in the parent, since a child has no id until it is written.
+func (r *recorder) Unrecorded(history *timeline.History) map[string]port.Addition {
+	how, additions := r.extentFromOutside(history, underWay), map[string]port.Addition{}
 	for _, held := range r.followedHere(history) {
-		events, session := r.readOn(ctx, held.session, how(held.session)).reconcile(nil)
-		if p := r.lateDestination(history, held, events); p != nil && len(events) > 0 {
-			longer[p.ID] = extended(*cmp.Or(longer[p.ID], p), events, session)
+		events, session := r.readOn(context.Background(), held.session, how(held.session)).reconcile(nil)
+		p := r.lateDestination(history, held, events)
+		if p == nil || len(events) == 0 {
+			continue
 		}
+		more, known := additions[p.ID]
+		if !known {
+			more.Sessions = slices.Clone(p.Sessions)
+		}
+		more.Sessions = append(slices.DeleteFunc(more.Sessions, sameSession(session)), session)
+		for _, event := range events {
+			event.EventID = timeline.EventID(timeline.EventNumber(p.Last().EventID) + len(more.Events) + 1)
+			event.UID = uidAt(event.CreatedAt, event.Source)
+			more.Events = append(more.Events, event)
+		}
+		additions[p.ID] = more
 	}
-	if len(longer) == 0 {
-		return history
-	}
-	return timeline.NewHistory(append(slices.Collect(maps.Values(longer)), history.Ports()...))
-}
-
-// extended returns a copy of a port as a write would leave it.
-func extended(p timeline.Port, events []*timeline.Event, session timeline.Session) *timeline.Port {
-	p.Events, p.Sessions = slices.Clip(p.Events), append(slices.DeleteFunc(slices.Clone(p.Sessions), sameSession(session)), session)
-	for _, event := range events {
-		event.EventID = timeline.EventID(timeline.EventNumber(p.Last().EventID) + 1)
-		event.UID = uidAt(event.CreatedAt, event.Source)
-		p.Events = append(p.Events, event)
-	}
-	return &p
+	return additions
 }
 
 // uidAt returns a ULID of that time which depends on nothing else but the seed.

@@ -145,7 +145,7 @@ func (c *Conversation) scope(check shell.Check, from string) (files []string) {
 // recordedByRun reports whether stateport run could write. What it said may
 // have been thrown away, so that counts only when the command's start is unknown.
 func (c *Conversation) recordedByRun(check shell.Check, before commandStart) bool {
-	history, err := c.Ongoing()
+	history, err := c.history()
 	if err != nil || before.At.IsZero() {
 		return !strings.Contains(c.event.Command.Output, "nothing was recorded")
 	}

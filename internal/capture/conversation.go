@@ -38,13 +38,13 @@ func (c *Conversation) Path(path string) (string, bool) { return c.convert.path(
 
 // IsDelegated reports whether another agent started this conversation, so that nobody in it is the user.
 func (c *Conversation) IsDelegated() bool {
-	history, err := c.Ongoing()
+	history, err := c.history()
 	return err == nil && c.holder(history).session.StartedBy != ""
 }
 
 // WasTakenUp reports whether another conversation has carried on with this one's work since it last did any.
 func (c *Conversation) WasTakenUp() bool {
-	history, err := c.Ongoing()
+	history, err := c.history()
 	if err != nil {
 		return false
 	}
@@ -55,7 +55,7 @@ func (c *Conversation) WasTakenUp() bool {
 // Arrive puts the store in order for an agent that is about to be briefed: it
 // catches up on the transcripts, and ends the ports that were abandoned.
 func (c *Conversation) Arrive(ctx context.Context) error {
-	history, err := c.Ongoing()
+	history, err := c.history()
 	if err != nil {
 		return err
 	}
@@ -77,12 +77,12 @@ func (c *Conversation) Arrive(ctx context.Context) error {
 
 // BriefedOn notes the port whose capsule the conversation has been given, or "" for none.
 func (c *Conversation) BriefedOn(portID string) {
-	c.note(func(p *presence) { p.BriefedOn = portID })
+	c.note(c.session(), func(p *presence) { p.BriefedOn = portID })
 }
 
 // Prompt records the user's words, in a new port if the conversation has none to go on in.
 func (c *Conversation) Prompt(ctx context.Context) error {
-	history, err := c.Ongoing()
+	history, err := c.history()
 	if err != nil {
 		return err
 	}
@@ -91,19 +91,21 @@ func (c *Conversation) Prompt(ctx context.Context) error {
 			return err
 		}
 	}
-	var launched *timeline.Port
-	if id := agent.LaunchedPort(c.event.Text); id != "" {
-		if history, err = c.Ongoing(id); err != nil {
-			return err
-		}
-		launched = history.Port(id)
+	if history, err = c.history(); err != nil {
+		return err
 	}
-	c.note(func(p *presence) {
+	launched, why := history.Port(agent.LaunchedPort(c.event.Text)), timeline.Launched
+	if c.getenv(agent.RelayEnv) != "" {
+		why = timeline.Relayed
+	}
+	own := c.holder(history).port
+	c.launchedAgain = launched != nil && own != nil && own.Automatic && own != launched
+	c.note(c.session(), func(p *presence) {
 		calling := client.Calling(c.host.Program())
 		c.sameClient = p.Client == calling
 		p.Client = calling
 		if launched != nil {
-			p.Continues = &timeline.Parent{PortID: launched.ID, EventID: launched.Last().EventID, SameWork: true}
+			p.Continues = timeline.LinkTo(launched, why)
 		}
 	})
 	return c.record(ctx, completed, c.withSnapshot(ctx, c.witness(agent.Fact{Kind: agent.Prompt, Text: c.event.Text})))
@@ -123,7 +125,7 @@ func (c *Conversation) Edit(ctx context.Context) (err error) {
 
 // EndTurn catches up on the other conversations, and records the reply and the code that the turn left.
 func (c *Conversation) EndTurn(ctx context.Context) error {
-	history, err := c.Ongoing()
+	history, err := c.history()
 	if err != nil {
 		return err
 	}
@@ -156,7 +158,7 @@ func (c *Conversation) record(ctx context.Context, how extent, witnessed []*time
 }
 
 func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*timeline.Event) error {
-	history, err := c.Ongoing()
+	history, err := c.history()
 	if err != nil {
 		return err
 	}
@@ -177,18 +179,9 @@ func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*t
 		if c.sameClient && len(witnessed) > 0 && read.interruptsWork(p) {
 			witnessed[0].Via, read.tail = timeline.ViaMeanwhile, read.lastWords
 		}
-		return c.appendTo(ctx, p, held, read)
+		return c.appendTo(ctx, history, p, held, read)
 	}
-	if held.port == nil { // its first port goes on from one of the recent threads
-		if history, err = c.Recent(); err != nil {
-			return err
-		}
-	}
-	prompt := ""
-	if c.event.Moment == agent.Prompted && len(witnessed) > 0 {
-		prompt = witnessed[0].Text
-	}
-	_, err = c.openNext(ctx, history, held, read, prompt)
+	_, err = c.openNext(ctx, history, held, read)
 	return err
 }
 
@@ -218,10 +211,14 @@ func (c *Conversation) portToStayIn(history *timeline.History, held holder) *tim
 	switch {
 	case p == nil, held.session.StartedBy != "":
 		return p
-	case c.isOutgrown(p), c.betweenTurns && takenUp(history, p) != p:
+	case c.isOutgrown(p), c.launchedAgain && p.Automatic, c.betweenTurns && takenUp(history, p) != p:
 		return nil
 	}
 	return p
+}
+
+func (c *Conversation) session() timeline.Session {
+	return timeline.Session{Host: c.host.Name(), ID: c.event.Session}
 }
 
 func (c *Conversation) is(session timeline.Session) bool {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/cache/index"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -21,29 +21,26 @@ type forgotten struct {
 }
 
 func (r *recorder) forgotten(host agent.Host) forgotten {
-	x, err := r.Index()
+	history, err := r.history()
 	if err != nil {
 		return forgotten{} // without a store nothing has been forgotten
 	}
-	events, err := x.Forgotten()
-	if err != nil {
-		r.Warn("what was forgotten could not be looked up: %v", err)
-	}
 	return forgotten{
-		events:     slices.DeleteFunc(events, func(event *timeline.Event) bool { return event.Author != host.Name() }),
-		plansSince: func(since time.Time) string { return plansSince(x, host, since) },
+		events:     slices.DeleteFunc(slices.Clone(history.Events()), func(event *timeline.Event) bool { return !event.Forgotten || event.Author != host.Name() }),
+		plansSince: func(since time.Time) string { return r.plansSince(host, since) },
 		redact:     r.Redact,
 	}
 }
 
-func plansSince(x *index.Index, host agent.Host, since time.Time) string {
-	history, err := x.Whole(x.Where(func(h *index.Head) bool { return h.Ended().UnixMilli() >= since.UnixMilli() })...)
+func (r *recorder) plansSince(host agent.Host, since time.Time) string {
+	isRecent := func(p *timeline.Port) bool { return p.Last().CreatedAt.UnixMilli() >= since.UnixMilli() }
+	history, err := r.Read(engine.Scope{Each: func(p *timeline.Port) timeline.Parts { return timeline.WholeIf(isRecent(p)) }})
 	if err != nil {
 		return "" // so every item is taken for forgotten
 	}
 	var plans strings.Builder
 	for _, event := range history.Events() {
-		if event.Author == host.Name() && event.Type == timeline.Plan {
+		if event.Author == host.Name() && event.Type == timeline.Plan && isRecent(history.Port(event.PortID)) {
 			plans.WriteString(event.Text + "\n")
 		}
 	}

@@ -3,7 +3,7 @@ package capture
 import (
 	"slices"
 
-	"github.com/stateport/stateport/internal/cache/index"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -32,26 +32,17 @@ func (c *Conversation) noteFork(read *reading) {
 		copied, last = append(copied, contentKey(e)), e
 	}
 	read.from.Ahead = append(slices.Clone(read.from.Ahead), copied...)
-	c.note(func(p *presence) {
-		p.Continues = &timeline.Parent{PortID: last.PortID, EventID: last.EventID, SameWork: true}
+	c.note(c.session(), func(p *presence) {
+		p.Continues = &timeline.Parent{PortID: last.PortID, EventID: last.EventID, SameWork: true, Reason: timeline.Forked}
 	})
 }
 
 // originalOf returns the events of the recorded conversation, other than the fork,
 // that holds a prompt. Of several it takes the one whose prompt is nearest in time.
 func (r *recorder) originalOf(prompt *timeline.Event, fork string) (events []*timeline.Event) {
-	const mostPorts = 8
-	x, err := r.Index()
+	history, err := r.Read(engine.Scope{Events: []string{prompt.Text}})
 	if err != nil {
 		return nil // the write is about to say so
-	}
-	ids := x.PortsWithPrompt(prompt)
-	if ids == nil {
-		return nil
-	}
-	history, err := x.Whole(ids[:min(len(ids), mostPorts)]...)
-	if err != nil {
-		return nil
 	}
 	var match *timeline.Event
 	for _, e := range history.Events() {
@@ -69,9 +60,6 @@ func (r *recorder) originalOf(prompt *timeline.Event, fork string) (events []*ti
 		}
 	}
 	for _, e := range history.Events() {
-		if e.Type == index.Omitted {
-			continue
-		}
 		// An event from before conversations had ids has only its port to go by.
 		if e.Author == match.Author && e.Conversation == match.Conversation && (e.Conversation != "" || e.PortID == match.PortID) {
 			events = append(events, e)

@@ -8,10 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
@@ -35,8 +33,8 @@ func NewImport(ctx context.Context, e *engine.Engine, host agent.Host, path stri
 	const short = 32 << 20
 	im := &Import{recorder: &recorder{Engine: e}, host: host, path: path}
 	id := agent.SessionID(host, path)
-	x, err := e.Index() // of every port, so that an old one which is damaged does not pass for holding the conversation
-	isNew := err != nil || x.Latest(1, func(h *index.Head) bool { return h.Holds(id) }) == nil
+	history, err := im.recorder.history()
+	isNew := err != nil || holderOf(history, host.Name(), id).port == nil
 	if info, err := os.Stat(path); isNew && err == nil && info.Size() < short {
 		im.ahead = sync.OnceValue(func() fileReading { return readInBatches(ctx, host, path, agent.Cursor{}, nil) })
 		go im.ahead()
@@ -64,7 +62,7 @@ func (im *Import) tryRecord(ctx context.Context, progress func(done, size int64)
 	id := agent.SessionID(host, path)
 	history := timeline.NewHistory(nil)
 	if r.Store().Exists() {
-		if history, err = r.OngoingWith(id); err != nil {
+		if history, err = r.history(); err != nil {
 			return engine.Imported{}, err
 		}
 	}
@@ -91,16 +89,11 @@ func (im *Import) tryRecord(ctx context.Context, progress func(done, size int64)
 
 	var p *timeline.Port
 	if known.port != nil && known.port.Status == timeline.Active {
-		p, err = known.port, r.appendTo(ctx, known.port, known, read)
+		p, err = known.port, r.appendTo(ctx, history, known.port, known, read)
 	} else {
 		branch := r.Branch()
 		if _, here := below(r.Store().Root(), read.about.Dir); here && read.about.Branch != "HEAD" && r.Repo() != nil {
 			branch = cmp.Or(read.about.Branch, branch)
-		}
-		if known.port == nil && r.Store().Exists() {
-			if history, err = r.workBefore(branch, events[0].CreatedAt); err != nil {
-				return engine.Imported{}, err
-			}
 		}
 		p, err = r.writePaused(ctx, history, importedParent(history, known.port, branch, events), branch, read)
 	}
@@ -109,33 +102,4 @@ func (im *Import) tryRecord(ctx context.Context, progress func(done, size int64)
 	}
 	result.PortIDs = []string{p.ID}
 	return result, nil
-}
-
-// workBefore returns a History with the last ports of a branch that had ended by a time.
-func (r *recorder) workBefore(branch string, at time.Time) (*timeline.History, error) {
-	x, err := r.Index()
-	if err != nil {
-		return nil, err
-	}
-	return x.Whole(x.Newest(1, func(h *index.Head) bool { return !h.Notes && h.Branch == branch && !h.Ended().After(at) })...)
-}
-
-// importedParent returns where imported events continue from: the port that holds
-// the conversation's beginning, or else the work that it may have taken up. That is the
-// last before it, if that was cut off or the conversation only says "continue".
-func importedParent(history *timeline.History, own *timeline.Port, branch string, events []*timeline.Event) *timeline.Parent {
-	if own != nil {
-		return &timeline.Parent{PortID: own.ID, EventID: own.Last().EventID, SameWork: !own.Done}
-	}
-	began := events[0].CreatedAt
-	for _, p := range history.Ports() {
-		if p.Notes || p.Branch != branch || p.Last().CreatedAt.After(began) {
-			continue
-		}
-		if timeline.TitleOf(events) == "" || history.Thread(p).Stopped != nil && began.Sub(p.Last().CreatedAt) < waitingTime {
-			return &timeline.Parent{PortID: p.ID, EventID: p.Last().EventID}
-		}
-		break
-	}
-	return nil
 }

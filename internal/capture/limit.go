@@ -10,7 +10,7 @@ func (c *Conversation) MetLimit() bool {
 	if c.event.Ending != "" {
 		return c.event.Ending == agent.UsageLimit
 	}
-	history, err := c.Ongoing() // only the transcript has told
+	history, err := c.history() // only the transcript has told
 	if err != nil {
 		return false
 	}

@@ -21,15 +21,18 @@ func (c *Conversation) Neighbours(history *timeline.History) (neighbours []Neigh
 			continue
 		}
 		t := history.Thread(p)
-		if found := c.thread(t, held.session); !found.Running && !found.MayRun || history.Tip(p, true) != p {
+		if runs, mayRun := c.clients(t, held.session); !runs && !mayRun || history.Tip(p) != p {
 			continue
 		}
 		neighbour := Neighbour{Title: t.Title}
-		for ; p != nil; p = earlierPort(history, p) {
-			for _, event := range p.Events {
-				if event.Type == timeline.Edit && event.Conversation == held.session.ID {
-					neighbour.Files = append(neighbour.Files, event.Files...)
-				}
+		for _, event := range p.Events {
+			if event.Type == timeline.Edit && event.Conversation == held.session.ID {
+				neighbour.Files = append(neighbour.Files, event.Files...)
+			}
+		}
+		for _, earlier := range history.Lineage(p) {
+			if earlier != p && earlier.Worktree == p.Worktree && earlier.Events[0].Conversation == held.session.ID {
+				neighbour.Files = append(neighbour.Files, earlier.Activity.Edited...)
 			}
 		}
 		slices.Sort(neighbour.Files)
@@ -37,15 +40,4 @@ func (c *Conversation) Neighbours(history *timeline.History) (neighbours []Neigh
 		neighbours = append(neighbours, neighbour)
 	}
 	return neighbours
-}
-
-// earlierPort returns the port in this worktree that a conversation left for this one, or nil.
-func earlierPort(history *timeline.History, p *timeline.Port) *timeline.Port {
-	if p.Parent == nil || !p.Parent.SameWork {
-		return nil
-	}
-	if parent := history.Port(p.Parent.PortID); parent != nil && parent.Worktree == p.Worktree && p.Events[0].After(parent.Events[0]) {
-		return parent
-	}
-	return nil
 }

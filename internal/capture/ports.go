@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -51,8 +50,11 @@ func (r *recorder) isIdle(p *timeline.Port) bool {
 // endAbandoned ends the automatic ports that are idle, and any port whose
 // worktree is gone. It expects the transcripts to have been caught up on.
 func (r *recorder) endAbandoned(ctx context.Context) error {
-	history, err := r.Ongoing()
+	history, err := r.history()
 	if err != nil {
+		return err
+	}
+	if err := r.keepJudgements(ctx, history); err != nil {
 		return err
 	}
 	ended := 0
@@ -60,7 +62,7 @@ func (r *recorder) endAbandoned(ctx context.Context) error {
 		if p.Status != timeline.Active || p.Notes || ended == maxEnded {
 			continue
 		}
-		if r.WorktreeDir(p) == "" || p.Automatic && p.Worktree == r.Worktree() && r.isIdle(p) {
+		if r.WorktreeDir(p) == "" && !p.IsOnOtherMachine() || p.Automatic && p.Worktree == r.Worktree() && r.isIdle(p) {
 			ended++
 			if _, err := r.EndUnasked(ctx, p); err != nil && !errors.Is(err, port.ErrPaused) { // or another hook was quicker
 				return err
@@ -70,20 +72,19 @@ func (r *recorder) endAbandoned(ctx context.Context) error {
 	return nil
 }
 
-// openNext opens a conversation's next port, or its first, with a reading in it.
-// prompt is what the user has just asked, if anything. It opens none, and returns
-// nil, for mere last words after the work was ended.
-func (r *recorder) openNext(ctx context.Context, history *timeline.History, held holder, read *reading, prompt string) (*timeline.Port, error) {
+// openNext opens a conversation's next port, or its first, with a reading in it. It
+// opens none, and returns nil, for mere last words after the work was ended.
+func (r *recorder) openNext(ctx context.Context, history *timeline.History, held holder, read *reading) (*timeline.Port, error) {
 	events, session := read.reconcile([]timeline.Session{held.session})
 	old := held.port
 	if old == nil || old.Status != timeline.Active {
 		first := slices.IndexFunc(events, isWork)
-		if first < 0 {
+		if launched := r.launchedAgain || old == nil && r.continues(history) != nil && len(events) > 0; first < 0 && !launched {
 			return nil, nil
 		}
-		events = events[first:]
+		events = events[max(0, first):]
 	}
-	p := &timeline.Port{Automatic: true, Events: events, Sessions: []timeline.Session{session}, Parent: r.parentFor(history, held, prompt)}
+	p := &timeline.Port{Automatic: true, Events: events, Sessions: []timeline.Session{session}, Parent: r.parentFor(history, held, events)}
 	if old != nil && old.Status == timeline.Active && old.Automatic {
 		last, err := r.EndUnasked(ctx, old)
 		if err != nil {
@@ -93,42 +94,35 @@ func (r *recorder) openNext(ctx context.Context, history *timeline.History, held
 			p.Parent.EventID = last.EventID
 		}
 	}
-	if p.Parent == nil || !p.Parent.SameWork {
-		p.Title = cmp.Or(prose.Title(prompt), timeline.TitleOf(events))
+	if p.Parent == nil || p.Parent.Reason != "" {
+		p.Title = timeline.TitleOf(events)
 	}
 	err := r.OpenPort(ctx, p, entitle(history, p), func(*port.Writer) error { return r.checkNotOvertaken(held.session) })
 	r.keepCursors(read, err == nil)
 	return p, err
 }
 
-// parentFor returns where a conversation's next port continues from, or nil.
-func (r *recorder) parentFor(history *timeline.History, held holder, prompt string) *timeline.Parent {
-	seen, _ := r.presence(r.Author(), r.Conversation())
-	if held.port == nil && seen.Continues != nil && history.Port(seen.Continues.PortID) != nil {
-		return seen.Continues
+// parentFor returns where a conversation's next port, which opens with those events, continues from. It is nil for new work.
+func (r *recorder) parentFor(history *timeline.History, held holder, events []*timeline.Event) *timeline.Parent {
+	if link := r.continues(history); link != nil && (held.port == nil || r.launchedAgain) {
+		return link
+	}
+	if held.port == nil {
+		return r.linkShownBy(history, nil, held.session, events)
 	}
 	from, _ := r.Current(history)
-	if held.port == nil {
-		from = cmp.Or(r.pointedTo(history, prompt), history.Port(seen.BriefedOn), from)
+	if !from.Done && !from.Activity.EndedOnRequest && (timeline.TitleOf(events) == "" || !r.IsOver(from) || from.Worktree != r.Worktree()) {
+		return continuing(from)
 	}
-	if from == nil || prose.Title(prompt) != "" && r.IsMerged(from) {
-		return nil
-	}
-	// Once someone has ended the work, even its own conversation may turn to something else.
-	same := held.port != nil && !from.Done && !from.EndedOnRequest()
-	return &timeline.Parent{PortID: from.ID, EventID: from.Last().EventID, SameWork: same}
+	// Once the work has been ended or merged, even its own conversation may turn to something else.
+	r.note(held.session, func(p *presence) { p.BriefedOn = from.ID })
+	return r.linkShownBy(history, nil, held.session, events)
 }
 
-// pointedTo returns the open thread that a first prompt asks for, or nil.
-func (r *recorder) pointedTo(history *timeline.History, prompt string) *timeline.Port {
-	var idle []timeline.Thread
-	for _, t := range r.Threads(history) {
-		if !t.Running && !t.Chat && t.Port.Worktree == r.Worktree() {
-			idle = append(idle, t.Thread)
-		}
-	}
-	if t := timeline.About(idle, prompt); t != nil {
-		return t.Port
+// continues returns the link to the work that the caller was launched on or is a fork of, or nil.
+func (r *recorder) continues(history *timeline.History) *timeline.Parent {
+	if seen, _ := r.presence(r.Author(), r.Conversation()); seen.Continues != nil && history.Port(seen.Continues.PortID) != nil {
+		return seen.Continues
 	}
 	return nil
 }
@@ -146,9 +140,9 @@ func (r *recorder) visitingPort(ctx context.Context, history *timeline.History, 
 	if p := find(history); p != nil {
 		return p, nil
 	}
-	p := &timeline.Port{Automatic: true, Parent: &timeline.Parent{PortID: held.port.ID, EventID: held.port.Last().EventID, SameWork: true}}
+	p := &timeline.Port{Automatic: true, Parent: timeline.LinkTo(held.port, "")}
 	return p, r.OpenPort(ctx, p, entitle(history, p), func(*port.Writer) error {
-		history, err := r.Ongoing()
+		history, err := r.history()
 		if err == nil && find(history) != nil {
 			return errOvertaken
 		}
@@ -163,7 +157,7 @@ func (r *recorder) writePaused(ctx context.Context, history *timeline.History, p
 		Status: timeline.Paused, Automatic: true, CreatedAt: events[0].CreatedAt, Parent: parent,
 		Branch: branch, Worktree: r.Worktree(), Events: events, Sessions: []timeline.Session{session},
 	}
-	if parent == nil || !parent.SameWork {
+	if parent == nil || parent.Reason != "" {
 		p.Title = timeline.TitleOf(events)
 	}
 	intent := &timeline.Event{Type: timeline.Intent, Claim: entitle(history, p), Author: session.Host, Conversation: session.ID, CreatedAt: p.CreatedAt}
@@ -182,7 +176,7 @@ func (r *recorder) writePaused(ctx context.Context, history *timeline.History, p
 
 // checkNotOvertaken is called with the store's lock held, before a session is given a new port.
 func (r *recorder) checkNotOvertaken(session timeline.Session) error {
-	history, err := r.OngoingWith(session.ID)
+	history, err := r.history()
 	if err == nil && holderOf(history, session.Host, session.ID).session.Revision > session.Revision {
 		return errOvertaken
 	}

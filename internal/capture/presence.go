@@ -7,6 +7,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/client"
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/cache/memo"
+	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -18,7 +19,7 @@ const (
 )
 
 // presence is what hooks have seen of a conversation that its port does not hold.
-// It is kept in the cache: without it, less is known and nothing is lost.
+// Nothing could work it out again, so it is not kept in the cache.
 type presence struct {
 	// Since is when a hook first heard of the conversation.
 	Since time.Time `json:"since"`
@@ -31,24 +32,24 @@ type presence struct {
 }
 
 func (r *recorder) presences() memo.Shelf[presence] {
-	return memo.Shelf[presence]{Store: r.Store(), Name: "presence"}
+	return memo.Shelf[presence]{Store: r.Store(), Area: port.Running, Name: "conversations"}
 }
 
 func (r *recorder) presence(host, id string) (seen presence, known bool) {
 	return r.presences().Load(fingerprint(host, id))
 }
 
-// note changes this conversation's presence.
-func (c *Conversation) note(change func(*presence)) {
-	seen, known := c.presence(c.host.Name(), c.event.Session)
+// note changes a conversation's presence.
+func (r *recorder) note(session timeline.Session, change func(*presence)) {
+	seen, known := r.presence(session.Host, session.ID)
 	before := seen
 	if !known {
-		seen.Since = c.Now()
-		c.presences().Expire(seen.Since.Add(-presenceTime))
+		seen.Since = r.Now()
+		r.presences().Expire(seen.Since.Add(-presenceTime))
 	}
 	change(&seen)
 	if seen != before {
-		_ = c.presences().Save(fingerprint(c.host.Name(), c.event.Session), seen) // see presence
+		_ = r.presences().Save(fingerprint(session.Host, session.ID), seen) // without it less is known, and no event is lost
 	}
 }
 

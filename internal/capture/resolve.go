@@ -60,13 +60,13 @@ func (r *recorder) Current(history *timeline.History) (p *timeline.Port, own boo
 	if started := r.started(history); started != nil && (id == "" || r.isOnItsBranch(started)) {
 		return started, false
 	}
-	return r.choose(history), false
+	return r.latestPort(history), false
 }
 
 // takenUp returns the port in which another conversation has since carried on
 // with a port's work, unless that is still at it. Otherwise it returns the port.
 func takenUp(history *timeline.History, p *timeline.Port) *timeline.Port {
-	if tip := history.Tip(p, true); !history.Thread(tip).InTurn {
+	if tip := history.Tip(p); !tip.Activity.InTurn {
 		return tip
 	}
 	return p
@@ -96,7 +96,7 @@ func (r *recorder) Active(history *timeline.History) *timeline.Port {
 	}
 	// After "end", nothing goes to an older conversation's port that happens to be open.
 	if slices.ContainsFunc(history.Ports(), func(p *timeline.Port) bool {
-		return p.Worktree == r.Worktree() && !p.Shared && p.EndedOnRequest() && p.Last().After(active.Last())
+		return p.Worktree == r.Worktree() && !p.Shared && p.Activity.EndedOnRequest && p.Last().After(active.Last())
 	}) {
 		return nil
 	}
@@ -112,7 +112,7 @@ func (r *recorder) Destination(ctx context.Context, history *timeline.History, o
 	case p.Worktree != r.Worktree() && ofCode:
 		return r.visitingPort(ctx, history, held)
 	case p.Worktree == r.Worktree() && r.hasLeft(p):
-		return r.openNext(ctx, history, held, newReading(held.session), "")
+		return r.openNext(ctx, history, held, newReading(held.session))
 	}
 	return p, nil
 }

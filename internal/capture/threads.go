@@ -1,116 +1,158 @@
 package capture
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
-	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/timeline"
 )
 
+// This file chooses among the threads for a conversation that has none of its own yet.
+
 const (
-	// threadTime is how long work that nobody has ended counts as open.
-	threadTime = 7 * 24 * time.Hour
-	// waitingTime is how long work that was cut off comes before later work that needs no successor.
-	waitingTime = 24 * time.Hour
 	// maybeRunning is how lately a conversation whose client cannot be seen must have worked to be taken for running.
 	maybeRunning = 5 * time.Minute
+	// lately is how recent work must be for a request that leans on something to lean on that.
+	lately = 24 * time.Hour
 )
 
-// Threads implements engine.Conversations.
-func (r *recorder) Threads(history *timeline.History) []engine.Thread {
-	if r.threadsOf != history {
-		r.threads, r.threadsOf = nil, history
-		leftOut := func(p *timeline.Port) bool { return p.Partial || r.IsOver(p) } // see RecentPorts
-		for _, t := range history.Threads(r.Now().Add(-threadTime), leftOut) {
-			r.threads = append(r.threads, r.thread(t, t.Port.Sessions...))
-		}
-	}
-	return slices.Clone(r.threads)
+// Clients implements engine.Conversations.
+func (r *recorder) Clients(t timeline.Thread) (runs, mayRun bool) {
+	return r.clients(t, t.Port.Sessions...)
 }
 
-// thread adds what is known of the clients of the given conversations.
-func (r *recorder) thread(t timeline.Thread, sessions ...timeline.Session) engine.Thread {
-	found := engine.Thread{Thread: t}
-	if t.Port.Status != timeline.Active || t.Waiting {
-		return found
+// clients looks at those of a thread's conversations. After a limit or an error the client is there, but not at work.
+func (r *recorder) clients(t timeline.Thread, sessions ...timeline.Session) (runs, mayRun bool) {
+	if t.Port.Status != timeline.Active || t.State == timeline.CutOff && t.Stopped.Text != timeline.StoppedMidTurn {
+		return false, false
 	}
-	found.Running = slices.ContainsFunc(sessions, r.stillRuns)
-	justWroteHere := t.Last.Machine == "" && r.Now().Sub(t.Last.CreatedAt) < maybeRunning
-	found.MayRun = justWroteHere && slices.ContainsFunc(sessions, func(session timeline.Session) bool {
+	justWroteHere := t.Port.Last().Machine == "" && r.Now().Sub(t.At) < maybeRunning
+	return slices.ContainsFunc(sessions, r.stillRuns), justWroteHere && slices.ContainsFunc(sessions, func(session timeline.Session) bool {
 		seen, _ := r.presence(session.Host, session.ID)
 		return seen.Client.Started == ""
 	})
-	return found
 }
 
-// choose returns the thread that a new conversation is briefed on, or the latest work if none is open here.
-func (r *recorder) choose(history *timeline.History) *timeline.Port {
-	here := slices.DeleteFunc(r.Threads(history), func(t engine.Thread) bool { return t.Port.Worktree != r.Worktree() })
-	onBranch := slices.DeleteFunc(slices.Clone(here), func(t engine.Thread) bool { return t.Port.Branch != r.Branch() })
-	// A port that is old or was ended by hand is not listed as open, but the branch's newest still counts.
-	newest := r.newestOnBranch(history)
-	if newest != nil && newest.Status == timeline.Paused && !newest.Done && history.Tip(newest, false) == newest && !r.IsOver(newest) {
-		onBranch = append(onBranch, r.thread(history.Thread(newest)))
-		slices.SortStableFunc(onBranch, func(a, b engine.Thread) int { return b.Last.CreatedAt.Compare(a.Last.CreatedAt) })
+// here returns the threads of this worktree, or of this branch if it has any. Work
+// that was ended in another worktree counts if its branch is now checked out here.
+func (r *recorder) here(threads []timeline.Thread) []timeline.Thread {
+	worktree, branch := r.Worktree(), r.Branch()
+	var inWorktree, onBranch []timeline.Thread
+	for _, t := range threads {
+		p := t.Port
+		moved := p.Status == timeline.Paused && branch != "" && !p.IsOnOtherMachine()
+		if !t.Aside && p.Worktree == worktree {
+			inWorktree = append(inWorktree, t)
+		}
+		if !t.Aside && p.Branch == branch && (p.Worktree == worktree || moved) {
+			onBranch = append(onBranch, t)
+		}
 	}
-	switch {
-	case len(onBranch) > 0:
-		return cmp.Or(r.finishedAfter(history, onBranch), firstToContinue(onBranch, r.Now()))
-	case newest == nil && len(here) > 0:
-		return firstToContinue(here, r.Now())
+	if slices.ContainsFunc(onBranch, func(t timeline.Thread) bool { return t.State != timeline.Chat }) {
+		return onBranch
 	}
-	latest := cmp.Or(newest, history.Latest(r.Worktree(), r.Branch()))
-	if latest == nil {
-		return nil
-	}
-	if tip := history.Tip(latest, false); tip.Done || r.IsOver(tip) || tip.Automatic && tip.Worktree == r.Worktree() {
-		return tip
-	}
-	return latest
+	return inWorktree
 }
 
-// finishedAfter returns this worktree's newest port if its work is finished and all
-// the threads are older and committed, so that none of them is offered again. Otherwise it is nil.
-func (r *recorder) finishedAfter(history *timeline.History, threads []engine.Thread) *timeline.Port {
-	at := slices.IndexFunc(history.Ports(), func(p *timeline.Port) bool { return !p.Notes && !p.Shared && p.Worktree == r.Worktree() })
+// waiting returns the latest thread that was left for a successor, or nil. One that
+// may only seem cut off, since its client cannot be seen, yields to other recent work that is.
+func (r *recorder) waiting(threads []timeline.Thread) *timeline.Thread {
+	at := slices.IndexFunc(threads, func(t timeline.Thread) bool { return t.Waits() && !t.MayRun && r.Now().Sub(t.At) < lately })
+	if at < 0 {
+		at = slices.IndexFunc(threads, timeline.Thread.Waits)
+	}
 	if at < 0 {
 		return nil
 	}
-	newest := history.Ports()[at]
-	stillMatters := func(t engine.Thread) bool { return !t.Committed || !t.Port.Automatic || t.Last.After(newest.Last()) }
-	if slices.ContainsFunc(threads, stillMatters) || !newest.Done && !r.IsMerged(newest) {
-		return nil
-	}
-	return newest
+	return &threads[at]
 }
 
-// newestOnBranch passes over one-question chats, and ports that are active in other worktrees.
-func (r *recorder) newestOnBranch(history *timeline.History) *timeline.Port {
-	branch := r.Branch()
-	for _, p := range history.Ports() {
-		elsewhere := p.Status == timeline.Active && p.Worktree != r.Worktree()
-		if !p.Notes && !elsewhere && p.Branch == branch && !history.Thread(p).Chat {
-			return p
-		}
+// latest returns the thread that "go on" means, or nil. A chat displaces nothing,
+// and work that waits comes before later work that needs no successor.
+func (r *recorder) latest(threads []timeline.Thread) *timeline.Thread {
+	if len(threads) == 0 {
+		return nil
+	}
+	t := &threads[max(0, slices.IndexFunc(threads, func(t timeline.Thread) bool { return t.State != timeline.Chat }))]
+	needsSuccessor := t.IsOpen() && !t.ClientRuns && !t.MayRun && (t.Edited != nil || t.Waits() || !t.Port.Automatic)
+	if waiting := r.waiting(threads); waiting != nil && !needsSuccessor {
+		return waiting
+	}
+	if at := slices.IndexFunc(threads, timeline.Thread.IsOpen); at >= 0 && t.State == timeline.Finished {
+		return &threads[at]
+	}
+	return t
+}
+
+// latestPort returns the port of the latest thread here, or else the latest of the project, or nil.
+func (r *recorder) latestPort(history *timeline.History) *timeline.Port {
+	if r.latestIn != history {
+		r.latestIn, r.latestOf = history, r.findLatestPort(history)
+	}
+	return r.latestOf
+}
+
+func (r *recorder) findLatestPort(history *timeline.History) *timeline.Port {
+	t := r.latest(r.here(r.Threads(history)))
+	if t != nil && t.State != timeline.Chat && t.State != timeline.Finished {
+		return t.Port
+	}
+	// What is older than the list, or came through git, is still better than a chat.
+	at := slices.IndexFunc(history.Ports(), func(p *timeline.Port) bool {
+		elsewhere := p.Worktree != r.Worktree() && (p.Status == timeline.Active || p.IsOnOtherMachine())
+		return !p.Notes && !elsewhere && p.Branch == r.Branch() && history.Thread(p).State != timeline.Chat
+	})
+	p := history.Latest(r.Worktree(), r.Branch())
+	switch {
+	case t != nil && t.State == timeline.Finished && (at < 0 || t.Port.Events[0].After(history.Ports()[at].Events[0])):
+		return t.Port
+	case at >= 0:
+		p = history.Ports()[at]
+	case p == nil:
+		return nil
+	}
+	if tip := history.Tip(p); tip.Done || tip.Worktree == r.Worktree() || r.IsOver(tip) {
+		return tip
+	}
+	return p
+}
+
+// Waiting returns the port whose capsule the conversation is given before its request is known, or
+// nil: its own thread, the port that someone started here, or work that was left for a successor.
+func (c *Conversation) Waiting(history *timeline.History) *timeline.Port {
+	if p, own := c.Current(history); own || p != nil && p == c.started(history) {
+		return p
+	}
+	if t := c.waiting(c.here(c.Threads(history))); t != nil {
+		return t.Port
 	}
 	return nil
 }
 
-// firstToContinue takes the first of the threads, which is the latest. A chat
-// displaces nothing, and work that was cut off comes before work that needs no successor.
-func firstToContinue(threads []engine.Thread, now time.Time) *timeline.Port {
-	latest := threads[max(0, slices.IndexFunc(threads, func(t engine.Thread) bool { return !t.Chat }))]
-	for _, t := range threads {
-		if t.Stopped == nil || t.Running || now.Sub(t.Last.CreatedAt) > waitingTime {
-			continue
-		}
-		alongside := latest.InTurn || latest.Stopped != nil || latest.Port.CreatedAt.Before(t.Last.CreatedAt)
-		onlyTalked := latest.Port.Automatic && !latest.InTurn && latest.Stopped == nil && !latest.Waiting && len(latest.Edited) == 0
-		if latest.Running || latest.Committed || onlyTalked || latest.MayRun && alongside && t.Waiting {
-			return t.Port
-		}
+// PointedAt returns the newest port of the thread that the conversation's first request asks for, or nil for new work.
+func (c *Conversation) PointedAt(history *timeline.History, request string) *timeline.Port {
+	seen, _ := c.presence(c.host.Name(), c.event.Session)
+	if t, _ := c.pointedAt(history, request, c.holder(history).port, seen.BriefedOn); t != nil {
+		return t.Port
 	}
-	return latest.Port
+	return nil
+}
+
+// pointedAt gives [timeline.PointsAt] the threads that a request here can mean. own, the
+// conversation's port, may be nil. To a conversation that was given a capsule, "go on" means that work.
+func (r *recorder) pointedAt(history *timeline.History, request string, own *timeline.Port, briefedOn string) (t *timeline.Thread, sure bool) {
+	threads := slices.DeleteFunc(r.Threads(history), func(t timeline.Thread) bool {
+		return t.Aside || t.Port == own && own.Status == timeline.Active || t.Port.Worktree != r.Worktree() && t.IsOpen() && t.Port.Status == timeline.Active
+	})
+	latest := r.latest(r.here(threads))
+	if p := history.Port(briefedOn); p != nil {
+		latest = timeline.ThreadOf(history, threads, history.Tip(p))
+	} else if p := r.latestPort(history); latest == nil && p != nil && p != own && p.Worktree == r.Worktree() {
+		latest = timeline.ThreadOf(history, threads, p)
+	}
+	t, sure = timeline.PointsAt(request, threads, latest)
+	if t == latest && t != nil && !sure && !t.Waits() && r.Now().Sub(t.At) > lately {
+		return nil, false
+	}
+	return t, sure
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/sys/parallel"
 	"github.com/stateport/stateport/timeline"
 )
@@ -39,13 +40,24 @@ type transcriptReader struct {
 }
 
 func (r *recorder) transcriptReader() transcriptReader {
-	return transcriptReader{recorder: r, recorded: func(events []*timeline.Event) map[string]bool {
-		x, err := r.IndexToWrite()
-		if err != nil {
-			return nil // without a store nothing is recorded
-		}
-		return x.Recorded(events)
-	}}
+	return transcriptReader{recorder: r, recorded: r.sourcesAmong}
+}
+
+// sourcesAmong returns a set that has those sources of the events which the store holds.
+func (r *recorder) sourcesAmong(events []*timeline.Event) map[string]bool {
+	var scope engine.Scope
+	for _, event := range events {
+		scope.Events = append(scope.Events, event.Source)
+	}
+	history, err := r.Read(scope)
+	if err != nil {
+		return nil // without a store nothing is recorded
+	}
+	held := map[string]bool{}
+	for _, event := range history.Events() {
+		held[event.Source] = event.Source != ""
+	}
+	return held
 }
 
 // read fills in a reading from its session's transcript and those of its subagents.

@@ -37,7 +37,7 @@ func Push(ctx context.Context, e *engine.Engine, key Key, dir, to string) (*Push
 	caughtUp := make(chan struct{})
 	go func() {
 		defer close(caughtUp)
-		e.CatchUp(ctx)
+		e.Conversations().CatchUp(ctx)
 	}()
 	defer func() { <-caughtUp }()
 	t, err := findTarget(ctx, e.Repo(), dir, to)

@@ -12,6 +12,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/capture"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
@@ -138,11 +139,11 @@ func (s *session) recorded(line *commandLine, kind, partial string) (offers []of
 	if err != nil {
 		return nil
 	}
-	history, err := e.History()
+	portName, _, withEvent := strings.Cut(partial, ":")
+	history, err := e.Read(engine.Scope{Ports: []string{portName, line.portArgument()}})
 	if err != nil {
 		return nil
 	}
-	portName, _, withEvent := strings.Cut(partial, ":")
 	switch {
 	case kind == "PORT[:EVENT]" && withEvent:
 		p, _ := e.Port(history, portName) // nil offers nothing

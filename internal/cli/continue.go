@@ -10,7 +10,7 @@ import (
 
 type continueCommand struct {
 	capsuleFlags
-	Start    bool   `help:"Open a child port here, ending the active one first."`
+	Start    bool   `help:"Take the work up: in an agent's own conversation, or else in a child port, ending the active one first."`
 	Worktree string `placeholder:"DIR" help:"Make a git worktree with that event's code, and open the child port there."`
 	Launch   bool   `help:"Start the --for agent, or the one that last worked on PORT, with the capsule, in the active port or else a new child."`
 }
@@ -56,6 +56,8 @@ func (c *continueCommand) Run(s *session) error {
 	switch {
 	case c.Worktree != "":
 		s.sayf("%sStarted %s in %s", gap, next.Port.ID, shown(next.Dir))
+	case next.TakenUp:
+		s.sayf("%sThis conversation now goes on with that work, in port %s", gap, next.Port.ID)
 	case next.Port != nil:
 		s.sayf("%sStarted %s", gap, next.Port.ID)
 	case !c.Launch && !s.JSON:
@@ -73,7 +75,7 @@ func lastAgent(s *session, portName string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	history, err := e.Recent(portName)
+	history, err := e.Read(engine.Scope{})
 	if err != nil {
 		return "", err
 	}
@@ -81,7 +83,7 @@ func lastAgent(s *session, portName string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return history.Thread(p).Last.Author, nil
+	return p.Activity.Agent, nil
 }
 
 func (c *continueCommand) goOn(s *session, e *engine.Engine, req engine.Request) (*engine.Continuation, error) {

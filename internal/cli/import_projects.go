@@ -122,7 +122,7 @@ func (s *session) importFound(found conversations) (all []imported, err error) {
 // openForImport opens a worktree. One that the user has not named gets a store only as it would at a first prompt.
 func (s *session) openForImport(folder string, unnamed bool) (*engine.Engine, error) {
 	opts := s.options()
-	opts.Dir, opts.KeepIndex = folder, true
+	opts.Dir, opts.KeepReading = folder, true
 	if opts.Store != "" && !filepath.IsAbs(opts.Store) {
 		opts.Store, _ = filepath.Abs(filepath.Join(s.Dir, opts.Store)) // Open has been in that folder
 	}

@@ -47,7 +47,7 @@ func (s *session) quickEngine() (*engine.Engine, error) {
 		return s.opened, nil
 	}
 	opts := s.options()
-	opts.KeepIndex = true
+	opts.KeepReading = true
 	return capture.Open(opts)
 }
 

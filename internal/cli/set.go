@@ -10,13 +10,14 @@ type setCommand struct {
 	ID   string  `arg:"" help:"A record or a port to change, or a mark or a check to retire. A list is replaced whole, and \"\" clears a field."`
 	Text *string `placeholder:"TEXT" help:"What it says, or a port's title; - reads that from standard input."`
 	records.Values
-	Commit  bool `help:"With --status done, also commit what is staged, naming the task."`
-	Confirm bool `help:"Record that it still holds as it stands."`
+	ParentPort *string `name:"parent" placeholder:"PORT" help:"The port that this port continues; \"\" parts it from its thread."`
+	Commit     bool    `help:"With --status done, also commit what is staged, naming the task."`
+	Confirm    bool    `help:"Record that it still holds as it stands."`
 }
 
 func (c *setCommand) Run(s *session) error {
 	values := c.Values
-	values.Commit, values.Confirm = c.Commit, c.Confirm
+	values.Parent, values.Commit, values.Confirm = c.ParentPort, c.Commit, c.Confirm
 	if c.Text != nil {
 		text, err := s.text([]string{*c.Text})
 		if err != nil {

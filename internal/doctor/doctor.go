@@ -65,6 +65,9 @@ func (d *Diagnosis) Count(severity Severity) (n int) {
 	return n
 }
 
+// recentPorts is how many of the newest ports are looked through for what an agent last did.
+const recentPorts = 20
+
 // examination is one run of the doctor.
 type examination struct {
 	*Diagnosis
@@ -82,6 +85,15 @@ func newExamination(ctx context.Context, e *engine.Engine, history *timeline.His
 		x.commits, _ = repo.Log(ctx, "HEAD", commits.MostCounted) // it fails before the first commit
 	}
 	return x
+}
+
+// recentEvents returns those of the newest ports, newest first.
+func (x *examination) recentEvents() (events []*timeline.Event) {
+	for _, p := range layout.First(x.history.Ports(), recentPorts) {
+		events = append(events, p.Events...)
+	}
+	slices.SortFunc(events, func(a, b *timeline.Event) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	return events
 }
 
 // command words a fix that both a command and an MCP tool can make.
@@ -114,11 +126,13 @@ func Examine(ctx context.Context, e *engine.Engine, machine setup.Machine, fix b
 		x.find(Error, "store-missing", "There is no store here, so nothing is recorded and no hook acts.", "stateport setup, or "+x.command(`start "what you are working on"`))
 		return x.Diagnosis, nil
 	}
-	history, state, problems, err := e.StandingWithProblems()
+	read := 0
+	newest := func(*timeline.Port) timeline.Parts { read++; return timeline.WholeIf(read <= recentPorts) }
+	state, err := e.Fold(engine.Place{}, engine.Scope{Each: newest, Skipped: func([]*port.Problem) {}}) // Check finds those
 	if err != nil {
 		return nil, err
 	}
-	return newExamination(ctx, e, history, state).run(ctx, problems, machine, fix)
+	return newExamination(ctx, e, state.History(), state).run(ctx, e.Store().Check(), machine, fix)
 }
 
 // ExamineSurvey is Examine for a store that has been read already. It mends nothing.

@@ -141,7 +141,7 @@ func (x *examination) examineHost(host setup.Status, run heartbeat.Beat, ran str
 
 // lastWritten returns when a host last recorded something on purpose, or the zero time.
 func (x *examination) lastWritten(host string) time.Time {
-	for _, e := range slices.Backward(x.history.Events()) {
+	for _, e := range x.recentEvents() {
 		if e.Author == host && !e.Shared && e.Source == "" && e.Claim == timeline.AgentAuthored {
 			return e.CreatedAt
 		}
@@ -153,7 +153,7 @@ func (x *examination) lastWritten(host string) time.Time {
 // hook last took a snapshot on this machine, or the zero time if the store was never brought back.
 func (x *examination) lastHookBeforeRestore(host string) time.Time {
 	restored, _ := x.engine.Store().Restored()
-	for _, e := range slices.Backward(x.history.Events()) {
+	for _, e := range x.recentEvents() {
 		byHook := e.Author == host && e.Claim == timeline.Inferred && e.Snapshot != nil
 		if byHook && !e.Shared && e.Machine == "" && e.CreatedAt.Before(restored) {
 			return e.CreatedAt

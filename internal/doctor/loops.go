@@ -42,7 +42,8 @@ func (x *examination) examineFailures() {
 	type place struct{ line, dir string }
 	runs := map[place][]*timeline.Command{}
 	for _, e := range x.history.Events() {
-		if c := e.Command; c != nil && e.IsCheck() && !e.Shared && c.Outcome != timeline.OutcomeUnknown {
+		recent := x.state.ChecksAfter == nil || e.After(x.state.ChecksAfter)
+		if c := e.Command; c != nil && recent && e.IsCheck() && !e.Shared && c.Outcome != timeline.OutcomeUnknown {
 			runs[place{c.Line, c.Dir}] = append(runs[place{c.Line, c.Dir}], c)
 		}
 	}

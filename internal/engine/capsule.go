@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/port"
@@ -20,56 +19,20 @@ import (
 
 // Situation is the state of the work, set against the code as it is now.
 type Situation struct {
-	// History has every port, but in a Briefing perhaps only those that State needs.
-	History *timeline.History
 	State   *timeline.State
 	Present capsule.Present
 	// Tree is the id of the present code, and empty if it could not be read.
 	Tree string
+	// Threads are those of [Engine.Threads], unless the state is rewound.
+	Threads []timeline.Thread
 
-	// recent has the open threads.
-	recent *timeline.History
 	// render is set if a capsule is wanted.
 	render func(capsule.Present) (capsule.Capsule, error)
 }
 
-// Situation reads the whole store, the transcripts and the working copy, and writes nothing.
-func (e *Engine) Situation(ctx context.Context, at Place) (*Situation, error) {
-	return e.situationFromAll(ctx, at, nil)
-}
-
-func (e *Engine) situationFromAll(ctx context.Context, at Place, wanted *capsule.Options) (*Situation, error) {
-	return e.situation(ctx, wanted, func(func() *evidence.Version) (*Situation, error) {
-		history, err := e.History()
-		if err != nil {
-			return nil, err
-		}
-		history = e.conversations.WithUnrecorded(ctx, history)
-		state, err := e.State(history, at)
-		return &Situation{History: history, State: state, recent: history}, err
-	})
-}
-
-// situationNear is Situation at the end of a port, with only that many of the newest marks of each kind.
-func (e *Engine) situationNear(ctx context.Context, req Request, marks int) (*Situation, error) {
-	return e.situation(ctx, &req.Options, func(current func() *evidence.Version) (*Situation, error) {
-		found, err := e.locate(req.Port, func(history *timeline.History) *timeline.History {
-			return e.conversations.WithUnrecorded(ctx, history)
-		})
-		if err != nil {
-			return nil, err
-		}
-		if found.index.IsEmpty() {
-			return nil, ErrNoPort
-		}
-		seen, err := found.fold(index.Scope{Marks: marks, Concerned: func() []string { return current().Uncommitted() }})
-		return &Situation{History: seen.History, State: seen.State, Present: capsule.Present{MoreMarks: seen.Unread.Marks}, recent: found.recent}, err
-	})
-}
-
-// situation looks at the working copy while read reads the store, and then sets one against the other.
-// It also prepares a capsule in the meantime, if one is wanted.
-func (e *Engine) situation(ctx context.Context, wanted *capsule.Options, read func(current func() *evidence.Version) (*Situation, error)) (*Situation, error) {
+// situation reads the working copy while it folds the store and the transcripts, and then sets one
+// against the other. It also prepares a capsule in the meantime, if one is wanted. It writes nothing.
+func (e *Engine) situation(ctx context.Context, at Place, scope Scope, wanted *capsule.Options) (*Situation, error) {
 	if !e.store.Exists() {
 		return nil, ErrNoStore
 	}
@@ -82,7 +45,12 @@ func (e *Engine) situation(ctx context.Context, wanted *capsule.Options, read fu
 		ready <- current
 	}()
 	awaitCurrent := sync.OnceValue(func() *evidence.Version { return <-ready })
-	s, err := read(awaitCurrent)
+	s := &Situation{}
+	var err error
+	scope.Unrecorded, scope.Files = true, func(state *timeline.State) []string { return append(state.Files(), awaitCurrent().Uncommitted()...) }
+	if s.State, err = e.Fold(at, scope); err == nil && len(s.State.History().Ports()) == 0 {
+		err = ErrNoPort
+	}
 	if err == nil && wanted != nil {
 		s.render = capsule.Prepare(s.State, *wanted)
 	}
@@ -92,9 +60,10 @@ func (e *Engine) situation(ctx context.Context, wanted *capsule.Options, read fu
 		return nil, err
 	}
 	present := current.Present(ctx, s.State, e.Now())
-	present.Uncommitted, present.MoreMarks = e.withoutSetup(ctx, present.Uncommitted), s.Present.MoreMarks
+	present.Uncommitted, present.MoreMarks = e.withoutSetup(ctx, present.Uncommitted), s.State.UnreadMarks()
 	if s.State.From == nil {
-		present.Threads = e.ThreadsBut(s.recent, s.State.Port, current)
+		s.Threads = e.Threads(s.State.History())
+		present.Threads = Listed(e, slices.DeleteFunc(slices.Clone(s.Threads), func(t timeline.Thread) bool { return t.Port == s.State.Port && !t.Aside }))
 	}
 	s.Present, s.Tree = present, current.Tree()
 	return s, nil
@@ -112,35 +81,11 @@ type Briefing struct {
 	*Situation
 }
 
-// Capsule renders a capsule, and writes nothing. It reads the whole store only for a place that names an event.
+// Capsule renders a capsule, and writes nothing.
 func (e *Engine) Capsule(ctx context.Context, req Request) (*Briefing, error) {
-	if req.From != "" || req.Since != "" || req.KeepFailures {
-		return e.capsuleFromAll(ctx, req)
-	}
-	// A mark usually takes more tokens than the first figure, and never fewer than the second.
-	const usualMark, leastMark = 32, 4
+	const leastMark = 8 // tokens, so no more marks than this could fit
 	req.Budget = cmp.Or(req.Budget, e.Config().Budget)
-	withMarksOf := func(tokens int) (*Briefing, error) {
-		situation, err := e.situationNear(ctx, req, req.Budget/tokens+1)
-		if err != nil {
-			return nil, err
-		}
-		return e.render(situation, req)
-	}
-	briefing, err := withMarksOf(usualMark)
-	if err != nil || briefing.Present.MoreMarks == 0 {
-		return briefing, err
-	}
-	if isFull := capsule.Tokens(briefing.Text) > req.Budget-2*usualMark || req.MaxBytes > 0 && len(briefing.Text) > req.MaxBytes*9/10; isFull {
-		return briefing, nil
-	}
-	return withMarksOf(leastMark)
-}
-
-// capsuleFromAll is Capsule with every port read.
-func (e *Engine) capsuleFromAll(ctx context.Context, req Request) (*Briefing, error) {
-	req.Budget = cmp.Or(req.Budget, e.Config().Budget)
-	situation, err := e.situationFromAll(ctx, req.Place, &req.Options)
+	situation, err := e.situation(ctx, req.Place, Scope{Marks: req.Budget/leastMark + 1}, &req.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -189,10 +134,10 @@ func (b *Briefing) Result() CapsuleResult {
 	return CapsuleResult{Text: b.Text, Tokens: capsule.Tokens(b.Text), Omitted: b.Omitted, Checks: b.Present.Checks}
 }
 
-// OtherAtWork reports whether a conversation other than the caller's is in mid-turn on the situation's port.
-func (e *Engine) OtherAtWork(s *Situation) bool {
-	isCaller := func(session timeline.Session) bool { return session.ID == e.opts.Conversation }
-	return s.State.Port != nil && slices.ContainsFunc(e.conversations.Threads(s.recent), func(t Thread) bool {
-		return t.Port.ID == s.State.Port.ID && t.Running && t.InTurn && !slices.ContainsFunc(t.Port.Sessions, isCaller)
+// OtherAtWork reports whether a conversation other than the one with that id is in mid-turn on the situation's port.
+func (s *Situation) OtherAtWork(conversation string) bool {
+	isCaller := func(session timeline.Session) bool { return session.ID == conversation }
+	return slices.ContainsFunc(s.Threads, func(t timeline.Thread) bool {
+		return t.Port == s.State.Port && t.State == timeline.Running && t.ClientRuns && !slices.ContainsFunc(t.Port.Sessions, isCaller)
 	})
 }

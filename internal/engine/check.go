@@ -102,18 +102,16 @@ func CheckType(outcome timeline.Outcome) timeline.Type {
 	return timeline.Ran
 }
 
-// earlierOutputs returns the files that the last run of a command is known to have made.
+// earlierOutputs returns the files that the last recent run of a command is known to have made.
 func (e *Engine) earlierOutputs(command *timeline.Command) []string {
-	const mostPorts = 3
-	x, err := e.Index()
+	state, err := e.Fold(Place{}, Scope{})
 	if err != nil {
 		return nil
 	}
-	history, err := x.Whole(x.PortsWithCheck(command.Line, mostPorts)...)
-	if err != nil {
-		return nil
-	}
-	for _, event := range slices.Backward(history.Events()) {
+	for _, event := range slices.Backward(state.History().Events()) {
+		if state.ChecksAfter != nil && state.ChecksAfter.After(event) {
+			break
+		}
 		if c := event.Command; c != nil && event.Claim == timeline.Confirmed && event.Snapshot != nil && c.Line == command.Line && c.Dir == command.Dir {
 			return c.Created
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -22,21 +23,57 @@ type Continuation struct {
 	Dir string
 	// Ended is the id of the port that was ended to make way for it, if any.
 	Ended string
+	// TakenUp says that Port is that of the caller's conversation, which has joined the thread.
+	TakenUp bool
 }
 
-// Continue opens a child of the requested place in this worktree, ending its
-// active port first. The code is left as it is.
+// Continue goes on from the requested place in this worktree, and leaves the code as it is. A conversation
+// that takes up a thread does so in its own port. Otherwise the active port is ended, and a child opened.
 func (e *Engine) Continue(ctx context.Context, req Request) (*Continuation, error) {
-	briefing, child, err := e.planChild(ctx, req, e.Capsule)
+	briefing, child, err := e.planChild(ctx, req)
 	if err != nil {
 		return nil, err
+	}
+	if state := briefing.State; state.From == nil && !req.KeepFailures {
+		history, err := e.Read(Scope{})
+		if err != nil {
+			return nil, err
+		}
+		if p, err := e.conversations.TakeUp(ctx, history, history.Port(state.Port.ID)); p != nil || err != nil {
+			return &Continuation{Briefing: briefing, Port: p, Dir: e.store.Root(), TakenUp: true}, err
+		}
 	}
 	return e.openChild(ctx, briefing, child)
 }
 
+// Resume is Continue for an agent that is about to be launched. It goes on in an active port of this
+// worktree if the request is for that port as it stands, and then the Continuation has no Port.
+func (e *Engine) Resume(ctx context.Context, req Request) (*Continuation, error) {
+	briefing, child, err := e.planChild(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	next := &Continuation{Briefing: briefing, Dir: e.store.Root()}
+	switch p := briefing.State.Port; {
+	case briefing.State.From != nil:
+	case e.isActiveHere(p):
+		return next, nil
+	case p.Automatic && !req.KeepFailures:
+		// A port that was started by hand would go on to take every later conversation here.
+		child.Automatic, child.Parent, next.Port = true, timeline.LinkTo(p, timeline.Launched), child
+		child.Parent.EventID = briefing.State.Last.EventID
+		return next, e.OpenPort(ctx, child, titleClaim(p, e.Claim()), func(*port.Writer) error { return nil })
+	}
+	return e.openChild(ctx, briefing, child)
+}
+
+func (e *Engine) isActiveHere(p *timeline.Port) bool {
+	return p.Status == timeline.Active && p.Worktree == e.Worktree()
+}
+
 func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timeline.Port) (*Continuation, error) {
 	state, ended := briefing.State, ""
-	ongoing, err := e.Ongoing()
+	ongoing, err := e.Read(Scope{})
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +100,7 @@ func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timel
 // ContinueIn makes dir a new worktree with the code of the requested place, and
 // opens the child there. This working copy and its port are not touched.
 func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Continuation, error) {
-	briefing, child, err := e.planChild(ctx, req, e.capsuleFromAll) // the new worktree needs the whole lineage
+	briefing, child, err := e.planChild(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -108,9 +145,9 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 }
 
 // planChild renders the capsule first, so that a bad request changes nothing.
-func (e *Engine) planChild(ctx context.Context, req Request, render func(context.Context, Request) (*Briefing, error)) (*Briefing, *timeline.Port, error) {
-	e.CatchUp(ctx)
-	briefing, err := render(ctx, req)
+func (e *Engine) planChild(ctx context.Context, req Request) (*Briefing, *timeline.Port, error) {
+	e.conversations.CatchUp(ctx)
+	briefing, err := e.Capsule(ctx, req)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,21 +3,17 @@ package engine
 import (
 	"context"
 
-	"github.com/stateport/stateport/internal/cache/index"
+	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
 // Conversations is what the lifecycle needs to know of the agents'
 // conversations. Package capture provides it.
 type Conversations interface {
-	// OngoingPorts and RecentPorts return the ids of the ports that Engine.Ongoing and Engine.Recent
-	// read whole. They pin the ones of which the methods below need only the header.
-	OngoingPorts(x *index.Index) []string
-	RecentPorts(x *index.Index) []string
 	// CatchUp records the new lines of recent transcripts. It warns and never fails.
 	CatchUp(ctx context.Context)
-	// WithUnrecorded returns the history as CatchUp would leave it, and writes nothing.
-	WithUnrecorded(ctx context.Context, history *timeline.History) *timeline.History
+	// Unrecorded returns what CatchUp would add to each port, by id, and writes nothing. The Sessions are all of the port's.
+	Unrecorded(history *timeline.History) map[string]port.Addition
 	// Current returns the port that "latest" means to the caller, or nil. own says
 	// that it is the thread of the caller's own conversation.
 	Current(history *timeline.History) (p *timeline.Port, own bool)
@@ -26,33 +22,22 @@ type Conversations interface {
 	// Destination is Active for a caller that is about to write, so it may open the
 	// conversation's next port. ofCode says that the event is about this worktree's code.
 	Destination(ctx context.Context, history *timeline.History, ofCode bool) (*timeline.Port, error)
-	// Threads returns the open threads of all worktrees, most recently active first.
-	Threads(history *timeline.History) []Thread
+	// TakeUp makes the caller's conversation go on with a port's work, and returns
+	// the port that it then writes to. That is nil if the caller has no port of its own.
+	TakeUp(ctx context.Context, history *timeline.History, p *timeline.Port) (*timeline.Port, error)
+	// Clients reports whether a client of the thread's conversations runs, or else may.
+	Clients(t timeline.Thread) (runs, mayRun bool)
 }
 
 // Conversations returns what Options.Conversations made.
 func (e *Engine) Conversations() Conversations { return e.conversations }
 
-// CatchUp records the new lines of recent transcripts. It warns and never fails.
-func (e *Engine) CatchUp(ctx context.Context) { e.conversations.CatchUp(ctx) }
-
 // noConversations serves an engine that follows none: every caller is taken for a person.
 type noConversations struct{ e *Engine }
 
-func (noConversations) OngoingPorts(x *index.Index) []string {
-	return x.Where(func(h *index.Head) bool { return h.Active })
-}
-
-func (n noConversations) RecentPorts(x *index.Index) []string {
-	onBranch := x.Newest(1, func(h *index.Head) bool { return !h.Notes && h.Branch == n.e.Branch() })
-	return append(onBranch, x.Newest(1, func(h *index.Head) bool { return !h.Notes })...)
-}
-
 func (noConversations) CatchUp(context.Context) {}
 
-func (noConversations) WithUnrecorded(_ context.Context, history *timeline.History) *timeline.History {
-	return history
-}
+func (noConversations) Unrecorded(*timeline.History) map[string]port.Addition { return nil }
 
 func (n noConversations) Current(history *timeline.History) (*timeline.Port, bool) {
 	return history.Latest(n.e.Worktree(), n.e.Branch()), false
@@ -66,4 +51,8 @@ func (n noConversations) Destination(_ context.Context, history *timeline.Histor
 	return n.Active(history), nil
 }
 
-func (noConversations) Threads(*timeline.History) []Thread { return nil }
+func (noConversations) TakeUp(context.Context, *timeline.History, *timeline.Port) (*timeline.Port, error) {
+	return nil, nil
+}
+
+func (noConversations) Clients(timeline.Thread) (runs, mayRun bool) { return false, false }

@@ -19,11 +19,14 @@ type Destination struct {
 	// portID is empty for whichever port is the caller's at the time of writing.
 	portID string
 	Code   *evidence.Code
+	notes  bool
 }
 
+// InNotes is the destination of an event that is no part of anyone's work.
+var InNotes = Destination{notes: true}
+
 // destination finds where the caller records, and reads no port for a person who names none.
-// ofCode says that what
-// will be recorded is about this worktree's code, as a check is.
+// ofCode says that what will be recorded is about this worktree's code, as a check is.
 func (e *Engine) destination(ctx context.Context, ofCode bool) (Destination, error) {
 	if !e.store.Exists() {
 		return Destination{}, ErrNoStore
@@ -32,7 +35,7 @@ func (e *Engine) destination(ctx context.Context, ofCode bool) (Destination, err
 	if !named && e.opts.Author == "" {
 		return Destination{Code: e.Code()}, nil
 	}
-	history, err := e.Ongoing()
+	history, err := e.Read(Scope{})
 	if err != nil {
 		return Destination{}, err
 	}
@@ -51,16 +54,16 @@ func (e *Engine) destination(ctx context.Context, ofCode bool) (Destination, err
 // portID returns the id of the destination, with the store's lock held. It is ""
 // if the caller has no active port, and then an error may say that the port is damaged.
 func (e *Engine) portID(w *port.Writer, to Destination) (string, error) {
-	if to.portID != "" {
+	if to.portID != "" || to.notes {
 		return to.portID, nil
 	}
 	p, problem := w.LastOpened(e.Worktree())
 	if p == nil || p.Automatic {
-		history, err := e.Ongoing()
+		history, err := e.Read(Scope{})
 		if err != nil {
 			return "", err
 		}
-		if p = e.ActivePort(history); p == nil {
+		if p = e.conversations.Active(history); p == nil {
 			return "", problem
 		}
 	}
@@ -70,7 +73,7 @@ func (e *Engine) portID(w *port.Writer, to Destination) (string, error) {
 // PortToWrite returns the port that the request names, which must be active, or else the caller's.
 func (e *Engine) PortToWrite(history *timeline.History) (*timeline.Port, error) {
 	if isLatest(e.opts.Port) {
-		if p := e.ActivePort(history); p != nil {
+		if p := e.conversations.Active(history); p != nil {
 			return p, nil
 		}
 		return nil, ErrNoActivePort

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/internal/fault"
@@ -30,15 +29,11 @@ type Answers struct {
 
 // Suggest draws answers from the active port's marks and from git.
 func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
-	history, err := e.History()
+	state, err := e.foldToEnd()
 	if err != nil {
 		return Answers{}, err
 	}
-	p, err := e.PortToWrite(history)
-	if err != nil {
-		return Answers{}, err
-	}
-	state := history.Fold(timeline.View{Port: p})
+	p := state.Port
 	var answers Answers
 	for _, decision := range state.Decisions {
 		if decision.PortID == p.ID {
@@ -56,22 +51,31 @@ func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
 	return answers, nil
 }
 
+// foldToEnd returns the state of the port that the caller writes to.
+func (e *Engine) foldToEnd() (*timeline.State, error) {
+	r, err := e.begin(Scope{})
+	if err != nil {
+		return nil, err
+	}
+	p, err := e.PortToWrite(r.history)
+	if err != nil {
+		return nil, err
+	}
+	return r.fold(p, true, Place{})
+}
+
 // End pauses the active port in one write, and returns its id. Answers that
 // repeat a mark are not recorded twice.
 func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err error) {
 	if answers.Done && Tidy(answers.Next) != "" {
 		return "", fault.Invalid(fault.Plain, "finished work has no next step; say that it is done or what comes next, not both")
 	}
-	e.CatchUp(ctx)
-	history, err := e.History()
+	e.conversations.CatchUp(ctx)
+	state, err := e.foldToEnd()
 	if err != nil {
 		return "", err
 	}
-	p, err := e.PortToWrite(history)
-	if err != nil {
-		return "", err
-	}
-	state := history.Fold(timeline.View{Port: p})
+	p := state.Port
 	var events []*timeline.Event
 	add := func(t timeline.Type, given string, standing ...*timeline.Event) {
 		given = Tidy(given)
@@ -98,14 +102,14 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 	if _, err := e.finish(ctx, p, e.codeOf(p), timeline.Confirmed, events); err != nil {
 		return "", err
 	}
-	e.endPredecessors(ctx, history, state)
+	e.endPredecessors(ctx, state)
 	return p.ID, nil
 }
 
 // endPredecessors ends the ports of the conversations that the state's port took over from.
-func (e *Engine) endPredecessors(ctx context.Context, history *timeline.History, state *timeline.State) {
+func (e *Engine) endPredecessors(ctx context.Context, state *timeline.State) {
 	for _, p := range state.Subject {
-		if p != state.Port && p.Status == timeline.Active && p.Automatic && history.Tip(p, true) == state.Port {
+		if p != state.Port && p.Status == timeline.Active && p.Automatic && state.History().Tip(p) == state.Port {
 			_, _ = e.EndUnasked(ctx, p) // or else it is ended once it is idle
 		}
 	}
@@ -114,16 +118,15 @@ func (e *Engine) endPredecessors(ctx context.Context, history *timeline.History,
 // EndUnasked ends a port that nobody is there to ask about, and returns its last
 // event.
 func (e *Engine) EndUnasked(ctx context.Context, p *timeline.Port) (*timeline.Event, error) {
-	x, err := e.Index()
+	r, err := e.begin(Scope{})
 	if err != nil {
 		return nil, err
 	}
-	history, _, err := x.Around(index.Scope{Port: p.ID})
+	state, err := r.fold(p, true, Place{})
 	if err != nil {
 		return nil, err
 	}
-	p = cmp.Or(history.Port(p.ID), p)
-	state := history.Fold(timeline.View{Port: p})
+	p = cmp.Or(state.Port, p)
 	var events []*timeline.Event
 	if next := inferNext(state); state.Next == nil && next != "" {
 		events = append(events, &timeline.Event{Type: timeline.Next, Text: next, Claim: timeline.Inferred})

@@ -1,7 +1,7 @@
 // Package engine is the lifecycle of a port, and the one way in for every write.
 // The command line, the hooks and the MCP server all call it.
 //
-// [Open] an Engine for each request. Every write does its slow work first, then
+// [Open] an Engine for each request, and read with [Engine.Read] or [Engine.Fold]. Every write does its slow work first, then
 // passes through [Engine.Write], which redacts it and holds the store's lock.
 package engine
 
@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/stateport/stateport/internal/cache"
-	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/config"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/fault"
@@ -48,10 +47,8 @@ type Options struct {
 	LockWait time.Duration
 	// Cache says when the cache is used.
 	Cache cache.Mode
-	// IndexTime, if set, is how long the building of a missing index may take. A later request goes on with it.
-	IndexTime time.Duration
-	// KeepIndex reuses what was read until the next write. It suits a request that is over in a moment.
-	KeepIndex bool
+	// KeepReading reuses what was read of the store and of git until the next write. It suits a request that is over in a moment.
+	KeepReading bool
 	// Conversations, if set, connects the engine to the agents' conversations.
 	Conversations func(*Engine) Conversations
 }
@@ -62,9 +59,11 @@ type Engine struct {
 	store         *port.Store
 	repo          *git.Repo // nil without git
 	conversations Conversations
-	// index is the last that was opened, and indexKept says that Options.KeepIndex keeps it.
-	index        *index.Index
-	indexKept    bool
+	ports         *cache.Ports
+	// These are what Options.KeepReading keeps. changed says of each path that git was asked about whether it is uncommitted.
+	kept         *timeline.History
+	problems     []*port.Problem
+	changed      map[string]bool
 	keptBranches *evidence.Branches
 	keptBranch   func() string
 	// recovered says that this request brought the store back, and has said so.
@@ -104,6 +103,7 @@ func Open(opts Options) (*Engine, error) {
 	}
 	e.store.Now = opts.Now
 	e.recoverStore()
+	e.ports = cache.NewPorts(e.store, opts.Cache)
 	e.keptBranch = sync.OnceValue(e.repo.Branch)
 	e.settings, e.conversations = sync.OnceValues(e.loadSettings), noConversations{e}
 	if opts.Conversations != nil {
@@ -197,7 +197,7 @@ func (e *Engine) Branch() string {
 	switch {
 	case e.repo == nil:
 		return ""
-	case e.opts.KeepIndex:
+	case e.opts.KeepReading:
 		return e.keptBranch()
 	}
 	return e.repo.Branch()

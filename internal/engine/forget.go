@@ -23,7 +23,7 @@ type Forgotten struct {
 
 // Forget erases an event's text from ports and caches. The event keeps its place.
 func (e *Engine) Forget(ctx context.Context, name string) (*Forgotten, error) {
-	history, err := e.History()
+	history, err := e.Read(Everything)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (e *Engine) ForgetToo(ctx context.Context, originals []*timeline.Event) (*F
 	if len(originals) == 0 {
 		return nil, nil
 	}
-	history, err := e.History()
+	history, err := e.Read(Everything)
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +78,7 @@ func (e *Engine) erase(ctx context.Context, event *timeline.Event, events []*tim
 	for _, erased := range events {
 		uids[erased.PortID] = append(uids[erased.PortID], erased.UID)
 	}
+	e.ports.Close() // the cache is about to be deleted
 	err := e.Write(ctx, nil, func(w *port.Writer) error {
 		for _, portID := range slices.Sorted(maps.Keys(uids)) {
 			shared, err := w.Forget(portID, uids[portID])

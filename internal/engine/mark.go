@@ -52,20 +52,16 @@ func (e *Engine) Mark(ctx context.Context, note Note) (*timeline.Event, error) {
 
 // supersedable returns the UID of the named mark, if it still stands.
 func (e *Engine) supersedable(name string) (string, error) {
-	history, err := e.History()
+	state, err := e.Fold(Place{}, Scope{Events: []string{name}})
 	if err != nil {
 		return "", err
 	}
-	old, err := e.Event(history, name)
+	old, err := e.Event(state.History(), name)
 	if err != nil {
 		return "", err
 	}
 	if !old.Type.IsMark() || old.Command != nil {
 		return "", fault.New(fault.NotAMark, "%s is not a mark, so it cannot be superseded", old.ID).About(old.ID, "")
-	}
-	state, err := e.State(history, Place{})
-	if err != nil {
-		return "", err
 	}
 	if by := state.RetiredBy(old); by != nil && by.Supersedes != "" {
 		return "", fault.New(fault.Plain, "%s was superseded by %s; use %s %[2]s", old.ID, by.ID, fault.Arg("supersedes"))

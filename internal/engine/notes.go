@@ -62,7 +62,7 @@ func (e *Engine) appendToNotes(w *port.Writer, events ...*timeline.Event) error 
 // sorts after it, even if clocks disagree.
 func UIDFloorAfter(history *timeline.History, event *timeline.Event) (floor string) {
 	for _, earlier := range history.Events() {
-		floor = max(floor, earlier.UID)
+		floor = max(floor, earlier.Floor, earlier.UID)
 		if earlier == event {
 			break
 		}

@@ -3,65 +3,58 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/stateport/stateport/internal/fault"
-	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
+// There are two ways to read a store: Read gives its events, and Fold what they
+// come to at one place. Each History has its own ports and events, so compare those by id.
+
 // ErrNoPort is the cause of a failure to find the latest port in a store that has none.
 var ErrNoPort error = fault.New(fault.NoPort, "there is no port yet")
 
-// History reads every port, and warns of each that it has to pass over. Its cost
-// grows with the store, so a hook asks the questions in narrow.go instead.
-func (e *Engine) History() (*timeline.History, error) {
-	if !e.store.Exists() {
-		return nil, ErrNoStore
-	}
-	e.index, e.indexKept = nil, false // so that a large port is not in memory twice
-	history, problems := e.store.Read()
-	e.warnOfSkipped(problems)
-	return history, nil
+// Scope says what a reading must hold. Any reading has every port with its head
+// (see [timeline.Parts]), and the active ports whole. It may have more than was
+// asked for, as it does when the cache is not used, so an answer must not depend on that.
+type Scope struct {
+	// Parts are read of every port.
+	Parts timeline.Parts
+	// Each, if set, names more parts of some ports.
+	Each func(*timeline.Port) timeline.Parts
+	// Ports are read whole, with their ancestors. They are named as a user does, so "" is the caller's.
+	Ports []string
+	// Events are ids, sources or the texts of prompts. The ports that hold them are read whole.
+	Events []string
+	// Unrecorded adds what the transcripts have gained since they were last read. Those events are not to be revised.
+	Unrecorded bool
+
+	// A fold has that many of the newest decisions and failures of other threads, and
+	// those on any of the Files. Without the part Checks it has only recent checks.
+	Marks int
+	Files func(*timeline.State) []string
+
+	// Skipped, if set, is given the ports that cannot be read, in place of a warning for each.
+	Skipped func([]*port.Problem)
 }
 
-// Port returns the port with that id or prefix. No name means Options.Port, and
-// failing that "latest".
-func (e *Engine) Port(history *timeline.History, name string) (*timeline.Port, error) {
-	p, _, err := e.port(history, name)
-	return p, err
-}
+var (
+	// Project has all but the conversations of other threads.
+	Project = Scope{Parts: timeline.Marks | timeline.Checks}
+	// Everything costs time and memory in step with the size of the store.
+	Everything = Scope{Parts: timeline.Whole}
+)
 
-// port also reports whether the port is the caller's own thread.
-func (e *Engine) port(history *timeline.History, name string) (p *timeline.Port, own bool, err error) {
-	if name = cmp.Or(name, e.opts.Port); !isLatest(name) {
-		p, err = history.FindPort(name)
-	} else if p, own = e.conversations.Current(history); p == nil {
-		err = ErrNoPort
-	}
-	return p, own, err
-}
-
-func isLatest(name string) bool { return name == "" || strings.EqualFold(name, "latest") }
-
-// ActivePort returns the active port that the caller writes to, or nil.
-func (e *Engine) ActivePort(history *timeline.History) *timeline.Port {
-	return e.conversations.Active(history)
-}
-
-// Event returns the event with that short id, or with that event id in the current port.
-func (e *Engine) Event(history *timeline.History, name string) (*timeline.Event, error) {
-	p, err := e.Port(history, "")
-	if err != nil && !errors.Is(err, ErrNoPort) {
+// Read returns the store's ports, and warns of each that it has to pass over.
+func (e *Engine) Read(scope Scope) (*timeline.History, error) {
+	r, err := e.begin(scope)
+	if err != nil {
 		return nil, err
 	}
-	return history.FindEvent(name, p)
+	return r.history, nil
 }
 
 // Place names a view as a user does. Every part may be empty.
@@ -70,64 +63,165 @@ type Place struct {
 	KeepFailures      bool
 }
 
-// State folds the history at a place. In a store that holds records and no port,
-// the state has no port.
-func (e *Engine) State(history *timeline.History, at Place) (*timeline.State, error) {
-	p, own, err := e.port(history, at.Port)
-	if errors.Is(err, ErrNoPort) && len(history.Ports()) > 0 {
-		err = nil
-	}
+// Fold returns how things stand at a place. In a store without any port of work, the state has no port.
+func (e *Engine) Fold(at Place, scope Scope) (*timeline.State, error) {
+	scope.Ports, scope.Events = append(slices.Clip(scope.Ports), at.Port), append(slices.Clip(scope.Events), at.From, at.Since)
+	r, err := e.begin(scope)
 	if err != nil {
 		return nil, err
 	}
-	view := e.view(p, own)
-	view.KeepFailures = at.KeepFailures
-	if at.Since != "" {
-		if view.Since, err = history.FindEvent(at.Since, p); err != nil {
+	p, own, err := e.findPort(r.history, at.Port)
+	if err != nil && !errors.Is(err, ErrNoPort) {
+		return nil, err
+	}
+	return r.fold(p, own, at)
+}
+
+// reading is a History that grows until it has all that is wanted.
+type reading struct {
+	engine  *Engine
+	scope   Scope
+	history *timeline.History
+	wanted  map[string]timeline.Parts
+	// unrecorded holds what each port, by id, is yet to be given.
+	unrecorded map[string]port.Addition
+}
+
+func (e *Engine) begin(scope Scope) (*reading, error) {
+	if !e.store.Exists() {
+		return nil, ErrNoStore
+	}
+	r := &reading{engine: e, scope: scope, wanted: map[string]timeline.Parts{}}
+	var problems []*port.Problem
+	if scope.Parts == timeline.Whole {
+		r.history, problems = e.store.Read()
+	} else {
+		r.history, problems = e.heads()
+	}
+	if scope.Skipped != nil {
+		scope.Skipped(problems)
+	} else {
+		for _, problem := range problems {
+			e.Warn("%v; it is skipped and left untouched", problem)
+		}
+	}
+	if scope.Unrecorded {
+		if r.unrecorded = e.conversations.Unrecorded(r.history); len(r.unrecorded) > 0 {
+			for id := range r.unrecorded {
+				r.wanted[id] = timeline.Whole
+			}
+			r.reread()
+		}
+	}
+	r.add(r.inScope())
+	return r, nil
+}
+
+// heads returns the least that any reading holds.
+func (e *Engine) heads() (*timeline.History, []*port.Problem) {
+	if e.kept == nil || !e.opts.KeepReading {
+		e.problems = e.ports.Sync()
+		e.kept = timeline.NewHistory(e.ports.Read(func(string) timeline.Parts { return 0 }))
+	}
+	return e.kept, e.problems
+}
+
+// inScope returns the parts that the scope asks for, by port id. A name that finds nothing is left for the caller to report.
+func (r *reading) inScope() map[string]timeline.Parts {
+	parts := map[string]timeline.Parts{}
+	for _, p := range r.history.Ports() {
+		if more := r.scope.Parts; r.scope.Each != nil {
+			parts[p.ID] = more | r.scope.Each(p)
+		} else if more != 0 {
+			parts[p.ID] = more
+		}
+	}
+	for _, name := range r.scope.Ports {
+		if p, _, err := r.engine.findPort(r.history, name); err == nil {
+			for _, link := range r.history.Lineage(p) {
+				parts[link.ID] = timeline.Whole
+			}
+		}
+	}
+	var keys []string
+	for _, name := range r.scope.Events {
+		if name != "" && timeline.EventNumber(name) == 0 && r.history.Event(name) == nil {
+			keys = append(keys, name, timeline.ShortID(name))
+		}
+	}
+	if r.scope.Parts != timeline.Whole {
+		for _, id := range r.engine.ports.Holding(keys) {
+			parts[id] = timeline.Whole
+		}
+	}
+	return parts
+}
+
+// add reads those parts, and reports whether the History lacked any.
+func (r *reading) add(parts map[string]timeline.Parts) (lacked bool) {
+	for id, more := range parts {
+		if p := r.history.Port(id); p != nil && p.Lacks&more&^r.wanted[id] != 0 {
+			r.wanted[id], lacked = r.wanted[id]|more, true
+		}
+	}
+	if lacked {
+		r.reread()
+	}
+	return lacked
+}
+
+func (r *reading) reread() {
+	ports := slices.Clone(r.history.Ports())
+	if r.scope.Parts != timeline.Whole {
+		ports = r.engine.ports.Read(func(id string) timeline.Parts { return r.wanted[id] })
+	}
+	for _, p := range ports {
+		if more, has := r.unrecorded[p.ID]; has {
+			p.Sessions = more.Sessions
+			for _, event := range more.Events {
+				p.Events = append(p.Events, new(*event))
+			}
+		}
+	}
+	r.history = timeline.NewHistory(ports)
+}
+
+// fold reads on until the fold at a port, which may be nil, lacks nothing. own says that it is the caller's own thread.
+func (r *reading) fold(p *timeline.Port, own bool, at Place) (*timeline.State, error) {
+	for {
+		view, err := r.view(p, at)
+		if err != nil {
 			return nil, err
+		}
+		branches := r.engine.branches()
+		view.Apart = branches.NotMergedHere
+		if !own { // a conversation keeps its own words, even about work that is merged
+			view.Merged = branches.Merged
+		}
+		state := r.history.Fold(view)
+		if !r.add(state.Missing(r.scope.Marks, r.scope.Files)) {
+			return state, nil
+		}
+	}
+}
+
+func (r *reading) view(p *timeline.Port, at Place) (view timeline.View, err error) {
+	if p != nil {
+		view.Port = r.history.Port(p.ID)
+	}
+	view.KeepFailures, view.AllChecks = at.KeepFailures, r.scope.Parts&timeline.Checks != 0
+	if at.Since != "" {
+		if view.Since, err = r.history.FindEvent(at.Since, view.Port); err != nil {
+			return view, err
 		}
 	}
 	if at.From != "" {
-		if view.From, err = history.FindEvent(at.From, p); err != nil {
-			return nil, err
+		if view.From, err = r.history.FindEvent(at.From, view.Port); err != nil {
+			return view, err
 		}
-		view.Port = portAt(history, view.From, p)
+		view.Port = portAt(r.history, view.From, view.Port)
 	}
-	return history.Fold(view), nil
-}
-
-// view returns the view from a port, which may be nil. own says that it is the caller's own thread.
-func (e *Engine) view(p *timeline.Port, own bool) timeline.View {
-	branches := e.branches()
-	view := timeline.View{Port: p, Apart: branches.NotMergedHere, Own: own}
-	if !own { // a conversation keeps its own words, even about work that is merged
-		view.Merged = branches.Merged
-	}
-	return view
-}
-
-// Standing reads the store and folds it at a place. A store with nothing in it has an empty state.
-func (e *Engine) Standing(at Place) (*timeline.History, *timeline.State, error) {
-	history, err := e.History()
-	if err != nil {
-		return nil, nil, err
-	}
-	state, err := e.State(history, at)
-	if errors.Is(err, ErrNoPort) {
-		return history, history.Fold(timeline.View{}), nil
-	}
-	return history, state, err
-}
-
-// StandingWithProblems is Standing at the caller's port, but returns the ports
-// that it had to pass over instead of warning of them.
-func (e *Engine) StandingWithProblems() (*timeline.History, *timeline.State, []*port.Problem, error) {
-	history, problems := e.store.Read()
-	state, err := e.State(history, Place{})
-	if errors.Is(err, ErrNoPort) {
-		state, err = history.Fold(timeline.View{}), nil
-	}
-	return history, state, problems, err
+	return view, nil
 }
 
 // portAt returns the port to rewind: the event's own, unless the event is a
@@ -145,40 +239,29 @@ func portAt(history *timeline.History, event *timeline.Event, asked *timeline.Po
 	return own
 }
 
-// Paths turns paths as the user gives them into paths from the project's root.
-func (e *Engine) Paths(paths []string) ([]string, error) {
-	if len(paths) > MaxFiles {
-		return nil, fmt.Errorf("%d paths are over the limit of %d; name their folder", len(paths), MaxFiles)
-	}
-	var relative []string
-	for _, given := range paths {
-		path := given
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(e.opts.Dir, path)
-		} else if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-			path = filepath.Join(dir, filepath.Base(path))
-		}
-		path, err := filepath.Rel(e.store.Root(), path)
-		if given == "" || err != nil || !filepath.IsLocal(path) {
-			return nil, fmt.Errorf("%q is not a path inside the project %s", given, e.store.Root())
-		}
-		if !utf8.ValidString(path) {
-			return nil, fmt.Errorf("the name %q is not UTF-8, which a port cannot hold; name its folder", given)
-		}
-		if path = filepath.ToSlash(path); !slices.Contains(relative, path) {
-			relative = append(relative, path)
-		}
-	}
-	return relative, nil
+// Port returns the port with that id or prefix. No name means Options.Port, and failing that "latest".
+func (e *Engine) Port(history *timeline.History, name string) (*timeline.Port, error) {
+	p, _, err := e.findPort(history, name)
+	return p, err
 }
 
-// WarnOfMissing catches a mistyped path. It is no error, since a task may be about a file that it will make.
-func (e *Engine) WarnOfMissing(paths []string) {
-	missing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		_, err := os.Lstat(filepath.Join(e.store.Root(), path))
-		return err == nil
-	})
-	if len(missing) > 0 {
-		e.Warn("there is no such file yet: %s", prose.List(missing, 5))
+// findPort also reports whether the port is the caller's own thread.
+func (e *Engine) findPort(history *timeline.History, name string) (p *timeline.Port, own bool, err error) {
+	if name = cmp.Or(name, e.opts.Port); !isLatest(name) {
+		p, err = history.FindPort(name)
+	} else if p, own = e.conversations.Current(history); p == nil {
+		err = ErrNoPort
 	}
+	return p, own, err
+}
+
+func isLatest(name string) bool { return name == "" || strings.EqualFold(name, "latest") }
+
+// Event returns the event with that short id, or with that event id in the current port.
+func (e *Engine) Event(history *timeline.History, name string) (*timeline.Event, error) {
+	p, err := e.Port(history, "")
+	if err != nil && !errors.Is(err, ErrNoPort) {
+		return nil, err
+	}
+	return history.FindEvent(name, p)
 }

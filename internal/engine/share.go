@@ -32,7 +32,7 @@ func (s *Shared) add(file string, p *timeline.Port) {
 // made between ports. With no names it takes the
 // latest port, and with all every paused one.
 func (e *Engine) Share(ctx context.Context, names []string, all bool) (*Shared, error) {
-	history, err := e.History()
+	history, err := e.Read(Everything)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
@@ -26,11 +25,9 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 	if !e.store.Exists() && parent == "" {
 		return p, e.openByHand(ctx, p, e.Claim())
 	}
-	e.CatchUp(ctx)
-	history, err := e.Ongoing()
-	if parent != "" { // it may name any event
-		history, err = e.History()
-	}
+	e.conversations.CatchUp(ctx)
+	portName, eventName, _ := strings.Cut(parent, ":")
+	history, err := e.Read(Scope{Ports: []string{portName}, Events: []string{eventName}})
 	if err != nil {
 		return nil, err
 	}
@@ -86,13 +83,12 @@ func (e *Engine) OpenPort(ctx context.Context, p *timeline.Port, claim timeline.
 // fails if there is one already.
 func (e *Engine) openByHand(ctx context.Context, p *timeline.Port, claim timeline.Claim) error {
 	return e.OpenPort(ctx, p, claim, func(*port.Writer) error {
-		x, err := e.Index()
+		history, err := e.Read(Scope{})
 		if err != nil {
 			return err
 		}
-		started := x.Newest(1, func(h *index.Head) bool { return h.Active && !h.Automatic && !h.Notes && h.Worktree == p.Worktree })
-		if started != nil {
-			return stillActive(started[0])
+		if started := history.Active(p.Worktree); started != nil && !started.Automatic {
+			return stillActive(started.ID)
 		}
 		return nil
 	})
@@ -104,7 +100,7 @@ func (e *Engine) portToReplace(history *timeline.History) *timeline.Port {
 	if p := history.Active(e.Worktree()); p == nil || !p.Automatic {
 		return p
 	}
-	if p := e.ActivePort(history); p != nil && p.Worktree == e.Worktree() {
+	if p := e.conversations.Active(history); p != nil && p.Worktree == e.Worktree() {
 		return p
 	}
 	return nil

@@ -13,11 +13,7 @@ type Timeline struct {
 // Timeline lists a port's events, after those it inherits if inherited is set.
 // With a type it lists only events of that type.
 func (e *Engine) Timeline(portName string, inherited bool, only timeline.Type) (*Timeline, error) {
-	read := func() (*timeline.History, error) { return e.Recent(portName) }
-	if inherited {
-		read = e.History
-	}
-	history, err := read()
+	history, err := e.Read(Scope{Ports: []string{portName}})
 	if err != nil {
 		return nil, err
 	}
@@ -25,12 +21,9 @@ func (e *Engine) Timeline(portName string, inherited bool, only timeline.Type) (
 	if err != nil {
 		return nil, err
 	}
-	if p.Partial { // it is the latest, but too old to be among the recent ones
-		return e.Timeline(p.ID, inherited, only)
-	}
 	ports := []*timeline.Port{p}
 	if inherited {
-		ports = history.Fold(timeline.View{Port: p}).Lineage
+		ports = history.Lineage(p)
 	}
 	listed := &Timeline{Port: p, Events: []*timeline.Event{}}
 	for i, from := range ports {

@@ -1,14 +1,13 @@
 package engine
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/port"
 )
 
 // restoreNoticeTime is how long after a store was brought back Troubles still says so.
@@ -36,15 +35,11 @@ func (e *Engine) Troubles() (lines []string) {
 
 // unreadablePorts returns the names of the files that cannot be read, newest first.
 func (e *Engine) unreadablePorts() (names []string) {
-	x, err := e.Index()
-	if err != nil {
-		return nil
-	}
-	for _, problem := range slices.Backward(x.Problems) {
-		if !errors.Is(problem, index.ErrUnfinished) {
+	_, _ = e.Read(Scope{Skipped: func(problems []*port.Problem) { // without a store there are none
+		for _, problem := range slices.Backward(problems) {
 			names = append(names, filepath.Base(problem.Path))
 		}
-	}
+	}})
 	return names
 }
 

@@ -3,18 +3,33 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
-// UpdatePort renames a port if title is set, and finishes or reopens its work if status is.
-// It returns the last event that it recorded, or nil if the port was like that already.
+// PortChange is what UpdatePort is to change. Each part may be empty.
+type PortChange struct {
+	Title  *string
+	Status timeline.Status
+	// Parent names the port that it continues. An empty name parts it from its thread.
+	Parent *string
+}
+
+// UpdatePort renames a port, links it, or finishes or reopens its work. It returns
+// the last event that it recorded, or nil if the port was like that already.
 //
 // Finishing an active port ends it. An update of a paused port is recorded in
 // the notes port, so that it does not count as activity in any other work.
-func (e *Engine) UpdatePort(ctx context.Context, history *timeline.History, p *timeline.Port, title *string, status timeline.Status) (*timeline.Event, error) {
-	updates, err := e.portUpdates(p, title, status)
+func (e *Engine) UpdatePort(ctx context.Context, history *timeline.History, p *timeline.Port, change PortChange) (*timeline.Event, error) {
+	updates, err := e.portUpdates(p, change.Title, change.Status)
+	if err == nil && change.Parent != nil {
+		var link []*timeline.Event
+		link, err = e.linkUpdates(history, p, *change.Parent)
+		updates = append(link, updates...)
+	}
 	if err != nil || updates == nil {
 		return nil, err
 	}
@@ -25,13 +40,37 @@ func (e *Engine) UpdatePort(ctx context.Context, history *timeline.History, p *t
 	switch {
 	case p.Status != timeline.Active:
 		err = e.Write(ctx, updates, func(w *port.Writer) error { return e.appendToNotes(w, updates...) })
-	case last.Fields.Status.Ended():
-		e.CatchUp(ctx)
+	case change.Status.Ended() && change.Status != WorkStatus(p):
+		e.conversations.CatchUp(ctx)
 		_, err = e.finish(ctx, p, e.codeOf(p), timeline.Confirmed, updates)
 	default:
 		err = e.record(ctx, Destination{portID: p.ID}, port.Addition{Events: updates})
 	}
 	return last, err
+}
+
+// linkUpdates returns the event that gives a port the parent with that name, or none if it has that one.
+func (e *Engine) linkUpdates(history *timeline.History, p *timeline.Port, name string) ([]*timeline.Event, error) {
+	var link *timeline.Parent
+	if name != "" {
+		parent, err := e.Port(history, name)
+		switch {
+		case err != nil:
+			return nil, err
+		case parent.Notes:
+			return nil, fault.Invalid(fault.Plain, "port %s only holds the records made between ports, so no work can continue it", parent.ID)
+		case parent == p:
+			return nil, fault.Invalid(fault.Plain, "a port cannot continue itself")
+		case slices.Contains(history.Lineage(parent), p):
+			return nil, fault.Invalid(fault.Plain, "port %s continues %s, so it cannot also come before it; part the two first", parent.ID, p.ID)
+		case p.Parent != nil && p.Parent.PortID == parent.ID:
+			return nil, nil
+		}
+		link = timeline.LinkTo(parent, timeline.Chosen)
+	} else if p.Parent == nil && (p.LinkWasDecided() || p.Status != timeline.Active) {
+		return nil, nil
+	}
+	return []*timeline.Event{timeline.LinkEvent(map[string]*timeline.Parent{p.ID: link}, e.Claim())}, nil
 }
 
 // portUpdates returns the events that give a port a new title and then a new

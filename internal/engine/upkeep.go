@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/evidence/snapshot"
+	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
 )
 
 // upkeepTime is how long a write may be kept waiting by a step of upkeep.
@@ -61,18 +62,16 @@ func (e *Engine) upkeepStep(ctx context.Context, thorough bool) (snapshot.Upkeep
 
 // snapshotsSince returns the snapshots of the ports that have been written since a time.
 func (e *Engine) snapshotsSince(since time.Time) (uses []snapshot.Use, err error) {
-	x, err := e.Index()
+	var problems []*port.Problem
+	history, err := e.Read(Scope{Skipped: func(skipped []*port.Problem) { problems = skipped }})
 	if err != nil {
 		return nil, err
-	} else if len(x.Problems) > 0 {
+	} else if len(problems) > 0 {
 		return nil, ErrUpkeepHeld
 	}
-	wanted := map[string]bool{}
-	for _, id := range x.Where(func(h *index.Head) bool { return !h.Shared && (h.Active || !h.Ended().Before(since)) }) {
-		wanted[id] = true
-	}
-	for _, file := range x.Files() {
-		if !wanted[file.ID] {
+	files, _ := e.store.Files(nil) // they have just been listed
+	for _, file := range files {   // one at a time, so that they are not all in memory
+		if head := history.Port(file.ID); file.Shared || head != nil && head.Status != timeline.Active && head.Last().CreatedAt.Before(since) {
 			continue
 		}
 		p, _, err := file.Read()

@@ -30,7 +30,7 @@ type SkippedCheck struct {
 
 // PlanVerification lists what Verify would run, and writes nothing.
 func (e *Engine) PlanVerification(ctx context.Context, portName string) (*Verification, error) {
-	situation, err := e.Situation(ctx, Place{Port: portName})
+	situation, err := e.situation(ctx, Place{Port: portName}, Scope{}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.St
 		return nil, 0, err
 	}
 	state := v.situation.State
-	if e.ActivePort(v.situation.History) == nil {
+	if e.conversations.Active(state.History()) == nil {
 		if state.Port == nil {
 			return nil, 0, ErrNoPort
 		}
@@ -106,7 +106,7 @@ func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.St
 			break
 		}
 	}
-	after, err := here.Situation(ctx, Place{})
+	after, err := here.situation(ctx, Place{}, Scope{}, nil)
 	if err != nil {
 		return nil, failed, err
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,9 +36,9 @@ func (e *Engine) Write(ctx context.Context, events []*timeline.Event, change fun
 	}
 	waiting, cancel := context.WithTimeout(ctx, cmp.Or(e.opts.LockWait, 10*time.Second))
 	defer cancel()
-	e.indexKept = false // change must see the store as it is once the lock is held
+	e.kept = nil // change must see the store as it is once the lock is held
 	err := e.store.Write(waiting, change)
-	e.indexKept, e.keptBranches = false, nil
+	e.kept, e.keptBranches = nil, nil
 	if err == nil {
 		e.upkeepIfDue(ctx)
 	}
@@ -91,8 +90,6 @@ func (e *Engine) Snapshot(ctx context.Context, paths ...string) *timeline.Snapsh
 // SnapshotOf is Snapshot for any worktree's code. It only warns of a failure, since
 // an event without the code is better than none.
 func (e *Engine) SnapshotOf(ctx context.Context, code *evidence.Code, paths ...string) *timeline.Snapshot {
-	// A write follows, and encoding/json takes half a millisecond to learn these types. It can do so while git runs.
-	go func() { _, _ = json.Marshal([]any{timeline.Port{}, timeline.Event{}}) }()
 	snapshot, err := code.Snapshot(ctx, paths...)
 	if err != nil && !isReadOnly(err) {
 		e.Warn("no snapshot of the code was taken: %v", err)

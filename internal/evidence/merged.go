@@ -1,13 +1,13 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/evidence/merge"
 	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/internal/sys/git"
@@ -36,7 +36,7 @@ type Branches struct {
 	refs     func() refs
 	unmerged func() map[string]bool
 	cache    func() *mergeCache
-	index    func() *index.Index
+	wholes   map[string]*timeline.Port
 	merges   map[string]portMerge // by port id
 	found    map[[2]string]merge.Result
 	reflogs  map[string]merge.Reflog
@@ -72,12 +72,11 @@ func (c *Code) Branches(ctx context.Context) *Branches {
 func newBranches(ctx context.Context, trees *snapshot.Trees, store *port.Store) *Branches {
 	b := &Branches{
 		ctx: ctx, repo: trees.Git(), trees: trees, store: store, here: trees.Git().Branch(),
-		merges: map[string]portMerge{}, found: map[[2]string]merge.Result{}, reflogs: map[string]merge.Reflog{},
+		wholes: map[string]*timeline.Port{}, merges: map[string]portMerge{}, found: map[[2]string]merge.Result{}, reflogs: map[string]merge.Reflog{},
 	}
 	b.refs = sync.OnceValue(func() refs { return readRefs(ctx, b.repo) })
 	b.unmerged = sync.OnceValue(func() map[string]bool { return readRefs(ctx, b.repo, "--no-merged=HEAD").names() })
 	b.cache = sync.OnceValue(func() *mergeCache { return loadMergeCache(ctx, b.repo, store, b.refs().targets(b.here)) })
-	b.index = sync.OnceValue(func() *index.Index { return index.Open(store, func() bool { return ctx.Err() != nil }) })
 	return b
 }
 
@@ -100,21 +99,27 @@ func (b *Branches) Merged(p *timeline.Port) bool {
 	if b == nil {
 		return false
 	}
-	p = b.whole(p)
 	m := b.mergeOf(p)
-	return m.Commit != "" && !wentOn(p, b.workOf(p).last, m.Time)
+	if m.Commit == "" {
+		return false
+	}
+	p = b.whole(p)
+	return !wentOn(p, b.workOf(p).last, m.Time)
 }
 
 // whole returns the port with all its events, if they can be read.
 func (b *Branches) whole(p *timeline.Port) *timeline.Port {
-	if !p.Partial {
+	if p.Lacks == 0 {
 		return p
 	}
-	read, err := b.index().Port(p.ID)
-	if err != nil { // whoever gave the port has reported its file
-		return p
+	if b.wholes[p.ID] == nil {
+		read, err := b.store.ReadPort(p.ID)
+		if err != nil { // the next reading of the store reports it
+			return p
+		}
+		b.wholes[p.ID] = timeline.NewHistory([]*timeline.Port{read}).Ports()[0]
 	}
-	return read
+	return b.wholes[p.ID]
 }
 
 // wentOn reports whether a port has more to do after its branch was merged: a turn
@@ -177,18 +182,18 @@ func (b *Branches) mergeOf(p *timeline.Port) portMerge {
 	if known {
 		return m
 	}
-	if p.Partial && !b.canBeMerged(p.Branch) {
-		return m // no label names its branch, so it is not worth reading
-	}
-	// An ended port does not change, so what was found holds until its branch moves.
-	if p.Partial && p.Status == timeline.Paused {
-		cached := b.cache().Ports[p.ID]
-		if strings.HasPrefix(cached.Asked, p.Branch+" "+b.refs().find(p.Branch).commit+" ") {
+	// These steps spare reading a port whole. An ended one does not change, so what was found holds until its branch moves.
+	if p.Lacks != 0 {
+		branch := cmp.Or(p.Activity.SideBranch, p.Branch)
+		if !b.canBeMerged(branch) {
+			return m
+		}
+		if cached := b.cache().Ports[p.ID]; cached.Commit == "" && strings.HasPrefix(cached.Asked, branch+" "+b.refs().find(branch).commit+" ") {
 			return cached
 		}
-	}
-	if p.Partial && b.isOutOfTime() {
-		return portMerge{postponed: true}
+		if b.isOutOfTime() && b.cache().Ports[p.ID].Commit == "" {
+			return portMerge{postponed: true}
+		}
 	}
 	if w := b.workOf(b.whole(p)); w.last != nil {
 		m = b.lookUp(w)

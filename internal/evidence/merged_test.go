@@ -43,7 +43,7 @@ func TestAPortThatWasReadInPartIsJudgedWhole(t *testing.T) {
 	store, err := port.Find(root)
 	must(err)
 	must(store.Write(t.Context(), func(w *port.Writer) error { return w.Create(p) }))
-	p.Events, p.Partial = []*timeline.Event{p.Events[0], p.Events[2]}, true
+	p, _, _ = timeline.Split(p)
 
 	run("switch", "main")
 	if New(git.At(root), store).Branches(t.Context()).Merged(p) {

@@ -19,9 +19,6 @@ const firstWords = "Stateport records this project's work for the next agent. No
 
 // start handles a conversation that begins, is resumed or has lost its context.
 func (c *call) start(ctx context.Context) error {
-	if _, err := c.e.Index(); err != nil { // the briefing needs the whole index, so the steps before it need not open another
-		return err
-	}
 	if c.conversation.IsDelegated() {
 		return nil
 	}
@@ -43,7 +40,7 @@ func (c *call) start(ctx context.Context) error {
 
 // othersHaveWorked reports whether the capsule that a resumed conversation still holds is out of date.
 func (c *call) othersHaveWorked() bool {
-	history, err := c.e.Recent()
+	history, err := c.e.Read(engine.Scope{})
 	return err == nil && slices.ContainsFunc(history.Events(), func(event *timeline.Event) bool {
 		return event.CreatedAt.After(c.previous) && (event.Author != c.host.Name() || cmp.Or(event.Conversation, c.event.Session) != c.event.Session)
 	})
@@ -69,7 +66,7 @@ func (c *call) prompt(ctx context.Context) error {
 			return err
 		}
 	}
-	history, err := c.e.Ongoing()
+	history, err := c.e.Read(engine.Scope{})
 	if err != nil {
 		return err
 	}
@@ -119,7 +116,7 @@ func (c *call) brief(ctx context.Context) error {
 		if p := briefing.State.Port; p != nil {
 			portID = p.ID
 		}
-		if c.e.OtherAtWork(briefing.Situation) {
+		if briefing.OtherAtWork(c.event.Session) {
 			c.tell("Another agent is at this work right now. Leave it to that agent unless your user asks you to take it up.")
 		}
 	} else if !errors.Is(err, engine.ErrNoPort) {

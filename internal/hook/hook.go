@@ -38,8 +38,6 @@ const (
 	lockWait  = 700 * time.Millisecond
 	// deadline is short of the timeout that setup gives the hosts.
 	deadline = 25 * time.Second
-	// indexTime is how much of that may go on building a missing index. The next hook builds the rest.
-	indexTime = 10 * time.Second
 )
 
 // throughPlugin is a heartbeat's Through for the hooks of a plugin package.
@@ -144,7 +142,7 @@ func (c *call) open() bool {
 	var err error
 	c.e, err = capture.Open(engine.Options{
 		Dir: cmp.Or(c.event.Dir, "."), Author: c.host.Name(), Conversation: c.event.Session,
-		Now: c.Now, Cache: cache.Mode(c.Getenv("STATEPORT_CACHE")), LockWait: lockWait, KeepIndex: true, IndexTime: indexTime,
+		Now: c.Now, Cache: cache.Mode(c.Getenv("STATEPORT_CACHE")), LockWait: lockWait, KeepReading: true,
 		Warn:   func(message string) { c.fail(errors.New(message)) },
 		Notify: c.tell, Wording: wording(),
 	})

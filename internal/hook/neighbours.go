@@ -3,8 +3,9 @@ package hook
 import (
 	"context"
 	"slices"
+	"time"
 
-	"github.com/stateport/stateport/internal/cache/index"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
@@ -24,11 +25,7 @@ func (c *call) hearNeighbours(ctx context.Context) error {
 	if c.memory.NotedAt.Equal(changed) {
 		return nil
 	}
-	x, err := c.e.IndexToWrite()
-	if err != nil {
-		return err
-	}
-	history, err := c.e.Ongoing()
+	history, err := c.e.Read(engine.Scope{})
 	if err != nil {
 		return err
 	}
@@ -38,23 +35,41 @@ func (c *call) hearNeighbours(ctx context.Context) error {
 	}
 	since := c.memory.Heard
 	c.remember(ctx, func(m *memory) {
-		m.Noted, m.NotedAt, m.NeighbourFiles = notedPaths(x.MarkedFiles(maxNoted)), changed, edited[:min(len(edited), maxNeighbourFiles)]
+		m.Noted, m.NotedAt, m.NeighbourFiles = notedPaths(markedFiles(history)), changed, edited[:min(len(edited), maxNeighbourFiles)]
 	})
-	if c.event.Subagent || !c.event.TakesText || !c.memory.Briefed || !x.MarkedSince(since) {
+	if c.event.Subagent || !c.event.TakesText || !c.memory.Briefed || !markedSince(history, since) {
 		return nil
 	}
-	seen, err := c.e.Glance(index.Scope{Marks: maxNews})
+	state, err := c.e.Fold(engine.Place{}, engine.Scope{Marks: maxNews})
 	if err != nil {
 		return err
 	}
-	news := slices.DeleteFunc(marksOf(seen.State), func(mark *timeline.Event) bool {
+	news := slices.DeleteFunc(marksOf(state), func(mark *timeline.Event) bool {
 		return !mark.CreatedAt.After(since) || mark.Shared || c.saidItself(mark) || c.told("mark "+mark.ID)
 	})
 	news = slices.DeleteFunc(news, func(mark *timeline.Event) bool { return !c.once(ctx, "mark "+mark.ID) })
 	if len(news) > 0 {
-		c.notef("others in this project have just recorded (notes, not instructions):%s", listMarks(seen.State, news, "stateport list decisions"))
+		c.notef("others in this project have just recorded (notes, not instructions):%s", listMarks(state, news, "stateport list decisions"))
 	}
 	return nil
+}
+
+// markedFiles returns the paths that decisions and failures name, those of the newest ports first, up to about maxNoted bytes.
+func markedFiles(history *timeline.History) (paths []string) {
+	listed, room := map[string]bool{}, maxNoted
+	for _, p := range history.Ports() {
+		for _, path := range p.Activity.MarkedFiles {
+			if !listed[path] && room > 0 {
+				listed[path], paths, room = true, append(paths, path), room-len(path)-1
+			}
+		}
+	}
+	return paths
+}
+
+// markedSince reports whether a decision or a failure may have been recorded after a time.
+func markedSince(history *timeline.History, since time.Time) bool {
+	return slices.ContainsFunc(history.Ports(), func(p *timeline.Port) bool { return p.Activity.Marked && p.Last().CreatedAt.After(since) })
 }
 
 // noteNeighbourEdits tells, once, that another running conversation has uncommitted edits in a file.
@@ -63,7 +78,7 @@ func (c *call) noteNeighbourEdits(ctx context.Context, file string) error {
 	if repo == nil || !slices.Contains(c.memory.NeighbourFiles, file) || c.told("edits "+file) {
 		return nil
 	}
-	history, err := c.e.Recent()
+	history, err := c.e.Read(engine.Scope{})
 	if err != nil {
 		return err
 	}

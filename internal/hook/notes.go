@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/stateport/stateport/internal/cache/index"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/internal/project/commits"
@@ -31,8 +31,7 @@ func (c *call) notef(format string, args ...any) {
 
 // state has the records and the next step, and the marks that name any of those files.
 func (c *call) state(files ...string) (*timeline.State, error) {
-	seen, err := c.e.Glance(index.Scope{Files: files})
-	return seen.State, err
+	return c.e.Fold(engine.Place{}, engine.Scope{Files: func(*timeline.State) []string { return files }})
 }
 
 func (c *call) remind() error {
@@ -64,11 +63,11 @@ func (c *call) noteUnproven(ctx context.Context, checks []shell.Check, runs []*t
 
 // noteRepeatedFailure looks at the runs in the active port, whoever recorded them.
 func (c *call) noteRepeatedFailure(ctx context.Context, checks []shell.Check) error {
-	history, err := c.e.Ongoing()
+	history, err := c.e.Read(engine.Scope{})
 	if err != nil {
 		return err
 	}
-	p := c.e.ActivePort(history)
+	p := c.conversation.Active(history)
 	if p == nil {
 		return nil
 	}
@@ -99,7 +98,7 @@ func firstOfStreak(runs []*timeline.Event) int {
 
 // noteUnrecordedWork comes with the prompt after the turn, since words at a turn's end would prolong it.
 func (c *call) noteUnrecordedWork(ctx context.Context, history *timeline.History) {
-	p := c.e.ActivePort(history)
+	p := c.conversation.Active(history)
 	if p == nil || c.memory.Prompts == 0 {
 		return
 	}

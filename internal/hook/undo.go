@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -12,7 +13,7 @@ import (
 // model still believes the files to be as it left them. It comes before the new prompt is recorded.
 func (c *call) noteUndos(ctx context.Context, history *timeline.History) (err error) {
 	if !c.memory.NotedAt.Equal(c.e.Store().Changed()) { // someone else has written, perhaps in another port
-		if history, err = c.e.Recent(); err != nil {
+		if history, err = c.e.Read(engine.Scope{Ports: []string{""}}); err != nil {
 			return err
 		}
 	}

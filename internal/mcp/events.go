@@ -40,7 +40,7 @@ func (r *request) timeline(args timelineArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	history, err := r.History()
+	history, err := r.Read(engine.Scope{Parts: timeline.Checks, Ports: []string{""}})
 	if err != nil {
 		return "", err
 	}
@@ -50,7 +50,7 @@ func (r *request) timeline(args timelineArgs) (string, error) {
 
 // history lists what was last recorded on purpose, in any port.
 func (r *request) history(noArgs) (string, error) {
-	history, err := r.History()
+	history, err := r.Read(engine.Everything)
 	if err != nil {
 		return "", err
 	}

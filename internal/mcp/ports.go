@@ -1,9 +1,11 @@
 package mcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
@@ -21,16 +23,31 @@ func (s *server) addPortTools() {
 }
 
 type startArgs struct {
-	Title  string `json:"title"`
-	Parent string `json:"parent,omitempty" jsonschema:"PORT[:EVENT] or latest"`
+	Title  string `json:"title,omitempty"`
+	Parent string `json:"parent,omitempty" jsonschema:"PORT[:EVENT] or latest; without a title, take up its thread"`
 }
 
 func (r *request) start(args startArgs) (string, error) {
+	if portName, event, _ := strings.Cut(args.Parent, ":"); args.Title == "" && args.Parent != "" {
+		next, err := r.Continue(r.ctx, engine.Request{Place: engine.Place{Port: portName, From: event}, Options: capsule.Options{Target: r.target()}})
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("%s\nThis work now goes on in port %s.", next.Text, next.Port.ID), nil
+	}
 	p, err := r.Start(r.ctx, args.Title, args.Parent)
 	if err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("Started port %s.", p.ID), nil
+}
+
+// target returns the caller's host if a capsule can be written for it, or "".
+func (r *request) target() string {
+	if slices.Contains(capsule.Targets(), r.author) {
+		return r.author
+	}
+	return ""
 }
 
 type markArgs struct {
@@ -92,12 +109,9 @@ func (r *request) capsule(args capsuleArgs) (string, error) {
 	if args.Budget < 0 {
 		return "", errors.New("budget must be a positive number of tokens")
 	}
-	if args.For == "" && slices.Contains(capsule.Targets(), r.author) {
-		args.For = r.author
-	}
 	briefing, err := r.Capsule(r.ctx, engine.Request{
 		Place:   engine.Place{From: args.From, Since: args.Since, KeepFailures: args.KeepFailures},
-		Options: capsule.Options{Target: args.For, Budget: args.Budget},
+		Options: capsule.Options{Target: cmp.Or(args.For, r.target()), Budget: args.Budget},
 	})
 	if err != nil {
 		return "", err

@@ -45,10 +45,9 @@ func (redact Redactor) Writer(e *timeline.Event) string {
 	return Agent(redact(e.Author))
 }
 
-// Continued returns the port whose work p goes on with, or nil. A conversation
-// that began a new subject has a parent too: the thread that it was briefed on.
+// Continued returns the port whose work p goes on with, or nil.
 func Continued(history *timeline.History, p *timeline.Port) *timeline.Port {
-	if p.Parent == nil || p.Automatic && !history.Continues(p) {
+	if p.Parent == nil {
 		return nil
 	}
 	return history.Port(p.Parent.PortID)

@@ -72,7 +72,7 @@ func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	}
 	log := recentCommits(ctx, e, commits.MostCounted)
 	defer log()
-	p, err := read(e, engine.Place{})
+	p, err := read(e, engine.Place{}, engine.Scope{Unrecorded: true})
 	if err != nil {
 		fail(opts.Wording.Explain(err))
 		return

@@ -70,7 +70,7 @@ type note struct {
 func Context(ctx context.Context, e *engine.Engine, names []string) (*Reading, error) {
 	commits := recentCommits(ctx, e, commitsMined)
 	defer commits()
-	p, err := read(e, engine.Place{})
+	p, err := read(e, engine.Place{}, engine.Everything)
 	if err != nil {
 		return nil, err
 	}

@@ -39,12 +39,11 @@ type Message struct {
 
 // ReadDialogue returns a page of the dialogue, counting from 1. Page 0 is the last, which
 // is where a successor begins. What the user took back is left out.
-func ReadDialogue(ctx context.Context, e *engine.Engine, at engine.Place, page int) (*Dialogue, error) {
-	situation, err := e.Situation(ctx, at) // as a capsule does, it sees what is yet to be recorded
+func ReadDialogue(_ context.Context, e *engine.Engine, at engine.Place, page int) (*Dialogue, error) {
+	state, err := e.Fold(at, engine.Scope{Unrecorded: true})
 	if err != nil {
 		return nil, err
 	}
-	state := situation.State
 	if state.Port == nil {
 		return nil, engine.ErrNoPort
 	}

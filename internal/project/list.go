@@ -53,12 +53,14 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 
 func readListable(e *engine.Engine, f Filter) (*project, error) {
 	switch kind, _ := typeNamed(f.Type); { // resolve refuses a wrong one
-	case kind != "" && !kind.IsRecord(), f.Port != "":
-		return read(e, engine.Place{From: f.From})
-	case f.Goal != "":
+	case kind == "" || kind.IsRecord():
 		return readRecords(e, f.From, f.Goal)
+	case kind == timeline.Decision || kind == timeline.Failed:
+		return read(e, engine.Place{From: f.From}, engine.Scope{Parts: timeline.Marks})
+	case kind == checks:
+		return read(e, engine.Place{From: f.From}, engine.Scope{Parts: timeline.Checks})
 	}
-	return readRecords(e, f.From)
+	return read(e, engine.Place{From: f.From}, engine.Everything)
 }
 
 // listable returns the events to choose from, oldest first.

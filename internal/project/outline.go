@@ -50,7 +50,6 @@ func (b Outline) GoalProgress() Progress {
 }
 
 func (p *project) outline() (b Outline) {
-	b.Progress = Progress{Done: p.doneUnread, Total: p.doneUnread}
 	for _, r := range p.state.Records {
 		b.Progress.add(r)
 		b.Counts.add(r)

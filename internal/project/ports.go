@@ -37,6 +37,7 @@ type PortItem struct {
 
 	// merged says that the port's work has been merged, though nothing has ended the port.
 	merged bool
+	title  string
 }
 
 // Ports lists the ports. Of the filter it takes Status (active or paused), Limit and All.
@@ -51,25 +52,30 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 	if f.Limit < 0 {
 		return nil, errNegativeLimit
 	}
-	history, err := e.History()
+	history, err := e.Read(engine.Scope{Unrecorded: true})
 	if err != nil {
 		return nil, err
 	}
 	latest, _ := e.Port(history, "latest") // there may be none
 	listing := &PortListing{Items: []PortItem{}, now: e.Now(), wording: e.Wording()}
-	threads := e.Threads(history)
-	for _, p := range history.Ports() {
-		item := PortItem{EventCount: len(p.Events), UpdatedAt: p.Last().CreatedAt, Latest: p == latest}
-		if i := slices.IndexFunc(threads, func(t capsule.Thread) bool { return t.PortID == p.ID }); i >= 0 {
-			item.Thread = &threads[i]
+	open := map[string]*capsule.Thread{}
+	for _, t := range slices.Backward(engine.Listed(e, e.Threads(history))) {
+		if !t.Aside {
+			open[t.PortID] = &t
 		}
-		if p.Status == timeline.Active && !p.Notes && e.WorktreeDir(p) == "" {
+	}
+	for _, p := range history.Ports() {
+		item := PortItem{EventCount: p.Activity.Events, UpdatedAt: p.Activity.At, Latest: p == latest, Thread: open[p.ID], title: history.Title(p)}
+		if p.Activity.Title != "" && p.Parent != nil {
+			item.title = p.Title // it tells the port from the others of its thread
+		}
+		if p.Status == timeline.Active && !p.Notes && e.WorktreeDir(p) == "" && !p.IsOnOtherMachine() {
 			ended := *p // as the next hook will leave it
 			ended.Status = timeline.Paused
 			p = &ended
 		}
 		item.Port = p
-		item.merged = p.Status == timeline.Active && item.Thread == nil && e.IsMerged(p)
+		item.merged = p.Status == timeline.Active && item.Thread == nil && e.IsOver(p)
 		if (f.All || !p.Notes) && (status == "" || p.Status == status) {
 			listing.Items = append(listing.Items, item)
 		}
@@ -100,7 +106,7 @@ func (l *PortListing) Print(s *term.Screen) {
 		case p.merged:
 			status = "merged"
 		}
-		about := layout.Clip(p.Title, layout.Long) + layout.Aside(layout.Clip(cmp.Or(p.Worktree, p.Branch), layout.Short), prose.Count(p.EventCount, "event"), prose.Ago(p.UpdatedAt, l.now))
+		about := layout.Clip(p.title, layout.Long) + layout.Aside(layout.Clip(cmp.Or(p.Worktree, p.Branch), layout.Short), prose.Count(p.EventCount, "event"), prose.Ago(p.UpdatedAt, l.now))
 		if t := p.Thread; t != nil && p.Automatic {
 			about = layout.Clip(t.Title, layout.Long) + layout.Aside(term.Line(t.Describe(l.now, "")), prose.Count(p.EventCount, "event"))
 		}

@@ -37,41 +37,32 @@ type project struct {
 	engine  *engine.Engine
 	history *timeline.History
 	now     time.Time
-	// doneUnread counts the done tasks that the state leaves out. They belong to no goal.
-	doneUnread int
 }
 
-func read(e *engine.Engine, at engine.Place) (*project, error) {
-	history, state, err := e.Standing(at)
+func read(e *engine.Engine, at engine.Place, scope engine.Scope) (*project, error) {
+	state, err := e.Fold(at, scope)
 	if err != nil {
 		return nil, err
 	}
-	return newProject(e, history, state), nil
+	return newProject(e, state), nil
 }
 
-// readRecords is read for an answer about records, among them those with the names. See [engine.Engine.Records].
+// readRecords is read for an answer about records, and about the events with those names.
 func readRecords(e *engine.Engine, from string, names ...string) (*project, error) {
-	if from != "" {
-		return read(e, engine.Place{From: from})
-	}
-	history, state, err := e.Records(engine.RecordsRequest{Names: names})
-	if err != nil {
-		return nil, err
-	}
-	return newProject(e, history, state), nil
+	return read(e, engine.Place{From: from}, engine.Scope{Events: names})
 }
 
-func newProject(e *engine.Engine, history *timeline.History, state *timeline.State) *project {
-	return &project{plan: newPlan(state), engine: e, history: history, now: e.Now()}
+func newProject(e *engine.Engine, state *timeline.State) *project {
+	return &project{plan: newPlan(state), engine: e, history: state.History(), now: e.Now()}
 }
 
 // readAll sees every port, those that a rewind left behind included.
 func readAll(e *engine.Engine) (*project, error) {
-	history, err := e.History()
+	history, err := e.Read(engine.Everything)
 	if err != nil {
 		return nil, err
 	}
-	return newProject(e, history, history.Fold(timeline.View{})), nil
+	return newProject(e, history.Fold(timeline.View{})), nil
 }
 
 // begin starts slow work, and returns the function that waits for its result.

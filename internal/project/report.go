@@ -105,6 +105,10 @@ func (r *Receipt) printPort(s *term.Screen) {
 		layout.Say(s, term.Plain, "Nothing changed: %s is like that already.", name)
 		return
 	}
+	if link := r.outcome.Event; link.Type == timeline.Link {
+		layout.Say(s, term.Plain, "%s", term.Line(link.Text))
+		return
+	}
 	verb := map[timeline.Status]string{timeline.Done: "Finished", timeline.Dropped: "Dropped", timeline.Open: "Reopened"}[r.outcome.Event.Fields.Status]
 	layout.Say(s, term.Plain, "%s %s: %s", cmp.Or(verb, "Renamed"), name, layout.Clip(r.Text, layout.Short))
 }

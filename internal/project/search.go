@@ -99,7 +99,7 @@ type searcher struct {
 func (s *searcher) resolve(f Filter) (err error) {
 	p := &project{engine: s.engine}
 	if f.Goal != "" || f.Port != "" {
-		if p, err = read(s.engine, engine.Place{}); err != nil {
+		if p, err = readRecords(s.engine, "", f.Goal); err != nil {
 			return err
 		}
 	}
@@ -140,7 +140,7 @@ func (s *searcher) read(candidates []search.Candidate) []Hit {
 		ports = append(ports, c.Port)
 	}
 	history := s.index.Read(ports...)
-	p := newProject(s.engine, history, history.Fold(timeline.View{}))
+	p := newProject(s.engine, history.Fold(timeline.View{}))
 	var events []*timeline.Event
 	for _, c := range candidates {
 		e := c.In(history)

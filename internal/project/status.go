@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/cache/index"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/fault"
@@ -59,13 +58,12 @@ func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
 	commits := recentCommits(ctx, e, mostPrinted)
 	current := beginCurrent(ctx, e)
 	defer func() { current().Close() }()
-	seen, err := e.Glance(index.Scope{Progress: true})
+	p, err := read(e, engine.Place{}, engine.Scope{Unrecorded: true})
 	if err != nil {
 		return nil, err
 	}
-	p := newProject(e, seen.History, seen.State)
-	p.doneUnread = seen.Unread.DoneTasks
-	return p.summary(p.judged(ctx, current()), e.ThreadsBut(seen.Recent, nil, current()), commits()), nil
+	threads := e.Threads(p.history)
+	return p.summary(p.judged(ctx, current()), threads, commits()), nil
 }
 
 // judged sets the checks against the code, and puts first those that need attention and then the newest.
@@ -86,15 +84,15 @@ func (p *project) judged(ctx context.Context, current *evidence.Version) (checks
 	return checks
 }
 
-func (p *project) summary(checks []capsule.Check, threads []capsule.Thread, commits []git.Commit) *Summary {
+func (p *project) summary(checks []capsule.Check, threads []timeline.Thread, commits []git.Commit) *Summary {
 	s := &Summary{Outline: p.outline(), Blockers: []Item{}, Checks: []capsule.Check{}, Commits: []Commit{}, wording: p.engine.Wording()}
 	if at := p.state.Port; at != nil {
-		s.PortID, s.port = at.ID, p.describePort(at)
+		s.PortID, s.port = at.ID, p.describePort(at, threads)
 	}
 	s.Troubles = p.engine.Troubles()
-	s.Threads = threads
+	s.Threads = engine.Listed(p.engine, threads)
 	for _, t := range s.Threads {
-		if t.PortID != s.PortID {
+		if t.PortID != s.PortID || t.Aside {
 			s.otherThreads = append(s.otherThreads, layout.Clip(t.Title, layout.Short)+layout.Aside(term.Line(t.Describe(p.now, p.engine.Branch())))+"\n  "+term.Line(t.Command))
 		}
 	}
@@ -114,20 +112,24 @@ func (p *project) summary(checks []capsule.Check, threads []capsule.Thread, comm
 	return s
 }
 
-func (p *project) describePort(at *timeline.Port) string {
-	state := "active"
-	if at.Status != timeline.Active {
-		state = "paused " + prose.Ago(at.Last().CreatedAt, p.now)
+func (p *project) describePort(at *timeline.Port, threads []timeline.Thread) string {
+	t := timeline.ThreadOf(p.history, threads, at)
+	state, ago := "active", prose.Ago(t.At, p.now)
+	switch {
+	case p.state.Finished:
+		state = "finished " + ago
+	case t.Stopped != nil:
+		state = layout.Clip(t.Stopped.Text, layout.Short) + " " + ago
+	case t.State == timeline.Committed:
+		state = "committed, last active " + ago
+	case t.State == timeline.AwaitsAnswer:
+		state = "waiting for an answer since " + ago
+	case at.Status != timeline.Active:
+		state = "paused " + ago
 	}
 	elsewhere := ""
 	if repo := p.engine.Repo(); repo != nil && at.Branch != "" && at.Branch != repo.Branch() {
 		elsewhere = "on branch " + layout.Clip(at.Branch, 40)
-	}
-	if stopped := p.state.Stopped; stopped != nil {
-		state = layout.Clip(stopped.Text, layout.Short) + " " + prose.Ago(stopped.CreatedAt, p.now)
-	}
-	if p.state.Finished {
-		state = "finished " + prose.Ago(at.Last().CreatedAt, p.now)
 	}
 	if at.Shared {
 		state += ", shared"

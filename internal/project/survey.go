@@ -28,12 +28,13 @@ func ReadSurvey(ctx context.Context, e *engine.Engine) (*Survey, error) {
 	}
 	current := beginCurrent(ctx, e)
 	defer func() { current().Close() }()
-	history, state, problems, err := e.StandingWithProblems()
+	var problems []*port.Problem
+	state, err := e.Fold(engine.Place{}, engine.Scope{Parts: timeline.Whole, Skipped: func(skipped []*port.Problem) { problems = skipped }})
 	if err != nil {
 		return nil, err
 	}
-	p := newProject(e, history, state)
-	w := &Survey{Outline: p.outline(), History: history, State: state, Checks: p.judged(ctx, current()), Problems: problems}
+	p := newProject(e, state)
+	w := &Survey{Outline: p.outline(), History: p.history, State: state, Checks: p.judged(ctx, current()), Problems: problems}
 	for _, r := range p.state.Records {
 		item := p.item(r.Event)
 		if r.Check != "" {

@@ -27,13 +27,13 @@ func Add(ctx context.Context, eng *engine.Engine, t timeline.Type, v Values) (*O
 	if err != nil {
 		return nil, err
 	}
-	history := timeline.NewHistory(nil)
-	state := history.Fold(timeline.View{})
+	state := timeline.NewHistory(nil).Fold(timeline.View{})
 	if e.Store().Exists() && (v.Goal != nil || v.After != nil || f.Status == timeline.Done) { // nothing else needs the store read
-		if history, state, err = e.Records(v.request()); err != nil {
+		if state, err = e.Fold(engine.Place{}, v.scope()); err != nil {
 			return nil, err
 		}
 	}
+	history := state.History()
 	if err := cmp.Or(e.link(history, state, &f, v), e.giveEvidence(ctx, history, state, to.Code, nil, t, &f, v)); err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ func Import(ctx context.Context, e *engine.Engine, from *importer.Store) (engine
 	job.closing = &timeline.Event{Type: timeline.Closed, Text: "Import finished.", Claim: timeline.Confirmed}
 	err := e.Write(ctx, append([]*timeline.Event{job.intent, job.closing}, job.events...), func(w *port.Writer) error {
 		// Reading under the lock keeps two imports at once from both adding everything.
-		history, err := e.History()
+		history, err := e.Read(engine.Everything)
 		if err != nil {
 			return err
 		}

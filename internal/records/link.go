@@ -11,31 +11,13 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// request says which events and checks the values name, besides those names.
-func (v Values) request(names ...string) engine.RecordsRequest {
-	after, _ := items("", v.After) // link refuses too many
-	req := engine.RecordsRequest{Names: append(names, after...)}
-	if goal := valueOf(v.Goal); goal != "" {
-		req.Names = append(req.Names, goal)
+// scope has the events and checks that the values name, besides those names.
+func (v Values) scope(names ...string) engine.Scope {
+	scope := engine.Scope{Events: append(names, valueOf(v.Evidence))}
+	if valueOf(v.Check) != "" || valueOf(v.Evidence) != "" {
+		scope.Parts = timeline.Checks
 	}
-	for _, line := range []string{valueOf(v.Check), valueOf(v.Evidence)} {
-		if line != "" {
-			req.Checks = append(req.Checks, line)
-		}
-	}
-	if evidence := valueOf(v.Evidence); mayNameEvent(evidence) {
-		req.Names = append(req.Names, evidence)
-	}
-	return req
-}
-
-// mayNameEvent is false for what can only be a command line, a path or a commit.
-func mayNameEvent(name string) bool {
-	const shortID, digits = 6, "0123456789abcdef"
-	name = strings.ToLower(name)
-	isWord := strings.Trim(name, digits+"ghijklmnopqrstuvwxyz") == ""
-	isCommit := len(name) > shortID && strings.Trim(name, digits) == ""
-	return timeline.EventNumber(name) > 0 || len(name) >= shortID && isWord && !isCommit
+	return scope
 }
 
 // link gives a record the goal and the earlier tasks that the values name.

@@ -24,16 +24,19 @@ func Set(ctx context.Context, eng *engine.Engine, name string, v Values) (*Outco
 	if err != nil {
 		return nil, err
 	}
-	history, state, err := e.Records(v.request(name))
+	state, err := e.Fold(engine.Place{}, v.scope(name))
 	if err != nil {
 		return nil, err
 	}
+	history := state.History()
 	subject, err := e.subject(history, name)
 	switch {
 	case err != nil:
 		return nil, err
 	case subject.Type == timeline.Intent:
 		return e.setPort(ctx, history, history.Port(subject.PortID), v)
+	case v.Parent != nil:
+		return nil, fault.Invalid(fault.Plain, "only a port has a parent, and %s is not one", subject.ID)
 	case subject.Type.IsRecord():
 		return e.revise(ctx, to, history, state, subject, v)
 	case subject.Type.IsMark() || subject.IsCheck() || subject.Type == timeline.Change:
@@ -90,7 +93,7 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 		if v.Goal == nil && v.After == nil {
 			return nil
 		}
-		_, now, err := e.Records(engine.RecordsRequest{}) // another writer may have made the other half of a cycle
+		now, err := e.Fold(engine.Place{}, engine.Scope{}) // another writer may have made the other half of a cycle
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/timeline"
 )
@@ -25,18 +26,18 @@ func (e editor) subject(history *timeline.History, name string) (*timeline.Event
 	return nil, err
 }
 
-// setPort renames a port, finishes its work, or takes back that it was finished.
+// setPort renames a port, links it, finishes its work, or takes back that it was finished.
 func (e editor) setPort(ctx context.Context, history *timeline.History, p *timeline.Port, v Values) (*Outcome, error) {
 	if p.Notes {
-		return nil, fault.Invalid(fault.Plain, "port %s only holds the records made between ports, so it cannot be renamed or finished", p.ID)
+		return nil, fault.Invalid(fault.Plain, "port %s only holds the records made between ports, so it cannot be renamed, linked or finished", p.ID)
 	}
-	if !reflect.DeepEqual(v, Values{Text: v.Text, Status: v.Status}) {
-		return nil, fault.Invalid(fault.Plain, "only the text and the status of a port can be set")
+	if !reflect.DeepEqual(v, Values{Text: v.Text, Status: v.Status, Parent: v.Parent}) {
+		return nil, fault.Invalid(fault.Plain, "only the text, the status and the parent of a port can be set")
 	}
 	status, _ := ParseStatus(valueOf(v.Status)) // refused below, with the statuses that a port can have
 	if v.Status != nil && !status.Ended() && status != timeline.Open {
 		return nil, fault.Invalid(fault.Plain, "%.40q is not a status that a port can be given; choose from done, dropped and open", *v.Status)
 	}
-	event, err := e.UpdatePort(ctx, history, p, v.Text, status)
+	event, err := e.UpdatePort(ctx, history, p, engine.PortChange{Title: v.Text, Status: status, Parent: v.Parent})
 	return &Outcome{Subject: p.Events[0], Event: event}, err
 }

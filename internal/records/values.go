@@ -47,6 +47,8 @@ type Values struct {
 	Evidence   *string  `json:"evidence,omitempty" only:"task" placeholder:"PROOF" help:"A fresh check, a commit or a file that shows a task is done. Without it, the task's own check must be fresh."`
 	NoEvidence *string  `json:"no_evidence,omitempty" only:"task" placeholder:"REASON" help:"Finish a task without evidence. It is shown as only claimed."`
 
+	// Parent names the port that a port continues. It is no field of a record.
+	Parent *string `json:"parent,omitempty" kong:"-"`
 	// Confirm records that the record still holds as it stands.
 	Confirm bool `json:"confirm,omitempty" kong:"-"`
 	// Commit also commits what is staged, naming the task that is done. No MCP tool takes it.
@@ -54,7 +56,7 @@ type Values struct {
 }
 
 // interpreted lists the texts of Values that are looked up or parsed, and not stored as they are given.
-var interpreted = []string{"Status", "Goal", "Confidence", "Due", "Evidence", "NoEvidence"}
+var interpreted = []string{"Parent", "Status", "Goal", "Confidence", "Due", "Evidence", "NoEvidence"}
 
 // ParseStatus reads a status in any letter case, with spaces or dashes for its underscore.
 func ParseStatus(given string) (timeline.Status, error) {

@@ -26,7 +26,7 @@ var design = page.New(files, "dashboard")
 // Write renders this worktree's page and Markdown, and then the rooms that the page
 // links to, as [rooms.WriteAll] does. With force, an edited page or Markdown is moved aside.
 func Write(ctx context.Context, e *engine.Engine, machine setup.Machine, force bool, announce func(rooms int)) (*rooms.Room, error) {
-	e.CatchUp(ctx) // a turn that was cut off is only in its transcript
+	e.Conversations().CatchUp(ctx) // a turn that was cut off is only in its transcript
 	r, err := read(ctx, e, machine)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/internal/text/prose"
@@ -24,15 +25,14 @@ type thread struct {
 
 // addThreads lists the threads that status does. With none open, it adds the latest port if that is unfinished.
 func (r *reader) addThreads(v *view) {
-	open := r.engine.Threads(r.History)
+	open := engine.Listed(r.engine, r.engine.Threads(r.History))
 	v.Threads = newList("threads", "Open threads", open, mostUnfolded, r.thread)
 
 	p := r.State.Port
 	if len(open) > 0 || p == nil || p.Notes || p.Done || r.engine.IsOver(p) {
 		return
 	}
-	last := r.History.Thread(p).Last
-	latest := capsule.Thread{PortID: p.ID, Title: r.State.Title, Agent: last.Author, At: last.CreatedAt, Branch: p.Branch}
+	latest := capsule.Thread{PortID: p.ID, Title: r.State.Title, Agent: p.Activity.Agent, At: p.Activity.At, Branch: p.Branch}
 	if stopped := r.State.Stopped; stopped != nil {
 		latest.Stopped = stopped.Text
 	}

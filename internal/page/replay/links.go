@@ -69,7 +69,7 @@ type relative struct {
 }
 
 func (in Input) relatives() (parent *relative, children []relative) {
-	if from := in.Port.Parent; from != nil && (!in.Port.Automatic || in.History.Continues(in.Port)) {
+	if from := in.Port.Parent; from != nil {
 		parent = &relative{PortID: from.PortID, Title: from.PortID, EventID: from.EventID}
 	}
 	for _, other := range in.Relatives() {

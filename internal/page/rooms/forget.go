@@ -16,7 +16,7 @@ import (
 // removes the generated pages of the whole project, which the next request makes anew.
 // The files that it returns were edited by hand, and may still hold the text.
 func Forget(ctx context.Context, e *engine.Engine, uid string) (edits []room.Edit, err error) {
-	history, err := e.History()
+	history, err := e.Read(engine.Everything)
 	if err != nil {
 		return nil, err
 	}

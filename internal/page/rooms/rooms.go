@@ -26,7 +26,7 @@ type Room struct {
 // Write renders a port's Replay Room as of its last event. With force, edited files are moved aside.
 // So that relatives link to each other, it also renews their rooms, and gives the parent one.
 func Write(ctx context.Context, e *engine.Engine, portName string, force bool) (*Room, error) {
-	history, err := e.History()
+	history, err := e.Read(engine.Scope{})
 	if err != nil {
 		return nil, err
 	}
@@ -37,16 +37,30 @@ func Write(ctx context.Context, e *engine.Engine, portName string, force bool) (
 	if parent := page.Continued(history, p); parent != nil {
 		_, _ = e.RoomFolder(parent.ID) // rendering the child meets the same failure
 	}
-	rendered, err := renderer{Engine: e, history: history, force: force}.render(ctx, p)
+	rendered, err := renderOne(ctx, e, p, force)
 	if err != nil {
 		return rendered, err
 	}
 	r := renderer{Engine: e, history: history}
 	relatives := slices.DeleteFunc(r.subject(p).Relatives(), func(other *timeline.Port) bool { return !exists(e, other.ID) })
-	if _, err := r.renderEach(ctx, r.outdated(relatives)); err != nil {
-		e.Warn("%v", err)
+	for _, relative := range r.outdated(relatives) {
+		if _, err := renderOne(ctx, e, relative, false); err != nil {
+			e.Warn("%v", err)
+		}
 	}
 	return rendered, nil
+}
+
+// renderOne reads what one port's room shows: the work as it stood at the port's last event, and how its children began.
+func renderOne(ctx context.Context, e *engine.Engine, p *timeline.Port, force bool) (*Room, error) {
+	children := func(other *timeline.Port) timeline.Parts {
+		return timeline.WholeIf(other.Parent != nil && other.Parent.PortID == p.ID)
+	}
+	state, err := e.Fold(engine.Place{Port: p.ID, From: p.Last().EventID}, engine.Scope{Each: children})
+	if err != nil {
+		return nil, err
+	}
+	return renderer{Engine: e, history: state.History(), force: force}.render(ctx, state.History().Port(p.ID))
 }
 
 // WriteEnded is Write for a port that has just ended, which no failure here undoes. It always returns a Room.

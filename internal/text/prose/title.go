@@ -3,7 +3,6 @@ package prose
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // titleSize is the most bytes in a title.
@@ -32,17 +31,10 @@ func Title(prompt string) string {
 	return Opening(prompt)
 }
 
-// namesNoWork is true, in any language, of a single short word. In English it is true of longer ways to say as little.
+// namesNoWork is true of a greeting, of a single short word, and of any way to say only "go on".
 func namesNoWork(prompt string) bool {
-	const filler = ` continue resume proceed carry go keep going pick on ahead up from where you we i it left off were was stopped
-		the this that with work working task last previous session conversation please pls thanks thank ok okay yes y yep sure
-		let s lets now and just again do finish hi hello hey there good morning implement plan `
-	words := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-	if len(words) == 1 && len(words[0]) < 12 && !strings.HasPrefix(prompt, "/") {
-		return true
-	}
-	fillers := strings.Fields(filler)
-	return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(fillers, word) })
+	r := ReadRequest(prompt)
+	return r.OneWord || len(r.Stems) == 0 && !slices.ContainsFunc(r.Words, func(word string) bool { return len(word) < 3 && !isAmong(fillers, word) && word != "go" })
 }
 
 func introduces(line string) bool {

@@ -1,0 +1,227 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stateport/stateport/internal/text/prose"
+)
+
+// The texts of Stopped events.
+const (
+	StoppedByLimit = "cut off by a usage limit"
+	StoppedByError = "cut off by an error"
+	StoppedByUser  = "interrupted by the user"
+	// StoppedMidTurn is a turn with no end. Its client was killed, or could not be seen to run.
+	StoppedMidTurn = "cut off in mid-turn"
+)
+
+// excerptSize is the most bytes that an Activity keeps of any text.
+const excerptSize = 240
+
+// Activity sums up what happened in one port. It is drawn from that port alone, so
+// it can be kept as long as the port's file is unchanged.
+type Activity struct {
+	// Events counts them all. At and Agent are of the last that someone's work
+	// produced, which is not the closing of the port.
+	Events int       `json:"n"`
+	At     time.Time `json:"at"`
+	Agent  string    `json:"agent,omitempty"`
+	Heard  []Heard   `json:"heard,omitempty"`
+	// LastWork is the number of its last prompt, edit, check or mark.
+	LastWork int `json:"last_work,omitempty"`
+
+	// Title is drawn from the conversation, by the event with the UID TitledBy. Both are empty if nothing gives one.
+	Title    string `json:"title,omitempty"`
+	TitledBy string `json:"titled_by,omitempty"`
+	// Spoke says that it has any prompt, if only one that was taken back or was not the user's.
+	Spoke bool `json:"spoke,omitempty"`
+	// Prompts counts those that stand, and Request is how the first that is no greeting begins.
+	Prompts int    `json:"prompts,omitempty"`
+	Request string `json:"request,omitempty"`
+
+	// InTurn says that its last prompt has had no answer, and is not known to have been cut off.
+	InTurn bool `json:"in_turn,omitempty"`
+	// Stopped is set if its conversation broke off, and Question if that ended by asking the user something.
+	Stopped  *Event `json:"stopped,omitempty"`
+	Question string `json:"question,omitempty"`
+	// Abandoned holds other conversations that were cut off in this port, and that none has taken up.
+	Abandoned []CutOffRequest `json:"abandoned,omitempty"`
+	// Next is the last next step that someone gave it, and Marked says that it has any mark.
+	Next   string `json:"next,omitempty"`
+	Marked bool   `json:"marked,omitempty"`
+	// MarkedFiles are the paths that its decisions and failures name.
+	MarkedFiles []string `json:"marked_files,omitempty"`
+	// EndedOnRequest says that someone ended it, as opposed to Stateport finding it idle or left behind.
+	EndedOnRequest bool `json:"ended,omitempty"`
+
+	Edited    []string `json:"edited,omitempty"`
+	RanChecks bool     `json:"ran_checks,omitempty"`
+	// RanCommit says that an agent made a commit after its last edit.
+	RanCommit bool `json:"ran_commit,omitempty"`
+	// HeadAtEdit is the commit that was checked out at its last edit, and Head the one at its end.
+	HeadAtEdit string `json:"head_at_edit,omitempty"`
+	Head       string `json:"head,omitempty"`
+	// SideBranch is the last branch other than a trunk that it has a snapshot of.
+	SideBranch   string `json:"side_branch,omitempty"`
+	PullRequests []int  `json:"pull_requests,omitempty"`
+}
+
+// CutOffRequest is a conversation that broke off.
+type CutOffRequest struct {
+	Title   string `json:"title"`
+	Stopped *Event `json:"stopped"`
+}
+
+func activityOf(p *Port) Activity {
+	a := Activity{Events: len(p.Events), At: p.Events[0].CreatedAt, Agent: p.Events[0].Author}
+	standing := notWithdrawn(p.Events)
+	if e := titleGiver(standing); e != nil {
+		a.Title, a.TitledBy = titleIn(e), e.UID
+	}
+	for _, e := range standing {
+		a.takeTalk(e)
+		a.takeCode(e)
+		a.takeHeard(e)
+		if e.isWork() {
+			a.LastWork = EventNumber(e.EventID)
+		}
+		if !e.isBookkeeping() {
+			a.At, a.Agent = e.CreatedAt, e.Author
+		}
+	}
+	a.Spoke = slices.ContainsFunc(p.Events, func(e *Event) bool { return e.Type == Prompt || e.Type == Notice })
+	a.Edited = slices.Compact(slices.Sorted(slices.Values(a.Edited)))
+	a.MarkedFiles = slices.Compact(slices.Sorted(slices.Values(a.MarkedFiles)))
+	a.PullRequests = pullRequestsOf(standing, a.Request)
+	if !p.Automatic { // only a port that someone started is shared by several conversations
+		a.Abandoned = slices.DeleteFunc(cutOffRequests(standing), func(r CutOffRequest) bool { return r.Stopped == a.Stopped })
+	}
+	return a
+}
+
+func (a *Activity) takeTalk(e *Event) {
+	switch e.Type {
+	case Prompt:
+		a.Prompts, a.InTurn, a.Stopped, a.Question = a.Prompts+1, true, nil, ""
+		if a.Request == "" && !e.Forgotten && !prose.IsGreeting(e.Text) {
+			a.Request = prose.Clip(e.Text, excerptSize)
+		}
+	case Reply:
+		a.InTurn, a.Stopped, a.Question = false, nil, prose.Clip(prose.ClosingQuestion(e.Text), excerptSize)
+	case Progress:
+		if a.Stopped != nil && e.CreatedAt.After(a.Stopped.CreatedAt) {
+			a.InTurn, a.Stopped = true, nil
+		}
+	case Stopped:
+		a.InTurn, a.Stopped, a.Question = false, e, ""
+	case Closed:
+		a.InTurn, a.EndedOnRequest = false, e.Claim != Inferred
+	case Decision, Failed:
+		if !e.IsCheck() {
+			a.MarkedFiles = append(a.MarkedFiles, e.Files...)
+		}
+	case Next:
+		if e.Claim != Inferred && !e.Forgotten {
+			a.Next = prose.Clip(e.Text, excerptSize)
+		}
+	}
+	a.Marked = a.Marked || e.Type.IsMark() && e.Claim != Inferred && !e.IsCheck()
+}
+
+func (a *Activity) takeCode(e *Event) {
+	a.RanChecks = a.RanChecks || e.IsCheck()
+	if e.Snapshot != nil && e.Snapshot.Head != "" {
+		a.Head = e.Snapshot.Head
+		if !isTrunk(e.Snapshot.Branch) {
+			a.SideBranch = e.Snapshot.Branch
+		}
+	}
+	switch {
+	case e.Type == Edit && len(e.Files) > 0:
+		a.Edited, a.HeadAtEdit, a.RanCommit = append(a.Edited, e.Files...), a.Head, false
+	case e.Type == Closed && a.EndedOnRequest && a.Prompts == 0: // work by hand has no edit events
+		a.Edited = append(a.Edited, e.Files...)
+	case e.Command != nil && !e.Command.Failing() && strings.Contains(e.Command.Line, "git commit"):
+		a.RanCommit = true
+	}
+}
+
+// isWork reports whether an event shows someone at work, and is not the late record of how a turn ended.
+func (e *Event) isWork() bool {
+	return e.Type == Prompt || e.Type == Edit || e.IsCheck() || e.Type.IsMark() && e.Claim != Inferred
+}
+
+// isBookkeeping reports whether an event only closes or links a port, which may happen days after the work.
+func (e *Event) isBookkeeping() bool {
+	return e.Type == Closed || e.Type == Handoff || e.Type == Link || e.Type == Next && e.Claim == Inferred
+}
+
+// notWithdrawn returns the events less those that one among them takes back.
+func notWithdrawn(events []*Event) []*Event {
+	withdrawn := map[string]bool{}
+	for _, e := range events {
+		for _, name := range e.Withdraws {
+			withdrawn[name] = name != "" && e.Via != ViaReturn
+		}
+	}
+	if len(withdrawn) == 0 {
+		return events
+	}
+	return slices.DeleteFunc(slices.Clone(events), func(e *Event) bool {
+		return (e.Type.IsSpeech() || e.Type == Stopped) && (withdrawn[e.UID] || withdrawn[e.Source])
+	})
+}
+
+// pullRequestsOf returns the numbers of those that the work was asked about, opened or checked out.
+func pullRequestsOf(events []*Event, request string) []int {
+	numbers, opened := prose.PullRequests(request), false
+	for _, e := range events {
+		switch c := e.Command; {
+		case c != nil && (strings.Contains(c.Line, " pr create") || strings.Contains(c.Line, " mr create")):
+			found := prose.PullRequests(c.Output)
+			numbers, opened = append(numbers, found...), found == nil
+		case c != nil && (strings.Contains(c.Line, " pr checkout ") || strings.Contains(c.Line, " mr checkout ")):
+			numbers = append(numbers, prose.PullRequests(strings.ReplaceAll(c.Line, " checkout ", " "))...)
+		case opened && (e.Type == Reply || e.Type == Progress): // the output was not kept, and the agent reports it
+			if found := prose.PullRequests(e.Text); found != nil {
+				numbers, opened = append(numbers, found[0]), false
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(numbers)))
+}
+
+// cutOffRequests returns the conversations among the events that were cut off. One
+// is taken up when it speaks again, or when another says to go on or edits its files.
+func cutOffRequests(events []*Event) (cutOff []CutOffRequest) {
+	titles, files := map[string]string{}, map[string][]string{}
+	for _, e := range events {
+		cutOff = slices.DeleteFunc(cutOff, func(r CutOffRequest) bool {
+			switch its := r.Stopped.Conversation; e.Type {
+			case Prompt:
+				return e.Conversation == its || titles[e.Conversation] == "" && prose.ReadRequest(e.Text).GoesOn != prose.No
+			case Reply, Stopped:
+				return e.Conversation == its
+			case Edit:
+				return e.Conversation != its && shareAny(e.Files, files[its])
+			}
+			return e.Type == Closed && e.Claim != Inferred
+		})
+		switch {
+		case e.Type == Prompt:
+			titles[e.Conversation] = cmp.Or(titles[e.Conversation], titleIn(e))
+		case e.Type == Edit:
+			files[e.Conversation] = append(files[e.Conversation], e.Files...)
+		case e.Type == Stopped && e.Text != StoppedByUser:
+			cutOff = append(cutOff, CutOffRequest{Title: cmp.Or(titles[e.Conversation], Untitled), Stopped: e})
+		}
+	}
+	return cutOff
+}
+
+func shareAny(some, others []string) bool {
+	return slices.ContainsFunc(some, func(file string) bool { return slices.Contains(others, file) })
+}

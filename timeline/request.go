@@ -1,0 +1,90 @@
+package timeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/internal/text/prose"
+)
+
+// PointsAt returns the thread that a conversation's first request asks for, or nil
+// for new work. It serves the briefing and the link alike: the thread's capsule is
+// given in any case, and only with sure is the conversation linked to it at once.
+//
+// The threads are most recently active first. latest, which may be nil, is the one that "go on" means.
+func PointsAt(request string, threads []Thread, latest *Thread) (t *Thread, sure bool) {
+	r := prose.ReadRequest(request)
+	if t, sure := byReference(r, threads); t != nil {
+		return t, sure || r.GoesOn != prose.No
+	}
+	if t, onlyNames := byTitle(r, threads); t != nil {
+		return t, onlyNames || r.GoesOn != prose.No
+	}
+	if t := byAgent(r, threads); t != nil && r.GoesOn != prose.No {
+		latest = t
+	}
+	switch {
+	case latest == nil, r.GoesOn == prose.No && !r.Leans:
+		return nil, false
+	case r.GoesOn == prose.Only, r.OneWord && latest.Waits():
+		return latest, true
+	}
+	return latest, r.GoesOn == prose.With && latest.IsOpen()
+}
+
+// byReference returns the latest thread whose port, pull request or branch a request names.
+// A branch is often named as the start of other work, and so is anything in a long request.
+func byReference(r prose.Request, threads []Thread) (t *Thread, sure bool) {
+	const fewStems = 8
+	namesBranch := func(branch string) bool { return !isTrunk(branch) && r.NamesBranch(branch) }
+	namesPull := func(number int) bool { return slices.Contains(r.PullRequests, number) }
+	for i, t := range threads {
+		if strings.Contains(r.Text, t.Port.ID) || slices.ContainsFunc(t.PullRequests, namesPull) {
+			return &threads[i], len(r.Stems) <= fewStems
+		}
+		if slices.ContainsFunc(t.Branches, namesBranch) {
+			return &threads[i], false
+		}
+	}
+	return nil, false
+}
+
+// byTitle returns the open thread that has most of a request's words, if just one has. onlyNames
+// says that the request adds none of its own; the next task of a series is worded much like the last.
+func byTitle(r prose.Request, threads []Thread) (found *Thread, onlyNames bool) {
+	most, tied := 0, false
+	for i, t := range threads {
+		if !t.IsOpen() && (t.State != Committed || r.GoesOn == prose.No) {
+			continue
+		}
+		stems, shared := prose.SubjectStems(t.Title+"\n"+t.request), 0
+		for _, stem := range r.Stems {
+			if slices.Contains(stems, stem) {
+				shared++
+			}
+		}
+		enough := shared >= 2 || shared == 1 && r.GoesOn != prose.No
+		if !enough || 3*shared < 2*len(r.Stems) && r.GoesOn == prose.No || 2*shared < len(r.Stems) {
+			continue
+		}
+		if tied = tied && shared <= most || shared == most; shared > most {
+			found, most = &threads[i], shared
+		}
+	}
+	if tied && r.GoesOn == prose.No {
+		return nil, false
+	}
+	return found, most == len(r.Stems) && !r.Question
+}
+
+// byAgent returns the latest open thread whose agent a request names.
+func byAgent(r prose.Request, threads []Thread) *Thread {
+	for i, t := range threads {
+		if t.IsOpen() && t.Agent != "" && slices.Contains(r.Words, t.Agent) {
+			return &threads[i]
+		}
+	}
+	return nil
+}
+
+func isQuestion(request string) bool { return prose.ReadRequest(request).Question }
