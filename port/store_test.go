@@ -92,6 +92,7 @@ func TestBothDecodersKeepEveryField(t *testing.T) {
 	for _, zeroNumbers := range []bool{false, true} {
 		var in timeline.Event
 		populate(reflect.ValueOf(&in).Elem(), zeroNumbers)
+		in.Floor = "" // which only the cache stores
 		in.Text = "\"quoted\" \\ <b> \n\t\x00 \u2028 é 中 😀"
 		for _, unmarshal := range []func([]byte, any) error{json.Unmarshal, unmarshalOwn} {
 			var out timeline.Event

@@ -26,7 +26,7 @@ func (h *History) Fold(v View) *State {
 	s.dropEnded()
 
 	if v.From != nil {
-		s.Later = len(h.events) - 1 - v.From.rank
+		s.Later = h.countAfter(v.From)
 	}
 	if v.keepsFailures() {
 		s.LaterFailures = laterFailures(unseen)
@@ -59,7 +59,7 @@ func (s *State) take(e *Event) {
 		s.inherit(e)
 	}
 	switch {
-	case e.Forgotten, e.IsCheck() && s.ChecksAfter != nil && s.ChecksAfter.After(e):
+	case e.Forgotten, e.IsCheck() && s.isTooOld(e):
 	case e.IsCheck():
 		s.takeCheck(e)
 	case e.Type == Decision:

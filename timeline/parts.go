@@ -209,6 +209,19 @@ func (s *State) UnreadMarks() (n int) {
 	return n
 }
 
+// countAfter counts the events that come after one, read or not. A port that spans it must be whole.
+func (h *History) countAfter(e *Event) int {
+	n := len(h.events) - 1 - e.rank
+	for _, p := range h.ports {
+		if p.Events[0].After(e) {
+			n += p.Activity.Events - len(p.Events)
+		}
+	}
+	return n
+}
+
+func (s *State) isTooOld(run *Event) bool { return s.ChecksAfter != nil && s.ChecksAfter.After(run) }
+
 // startOfRecentChecks returns the start of the tenth port before the thread that ran any check, or nil
 // if there are fewer. It is also nil once a task has named a check, which may have last run long ago.
 func (s *State) startOfRecentChecks() *Event {
