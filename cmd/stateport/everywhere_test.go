@@ -145,6 +145,23 @@ func TestWhereNoStoreIsMade(t *testing.T) {
 	silent(t, clone.git("status", "--porcelain"))
 }
 
+func TestACopiedProjectIsRecordedOrSaysWhyNot(t *testing.T) {
+	t.Parallel()
+	m := newComputer(t)
+	shop := m.repository("shop")
+	shop.stateport("setup", "claude")
+	shop.chat("claude").open("Fix the double charge")
+	copied := m.folder("copy")
+	must(t, os.CopyFS(copied.dir, os.DirFS(shop.dir)))
+
+	c := copied.chat("claude")
+	silent(t, c.open("Add jitter"))
+	says(t, strings.Join(c.shown, "\n"), "not recording", "doctor --trust")
+	m.stateport("setup", "claude", "--everywhere")
+	c.ask("Cap the retries")
+	says(t, copied.stateport("timeline"), "Cap the retries")
+}
+
 func TestTheUserScopeAloneMakesNoStore(t *testing.T) {
 	t.Parallel()
 	m := newComputer(t)

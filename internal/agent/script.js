@@ -8,9 +8,9 @@ const pauseMs = 300_000;
 let pausedUntil = 0;
 let lastCall = Promise.resolve("");
 
-// callHook gives the text for the model, or "". It never fails, even if Stateport
-// is missing or hangs. Calls run one after another, so events keep their order.
-function callHook(host, payload) {
+// callHook gives the text for the model, or "", and passes any line for the person to show. It never
+// fails, even if Stateport is missing or hangs. Calls run one after another, so events keep their order.
+function callHook(host, payload, show) {
   const run = () =>
     new Promise((resolve) => {
       if (Date.now() < pausedUntil) return resolve("");
@@ -33,7 +33,11 @@ function callHook(host, payload) {
     });
   lastCall = lastCall
     .then(run)
-    .then((output) => JSON.parse(output).additionalContext ?? "")
+    .then((output) => {
+      const { additionalContext, systemMessage } = JSON.parse(output);
+      if (systemMessage) Promise.resolve(systemMessage).then(show).catch(() => {});
+      return additionalContext ?? "";
+    })
     .catch(() => "");
   return lastCall;
 }

@@ -59,8 +59,6 @@ type SettingsFile struct {
 	// Holds names the part for the user, such as "hooks".
 	Holds string
 	Part  settings.Part
-	// ForPlugin, if set, is added too when recording everywhere. It is what the host's plugin cannot set for itself.
-	ForPlugin settings.Part
 }
 
 // Program is what hosts are told to run, and the name of the MCP server. It

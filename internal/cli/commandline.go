@@ -23,7 +23,8 @@ type commandLine struct {
 	command   *command
 	flags     []givenFlag
 	arguments []string
-	help      bool
+	// help asks for the help, and everyCommand for the form of it that describes them all.
+	help, everyCommand bool
 	// awaiting is the last flag, while it lacks its value.
 	awaiting *kong.Flag
 	// literal means that no later word is a flag.
@@ -60,6 +61,8 @@ func (l *commandLine) take(word string) (err error) {
 		l.literal = true
 	case !l.literal && (word == "--help" || word == "-h"), l.command == nil && word == "help":
 		l.help = true
+	case l.command == nil && l.help && (word == "all" || word == "--all"):
+		l.everyCommand = true
 	case l.command == nil && (word == "--version" || word == "-v" || word == "-V"):
 		return l.take("version")
 	case !l.literal && len(word) > 1 && word[0] == '-':

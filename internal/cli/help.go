@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -18,6 +19,9 @@ const (
 // helpEntry is a name, what it is for, and perhaps an example.
 type helpEntry struct{ name, help, example string }
 
+// firstCommands are all that most people need, so the first screen of the help describes only them.
+var firstCommands = []string{"setup", "status", "continue", "search", "undo"}
+
 // overview prints the help for the whole program.
 func (s *session) overview(line *commandLine) {
 	s.paragraph(description)
@@ -30,12 +34,40 @@ func (s *session) overview(line *commandLine) {
 		}
 		entries[c.group], widest = append(entries[c.group], helpEntry{c.name, c.help, c.example}), max(widest, len(c.name))
 	}
-	for _, group := range groups {
-		s.helpSection(group, entries[group], widest)
+	if line.everyCommand {
+		for _, group := range groups {
+			s.helpSection(group, entries[group], widest)
+		}
+	} else {
+		s.firstScreen(groups, entries)
 	}
 	s.helpSection("Global flags", flagEntries(line.globalFlags()), 0)
 	s.printf("")
+	if !line.everyCommand {
+		s.paragraph("For every command, with an example: stateport help all")
+	}
 	s.paragraph("For a command's own flags: stateport COMMAND --help")
+}
+
+// firstScreen describes the first commands, and only names the others, in their groups.
+func (s *session) firstScreen(groups []string, entries map[string][]helpEntry) {
+	var first, others []helpEntry
+	for _, group := range groups {
+		var names []string
+		for _, entry := range entries[group] {
+			if slices.Contains(firstCommands, entry.name) {
+				first = append(first, entry)
+			} else {
+				names = append(names, entry.name)
+			}
+		}
+		others = append(others, helpEntry{name: group, help: strings.Join(names, ", ")})
+	}
+	slices.SortFunc(first, func(a, b helpEntry) int {
+		return slices.Index(firstCommands, a.name) - slices.Index(firstCommands, b.name)
+	})
+	s.helpSection("Start here", first, 0)
+	s.helpSection("Other commands", others, 0)
 }
 
 // commandHelp prints the help for the line's command.

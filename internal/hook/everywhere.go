@@ -26,6 +26,10 @@ func (c *call) explainSilence() {
 		return
 	}
 	switch user, store := projects.Of(c.Getenv), c.e.Store(); {
+	case len(store.Foreign()) > 0:
+		if user.IsNews("copied " + store.Dir()) {
+			c.show("not recording, since this store came from elsewhere. If it is yours: stateport doctor --trust. To record beside it: stateport setup")
+		}
 	case !user.RecordsEverywhere():
 		if c.through == throughPlugin && user.IsNews("plugin") {
 			c.show("the plugin records nothing until you run: stateport setup --everywhere")

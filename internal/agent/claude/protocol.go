@@ -14,7 +14,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	if sentByAnother(payload, event.Transcript) {
 		return agent.Event{}, agent.ErrOtherClient
 	}
-	event.ShowsLine = true
+	event.ShowsLine = true // though 2.1.358 drops the line of StopFailure
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
 	case "SessionStart":

@@ -47,10 +47,9 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 	case agent.UserScope:
 		servers = ".claude.json"
 	}
-	pluginTools := settings.JSON{listed("mcp__plugin_"+agent.Program+"_"+agent.Program, "permissions", "allow")}
 	folder := at.Folder(".claude", "CLAUDE_CONFIG_DIR")
 	return agent.Registration{Steps: steps, Folder: folder, HooksReachWorktrees: true, Files: []agent.SettingsFile{
-		{Path: filepath.Join(folder, name), Holds: "hooks, permission for the MCP tools", Part: entries, ForPlugin: pluginTools},
+		{Path: filepath.Join(folder, name), Holds: "hooks, permission for the MCP tools", Part: entries},
 		{Path: filepath.Join(at.Folder(".", "CLAUDE_CONFIG_DIR"), servers), Holds: "MCP server", Part: settings.JSON{agent.ServerEntry()}},
 	}}
 }

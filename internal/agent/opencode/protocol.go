@@ -9,6 +9,7 @@ import (
 // session has no event of its own: its first prompt brings the capsule.
 func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	event := agent.CommonFields(payload)
+	event.ShowsLine = true
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
 	case "session.resumed":

@@ -10,6 +10,7 @@ import (
 // Decode implements agent.Hooks, for the payloads that extension.js sends.
 func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	event := agent.CommonFields(payload)
+	event.ShowsLine = true
 	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
 	switch event.Name {
 	case "session_start":

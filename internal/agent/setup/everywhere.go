@@ -40,24 +40,13 @@ func (m Machine) planEverywhere(r Request) (changes []Change) {
 	var entries settings.JSON
 	for _, target := range r.Targets {
 		known, connected := m.connection(target.Name())
-		staysForUser := r.Remove && r.Everywhere && (known.HadUserScope || !connected)
-		for _, file := range target.Registration(at).Files {
-			var parts settings.Sequence
-			if !staysForUser {
-				parts = append(parts, file.Part)
-			}
-			if file.ForPlugin != nil {
-				parts = append(parts, file.ForPlugin)
-			}
-			file.Part = parts
-			changes = append(changes, plan(target.Name(), file, r.Remove))
+		if staysForUser := r.Remove && r.Everywhere && (known.HadUserScope || !connected); !staysForUser {
+			changes = append(changes, planAt(target, at, r)...)
 		}
 		entries = append(entries, agent.Member(target.Name(), connection{HadUserScope: filesWithTraces(target, at) > 0}))
 	}
 	file := agent.SettingsFile{Path: m.User().SwitchPath(), Holds: "lets hooks record in every repository", Part: entries}
-	changes = append(changes, plan(agent.Program, file, r.Remove))
-	for i := range changes {
-		changes[i].dir = m.Home
-	}
-	return changes
+	change := plan(agent.Program, file, r.Remove)
+	change.dir = m.Home
+	return append(changes, change)
 }

@@ -2,30 +2,28 @@ package projects
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 )
 
-// Begin makes the store of a worktree that [User.Covers], and reports whether it did. It never takes
-// over a store that is there, which may be someone else's, nor enters a repository that git will not.
+// Begin makes or claims the store of a worktree that [User.Covers], and reports whether it did. It leaves
+// alone a store of which any part came through git, and a repository that git itself will not enter.
 func (u User) Begin(ctx context.Context, store *port.Store, repo *git.Repo) (made bool, err error) {
-	checkout := filepath.Join(store.Root(), filepath.Base(store.Dir()))
-	if !isBlank(store.Dir()) || !isBlank(checkout) || !u.Covers(repo) {
+	if store.Owned() || !u.Covers(repo) {
 		return false, nil
 	}
-	tracked, refused := repo.Output(ctx, "-c", "core.fsmonitor=false", "ls-files", "--", filepath.Base(checkout))
-	if refused != nil || tracked != "" {
+	for _, worktree := range []*git.Repo{repo, repo.Sibling("")} { // the store is in the main one, unless that is bare
+		if worktree == nil {
+			continue
+		}
+		if tracked, err := worktree.Tracked(ctx, filepath.Join(worktree.Root, filepath.Base(store.Dir()))); err != nil || len(tracked) > 0 {
+			return false, nil
+		}
+	}
+	if _, refused := repo.Output(ctx, "rev-parse", "--git-dir"); refused != nil { // as for one of another user
 		return false, nil
 	}
 	return true, store.Claim()
-}
-
-// isBlank reports whether a store is missing, or has only the hidden files with which another process has begun to make it.
-func isBlank(dir string) bool {
-	entries, _ := os.ReadDir(dir) // Claim says what is wrong with one that cannot be listed
-	return !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name()[0] != '.' })
 }

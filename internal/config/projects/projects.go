@@ -92,6 +92,9 @@ const (
 // the answers about all projects needs the list, so failure is no error.
 func (u User) Note(store *port.Store) {
 	dir, known := filepath.Dir(store.Dir()), u.state(projectsList)
+	if git.At(dir) == nil { // a bare repository is reached through a worktree
+		dir = store.Root()
+	}
 	if !slices.Contains(known.lines(), dir) && store.Owned() {
 		known.add(dir)
 	}
