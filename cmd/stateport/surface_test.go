@@ -46,7 +46,7 @@ func (w *workspace) commandNames() (names []string) {
 			}
 		}
 	}
-	overview := w.stateport("--help")
+	overview := w.stateport("help", "all")
 	flagsIn("cli", overview)
 	for _, command := range regexp.MustCompile(`(?m)^  ([a-z]+) `).FindAllStringSubmatch(overview, -1) {
 		own, _, _ := strings.Cut(w.stateport(command[1], "--help"), "Global flags")

@@ -1,17 +1,11 @@
 const loadedAt = Date.now();
 
 // reporter returns the function that tells Stateport of an event. describe gives
-// what opencode knows of a session, and is asked once for each.
-function reporter(directory, describe) {
+// what opencode knows of a session, and is asked once for each. show is as for callHook.
+function reporter(directory, describe, show) {
   const sessions = new Map();
   const send = (name, id, session, fields) =>
-    callHook("opencode", {
-      hook_event_name: name,
-      session_id: session?.parentID ?? id,
-      agent_id: session?.parentID && id,
-      cwd: directory,
-      ...fields,
-    });
+    callHook("opencode", { hook_event_name: name, session_id: session?.parentID ?? id, agent_id: session?.parentID && id, cwd: directory, ...fields }, show);
   const meet = async (id) => {
     const session = await describe(id);
     if (new Date(session?.time?.created) < loadedAt) await send("session.resumed", id, session);
@@ -27,7 +21,8 @@ function reporter(directory, describe) {
 }
 
 async function version1({ client, directory }) {
-  const tell = reporter(directory, async (id) => (await client.session.get({ path: { id } })).data);
+  const toast = (message) => client.tui.showToast({ body: { message, variant: "info", duration: 10_000 } });
+  const tell = reporter(directory, async (id) => (await client.session.get({ path: { id } })).data, toast);
   const call = (input, args) => ({ tool_use_id: input.callID, tool_name: input.tool, tool_input: args });
   return {
     // A command's template takes the place of what was typed, which is therefore noted on it.

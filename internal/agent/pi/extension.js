@@ -1,14 +1,18 @@
 export default function (pi) {
   const tell = (event, context, fields) =>
-    callHook("pi", {
-      hook_event_name: event.type,
-      session_id: context.sessionManager.getSessionId(),
-      transcript_path: context.sessionManager.getSessionFile(),
-      cwd: context.cwd,
-      // The same in every copy of this file that Pi has loaded, so that Stateport can tell repeats.
-      turn_id: context.sessionManager.getLeafId() ?? "first",
-      ...fields,
-    });
+    callHook(
+      "pi",
+      {
+        hook_event_name: event.type,
+        session_id: context.sessionManager.getSessionId(),
+        transcript_path: context.sessionManager.getSessionFile(),
+        cwd: context.cwd,
+        // The same in every copy of this file that Pi has loaded, so that Stateport can tell repeats.
+        turn_id: context.sessionManager.getLeafId() ?? "first",
+        ...fields,
+      },
+      (line) => context.ui.notify(line, "info"),
+    );
   const call = (event) => ({ tool_use_id: event.toolCallId, tool_name: event.toolName, tool_input: event.input });
 
   // Pi keeps neither what was typed for a template nor who sent a message, so both are noted in its transcript.
