@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/timeline"
 )
 
 // leastUncommitted is how many uncommitted files a line names when room is short.
@@ -37,6 +38,17 @@ func (d *draft) changes() *group {
 	g := lines(changedSection, essential, items...)
 	g.least = len(items)
 	return g
+}
+
+// undos names each request whose changes were taken back, since the conversation still quotes it.
+func (d *draft) undos() *group {
+	return newest(undoneSection, essential, d.state.Undos, func(undo *timeline.Event) line {
+		first := slices.IndexFunc(d.state.Prompts, func(prompt *timeline.Event) bool { return d.state.UndoneBy(prompt) == undo })
+		if first < 0 {
+			return quote("- ", undo.Text, "", itemClip)
+		}
+		return quote("- ", undo.Text, ` The request was "`+prose.Clip(prose.Text(d.state.Prompts[first].Text), titleClip)+`".`, itemClip)
+	})
 }
 
 // changesHeading says since when: the last time that the work's code was recorded.

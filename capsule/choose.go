@@ -188,7 +188,10 @@ func (c *choice) excerpts() map[excerpt]bool {
 	return chosen
 }
 
-func (c *choice) omitted() int { return c.omittedNotes() + c.draft.digest.leftOut(c.excerpts()) }
+func (c *choice) omitted() int {
+	messages, _ := c.draft.digest.leftOut(c.excerpts())
+	return c.omittedNotes() + messages
+}
 
 func (c *choice) omittedNotes() int {
 	n := c.draft.present.MoreMarks
@@ -247,8 +250,8 @@ func (c *choice) footer(t target) string {
 		}
 		sentences = append(sentences, fmt.Sprintf("%s left out: `%s`.", prose.Count(n, "note"), strings.Join(commands, "`, `")))
 	}
-	if n := c.draft.digest.leftOut(c.excerpts()); n > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s shortened or left out: %s.", prose.Count(n, "message"), c.draft.dialogueCommand()))
+	if n, newest := c.draft.digest.leftOut(c.excerpts()); n > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s shortened or left out: %s.", prose.Count(n, "message"), c.draft.dialogueCommand(newest)))
 	}
 	if c.advice {
 		sentences = append(sentences, t.advice)

@@ -150,8 +150,8 @@ func (d *draft) byWhomAndWhen(plan *timeline.Event) string {
 	return " (" + strings.TrimPrefix(agentTitle(plan.Author)+", ", ", ") + d.when(plan.CreatedAt) + ")"
 }
 
-// leftOut counts the messages that are not quoted whole.
-func (d *digest) leftOut(chosen map[excerpt]bool) int {
+// leftOut counts the messages that are not quoted whole, and returns the newest of them.
+func (d *digest) leftOut(chosen map[excerpt]bool) (n int, newest *timeline.Event) {
 	n, quoted := d.spoken, map[*message]int{}
 	for e := range chosen {
 		quoted[e.message]++
@@ -159,12 +159,22 @@ func (d *digest) leftOut(chosen map[excerpt]bool) int {
 			n--
 		}
 	}
-	return n
+	for _, t := range slices.Backward(d.turns) {
+		for _, m := range slices.Backward(t) {
+			if !m.isStep() && quoted[m] < max(len(m.passages), 1) {
+				return n, m.Event
+			}
+		}
+	}
+	return n, nil
 }
 
-// dialogueCommand says how to read all of the conversation that the capsule draws on.
-func (d *draft) dialogueCommand() string {
+// dialogueCommand says how to read the conversation that the capsule draws on, at the page that holds a message.
+func (d *draft) dialogueCommand(message *timeline.Event) string {
 	command := "stateport timeline " + d.state.Port.ID + " --dialogue"
+	if page := timeline.PageOf(d.pages, message); page > 0 && page < len(d.pages) { // the last one needs no number
+		command += fmt.Sprint(" --page ", page)
+	}
 	if d.rewound() {
 		command += " --from " + d.state.From.ID
 	}

@@ -18,6 +18,7 @@ const (
 	goalSection         section = "Goal"
 	rulesSection        section = "Rules"
 	changedSection      section = "Changed since"
+	undoneSection       section = "Undone"
 	checksSection       section = "Checks"
 	decidedSection      section = "Decisions"
 	failedSection       section = "Do not repeat"
@@ -30,7 +31,7 @@ const (
 )
 
 var sections = []section{
-	preamble, nextSection, goalSection, rulesSection, changedSection, checksSection, decidedSection,
+	preamble, nextSection, goalSection, rulesSection, changedSection, undoneSection, checksSection, decidedSection,
 	failedSection, tasksSection, conversationSection, planSection, filesSection, notesSection, threadsSection,
 }
 
@@ -116,6 +117,8 @@ type draft struct {
 	state   *timeline.State
 	present Present
 	digest  *digest
+	// pages are those of the command that prints the dialogue.
+	pages   [][]*timeline.Event
 	counter *o200k.Counter
 	// groups is in the order of keeping.
 	groups []*group
@@ -125,7 +128,7 @@ type draft struct {
 
 // newDraft has what depends on the state alone, and has counted the excerpts that are sure to be offered.
 func newDraft(state *timeline.State, budget int) draft {
-	d := draft{state: state, digest: newDigest(state.Dialogue, budget), showAll: "stateport list", counter: &o200k.Counter{}}
+	d := draft{state: state, digest: newDigest(state.Dialogue, budget), pages: timeline.Pages(state.Dialogue), showAll: "stateport list", counter: &o200k.Counter{}}
 	if state.Port != nil {
 		d.showAll = fmt.Sprintf("stateport timeline %s --all", state.Port.ID)
 	}
@@ -145,7 +148,7 @@ func (d draft) with(present Present) *draft {
 	openSteps, stepsOver := d.plan()
 	edited, uncommitted := d.files()
 	d.groups = slices.Concat(d.opening(), []*group{
-		d.rules(), d.changes(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(), d.threads(),
+		d.rules(), d.changes(), d.undos(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(), d.threads(),
 	}, d.conversation(), []*group{
 		d.goals(), d.tasks(), otherChecks, openSteps, stepsOver, edited, uncommitted,
 		otherDecisions, otherFailures, d.notes(),

@@ -30,6 +30,9 @@ func (d *draft) opening() []*group {
 	if s.Finished {
 		head = append(head, plain(d.finishedNotice()))
 	}
+	if _, machine, elsewhere := strings.Cut(s.Port.Worktree, "@"); elsewhere {
+		head = append(head, quote("This work's code is on ", machine, ", and not here. `stateport pull --worktree DIR` fetches it.", titleClip))
+	}
 	if d.rewound() {
 		head = append(head, plain(fmt.Sprintf("Rewound to %s: %s left out.", s.From.EventID, prose.Count(s.Later, "later event"))))
 	}
@@ -95,6 +98,11 @@ func (d *draft) provenance() string {
 	switch {
 	case s.Stopped != nil:
 		parts = append(parts, prose.Clip(prose.Text(s.Stopped.Text), titleClip)+" "+d.when(s.Stopped.CreatedAt))
+		if back := prose.Back(s.Stopped.ResetsAt, d.present.Time); back != "" && d.present.Frozen {
+			parts = append(parts, "back at "+prose.Time(*s.Stopped.ResetsAt))
+		} else if back != "" {
+			parts = append(parts, back)
+		}
 	case s.From != nil && s.From != s.Port.Last():
 		parts = append(parts, "as it stood "+d.when(last.CreatedAt))
 	case s.Port.Status == timeline.Paused:

@@ -5,30 +5,70 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/timeline"
 )
 
-// EditInShell records an edit of the files that the line which has just run wrote to.
-// Like any edit, it counts against earlier passes even if git ignores the files.
-func (c *Conversation) EditInShell(ctx context.Context, writes []shell.Write) (err error) {
-	start, _ := c.commandStarts().Load(c.ownStartKey()) // only a line with checks has one
-	for _, place := range c.places(existingFiles(writes, cmp.Or(start.Dir, c.event.Command.Dir))) {
+// EditInShell records an edit of the files that the line which has just run has changed: those that
+// differ from the snapshot before it, and those that it plainly wrote to, which git may ignore.
+func (c *Conversation) EditInShell(ctx context.Context, line shell.Line) (err error) {
+	start, _ := c.commandStarts().Load(c.ownStartKey())
+	if line.Checks == nil { // or else they need it
+		c.commandStarts().Remove(c.ownStartKey())
+	}
+	if slices.ContainsFunc(line.Checks, func(check shell.Check) bool { return !check.EditsBefore && !check.EditsAfter }) {
+		start.Snapshot = nil // what differs is the check's own output
+	}
+	paths := existingFiles(line.Writes, cmp.Or(start.Dir, c.event.Command.Dir))
+	if paths == nil && start.Snapshot == nil {
+		return nil
+	}
+	now := c.Snapshot(ctx)
+	for _, place := range c.places(append(paths, c.changedFiles(ctx, start.Snapshot, now)...)) {
 		events := place.witness(agent.Fact{Kind: agent.Edited, Files: place.paths})
-		if events[0].Files == nil {
+		edit := events[0]
+		if edit.Files == nil {
 			continue
 		}
 		// No transcript has this event. With its own text it cannot be mistaken for an edit that one has.
-		events[0].Text += " in the shell"
-		events[0].Claim = timeline.Confirmed
-		if !start.At.IsZero() {
-			events[0].CreatedAt = start.At // so that it does not count against the line's own checks
+		edit.Text += " in the shell"
+		edit.Claim, edit.Snapshot = timeline.Confirmed, now
+		if place.Conversation != c {
+			edit.Snapshot = place.Snapshot(ctx)
+		}
+		if !start.At.IsZero() && line.Checks != nil {
+			edit.CreatedAt = start.At // so that it does not count against the line's own checks
 		}
 		err = errors.Join(err, place.record(ctx, settled, events))
 	}
 	return err
+}
+
+// changedFiles returns the paths that differ between two snapshots, but for those that came with another commit, as in a pull.
+func (c *Conversation) changedFiles(ctx context.Context, before, after *timeline.Snapshot) (paths []string) {
+	if before == nil || after == nil || before.Tree == "" || after.Tree == "" || before.Tree == after.Tree {
+		return nil
+	}
+	trees := c.Code().Trees()
+	differences, _ := trees.Diff(ctx, before.Tree, after.Tree) // without them, the next snapshot shows the change
+	uncommitted := map[string]bool{}
+	if before.Head != after.Head {
+		since, _ := trees.Diff(ctx, after.Head, after.Tree)
+		for _, d := range since {
+			uncommitted[d.Path] = true
+		}
+	}
+	for _, d := range differences {
+		if len(paths) < engine.MaxFiles && (before.Head == after.Head || uncommitted[d.Path]) {
+			paths = append(paths, filepath.Join(c.Store().Root(), d.Path))
+		}
+	}
+	return paths
 }
 
 // existingFiles returns the paths of the writes that name a file. Some hosts report

@@ -16,8 +16,8 @@ import (
 const maxWords = 100
 
 func (c *call) beforeCommand(ctx context.Context) error {
-	if checks := c.line().Checks; checks != nil && !c.isEcho(ctx) {
-		return c.conversation.BeforeChecks(ctx, checks)
+	if line := c.line(); (line.Checks != nil || line.MayEdit) && !c.isEcho(ctx) {
+		return c.conversation.BeforeChecks(ctx, line.Checks)
 	}
 	return nil
 }
@@ -40,11 +40,11 @@ func (c *call) afterCommand(ctx context.Context) error {
 	if line.Commits {
 		c.fail(c.noteFinishedTasks(ctx))
 	}
-	if line.Checks == nil && line.Writes == nil || c.isEcho(ctx) {
+	if line.Checks == nil && !line.MayEdit && line.Writes == nil || c.isEcho(ctx) {
 		return nil
 	}
-	if line.Writes != nil {
-		c.fail(c.record(ctx, func(ctx context.Context) error { return c.conversation.EditInShell(ctx, line.Writes) }))
+	if line.MayEdit || line.Writes != nil {
+		c.fail(c.record(ctx, func(ctx context.Context) error { return c.conversation.EditInShell(ctx, line) }))
 	}
 	if line.Checks == nil {
 		return nil

@@ -1,10 +1,13 @@
 package page
 
 import (
+	"bytes"
 	"html/template"
 	"io"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
@@ -39,19 +42,43 @@ var markdown = sync.OnceValues(func() (parser.Parser, html.Renderer) {
 		parser.WithExtensions(extension.NewTableParser()),
 	)
 	return p, html.New(
-		html.WithHardWraps(),
+		html.WithNodeRenderer(ast.KindText, html.NodeRendererFunc(renderText)),
 		html.WithNodeRenderer(ast.KindLink, html.NodeRendererFunc(renderReference)),
 		html.WithNodeRenderer(ast.KindImage, html.NodeRendererFunc(renderReference)),
 		html.WithExtensions(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
 	)
 })
 
-// onlyAsterisks leaves underscores alone, which in __init__.py are no emphasis.
+// onlyAsterisks takes for emphasis only asterisks at the edge of a word. It leaves
+// alone those in src/*.go and 2*n*m, and the underscores in __init__.py.
 func onlyAsterisks(block text.Reader, minimum int, processor parser.DelimiterProcessor, pc parser.Context) ast.Node {
-	if block.Peek() == '_' {
+	line, _ := block.PeekLine()
+	rest, before := bytes.TrimLeft(line, "*"), block.PrecedingCharacter()
+	after, _ := utf8.DecodeRune(rest)
+	inName := after == '/' || after == '.' && len(rest) > 1 && isNamePart(rune(rest[1]))
+	inWord := isNamePart(before) && isNamePart(after)
+	if line[0] == '_' || inWord || inName && len(line)-len(rest) == 1 || before == '/' || after == '/' {
 		return nil
 	}
 	return parser.ParseDelimiter(block, minimum, processor, pc)
+}
+
+func isNamePart(r rune) bool {
+	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_')
+}
+
+// renderText keeps backslashes and entities as they were written, as in C:\Users\dev\.config.
+func renderText(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
+	if !entering {
+		return ast.WalkContinue, nil
+	}
+	n := node.(*ast.Text)
+	markup := template.HTMLEscapeString(n.Value.Str(source))
+	if n.SoftLineBreak() || n.HardLineBreak() {
+		markup += "<br>\n"
+	}
+	_, err := io.WriteString(w, markup)
+	return ast.WalkContinue, err
 }
 
 // Markdown sets an agent's words as paragraphs, lists, tables and code. Nothing
@@ -61,7 +88,7 @@ func (redact Redactor) Markdown(s string) template.HTML {
 	source := []byte(redact.Whole(s))
 	var out strings.Builder
 	_ = r.Render(&out, source, p.Parse(source)) // writing to memory cannot fail
-	// An entity may have stood for a control character.
+	// An entity in a link may have stood for a control character.
 	return template.HTML(term.Block(out.String()))
 }
 
@@ -76,11 +103,29 @@ func renderReference(w io.Writer, source []byte, node ast.Node, entering bool, _
 		destination = n.Destination.Value(source)
 	}
 	markup := "</u>"
-	if entering {
+	if isCall(source, node, destination) {
+		markup = "](" + template.HTMLEscapeString(destination) + ")"
+		if entering {
+			markup = "["
+		}
+	} else if entering {
 		markup = `<u title="` + template.HTMLEscapeString(destination) + `">`
 	} else if strings.Contains(destination, "://") {
 		markup += " (" + template.HTMLEscapeString(destination) + ")"
 	}
 	_, err := io.WriteString(w, markup)
 	return ast.WalkContinue, err
+}
+
+// isCall reports whether what reads as a link is code, such as handlers[name](event).
+func isCall(source []byte, node ast.Node, destination string) bool {
+	if node.Kind() == ast.KindImage {
+		return false
+	}
+	if previous, ok := node.PreviousSibling().(*ast.Text); ok && !previous.SoftLineBreak() && !previous.HardLineBreak() {
+		if last, _ := utf8.DecodeLastRune(previous.Value.Bytes(source)); isNamePart(last) || last == ']' || last == ')' {
+			return true
+		}
+	}
+	return !strings.ContainsAny(destination, "./#")
 }

@@ -14,11 +14,23 @@ func TestMarkdown(t *testing.T) {
 		`[pay.go](<pay/"a".go>)`:                 `<p><u title="pay/&#34;a&#34;.go">pay.go</u></p>`,
 		"![logo](http://a.b/c.png)":              `<p><u title="http://a.b/c.png">logo</u> (http://a.b/c.png)</p>`,
 		"[a]: http://a.b":                        "<p>[a]: http://a.b</p>",
-		"&#x202e;":                               `<p>\u202e</p>`,
+		"&#x202e;":                               `<p>&amp;#x202e;</p>`,
+		"*So*: **a.go**, 这是**重点**了":              "<p><em>So</em>: <strong>a.go</strong>, 这是<strong>重点</strong>了</p>",
 		"| a |\n| -: |\n| 1 |":                   "<table><thead><tr><th>a</th></tr></thead><tbody><tr><td>1</td></tr></tbody></table>",
 	} {
 		if got := strings.ReplaceAll(string(redact.Markdown(source)), "\n", ""); got != want {
 			t.Errorf("%q gives\n%s\nand not\n%s", source, got, want)
+		}
+	}
+}
+
+func TestMarkdownKeepsCodeThatWasNotSetAsCode(t *testing.T) {
+	for _, source := range []string{
+		"src/*.go and test/*.go", "**/*.ts or **/dist/**", "*.go, not a*.c", "2*n*m and a**b**c", "*args and **kwargs",
+		`C:\Users\dev\.config`, `\\server\share\_x and \d+\.\d+\*`, "handlers[name](event)", "rows[i][j](a.b) or [x](y)", "fns[0]()",
+	} {
+		if got := Redactor(strings.Clone).Markdown(source); strings.TrimSpace(string(got)) != "<p>"+source+"</p>" {
+			t.Errorf("%s gives %s", source, got)
 		}
 	}
 }

@@ -97,6 +97,27 @@ func Agent(author string) string {
 	return cmp.Or(roster.Title(author), term.Line(prose.Clip(author, 40)))
 }
 
+// FirstAgent names the agent that began the work in a port, or returns "".
+func (redact Redactor) FirstAgent(p *timeline.Port) string {
+	for _, e := range p.Events {
+		if e.Author != "" && e.Type != timeline.Closed && e.Type != timeline.Handoff {
+			return Agent(redact(e.Author))
+		}
+	}
+	return ""
+}
+
+// LastAgent returns the author of the last of the events that an agent wrote, or "". A port's ending may be a successor's.
+func LastAgent(events []*timeline.Event) string {
+	for _, e := range slices.Backward(events) {
+		ending := e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Next && e.Claim == timeline.Inferred
+		if e.Author != "" && !ending {
+			return e.Author
+		}
+	}
+	return ""
+}
+
 // Names joins the first few paths, and counts the rest.
 func Names(paths []string) string {
 	const most = 3

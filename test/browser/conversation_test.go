@@ -113,17 +113,10 @@ func TestAnEditEndsFreshness(t *testing.T) {
 	b.holds(`[...document.querySelectorAll("svg.check rect")].map(r => r.dataset.tone).join() == "fresh,stale"`)
 	b.expect(checks, `\Astale go test ./... .*pay/retry.go\z`)
 	b.expect("#capsule pre", `(?i)stale .go test`)
-	b.expect(".outcome", `Edited in this turn: pay/retry.go`)
 	b.click(".steps > summary")
 	b.click(".event[data-tone=edit] > a")
-	b.expect("#diff", `The code was edited here`)
 	b.press("k")
 	b.expect(checks, `\Afresh go test`)
-
-	// The next snapshot holds the lines, and they are the turn's that was cut off.
-	c.ask("Go on")
-	b.open(p.replayPage("latest"))
-	b.expect(".outcome, .turn", `\AUser .*\nThis turn's diff 1 file \+1 −1\nUser .*Go on\z`)
 }
 
 // Snapshots show neither of these.
@@ -192,7 +185,7 @@ func TestImportedConversation(t *testing.T) {
 		b.click("#only-failed")
 		b.expect(".event", `\A\S+ failed cat missing.txt [^\n]*\z`)
 		b.click("#only-failed")
-		b.expect(".steps .event", `\A\z`)
+		b.expect(".steps .event", `go vet`)
 		b.search("failed")
 		b.expect(".event", `\A\S+ failed cat missing.txt [^\n]*\z`)
 	})

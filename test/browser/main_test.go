@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	screenshots = flag.String("screenshots", "", "save each page, at both widths and in both themes, in this `folder`")
+	screenshots = flag.String("screenshots", "", "save each page, at each width and in both themes, in this `folder`")
 
 	program string
 	chrome  context.Context

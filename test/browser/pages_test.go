@@ -33,14 +33,14 @@ const faint = `(() => {
 
 const fitsWidth = `document.documentElement.scrollWidth <= innerWidth`
 
-func TestBothWidthsAndThemes(t *testing.T) {
+func TestEveryWidthInBothThemes(t *testing.T) {
 	p, port := story(t)
 	replay := p.replayPage(port)
 	p.plan()
 	recorded, conversation := recordedStory(t)
 	turns := recorded.replayPage(conversation)
 	for name, page := range map[string]string{"marks": replay, "replay": turns, "event": turns + "#evt-0008", "dashboard": p.dashboardPage()} {
-		for _, width := range []int64{desktop, phone} {
+		for _, width := range widths {
 			for _, theme := range []string{"light", "dark"} {
 				t.Run(fmt.Sprintf("%s-%d-%s", name, width, theme), func(t *testing.T) {
 					b := newTab(t, width, theme).open(page)

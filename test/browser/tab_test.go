@@ -24,6 +24,20 @@ const (
 	phone   = 375
 )
 
+var widths = []int64{phone, 390, 430, desktop}
+
+// atEachWidth runs a test in a new tab at a desktop's width and at those of three phones.
+func atEachWidth(t *testing.T, test func(b *tab, width int64)) {
+	t.Helper()
+	for _, width := range widths {
+		t.Run(fmt.Sprint(width), func(t *testing.T) {
+			b := newTab(t, width, "light")
+			test(b, width)
+			b.holds(fitsWidth)
+		})
+	}
+}
+
 // tab is one page. Anything on its console, such as an exception or a breach of
 // the content security policy, fails the test unless complaints has taken it.
 type tab struct {

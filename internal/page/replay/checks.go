@@ -93,7 +93,10 @@ func (in Input) judge(ctx context.Context, runs []timeline.Span, code []codeStat
 	folds := 0
 	for i, verdict := range in.Code.JudgeAll(ctx, comparisons) {
 		verdict = afterEdits(verdict, parts[i].code.edited)
-		if verdict.State == capsule.Fresh && parts[i].needsFold {
+		mayDiffer := verdict.State == capsule.Fresh && parts[i].code.mayDiffer
+		if mayDiffer {
+			verdict.State = capsule.Unknown
+		} else if verdict.State == capsule.Fresh && parts[i].needsFold {
 			folds++
 			if folds <= mostFolds {
 				verdict = in.judgeAsCapsule(ctx, parts[i].Span)
@@ -108,6 +111,8 @@ func (in Input) judge(ctx context.Context, runs []timeline.Span, code []codeStat
 		}
 		if item.State == passed && parts[i].skipped {
 			item.Note = "Too far back to compare with the code."
+		} else if mayDiffer {
+			item.Note = "A command has run since, and no snapshot shows what it changed."
 		}
 		if last := len(checks) - 1; last >= 0 && checks[last].event == item.event && checks[last].State == item.State && checks[last].Note == item.Note {
 			checks[last].From = item.From

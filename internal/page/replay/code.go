@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/timeline"
 )
@@ -13,15 +14,16 @@ type codeState struct {
 	// tree is that of the newest snapshot so far, and edited the files that agents have edited after it.
 	tree   string
 	edited []string
+	// mayDiffer says that since that snapshot an agent has run a command that may have changed the code.
+	mayDiffer bool
 	// editsAndFailures counts the edits and the failing checks so far.
 	editsAndFailures int
-	// since is the index of the first event in a row with the same tree and edits, and no new failure.
+	// since is the index of the first event in a row with no new snapshot, edit, such command or failure.
 	since int
-	// step leads from the previous snapshot to the event's own. For an edit, which
-	// has none, it leads to the next. It is zero if those are the same or unknown.
+	// step leads from the previous snapshot to the event's own. It is zero if those are the same or unknown.
 	step snapshot.Step
-	// hasSnapshot says that the event has a tree of its own.
-	hasSnapshot bool
+	// hasSnapshot says that the event has a tree of its own, and catchesUp that an agent's work went unseen before it.
+	hasSnapshot, catchesUp bool
 }
 
 func (in Input) codeAtEachEvent() []codeState {
@@ -31,36 +33,31 @@ func (in Input) codeAtEachEvent() []codeState {
 	var now codeState
 	var latest string // unlike now.tree, it outlasts a snapshot that failed
 	var takenAt time.Time
-	var waiting []int // the edits that no snapshot holds yet
 	isEdited := map[string]bool{}
 	for i, e := range events {
 		own := max(i-len(inherited), 0)
-		now.step, now.hasSnapshot = snapshot.Step{}, false
-		if s := e.Snapshot; s != nil && (s.Tree != "" || s.Head != "") {
-			if s.Tree != now.tree || now.edited != nil {
-				now, isEdited = codeState{tree: s.Tree, editsAndFailures: now.editsAndFailures, since: own}, map[string]bool{}
+		now.step, now.hasSnapshot, now.catchesUp = snapshot.Step{}, false, false
+		// What is read from a transcript can be recorded after a snapshot that already holds it.
+		isNews := now.tree != "" && !e.CreatedAt.Before(takenAt)
+		switch s := e.Snapshot; {
+		case s != nil && (s.Tree != "" || s.Head != ""):
+			if unseen := now.edited != nil || now.mayDiffer; unseen || s.Tree != now.tree {
+				now, isEdited = codeState{tree: s.Tree, editsAndFailures: now.editsAndFailures, since: own, catchesUp: unseen}, map[string]bool{}
 			}
 			if s.Tree != "" {
 				now.step, now.hasSnapshot = stepBetween(latest, s.Tree), true
-				for _, edit := range waiting {
-					code[edit].step = now.step
-				}
-				latest, takenAt, waiting = s.Tree, e.CreatedAt, nil
+				latest, takenAt = s.Tree, e.CreatedAt
 			}
-		} else if e.Type == timeline.Edit && e.Files != nil {
-			waiting = append(waiting, i)
+		case e.Type == timeline.Edit && isNews:
 			for _, file := range e.Files {
-				// An edit read from a transcript can be recorded after a snapshot that already holds it.
-				if now.tree != "" && !isEdited[file] && !e.CreatedAt.Before(takenAt) {
-					isEdited[file] = true
-					now.edited = append(now.edited, file)
-					now.since = own
+				if !isEdited[file] {
+					isEdited[file], now.edited = true, append(now.edited, file)
 				}
 			}
+		case e.Type == timeline.Ran && e.Command != nil && isNews && !now.mayDiffer && shell.Recognise(e.Text, nil).MayEdit:
+			now.mayDiffer, now.since = true, own
 		}
-		if e.Type == timeline.Edit {
-			now.editsAndFailures++
-		} else if e.IsCheck() && failed(e) {
+		if e.Type == timeline.Edit || e.IsCheck() && failed(e) {
 			now.editsAndFailures++
 			now.since = own
 		}

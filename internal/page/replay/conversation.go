@@ -20,9 +20,11 @@ const (
 // conversation arranges a port's events for reading.
 type conversation struct {
 	Input
-	code  []codeState
-	turns []turn
-	diffs *diffs
+	code    []codeState
+	turns   []turn
+	work    []*work
+	changes []change
+	diffs   *diffs
 	// handovers is keyed by the index of an event, and children by the id of the event that they continue from.
 	handovers map[int]string
 	children  map[string][]relative
@@ -42,7 +44,8 @@ type block struct {
 	// Rows are made as the template asks for them, so a long port's are never all in memory.
 	Rows iter.Seq[*row]
 	Fold *fold
-	// Handover is a sentence that stands before the block. Outcome and Children stand after it.
+	// Between and the sentence in Handover stand before the block. Outcome and Children stand after it.
+	Between  *outcome
 	Handover string
 	Outcome  *outcome
 	Children []relative
@@ -54,28 +57,54 @@ type fold struct {
 	Failed  int
 }
 
-// outcome is what a turn did to the code: its diff or, with no snapshots, the names of the files.
+// outcome is a change to the code under a heading, with the names of any files that its diff lacks.
 type outcome struct {
 	placedDiff
-	Edited string
+	Heading, Edited string
+	Undone          bool
+}
+
+// outcomes returns what each turn did, by the index of its last event.
+func (c *conversation) outcomes() map[int]*outcome {
+	outcomes := map[int]*outcome{}
+	for _, w := range c.work {
+		o := &outcome{placedDiff: c.diffs.place(change{Step: w.step, in: w}), Heading: "This turn's diff", Undone: c.History.UndoneBy(c.Port.Events[w.first]) != nil}
+		lacking := w.unseen
+		if o.Diff == nil {
+			lacking = w.edited
+		}
+		if o.Edited = c.Redact.Name(page.Names(lacking)); o.Diff != nil || o.Edited != "" {
+			outcomes[w.last] = o
+		}
+	}
+	return outcomes
+}
+
+// between returns what had changed by the time of a prompt, or of a port's automatic start or end, or else nil.
+func (c *conversation) between(i int) *outcome {
+	if e := c.Port.Events[i]; e.Type != timeline.Prompt && e.Type != timeline.Notice && (i > 0 || c.turns == nil) && !c.isClosing(i) {
+		return nil
+	}
+	o := &outcome{placedDiff: c.diffs.place(c.changes[i]), Heading: "Changed outside the conversation"}
+	if c.code[i].catchesUp {
+		o.Heading = "Changed at the end of the last turn, or since"
+	}
+	if o.Diff == nil {
+		return nil
+	}
+	return o
 }
 
 func (c *conversation) chunks() (chunks []chunk) {
 	events := c.Port.Events
-	// A turn's diff is placed first, so that an event with the same diff only points to it.
-	outcomes := map[int]*outcome{}
-	for _, t := range c.turns {
-		if diff := c.diffs.place(t.step); diff.Diff != nil || t.edited != nil {
-			outcomes[t.last] = &outcome{placedDiff: diff, Edited: c.Redact.Name(page.Names(t.edited))}
-		}
-	}
+	outcomes := c.outcomes() // placed first, so that an event with its turn's diff only points to that
 	folded := c.folded()
 	for from := 0; from < len(events); {
 		to := from + 1
-		for to < min(len(events), from+mostFolded) && folded[from] && folded[to] && !c.isBreak(to) {
+		for to < min(len(events), from+mostFolded) && folded[from] && folded[to] && !c.isBreak(to) && outcomes[to-1] == nil {
 			to++
 		}
-		b := block{Rows: c.rows(from, to), Outcome: outcomes[to-1], Children: c.children[events[to-1].EventID]}
+		b := block{Between: c.between(from), Rows: c.rows(from, to), Outcome: outcomes[to-1], Children: c.children[events[to-1].EventID]}
 		if folded[from] {
 			b.Fold = newFold(events[from:to])
 		}

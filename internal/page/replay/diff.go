@@ -14,7 +14,7 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// The caps on diffs. The newest are served first.
+// The caps on diffs. Whole turns are served first, and the newest.
 const (
 	mostDiffs     = 200
 	mostDiffSize  = 100 << 10
@@ -46,9 +46,9 @@ type patch struct {
 // lineRun is lines that follow each other and begin with the same sign.
 type lineRun struct{ Sign, Text string }
 
-// diffs holds the diff of each step on the page.
+// diffs holds the diff of each change on the page.
 type diffs struct {
-	byStep map[snapshot.Step]*diff
+	byChange map[change]*diff
 	// capped says that some are incomplete.
 	capped bool
 }
@@ -59,8 +59,8 @@ type placedDiff struct {
 	HoldsDiff bool
 }
 
-func (d *diffs) place(step snapshot.Step) placedDiff {
-	found := d.byStep[step]
+func (d *diffs) place(c change) placedDiff {
+	found := d.byChange[c]
 	if found == nil {
 		return placedDiff{}
 	}
@@ -69,45 +69,54 @@ func (d *diffs) place(step snapshot.Step) placedDiff {
 	return placedDiff{Diff: found, HoldsDiff: first}
 }
 
-func (in Input) diffs(ctx context.Context, code []codeState, turns []turn) *diffs {
-	steps := newestSteps(code, turns)
-	patches := in.Code.Patches(ctx, steps[:min(len(steps), mostDiffs)], unstored(slices.Concat(in.inherited(), in.Port.Events)))
-	all := &diffs{byStep: map[snapshot.Step]*diff{}, capped: len(steps) > mostDiffs}
+func (in Input) diffs(ctx context.Context, work []*work, atEvents []change) *diffs {
+	changes := byImportance(work, atEvents)
+	var steps []snapshot.Step
+	for _, c := range changes[:min(len(changes), mostDiffs)] {
+		if !slices.Contains(steps, c.Step) {
+			steps = append(steps, c.Step)
+		}
+	}
+	patches := in.Code.Patches(ctx, steps, unstored(slices.Concat(in.inherited(), in.Port.Events)))
+	all := &diffs{byChange: map[change]*diff{}, capped: len(changes) > mostDiffs}
 	bytesLeft := mostTotalSize
-	for i, step := range steps {
+	for i, c := range changes {
 		d := &diff{ID: "diff-" + strconv.Itoa(i)}
-		switch files, known := patches[step]; {
+		switch files, known := patches[c.Step]; {
 		case i >= mostDiffs:
 			d.Note = "The code changed, but only the newest diffs are on this page."
 		case !known:
 			d.Note = "The code changed, but the snapshots have expired, are on another machine or are too large to compare."
 		default:
+			files = slices.DeleteFunc(slices.Clone(files), func(file snapshot.Patch) bool { return c.in != nil && slices.Contains(c.in.others, file.Path) })
+			if len(files) == 0 {
+				continue
+			}
 			w := patchWriter{Input: in, limit: min(bytesLeft, mostDiffSize)}
 			w.fill(d, files)
 			bytesLeft -= w.used
 			all.capped = all.capped || w.capped
 		}
-		all.byStep[step] = d
+		all.byChange[c] = d
 	}
 	return all
 }
 
-// newestSteps lists the steps of the turns and of the events, newest first and each once.
-func newestSteps(code []codeState, turns []turn) (steps []snapshot.Step) {
-	ofTurn := map[int]snapshot.Step{}
-	for _, t := range turns {
-		ofTurn[t.last] = t.step
-	}
-	seen := map[snapshot.Step]bool{{}: true}
-	for i, at := range slices.Backward(code) {
-		for _, step := range []snapshot.Step{ofTurn[i], at.step} {
-			if !seen[step] {
-				seen[step] = true
-				steps = append(steps, step)
-			}
+// byImportance lists each change once: the turns' newest first, and then the single events' newest first.
+func byImportance(work []*work, atEvents []change) (changes []change) {
+	seen := map[change]bool{}
+	add := func(c change) {
+		if c.Step != (snapshot.Step{}) && !seen[c] {
+			seen[c], changes = true, append(changes, c)
 		}
 	}
-	return steps
+	for _, w := range slices.Backward(work) {
+		add(change{Step: w.step, in: w})
+	}
+	for _, c := range slices.Backward(atEvents) {
+		add(c)
+	}
+	return changes
 }
 
 // unstored lists what some snapshot holds by fingerprint only, which git cannot open.

@@ -45,6 +45,11 @@ func (s Subject) stamp() string {
 	for _, p := range append(s.Relatives(), s.Port) {
 		_, _ = fmt.Fprintln(sum, p.ID, s.History.Title(p), p.Status, p.Done, p.Last().UID, s.HasRoom(p.ID))
 	}
+	for _, e := range s.Port.Events { // an undo may be stored in another port
+		if undo := s.History.UndoneBy(e); undo != nil {
+			_, _ = fmt.Fprintln(sum, undo.UID)
+		}
+	}
 	return hex.EncodeToString(sum.Sum(nil)[:12])
 }
 
@@ -64,8 +69,9 @@ func (s Subject) continues(child, parent *timeline.Port) bool {
 
 // relative is a parent or a child. EventID is the parent's event at which they part.
 type relative struct {
-	PortID, Title, EventID, Began string
-	Linked                        bool
+	// Agent took over from the parent, if any did.
+	PortID, Title, EventID, Began, Agent string
+	Linked                               bool
 }
 
 func (in Input) relatives() (parent *relative, children []relative) {
@@ -79,7 +85,7 @@ func (in Input) relatives() (parent *relative, children []relative) {
 		}
 		children = append(children, relative{
 			PortID: other.ID, Title: in.Redact.ChildTitle(other, in.Port), EventID: other.Parent.EventID,
-			Began: other.CreatedAt.In(in.Zone).Format("2 Jan 15:04"), Linked: in.HasRoom(other.ID),
+			Agent: in.Redact.FirstAgent(other), Began: other.CreatedAt.In(in.Zone).Format("2 Jan 15:04"), Linked: in.HasRoom(other.ID),
 		})
 	}
 	return parent, children

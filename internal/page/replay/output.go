@@ -12,16 +12,26 @@ const mostFailingLines = 11
 
 var (
 	failureLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(fail(ed|ing|ures?)?|errors?|panic(ked)?|fatal|traceback|not ok)\b|(?-i:\w(Error|Exception)\b)|^\s*[✗✕✖×●]|^E\s|^\s*\S+:\d+:(\d+:)? `)
+		return regexp.MustCompile(`(?i)\b(fail(ed|ing|ures?)?|errors?|panic(ked)?|fatal|traceback|not ok|no such file|not found|denied|cannot|can't|unable to|invalid|unknown|unrecognized)\b|(?-i:\w(Error|Exception)\b)|^\s*[✗✕✖×●]|^E\s|^\s*\S+:\d+:(\d+:)? `)
 	})
 	successLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^\s*(ok\b|PASS\b|--- PASS|=== |\(pass\)|[✓✔])|(\.\.\. ok|\bPASSED\b.*)\s*$|^\D*\b0 (fail|error)`)
 	})
 )
 
+// firstError returns the first line of a failed command's output that tells of a failure, or else its last line.
+func firstError(output string) string {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	at := slices.IndexFunc(lines, func(line string) bool { return failureLine().MatchString(line) && !successLine().MatchString(line) })
+	if at < 0 {
+		at = len(lines) - 1
+	}
+	return strings.TrimSpace(lines[at])
+}
+
 // failingLines picks, from the output of a command that failed, the lines that
-// tell of a failure and those indented under them. With none it gives the last
-// lines. It returns "" for an output that is short enough to read whole.
+// tell of a failure and those indented under them. With none it gives the first
+// and the last lines. It returns "" for an output that is short enough to read whole.
 func failingLines(output string) string {
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	if len(lines) <= mostFailingLines {
@@ -37,7 +47,7 @@ func failingLines(output string) string {
 		}
 	}
 	if picked == nil {
-		picked = slices.Clone(lines[len(lines)-mostFailingLines:])
+		picked = slices.Concat(lines[:mostFailingLines/2], []string{"…"}, lines[len(lines)-mostFailingLines/2:])
 	}
 	return strings.Join(picked, "\n")
 }

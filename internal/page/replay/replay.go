@@ -43,7 +43,9 @@ type Input struct {
 type view struct {
 	PortID, Title, Branch, Period, Status string
 	// Stopped says how the conversation broke off, if it did.
-	Stopped                      string
+	Stopped string
+	// Next is the next step, or else the request that was left unanswered, as NextLabel says.
+	NextLabel, Next              string
 	Stamp, Dashboard             string
 	Shared                       bool
 	Count, Turns, Failed, Tokens int
@@ -63,23 +65,25 @@ type view struct {
 func Render(ctx context.Context, in Input) (string, error) {
 	v, events := in.header(), in.Port.Events
 	code := in.codeAtEachEvent()
-	turns := findTurns(events, code)
+	turns := findTurns(events)
+	work := in.findWork(turns, code)
+	changes := changesAtEachEvent(code, work)
 
 	var diffs *diffs
 	var slow sync.WaitGroup
 	slow.Go(func() { v.Tokens = capsule.Tokens(in.Capsule) })
-	slow.Go(func() { diffs = in.diffs(ctx, code, turns) })
+	slow.Go(func() { diffs = in.diffs(ctx, work, changes) })
 	var lanes []lane
 	v.Panel, lanes = in.panel(ctx, code)
 	slow.Wait()
 
-	c := &conversation{Input: in, code: code, turns: turns, diffs: diffs, handovers: in.handovers(), children: map[string][]relative{}}
+	c := &conversation{Input: in, code: code, turns: turns, work: work, changes: changes, diffs: diffs, handovers: in.handovers(), children: map[string][]relative{}}
 	for _, child := range v.Children {
 		c.children[child.EventID] = append(c.children[child.EventID], child)
 	}
 	v.Chunks, v.Turns, v.Capped = c.chunks(), len(turns), diffs.capped
 	v.Strip = in.strip(c.handovers, lanes)
-	v.Types, v.Authors = tallies(events, in.typeOf), tallies(events, in.Redact.Writer)
+	v.Types, v.Authors = tallies(len(events), func(i int) string { return in.typeOf(events[i]) }), tallies(len(events), in.writer)
 	return design.Render(v, guessSize(events, v.Panel))
 }
 
@@ -92,6 +96,11 @@ func (in Input) header() *view {
 	}
 	if stopped := in.State.Stopped; stopped != nil && !p.Done {
 		v.Stopped = in.Redact.Name(stopped.Text)
+	}
+	if next, prompts := in.State.Next, in.State.Prompts; next != nil {
+		v.NextLabel, v.Next = "Next", in.Redact.Text(next.Text, longestItem)
+	} else if v.Stopped != "" && len(prompts) > 0 {
+		v.NextLabel, v.Next = "Left unfinished", in.Redact.Text(prompts[len(prompts)-1].Text, longestItem)
 	}
 	var transcripts int64
 	for _, session := range p.Sessions {

@@ -17,6 +17,8 @@ addEventListener("DOMContentLoaded", () => {
     whole: false,
   }));
   let chosen = rows.length - 1;
+  // Until an event is chosen the panel shows the end, and the keys that lead on begin at the top.
+  let hasChosen = false;
   let words = [];
 
   // The panel
@@ -44,19 +46,28 @@ addEventListener("DOMContentLoaded", () => {
     highlight(byId("diff"), words);
   }
 
+  // describeCode speaks of the snapshot that the command with --worktree restores, which is the newest so far.
   function describeCode(row) {
     const note = (textContent) => make("p", { className: "note", textContent });
+    const pointer = (words, target) => {
+      const sentence = note(words);
+      sentence.append(make("a", { href: `#${target.id}`, textContent: target.id }), ".");
+      return sentence;
+    };
+    const before = (wanted) => rows.findLast((other, i) => i <= chosen && wanted(other.dataset));
     if (row.dataset.diff) {
       const diff = byId(row.dataset.diff).cloneNode(true);
       diff.removeAttribute("id");
-      return row.dataset.tone === "edit" ? [note("The diff between the snapshots before and after this edit:"), diff] : [diff];
+      return [diff];
     }
-    if (row.dataset.code === "edited") return [note("The code was edited here. No snapshot shows the lines.")];
-    const last = rows.findLast((other, i) => i < chosen && (other.dataset.diff || other.dataset.code === "edited"));
+    const last = before(({ diff, code }) => diff || code === "edited");
+    const restored = before(({ diff, code }) => diff || code === "same");
     if (!last) return [];
-    const pointer = note(row.dataset.code === "same" ? "As at the previous snapshot. It last changed at " : "It last changed at ");
-    pointer.append(make("a", { href: `#${last.id}`, textContent: last.id }), ".");
-    return [pointer];
+    if (last.dataset.diff || rows.indexOf(restored) > rows.indexOf(last)) {
+      return [pointer(row.dataset.code === "same" ? "As at the previous snapshot. It last changed at " : "It last changed at ", last)];
+    }
+    const edited = last === row ? note("The code was edited here. No snapshot shows the lines.") : pointer("No snapshot shows the edit at ", last);
+    return restored ? [edited, pointer("With --worktree, the command below gives the code from before it, at ", restored)] : [edited];
   }
 
   function show(index) {
@@ -80,15 +91,17 @@ addEventListener("DOMContentLoaded", () => {
 
   // Choosing
 
+  // With no block, the page stays where it is.
   function choose(index, block = "nearest") {
     const row = rows[index];
     if (!row) return;
     if (row.hidden) clearFilters();
     unfold(row);
     show(index);
+    hasChosen = true;
     panel.classList.add("raised");
     if (byId("events").contains(document.activeElement)) linkOf(row).focus({ preventScroll: true });
-    bringIntoView(row, block);
+    if (block) bringIntoView(row, block);
     history.replaceState(null, "", `#${row.id}`);
   }
 
@@ -101,14 +114,16 @@ addEventListener("DOMContentLoaded", () => {
     target.scrollIntoView({ block });
   }
 
-  function step(direction, from = chosen) {
+  const start = (direction) => (hasChosen || direction < 0 ? chosen : -1);
+
+  function step(direction, from = start(direction)) {
     let index = from + direction;
-    while (rows[index]?.hidden) index += direction;
+    while (rows[index] && (rows[index].hidden || (!hasChosen && rows[index].matches(".title")))) index += direction;
     choose(index);
   }
 
   function stepTurn(direction) {
-    let index = chosen + direction;
+    let index = start(direction) + direction;
     while (rows[index] && (rows[index].hidden || !rows[index].matches(".turn"))) index += direction;
     choose(index, "start");
   }
@@ -158,6 +173,7 @@ addEventListener("DOMContentLoaded", () => {
 
   const [query, type, author, onlyFailed] = ["query", "type", "author", "only-failed"].map(byId);
   let searchable;
+  let found;
   let openedByFilter = [];
 
   function readRows() {
@@ -205,6 +221,10 @@ addEventListener("DOMContentLoaded", () => {
     }
   }
 
+  function isOnScreen(row) {
+    return !row.hidden && row.getBoundingClientRect().bottom > Math.max(0, byId("controls").getBoundingClientRect().bottom);
+  }
+
   function clearFilters() {
     query.value = type.value = author.value = "";
     onlyFailed.checked = false;
@@ -242,8 +262,8 @@ addEventListener("DOMContentLoaded", () => {
     } else if (link && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
       event.preventDefault();
       choose(places.get(link.hash.slice(1)));
-    } else if (message && !link) {
-      show(places.get(message.id));
+    } else if (message && !link && getSelection().isCollapsed) {
+      choose(places.get(message.id), null);
     }
   }
 
@@ -254,10 +274,18 @@ addEventListener("DOMContentLoaded", () => {
     };
   }
   byId("filters").oninput = () => {
+    const shown = () => rows.filter((row) => !row.hidden);
+    const before = shown().length;
+    const looked = hasChosen && !rows[chosen].hidden ? rows[chosen] : (found ?? rows.find(isOnScreen));
     filter();
-    const first = rows.find((row) => !row.hidden);
-    // The first match comes into view, unless that would take the search box out of it.
-    if (first && getComputedStyle(byId("controls")).position === "sticky") bringIntoView(first, "nearest");
+    // What was found stays in view while the filter is loosened, letter by letter or at once.
+    if (shown().length > before) found = looked;
+    if (shown().length < before || found?.hidden) found = undefined;
+    const target = found ?? shown()[0];
+    const isOver = shown().length === rows.length && found;
+    if (found) unfold(found);
+    // The page stays where it is if moving would take the search box out of view.
+    if (target && (isOver || getComputedStyle(byId("controls")).position === "sticky")) bringIntoView(target, found ? "center" : "nearest");
   };
   byId("earlier").onclick = () => step(-1);
   byId("later").onclick = () => step(1);

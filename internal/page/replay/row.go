@@ -8,18 +8,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
-const mostFiles = 20
+const (
+	mostFiles    = 20
+	longestError = 200
+)
 
 // row is one event.
 type row struct {
 	EventID, ID, Type, Author, Claim, Time string
 	Text, Why                              string
 	// Remark is how a command ended, how a prompt came, or what became of the event.
-	Remark    string
-	Withdrawn bool
+	Remark            string
+	Withdrawn, Undone bool
 	// RepeatsTitle marks the event that opens an automatic port, which says nothing that the heading does not.
 	RepeatsTitle bool
 	Files        []string
@@ -34,6 +38,8 @@ type row struct {
 	IsCommand, Failed bool
 	// FailingLines are those of Output that tell of the failure, if that is not all of them.
 	Output, FailingLines string
+	// Error is the one line that says most about a failure.
+	Error string
 	// FailedTests are as the runner named them, even where the output that was kept has lost them.
 	FailedTests []string
 
@@ -50,19 +56,23 @@ func (r *row) HasMore() bool {
 func (c *conversation) row(i int) *row {
 	e := c.Port.Events[i]
 	r := &row{
-		EventID: e.EventID, ID: e.ID, Type: c.typeOf(e), Author: c.Redact.Writer(e), Claim: c.Redact.Name(string(e.Claim)),
+		EventID: e.EventID, ID: e.ID, Type: c.typeOf(e), Author: c.writer(i), Claim: c.Redact.Name(string(e.Claim)),
 		Time: e.CreatedAt.In(c.Zone).Format("15:04"), Why: c.Redact.Whole(e.Why), Remark: c.Redact.Name(c.remark(e)),
 		RepeatsTitle: i == 0 && e.Claim == timeline.Inferred && c.turns != nil,
-		Withdrawn:    c.State.Withdrawn(e), MoreFiles: max(len(e.Files)-mostFiles, 0), placedDiff: c.diffs.place(c.code[i].step),
+		Withdrawn:    c.State.Withdrawn(e), MoreFiles: max(len(e.Files)-mostFiles, 0), placedDiff: c.diffs.place(c.changes[i]),
+		Undone: c.History.UndoneBy(e) != nil,
 	}
 	switch {
 	case e.Forgotten:
 		r.Text = "(forgotten)"
+	case e.Type == timeline.Handoff && c.Port.Done:
+		r.Text = "The work is finished."
 	case e.Command != nil:
 		r.IsCommand, r.Failed = true, failed(e)
 		r.Text, r.Output = c.Redact.Whole(e.Command.Line), c.Redact.Whole(e.Command.Output)
 		if r.Failed {
 			r.FailingLines = failingLines(r.Output)
+			r.Error = prose.Clip(firstError(r.Output), longestError)
 		}
 		for _, test := range e.Command.Failures {
 			r.FailedTests = append(r.FailedTests, c.Redact.Name(test))
@@ -82,10 +92,10 @@ func (c *conversation) row(i int) *row {
 	}
 	switch {
 	case r.Diff != nil:
-	case e.Type == timeline.Edit:
-		r.Code = "edited"
 	case c.code[i].hasSnapshot:
 		r.Code = "same"
+	case e.Type == timeline.Edit:
+		r.Code = "edited"
 	}
 	return r
 }
@@ -99,7 +109,12 @@ func isLong(text string) bool {
 	return lines > mostLines
 }
 
-func (in Input) typeOf(e *timeline.Event) string { return in.Redact.Name(string(e.Type)) }
+func (in Input) typeOf(e *timeline.Event) string {
+	if e.Type == timeline.Handoff && in.Port.Done {
+		return string(timeline.Done)
+	}
+	return in.Redact.Name(string(e.Type))
+}
 
 func (in Input) remark(e *timeline.Event) string {
 	var remarks []string
@@ -133,6 +148,8 @@ func ending(c *timeline.Command) string {
 	switch {
 	case c.LineFailed:
 		words = "part of a line that failed"
+	case c.Refused:
+		words = "stopped by the user"
 	case c.Unfinished:
 		words = "not seen to end"
 	case c.NoTests:
@@ -155,10 +172,10 @@ type tally struct {
 }
 
 // tallies counts the events by name, the commonest first.
-func tallies(events []*timeline.Event, name func(*timeline.Event) string) (all []tally) {
+func tallies(events int, name func(i int) string) (all []tally) {
 	counts := map[string]int{}
-	for _, e := range events {
-		counts[name(e)]++
+	for i := range events {
+		counts[name(i)]++
 	}
 	for name, count := range counts {
 		all = append(all, tally{name, count})

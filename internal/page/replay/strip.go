@@ -93,7 +93,7 @@ func (in Input) strip(handovers map[int]string, lanes []lane) strip {
 	s := strip{Lanes: lanes[:min(len(lanes), mostLanes)], MoreLanes: max(len(lanes)-mostLanes, 0), Has: map[string]bool{}}
 	working := page.Agent("")
 	for i, e := range events {
-		if e.Author != "" {
+		if in.author(i) != "" {
 			working = page.Agent(in.Redact(e.Author))
 		}
 		s.Agents = extend(s.Agents, i, i+1, working)

@@ -2,10 +2,7 @@ package replay
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
-	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/timeline"
 )
@@ -15,9 +12,6 @@ type turn struct {
 	prompt, last int
 	// lastWords is the last thing that the agent said in it, or 0.
 	lastWords int
-	// step is what it did to the code, as far as snapshots show, and edited the files that it is known to have edited.
-	step   snapshot.Step
-	edited []string
 }
 
 func beginsTurn(e *timeline.Event) bool { return e.Type == timeline.Prompt && e.Via == "" }
@@ -31,53 +25,66 @@ func failed(e *timeline.Event) bool {
 	return e.Command != nil && e.Command.Failing()
 }
 
-func findTurns(events []*timeline.Event, code []codeState) (turns []turn) {
+// findTurns also gives a turn to an agent that was launched on the port, and so went to work with no prompt.
+func findTurns(events []*timeline.Event) (turns []turn) {
 	for i, e := range events {
+		speaks := e.Type == timeline.Reply || e.Type == timeline.Progress
 		if beginsTurn(e) {
 			turns = append(turns, turn{prompt: i})
+		} else if turns == nil && (speaks || e.Type == timeline.Edit) {
+			turns = append(turns, turn{})
 		}
 		if turns == nil || !isStep(e) && !e.Type.IsSpeech() && e.Type != timeline.Stopped {
 			continue
 		}
 		t := &turns[len(turns)-1]
 		t.last = i
-		if e.Type == timeline.Reply || e.Type == timeline.Progress {
+		if speaks {
 			t.lastWords = i
 		}
-	}
-	for i := range turns {
-		turns[i].findChanges(events, code)
 	}
 	return turns
 }
 
-func (t *turn) findChanges(events []*timeline.Event, code []codeState) {
-	after, edited := "", map[string]bool{}
-	for i := t.prompt + 1; i <= t.last; i++ {
-		// If the turn was cut off, its last edits lead to a snapshot that a later event took.
-		after = cmp.Or(code[i].step.To, after)
-		if events[i].Type == timeline.Edit {
-			for _, file := range events[i].Files {
-				edited[file] = true
-			}
-		}
+// isClosing reports whether the event at that index is one of those with which Stateport
+// ended a port unasked. They bear the name of whichever agent's hook was running.
+func (in Input) isClosing(i int) bool {
+	events := in.Port.Events
+	n := len(events)
+	if n < 2 || events[n-2].Type != timeline.Closed || events[n-2].Claim != timeline.Inferred {
+		return false
 	}
-	t.step, t.edited = stepBetween(code[t.prompt].tree, after), slices.Sorted(maps.Keys(edited))
+	return i >= n-2 || i == n-3 && events[i].Type == timeline.Next && events[i].Claim == timeline.Inferred
+}
+
+// author returns the agent through which the event at that index came, or "".
+func (in Input) author(i int) string {
+	if in.isClosing(i) {
+		return ""
+	}
+	return in.Port.Events[i].Author
+}
+
+// writer says whose the event at that index is.
+func (in Input) writer(i int) string {
+	if in.isClosing(i) {
+		return "Stateport"
+	}
+	return in.Redact.Writer(in.Port.Events[i])
 }
 
 // handovers names, by the index of an agent's first event, the other agent that was at work before.
 func (in Input) handovers() map[int]string {
 	working, from := "", map[int]string{}
 	if page.Continued(in.History, in.Port) != nil {
-		for _, e := range in.inherited() {
-			working = cmp.Or(e.Author, working)
-		}
+		working = page.LastAgent(in.inherited())
 	}
-	for i, e := range in.Port.Events {
-		if e.Author != "" && working != "" && e.Author != working {
+	for i := range in.Port.Events {
+		author := in.author(i)
+		if author != "" && working != "" && author != working {
 			from[i] = page.Agent(in.Redact(working))
 		}
-		working = cmp.Or(e.Author, working)
+		working = cmp.Or(author, working)
 	}
 	return from
 }
