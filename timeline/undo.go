@@ -33,11 +33,11 @@ func (h *History) noteUndo(e *Event) {
 }
 
 // takeUndone leaves what the agent said and did in an undone turn out of the conversation, and
-// reports whether the event was such. The user's words stay, and the Undo joins the notes.
+// reports whether the event was such. The user's words stay, and the Undo is listed.
 func (s *State) takeUndone(e *Event) (leftOut bool) {
 	undo := s.UndoneBy(e)
 	if undo != nil && e.Type == Prompt && !slices.Contains(s.Undos, undo) {
-		s.Undos, s.Notes = append(s.Undos, undo), append(s.Notes, undo)
+		s.Undos = append(s.Undos, undo)
 	}
 	return undo != nil && e.Type != Prompt
 }

@@ -112,12 +112,13 @@ func (c *Conversation) Prompt(ctx context.Context) error {
 }
 
 // Edit records the edited files that are in the project, each in its own worktree.
+// The snapshot keeps what the agent did apart from what others do, should its turn never end.
 func (c *Conversation) Edit(ctx context.Context) (err error) {
 	for _, place := range c.places(c.event.Files) {
 		events := place.witness(agent.Fact{Kind: agent.Edited, Files: place.paths})
 		events[0].Claim = timeline.Confirmed
 		if events[0].Files != nil {
-			err = errors.Join(err, place.record(ctx, settled, events))
+			err = errors.Join(err, place.record(ctx, settled, place.withSnapshot(ctx, events)))
 		}
 	}
 	return err

@@ -20,6 +20,8 @@ type Line struct {
 	Echoes  []Echo  // what it prints by itself
 	Writes  []Write // the files that it plainly writes
 	Commits bool    // it runs git commit
+	// MayEdit is set unless all its commands are checks or are known to change no file.
+	MayEdit bool
 	// EndsWithSearch is set if its last command is one like grep, which exits 1 when it finds nothing.
 	EndsWithSearch bool
 }
@@ -90,5 +92,6 @@ func Recognise(line string, patterns []string) Line {
 	if len(line) <= maxLine {
 		w.script(fromPowerShell(line), &scope{}, proof{pass: true, failure: true, run: true, tail: AllLines})
 	}
+	w.line.MayEdit = w.edited || len(line) > maxLine
 	return w.line
 }
