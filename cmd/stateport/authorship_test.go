@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // wake is a prompt that the agent scheduled for itself. Only the transcript says so.
@@ -63,4 +64,23 @@ func TestAFileThatHoldsAnotherConversationAddsNothing(t *testing.T) {
 	second.log("assistant", "Balloons are ordered.")
 	must(t, os.Rename(second.transcript, first.transcript))
 	says(t, w.stateport("capsule"), "double charge", "!alloons")
+}
+
+func TestABranchThatTheUserGoesBackToStandsAgain(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("pi")
+	c.append(append(marshal(object{"type": "session", "id": c.id, "cwd": c.cwd}), '\n'))
+	turn := func(parent, prompt, reply string) string {
+		for _, m := range [][3]string{{"user", parent, prompt}, {"assistant", prompt, reply}} {
+			message := object{"role": m[0], "content": m[2], "stopReason": "stop"}
+			c.append(append(marshal(object{"type": "message", "id": m[2], "parentId": m[1], "timestamp": time.Now(), "message": message}), '\n'))
+		}
+		w.stateport("import", c.transcript)
+		return w.stateport("capsule")
+	}
+	turn("", "Speed up the order search", "Two ways are open.")
+	turn("Two ways are open.", "Use an index", "Index added.")
+	says(t, turn("Two ways are open.", "Try a cache", "The cache is slower."), "Try a cache", "!an index", "!Index added")
+	says(t, turn("Index added.", "Now add a test", "Test added."), "Use an index", "Index added", "!a cache", "!slower")
 }

@@ -13,6 +13,7 @@ type Session struct {
 	Started     time.Time `json:"started,omitzero"`
 	Updated     time.Time `json:"updated,omitzero"`
 	Compactions int       `json:"compactions,omitempty"`
+	Restarts    int       `json:"restarts,omitempty"` // how often the user took back every prompt
 	Subagent    bool      `json:"subagent,omitempty"`
 	Spawned     []string  `json:"spawned,omitempty"` // subagents' ids, where they are needed to find them
 }

@@ -23,7 +23,7 @@ type Parser interface {
 // maxRecord is the size past which a record is skipped unread.
 const maxRecord = 64 << 20
 
-// ReadLines is [Transcripts.Read] for a file of JSON. Its offsets are in bytes,
+// ReadLines is [Transcripts.Read] for a file of JSON. Its offsets are in bytes of text,
 // and a torn last line is left for next time.
 func ReadLines(host Parser, path string, from Cursor, progress ProgressFunc) (Reading, error) {
 	file, size, err := openRegular(path)
@@ -32,7 +32,8 @@ func ReadLines(host Parser, path string, from Cursor, progress ProgressFunc) (Re
 	}
 	defer file.Close()
 
-	restarted := from.Offset == 0 || from.Offset > size || from.Head != headSum(file, from.Offset)
+	compressed := isCompressed(file) // and so never changed again
+	restarted := from.Offset == 0 || !compressed && (from.Offset > size || from.Head != headSum(file, from.Offset))
 	if restarted {
 		from = Cursor{}
 	}
@@ -42,7 +43,7 @@ func ReadLines(host Parser, path string, from Cursor, progress ProgressFunc) (Re
 			host.Parse(record, b)
 		}
 		b.Offset = next
-		return progress == nil || progress(next, size)
+		return progress == nil || progress(next, max(size, next))
 	})
 	if err != nil {
 		return Reading{}, fmt.Errorf("read %s: %w", path, err)
@@ -103,13 +104,6 @@ func openRegular(path string) (*os.File, int64, error) {
 	return file, info.Size(), err
 }
 
-func isCompressed(file io.ReaderAt) bool {
-	const zstandard = "\x28\xb5\x2f\xfd"
-	head := make([]byte, len(zstandard))
-	_, err := file.ReadAt(head, 0)
-	return err == nil && string(head) == zstandard
-}
-
 // headSum is a [Cursor.Head].
 func headSum(file io.ReaderAt, offset int64) (sum uint32) {
 	part := make([]byte, min(max(offset, 0), 1024))
@@ -123,6 +117,9 @@ func headSum(file io.ReaderAt, offset int64) (sum uint32) {
 // eachRecord visits each line, as nil if it is not an object, with the offset
 // to go on from. A file that is one indented document is a single record.
 func eachRecord(file io.ReaderAt, offset, size int64, visit func(record lazyjson.Object, next int64) bool) error {
+	if isCompressed(file) {
+		return eachCompressedRecord(io.NewSectionReader(file, 0, size), offset, visit)
+	}
 	lines := bufio.NewReaderSize(io.NewSectionReader(file, offset, size-offset), int(min(size-offset+1, 256<<10)))
 	for offset < size {
 		line, length, ended, err := nextLine(lines, file, offset)
@@ -135,24 +132,23 @@ func eachRecord(file io.ReaderAt, offset, size int64, visit func(record lazyjson
 				return visitDocument(file, size, visit)
 			}
 		}
-		record := lazyjson.Value(line).Object()
-		if record == nil && !ended {
+		if !ended && lazyjson.Value(line).Object() == nil {
 			return nil
 		}
-		if record == nil {
-			record = lastObject(line)
-		}
 		offset += length
-		if !visit(record, offset) {
+		if !visit(recordIn(line), offset) {
 			return nil
 		}
 	}
 	return nil
 }
 
-// lastObject returns the object that a line ends with. A client that was killed in the
-// middle of a record writes its next one on the same line.
-func lastObject(line []byte) lazyjson.Object {
+// recordIn returns the object that a line begins with, or else the one that it ends with:
+// a client that was killed in the middle of a record writes its next one on the same line.
+func recordIn(line []byte) lazyjson.Object {
+	if record := lazyjson.Value(line).Object(); record != nil {
+		return record
+	}
 	line = bytes.TrimSpace(line)
 	if !bytes.HasSuffix(line, []byte("}")) {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/stateport/stateport/internal/agent/lazyjson"
@@ -37,10 +38,24 @@ type Lagging interface {
 	Await(event Event)
 }
 
-// Archiver is a host that puts old transcripts into a form that cannot be read.
-type Archiver interface {
-	// Archived returns a sentence about those that a search may have missed, or "".
-	Archived(search Search) string
+// Mover is a host that may move or rename a transcript.
+type Mover interface {
+	// Find returns where a transcript would now be, whose own file is gone.
+	Find(transcript string) string
+}
+
+// FileOf returns where a transcript is now.
+func FileOf(host Host, transcript string) string {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	if mover, ok := host.(Mover); ok && !exists(transcript) {
+		if moved := mover.Find(transcript); exists(moved) {
+			return moved
+		}
+	}
+	return transcript
 }
 
 // Database is a host that keeps many conversations in one file.
@@ -54,9 +69,6 @@ type Database interface {
 
 // ErrNotTranscript is returned for a file in which nothing is recognised.
 var ErrNotTranscript = errors.New("not a transcript of any agent that Stateport knows")
-
-// ErrCompressed is returned for a file that is compressed with Zstandard, as Codex's older transcripts are.
-var ErrCompressed = errors.New("it is compressed; unpack it with zstd -d, and import the result")
 
 // Reading is what a transcript has gained since a cursor.
 type Reading struct {
@@ -81,7 +93,7 @@ func (b *Builder) Reading(restarted bool) Reading {
 // Read is [Transcripts.Read] for any host.
 func Read(host Host, transcript string, from Cursor, progress ProgressFunc) (Reading, error) {
 	if reader, ok := host.(Transcripts); ok {
-		return reader.Read(transcript, from, progress)
+		return reader.Read(FileOf(host, transcript), from, progress)
 	}
 	return Reading{}, fmt.Errorf("%s: the transcripts of %s cannot be read", transcript, host.Title())
 }
@@ -89,14 +101,14 @@ func Read(host Host, transcript string, from Cursor, progress ProgressFunc) (Rea
 // Subagents is [Spawner.Subagents] for any host.
 func Subagents(host Host, transcript string, session Session) []string {
 	if spawner, ok := host.(Spawner); ok {
-		return spawner.Subagents(transcript, session)
+		return spawner.Subagents(FileOf(host, transcript), session)
 	}
 	return nil
 }
 
 // Written returns when a transcript last changed, or the zero time if it is gone.
 func Written(host Host, transcript string) time.Time {
-	if info, err := os.Stat(transcript); err == nil {
+	if info, err := os.Stat(FileOf(host, transcript)); err == nil {
 		return info.ModTime()
 	}
 	if database, ok := host.(Database); ok {
@@ -113,9 +125,6 @@ func Identify(hosts []Host, path string) (Host, error) {
 	}
 	defer file.Close()
 
-	if isCompressed(file) {
-		return nil, fmt.Errorf("%s: %w", path, ErrCompressed)
-	}
 	var author Host
 	err = eachRecord(file, 0, size, func(record lazyjson.Object, _ int64) bool {
 		for _, host := range hosts {
@@ -140,7 +149,12 @@ func SessionID(host Host, transcript string) string {
 	if session := peek(host, transcript, func(session Session) bool { return session.ID != "" }); session.ID != "" && !session.Subagent {
 		return session.ID
 	}
-	return filepath.Base(transcript)
+	return strings.TrimSuffix(filepath.Base(transcript), CompressedSuffix)
+}
+
+// BeganIn returns the folder in which a transcript says that its conversation began, or "".
+func BeganIn(host Host, transcript string) string {
+	return peek(host, transcript, func(session Session) bool { return session.Dir != "" }).Dir
 }
 
 // peek reads until enough is known of the session, twice as many records each

@@ -66,6 +66,9 @@ func (b *Builder) withdrawFrom(i int) {
 		return
 	}
 	b.close("")
+	if i == 0 {
+		b.Session.Restarts++
+	}
 	withdrawal := NewWithdrawal(b.Prompts[i:], b.Session.Updated)
 	b.forget(withdrawal.Key)
 	b.add(withdrawal)

@@ -70,6 +70,7 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 		return fmt.Errorf("%s now holds another conversation: %w", read.from.Transcript, fs.ErrNotExist)
 	}
 	read.about, read.offset, read.subagents = file.Cursor.Session, file.Cursor.Offset, maps.Clone(read.from.Subagents)
+	read.about.Compactions += read.about.Restarts // either way the model has lost what it was told
 	read.from.Branch = r.Redact(read.about.Branch)
 	read.rereads = file.Restarted && read.offset == 0
 	converter := r.converter(host, read.about.Dir)
@@ -204,6 +205,7 @@ type fileReading struct {
 // readInBatches keeps memory from growing with the file. progress may be nil.
 func readInBatches(ctx context.Context, host agent.Host, path string, from agent.Cursor, progress func(done, size int64)) (all fileReading) {
 	all.Cursor = from
+	compressed := strings.HasSuffix(agent.FileOf(host, path), agent.CompressedSuffix)
 	for more := true; more; {
 		start := all.Cursor.Offset
 		more = false
@@ -213,6 +215,9 @@ func readInBatches(ctx context.Context, host agent.Host, path string, from agent
 			}
 			start = min(start, done) // the file may have been written afresh
 			more = done-start > batchSize
+			if compressed { // each batch unpacks all that came before it
+				more = more && done > 2*start
+			}
 			return !more
 		})
 		if all.err = cmp.Or(err, ctx.Err()); all.err != nil {

@@ -84,9 +84,10 @@ func gatherPrograms(dir string) error {
 			return err
 		}
 	}
-	failures := make([]error, len(allClients))
+	packages := append([]*client{copilotSDK}, allClients...)
+	failures := make([]error, len(packages))
 	var installing sync.WaitGroup
-	for i, c := range allClients {
+	for i, c := range packages {
 		installing.Go(func() { failures[i] = c.writeWrapper(dir) })
 	}
 	// As a release is built, so that in CI the build is already cached.

@@ -36,8 +36,8 @@ func (h Host) reverted(path, thread string) (prompts []agent.PromptRef) {
 		return nil
 	}
 	sessions := filepath.Dir(filepath.Dir(filepath.Dir(filepath.Dir(path))))
-	rollouts := agent.Glob(sessions, "*/*/*/rollout-*-"+thread+"*.jsonl") // in the order of their times
-	for _, earlier := range slices.Backward(rollouts[:max(slices.Index(rollouts, path), 0)]) {
+	all := rollouts(agent.Glob(sessions, "*/*/*/rollout-*-"+thread+"*.jsonl*")) // in the order of their times
+	for _, earlier := range slices.Backward(all[:max(slices.Index(all, strings.TrimSuffix(path, agent.CompressedSuffix)), 0)]) {
 		if strings.HasSuffix(earlier, "-"+header.rollout+".jsonl") || strings.HasSuffix(earlier, "_"+header.rollout+".jsonl") {
 			return append(h.promptsAfter(earlier, header.kept), prompts...)
 		}
@@ -48,6 +48,7 @@ func (h Host) reverted(path, thread string) (prompts []agent.PromptRef) {
 
 // promptsAfter returns the prompts past an offset. A rollout that cannot be read has none.
 func (h Host) promptsAfter(path string, offset int64) (prompts []agent.PromptRef) {
+	path = agent.FileOf(h, path)
 	var kept agent.Reading
 	if offset > 0 {
 		kept, _ = agent.ReadLines(h, path, agent.Cursor{}, func(done, _ int64) bool { return done < offset })

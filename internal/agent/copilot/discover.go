@@ -61,14 +61,18 @@ func (h Host) Discover(search agent.Search) []string {
 
 // Read implements agent.Transcripts. A rewind cuts the file short, so that the prompts which it took back are gone.
 func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
-	reading, err := agent.ReadLines(h, path, from, progress)
+	reading, err := agent.ReadLines(withTodos{h, path}, path, from, progress)
 	if err != nil || !reading.Restarted || len(from.Prompts) == 0 || reading.Cursor.Session.ID != from.Session.ID {
 		return reading, err
 	}
 	kept := map[string]bool{}
 	agent.Scan(path, func(record lazyjson.Object) { kept[record.Text("id")] = true })
+	reading.Cursor.Session.Restarts = from.Session.Restarts
 	if gone := slices.IndexFunc(from.Prompts, func(p agent.PromptRef) bool { return p.Via == "" && !kept[p.Key] }); gone >= 0 {
 		reading.Facts = slices.Insert(reading.Facts, 0, agent.NewWithdrawal(from.Prompts[gone:], from.Session.Updated))
+		if gone == 0 {
+			reading.Cursor.Session.Restarts++
+		}
 	}
 	return reading, nil
 }

@@ -97,13 +97,24 @@ func parsePlace(context lazyjson.Object, b *agent.Builder) {
 // parsePrompt tells the user's words from what a skill, a schedule, another agent or autopilot sent in their place.
 // Earlier versions do not say how a message was delivered.
 func parsePrompt(id string, data lazyjson.Object, b *agent.Builder) {
-	switch source := data.Text("source"); {
-	case source != "" && source != "user", data.Get("isAutopilotContinuation").True():
-		b.Notice(id, typed(data.Get("content")))
-	case data.Text("delivery") == "steering", data.Text("delivery") == "" && b.InTurn():
-		b.Interject(id, typed(data.Get("content")))
-	default:
-		b.Prompt(id, typed(data.Get("content")))
+	// The content is what the user is shown. A hook is told what the model gets.
+	text, sent := typed(data.Get("content")), agent.Content(data.Get("transformedContent"))
+	source, delivery := data.Text("source"), data.Text("delivery")
+	if objective, isGoal := strings.CutPrefix(text, "Autopilot objective: "); isGoal && source == "autopilot-objective" {
+		b.Goal(id, objective)
+		return
+	}
+	if source != "" && source != "user" || data.Get("isAutopilotContinuation").True() {
+		b.Notice(id, cmp.Or(sent, text))
+		return
+	}
+	if sent != "" && !strings.Contains(sent, text) { // a command was expanded
+		b.Notice(id, sent)
+	}
+	if delivery == "steering" || delivery == "" && b.InTurn() {
+		b.Interject(id, text)
+	} else {
+		b.Prompt(id, text)
 	}
 }
 

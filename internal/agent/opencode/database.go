@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -53,7 +55,19 @@ func openDatabase(path string) (*database, error) {
 	} else if !info.Mode().IsRegular() {
 		return nil, agent.ErrNotTranscript
 	}
-	conn, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READONLY)
+	db, err := connect(path, 0)
+	if errors.Is(err, sqlite3.CANTOPEN) || errors.Is(err, sqlite3.READONLY) {
+		// SQLite makes files beside a database even to read it. Where it may not, and no
+		// log shows that opencode is using it, the one file holds everything.
+		if log, missing := os.Stat(path + "-wal"); missing != nil || log.Size() == 0 {
+			return connect("file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?immutable=1", sqlite3.OPEN_URI)
+		}
+	}
+	return db, err
+}
+
+func connect(name string, flags sqlite3.OpenFlag) (*database, error) {
+	conn, err := sqlite3.OpenFlags(name, sqlite3.OPEN_READONLY|flags)
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,14 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 )
 
-func databasePath(user agent.User) string {
+// databases returns at least one path. A build from another channel than the releases' has a database of its own.
+func databases(user agent.User) []string {
 	folder := filepath.Join(user.Folder("XDG_DATA_HOME", ".local", "share"), "opencode")
-	return agent.Resolve(folder, cmp.Or(user.Getenv("OPENCODE_DB"), "opencode.db"))
+	named := user.Getenv("OPENCODE_DB")
+	if found := agent.Glob(folder, "opencode*.db"); named == "" && len(found) > 0 {
+		return found
+	}
+	return []string{agent.Resolve(folder, cmp.Or(named, "opencode.db"))}
 }
 
 // split parts a transcript's name. ok is false for the path of a file.
@@ -24,12 +29,28 @@ func split(transcript string) (path, session string, ok bool) {
 	return transcript[:at], transcript[at+1:], true
 }
 
-// Locate implements agent.Locator.
-func (Host) Locate(user agent.User, session string) string { return databasePath(user) + "#" + session }
+// Locate implements agent.Locator. It opens a database only if there are several.
+func (h Host) Locate(user agent.User, session string) string {
+	paths := databases(user)
+	if len(paths) == 1 {
+		return paths[0] + "#" + session
+	}
+	// A database may have begun as a copy of another.
+	transcript, written := "", time.Time{}
+	for _, path := range paths {
+		if at := h.Written(path + "#" + session); at.After(written) {
+			transcript, written = path+"#"+session, at
+		}
+	}
+	return transcript
+}
 
 // Discover implements agent.Transcripts.
-func (h Host) Discover(search agent.Search) []string {
-	transcripts, _ := h.Conversations(databasePath(search.User), search)
+func (h Host) Discover(search agent.Search) (transcripts []string) {
+	for _, path := range databases(search.User) {
+		found, _ := h.Conversations(path, search)
+		transcripts = append(transcripts, found...)
+	}
 	return transcripts
 }
 

@@ -60,8 +60,9 @@ async function version2(context) {
   if (!context.location || !context.session?.hook) return; // version 1 calls this too
   const tell = reporter(context.location.directory, (sessionID) => context.session.get({ sessionID }));
   const call = (event) => ({ tool_use_id: event.id, tool_name: event.tool, tool_input: event.input });
-  await context.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
-    const text = await tell("prompt", sessionID, { prompt_id: messageID, parts: [{ type: "text", text: prompt.text }] });
+  await context.session.hook("prompt", async ({ sessionID, messageID, prompt, metadata }) => {
+    const parts = [{ type: "text", text: prompt.text, synthetic: metadata?.source === "goal" }];
+    const text = await tell("prompt", sessionID, { prompt_id: messageID, parts });
     if (text) await context.session.synthetic({ sessionID, text, resume: false }).catch(() => {});
   });
   await context.tool.hook("execute.before", async (event) => {

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"html"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,8 +63,14 @@ func (h Host) Parse(record lazyjson.Object, b *agent.Builder) {
 }
 
 func (m message) parse(b *agent.Builder) {
-	b.At(m.info.Object("time").Get("created").Time())
+	created, previous := m.info.Object("time").Get("created").Time(), b.Session.Updated
+	b.At(created)
 	switch {
+	case m.info.Object("metadata").Text("source") == "goal": // each of its rounds restates the objective
+		b.Goal(m.id, html.UnescapeString(agent.Element(m.info.Text("text"), "untrusted_objective")))
+		b.SelfStart()
+	case m.kind == "user" && b.InTurn() && !created.IsZero() && created.Before(previous):
+		b.Interject(m.id, typed(m.parts)) // a call of the turn ended after it was typed
 	case m.kind == "user" && typed(m.parts) != "":
 		b.Prompt(m.id, typed(m.parts))
 	case m.kind == "user":

@@ -2,7 +2,6 @@ package qwen
 
 import (
 	"cmp"
-	"html"
 	"strconv"
 	"strings"
 
@@ -12,9 +11,6 @@ import (
 
 // afterSummary opens the instructions that the client adds to a compaction's summary.
 const afterSummary = "Resume the prior task using the summary above."
-
-// inBackground opens the result of a command that goes on in the background, before its id.
-const inBackground = "Background shell started.\nid: "
 
 // Recognises implements agent.Parser.
 func (Host) Recognises(record lazyjson.Object) bool {
@@ -33,6 +29,7 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 	session.Branch = cmp.Or(record.Text("gitBranch"), session.Branch)
 	b.At(record.Get("timestamp").Time())
 	b.NoteParent(id, record.Text("parentUuid"))
+	readStatuses(b)
 
 	parts, payload := record.Object("message").Get("parts"), record.Object("systemPayload")
 	switch kind, subtype := record.Text("type"), record.Text("subtype"); {
@@ -76,16 +73,6 @@ func parseCompaction(id string, payload lazyjson.Object, b *agent.Builder) {
 	}
 }
 
-// parseNotification reads how commands in the background ended.
-func parseNotification(text string, b *agent.Builder) {
-	for notification := range strings.SplitSeq(text, "</task-notification>") {
-		field := func(name string) string { return html.UnescapeString(agent.Element(notification, name)) }
-		if task := field("task-id"); task != "" {
-			b.FinishDetached(task, "", agent.Command{Exit: agent.NumberAfter(field("exit-code"), ""), Output: agent.Omitted, OutputFile: field("output-file")})
-		}
-	}
-}
-
 // parseError reads the only trace of a failed request. Those made between turns are the client's own.
 func parseError(event lazyjson.Object, b *agent.Builder) {
 	if strings.HasSuffix(event.Text("event.name"), "api_error") && !b.Turn.MayBeOver {
@@ -124,8 +111,7 @@ func parseResult(response, result lazyjson.Object, b *agent.Builder) {
 	switch {
 	case !waited:
 	case fact.Kind == agent.Ran && strings.HasPrefix(output, inBackground):
-		task, _, _ := strings.Cut(strings.TrimPrefix(output, inBackground), "\n")
-		b.Detach(task, fact)
+		detach(fact, output, b)
 	case fact.Kind == agent.Ran:
 		exit, printed := shellResult(cmp.Or(output, failure))
 		if display.Text("type") == "shell_result" {

@@ -12,6 +12,12 @@ var clientOpenings = []string{
 	"You have not yet marked the task as complete using the task_complete tool",
 }
 
+// These stand around the objective that a user gives Copilot CLI.
+const (
+	goalOpening = "The user set this explicit autopilot objective with /autopilot:"
+	goalClosing = "\n\nWork autonomously toward this objective"
+)
+
 // The words in a tag's name that say whose block it is.
 var (
 	pastedWords = []string{"log", "logs", "error", "errors", "trace", "output", "code", "diff", "commit", "example", "snippet", "paste", "pasted"}
@@ -33,6 +39,10 @@ func OwnWords(prompt string) string {
 	if hasClientOpening(prompt) {
 		return ""
 	}
+	if rest, isGoal := strings.CutPrefix(prompt, goalOpening); isGoal {
+		objective, _, _ := strings.Cut(rest, goalClosing)
+		return "/goal " + strings.TrimSpace(objective)
+	}
 	// A person may also write a whole prompt in tags of their own.
 	own := ""
 	for _, isAdded := range []func(block) bool{block.mayBeClients, block.isClients} {
@@ -53,7 +63,7 @@ func OwnWords(prompt string) string {
 // OpensAsClient reports whether a text, which may be cut short, begins with what a client wrote.
 func OpensAsClient(text string) bool {
 	name, _, ok := openingTag(text)
-	return ok && (block{name: name}).mayBeClients() || hasClientOpening(text)
+	return ok && (block{name: name}).mayBeClients() || hasClientOpening(text) || strings.HasPrefix(text, goalOpening)
 }
 
 func hasClientOpening(text string) bool {

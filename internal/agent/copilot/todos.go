@@ -1,0 +1,54 @@
+package copilot
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/lazyjson"
+)
+
+// withTodos parses a transcript together with the database beside it, in which the agent keeps
+// its to-do list by writing SQL. That holds only the list as it is now.
+type withTodos struct {
+	Host
+	transcript string
+}
+
+// Parse implements agent.Parser.
+func (p withTodos) Parse(record lazyjson.Object, b *agent.Builder) {
+	p.Host.Parse(record, b)
+	if record.Text("type") != "tool.execution_complete" {
+		return
+	}
+	statement, _, _ := strings.Cut(strings.ToLower(record.Object("data").Object("result").Text("detailedContent")), "\n\n")
+	if !strings.HasPrefix(statement, "sql: ") || strings.HasPrefix(statement, "sql: select") || !strings.Contains(statement, "todos") {
+		return
+	}
+	if steps, err := readTodos(filepath.Join(filepath.Dir(p.transcript), "session.db")); err == nil { // a copied transcript has none
+		b.Plan(steps)
+	}
+}
+
+func readTodos(path string) (steps []agent.Step, err error) {
+	db, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READONLY)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if err := db.BusyTimeout(time.Second); err != nil {
+		return nil, err
+	}
+	rows, _, err := db.Prepare("SELECT title, iif(status = 'done', 'completed', status) FROM todos ORDER BY rowid")
+	if err != nil {
+		return nil, err
+	}
+	for rows.Step() {
+		steps = append(steps, agent.Step{Text: agent.Abridged(rows.ColumnText(0)), Status: rows.ColumnText(1)})
+	}
+	return steps, rows.Close()
+}
