@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
-	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/engine"
@@ -27,8 +26,6 @@ type conversations struct {
 	// unplaced counts those that were held in no repository that is recorded.
 	unplaced   int
 	everywhere bool
-	// notes tell of conversations that cannot be read.
-	notes []string
 }
 
 // findConversations looks for those of this project's worktrees, or of every repository that is not left out.
@@ -57,11 +54,6 @@ func (s *session) findConversations(everywhere bool) conversations {
 		}
 		found.byFolder[folder] = append(found.byFolder[folder], t)
 		found.total++
-	}
-	for _, host := range hosts.With[agent.Archiver]() {
-		if note := host.Ability.Archived(search); note != "" {
-			found.notes = append(found.notes, note)
-		}
 	}
 	return found
 }
@@ -96,9 +88,6 @@ func (s *session) offerImport(found conversations, everywhere bool) bool {
 
 // importFound imports each conversation in its own worktree. A project that fails does not hold up the others.
 func (s *session) importFound(found conversations) (all []imported, err error) {
-	for _, note := range found.notes {
-		s.sayf("%s", note)
-	}
 	count := &importCount{all: found.total}
 	for _, folder := range found.folders() {
 		e, failure := s.openForImport(folder, found.everywhere)
