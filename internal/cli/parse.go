@@ -9,12 +9,16 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/relay"
 )
 
 // run parses the command line and runs its command.
 func (s *session) run(args []string) error {
 	if len(args) > 0 && args[0] == completeCommand {
 		return s.complete(args[1:])
+	}
+	if len(args) == 2 && args[0] == abandonCommand {
+		return relay.Abandon(args[1])
 	}
 	line, err := readLine(args)
 	switch {

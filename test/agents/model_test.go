@@ -38,6 +38,8 @@ type (
 	}
 	usageLimit struct{} // refuse as the vendor does, retries included
 	hang       struct{} // never answer; the client is then killed
+	// respond writes the response itself, and may play another step as part of it.
+	respond func(w http.ResponseWriter, play func(step))
 	// pause closes reached, and plays its step once resume is closed.
 	pause struct {
 		reached, resume chan struct{}
@@ -89,7 +91,12 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		<-r.Context().Done()
 		return
 	}
-	m.vendor.answer(w, next, fmt.Sprintf("%x", time.Now().UnixNano()))
+	play := func(s step) { m.vendor.answer(w, s, fmt.Sprintf("%x", time.Now().UnixNano())) }
+	if own, ok := next.(respond); ok {
+		own(w, play)
+	} else {
+		play(next)
+	}
 }
 
 // next keeps the request and returns its step. The last step repeats.

@@ -23,8 +23,5 @@ func Attach(cmd *exec.Cmd, streams Streams) (int, error) {
 	go forward(signals, cmd.Process, term.IsTerminal(streams.In))
 
 	_ = cmd.Wait() // the status says all there is to say
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return signalBase + int(status.Signal()), nil
-	}
-	return cmd.ProcessState.ExitCode(), nil
+	return shellStatus(cmd.ProcessState.Sys().(syscall.WaitStatus)), nil
 }

@@ -1,5 +1,5 @@
 // Package process runs a command on the user's behalf, as if they had run it
-// themselves, and keeps the end of what it printed.
+// themselves, and keeps the end of what it printed. A [Tree] can also end all that it started.
 package process
 
 import (
@@ -43,9 +43,12 @@ func Interrupted(code int) bool {
 	return code == signalBase+int(syscall.SIGINT) || code == signalBase+int(syscall.SIGTERM) || code == signalBase+int(syscall.SIGHUP)
 }
 
+// Signalled reports whether an exit code is that of a command which any signal ended.
+func Signalled(code int) bool { return code > signalBase }
+
 // Run runs args in dir, passing streams and signals through. The error is for a command that could not start.
 func Run(args []string, dir string, streams Streams) (Result, error) {
-	var end tail
+	var end Tail
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Stdin = dir, streams.In
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(streams.Out, &end), io.MultiWriter(streams.Err, &end)
@@ -67,12 +70,18 @@ func Run(args []string, dir string, streams Streams) (Result, error) {
 	go forward(signals, cmd.Process, term.IsTerminal(streams.In))
 
 	_ = cmd.Wait() // the status says all there is to say
-	result := Result{ExitCode: cmd.ProcessState.ExitCode(), Tail: end.String()}
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		result.ExitCode = signalBase + int(status.Signal())
-	}
-	return result, nil
+	return Result{ExitCode: shellStatus(cmd.ProcessState.Sys().(syscall.WaitStatus)), Tail: end.String()}, nil
 }
+
+func shellStatus(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return StatusOf(status.Signal())
+	}
+	return status.ExitStatus()
+}
+
+// StatusOf returns the exit code that a shell gives for a command which a signal ended.
+func StatusOf(signal syscall.Signal) int { return signalBase + int(signal) }
 
 func shellHint(program string) string {
 	if strings.ContainsAny(program, " =") {
@@ -99,15 +108,15 @@ func sameFile(a, b io.Writer) bool {
 	return os.SameFile(stat(a), stat(b))
 }
 
-// tail keeps the last bytes written to it, in constant memory.
-type tail struct {
+// Tail keeps the last bytes written to it, in constant memory.
+type Tail struct {
 	mu   sync.Mutex
 	data []byte
 }
 
 const tailSize = 32 << 10
 
-func (t *tail) Write(p []byte) (int, error) {
+func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.data = append(t.data, p...); len(t.data) > 2*tailSize {
@@ -116,7 +125,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tail) String() string {
+func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return string(t.data)

@@ -1,0 +1,61 @@
+package relay
+
+import (
+	"slices"
+	"time"
+
+	"github.com/stateport/stateport/internal/agent"
+)
+
+const (
+	// maxIdleTurns is how many turns in a row an agent may meet its limit without having done anything.
+	maxIdleTurns = 2
+	// overdueWait is how long an agent is left alone when its limit has outlasted the reset time.
+	overdueWait = time.Minute
+)
+
+// member is an agent with what the relay has seen of it.
+type member struct {
+	Agent
+	// back is when it can work again, and out says that it gets no other turn.
+	back      time.Time
+	out       bool
+	idleTurns int
+	// conversation is the one that it was last in, which began in home and knows of the events up to lastSeen.
+	conversation, home, lastSeen string
+}
+
+// meet notes that a limit has ended the member's turn.
+func (m *member) meet(limit *agent.Limit, worked bool) {
+	if m.idleTurns++; worked {
+		m.idleTurns = 0
+	}
+	m.back, m.out = limit.Resets, limit.Resets.IsZero() || m.idleTurns >= maxIdleTurns
+	if !limit.Resets.After(limit.At) {
+		m.back = limit.At.Add(overdueWait).Round(0)
+	}
+}
+
+// team holds the members in the order of their turns.
+type team []*member
+
+// freeAfter goes round from one member, or from the start for nil, to the next that can work now. It may find none.
+func (t team) freeAfter(last *member, now time.Time) *member {
+	from := slices.Index(t, last) + 1
+	for _, m := range slices.Concat(t[from:], t[:from]) {
+		if !m.out && !m.back.After(now) {
+			return m
+		}
+	}
+	return nil
+}
+
+// firstBack returns the member that can work again soonest, or nil if all are out.
+func (t team) firstBack() (first *member) {
+	for _, m := range t {
+		if !m.out && (first == nil || m.back.Before(first.back)) {
+			first = m
+		}
+	}
+	return first
+}
