@@ -5,17 +5,21 @@ import (
 	"context"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 )
 
 // LaunchArgs implements agent.Launcher.
 func (Host) LaunchArgs(l agent.Launch) []string {
-	prompt := l.PromptFlag("--prompt", "")
-	if l.Headless {
-		prompt = l.LastPrompt()
+	flags := slices.Concat(l.Flags, l.IfResumed("--session", l.Conversation))
+	if !l.Headless {
+		return append(flags, l.PromptFlag("--prompt", "")...)
 	}
-	return slices.Concat(l.IfHeadless("run"), l.Flags, l.IfResumed("--session", l.Conversation), prompt)
+	if strings.HasPrefix(l.Prompt, "-") { // version 2 takes what follows "--" twice
+		l.Prompt = " " + l.Prompt
+	}
+	return append([]string{"run", l.Prompt}, flags...)
 }
 
 // StandaloneFlag implements agent.Served. Only version 2 has a background service, and version 1 refuses the flag.
