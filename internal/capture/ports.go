@@ -79,10 +79,12 @@ func (r *recorder) openNext(ctx context.Context, history *timeline.History, held
 	old := held.port
 	if old == nil || old.Status != timeline.Active {
 		first := slices.IndexFunc(events, isWork)
-		if launched := r.launchedAgain || old == nil && r.continues(history) != nil && len(events) > 0; first < 0 && !launched {
+		if r.launchedAgain || old == nil && r.continues(history) != nil && (len(events) > 0 || r.betweenTurns) {
+			first = 0 // Stateport gave the prompt, and Codex may meet its limit before any other hook runs
+		} else if first < 0 {
 			return nil, nil
 		}
-		events = events[max(0, first):]
+		events = events[first:]
 	}
 	p := &timeline.Port{Automatic: true, Events: events, Sessions: []timeline.Session{session}, Parent: r.parentFor(history, held, events)}
 	if old != nil && old.Status == timeline.Active && old.Automatic {

@@ -45,7 +45,7 @@ func (c *call) endTurn(ctx context.Context) error {
 		host.Await(c.event)
 	}
 	err := c.record(ctx, c.conversation.EndTurn)
-	if err == nil && c.event.ShowsLine && c.conversation.MetLimit() {
+	if err == nil && c.event.ShowsLine && c.conversation.MetLimit() && c.Getenv(agent.RelayEnv) == "" {
 		c.show(`your work is saved. Open any agent here and say "continue", or run: stateport continue --pick`)
 	}
 	return err

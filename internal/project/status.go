@@ -35,10 +35,11 @@ type Summary struct {
 	Commits  []Commit        `json:"commits"`
 	// Threads are the open threads, most recently active first. The port may be among them.
 	Threads []capsule.Thread `json:"threads"`
+	Spent   []Spent          `json:"spent,omitempty"`
 	// Troubles say, a line each, why the record may be old or incomplete.
 	Troubles []string `json:"troubles,omitempty"`
 
-	port         string
+	port, spent  string
 	otherThreads []string
 	moreChecks   int
 	wording      fault.Wording
@@ -90,6 +91,7 @@ func (p *project) summary(checks []capsule.Check, threads []timeline.Thread, com
 		s.PortID, s.port = at.ID, p.describePort(at, threads)
 	}
 	s.Troubles = p.engine.Troubles()
+	s.Spent, s.spent = p.spentAgents()
 	s.Threads = engine.Listed(p.engine, threads)
 	for _, t := range s.Threads {
 		if t.PortID != s.PortID || t.Aside {
@@ -179,6 +181,7 @@ func (m *Summary) Print(s *term.Screen) {
 		}
 		f.AddIn(term.ColourOf(string(check.State)), label, layout.Clip(check.Command, layout.Short)+layout.Aside(remarks...))
 	}
+	f.Add("Limits", m.spent)
 	f.Add("Open", layout.Join(", ", layout.Counted(m.Counts.Risks, "risk"), layout.Counted(m.Counts.Questions, "question")))
 	f.Add("Threads", layout.Join("\n", strings.Join(layout.First(m.otherThreads, mostListed), "\n"), layout.Others(len(m.otherThreads)-mostListed)))
 	if f == nil {
