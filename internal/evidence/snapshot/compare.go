@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/hex"
-	"path"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // Recent snapshots are loose objects, and comparing those here takes a tenth of the time that starting git does.
@@ -52,10 +50,7 @@ func (t *Trees) folder(id string) folder {
 	if id == "" {
 		return folder{}
 	}
-	if listed := t.listed[id]; listed != nil {
-		return listed
-	}
-	object := t.unwritten[id]
+	object := t.held[id]
 	for i := 0; object == nil && i < len(t.objectDirs); i++ {
 		object = readLoose(t.objectDirs[i], id)
 	}
@@ -65,59 +60,64 @@ func (t *Trees) folder(id string) folder {
 	return nil
 }
 
-// list has git read all of a tree or a commit, for comparing it with a tree that git cannot see.
-func (t *Trees) list(ctx context.Context, id string) error {
-	out, err := t.git.Output(ctx, "ls-tree", "-r", "-t", "-z", id)
+// fetch has git read trees, or those of commits, for comparing them with a tree that git cannot see.
+func (t *Trees) fetch(ctx context.Context, ids []string) error {
+	answers, err := t.git.Feed(ctx, strings.Join(ids, "^{tree}\n")+"^{tree}\n", "cat-file", "--batch")
 	if err != nil {
 		return err
 	}
-	folders := map[string]folder{".": {}}
-	t.listed[id] = folders["."]
-	for _, line := range git.Split(out) {
-		about, name, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(about) // a mode, a type and an id
-		folders[path.Dir(name)].add(fields[0], path.Base(name), fields[2])
-		if fields[1] == "tree" {
-			folders[name] = folder{}
-			t.listed[fields[2]] = folders[name]
+	for _, id := range ids {
+		// An answer is "<id> tree <size>", the content and a line break, or one line that says "missing".
+		heading, rest, _ := strings.Cut(answers, "\n")
+		size, err := strconv.Atoi(heading[strings.LastIndexByte(heading, ' ')+1:])
+		if err != nil || size > len(rest) || parseFolder([]byte(rest[:size]), len(id)/2) == nil {
+			return fmt.Errorf("git does not have the tree of %s", id)
 		}
+		t.held[id], answers = object("tree", []byte(rest[:size])), strings.TrimPrefix(rest[size:], "\n")
 	}
 	return nil
 }
 
-// compare is Diff without git. It reports false if it needs a tree that only git can read.
-func (t *Trees) compare(from, to string) (differences []Difference, ok bool) {
-	var walk func(prefix, from, to string) bool
-	walk = func(prefix, from, to string) bool {
+// compare is Diff without git. If it needs trees that only git can read, it returns the ids of those that it has come to.
+func (t *Trees) compare(from, to string) (differences []Difference, missing []string) {
+	var walk func(prefix, from, to string)
+	walk = func(prefix, from, to string) {
 		before, after := t.folder(from), t.folder(to)
-		note := func(name string, status byte) bool {
-			if strings.HasSuffix(name, "/") {
-				return walk(prefix+name, before[name].id, after[name].id)
-			}
-			differences = append(differences, Difference{Path: prefix + name, Status: status})
-			return true
+		if before == nil {
+			missing = append(missing, from)
 		}
-		ok := before != nil && after != nil
+		if after == nil {
+			missing = append(missing, to)
+		}
+		if before == nil || after == nil {
+			return
+		}
+		note := func(name string, status byte) {
+			if strings.HasSuffix(name, "/") {
+				walk(prefix+name, before[name].id, after[name].id)
+			} else {
+				differences = append(differences, Difference{Path: prefix + name, Status: status})
+			}
+		}
 		for name := range before {
 			if _, stays := after[name]; !stays {
-				ok = ok && note(name, 'D')
+				note(name, 'D')
 			}
 		}
 		for name, entry := range after {
 			switch old, was := before[name]; {
 			case !was:
-				ok = ok && note(name, 'A')
+				note(name, 'A')
 			case old.mode&typeMask != entry.mode&typeMask:
-				ok = ok && note(name, 'T')
+				note(name, 'T')
 			case old.id != entry.id || old.mode&0o100 != entry.mode&0o100:
-				ok = ok && note(name, 'M')
+				note(name, 'M')
 			}
 		}
-		return ok
 	}
-	ok = walk("", from, to)
+	walk("", from, to)
 	slices.SortFunc(differences, func(a, b Difference) int { return strings.Compare(a.Path, b.Path) })
-	return differences, ok
+	return differences, missing
 }
 
 // lookUp is Blobs without git. It reports false if it needs a tree that only git can read.

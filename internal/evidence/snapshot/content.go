@@ -60,73 +60,130 @@ func (a allowances) spend(file changedFile) bool {
 	return true
 }
 
-// addContent stores the small files and fingerprints the rest: by content
-// while there is time, and the largest by their size and time.
-func (s scanner) addContent(ctx context.Context, edits *indexEdits, paths []string) error {
+// hashChanged reads the changed files. If git has to, it stores them in the folder of objects, unless that is "".
+func (s scanner) hashChanged(ctx context.Context, diff *indexDiff, objects string) (*changedEntries, error) {
+	if changed := s.hashDirectly(diff); changed != nil {
+		return changed, nil
+	}
+	changed := &changedEntries{stored: map[string]fileStamp{}}
+	var paths []string
+	untracked := 0
+	for _, change := range diff.changes {
+		switch path := strings.TrimSuffix(change.Path, "/"); {
+		case change.DirtySubmodule || path != change.Path:
+			// A repository inside this one stands in the tree as the id of its own snapshot.
+			id, err := s.scanNested(ctx, path)
+			if err != nil {
+				return nil, err
+			}
+			changed.entries, changed.unstored = append(changed.entries, git.IndexEntry{Path: path, Mode: repositoryMode, ID: s.fitID(id)}), append(changed.unstored, path)
+		case change.Untracked():
+			untracked++
+			fallthrough
+		case !isRemoval(change):
+			paths = append(paths, path)
+		}
+	}
+	if untracked > maxUntracked {
+		return nil, fmt.Errorf("there are more than %d untracked files; add what is not yours to .gitignore", maxUntracked)
+	}
+	slices.Sort(paths)
+	whole, large := s.sortBySize(changed, slices.Compact(paths))
+	if whole == nil && large == nil {
+		return changed, nil
+	}
+	scratch, err := s.scratch()
+	if err != nil {
+		return nil, err
+	}
+	defer removeAll(scratch)
+	read, readErr := s.hashWithGit(ctx, diff.index, filepath.Join(scratch, "index"), whole, objects)
+	fingerprints, fingerprintErr := s.fingerprint(ctx, filepath.Join(scratch, "large"), large)
+	changed.entries = slices.Concat(changed.entries, read, fingerprints)
+	return changed, cmp.Or(readErr, fingerprintErr)
+}
+
+// fitID gives the bytes of a hash the length of this repository's ids.
+func (s scanner) fitID(id string) string { return (id + id)[:s.repo.IDSize()] }
+
+// sortBySize returns the files to store whole, and the large ones to fingerprint by content while there
+// is time. To the largest it gives entries whose ids stand for no object, and change whenever they are written.
+func (s scanner) sortBySize(changed *changedEntries, paths []string) (whole, large []string) {
 	var files []changedFile
 	for _, path := range paths {
-		if info, err := os.Lstat(filepath.Join(s.repo.Root, path)); err == nil && !info.IsDir() {
+		if info, err := s.stat(path); err == nil && !info.IsDir() {
 			files = append(files, changedFile{path, info})
-		} else {
-			edits.paths = append(edits.paths, path) // git knows what to do with a submodule, or a file that has gone
+		} else if _, isRepository := s.nested(path); isRepository || err == nil && s.isEmptyFolder(path) {
+			whole = append(whole, path) // git knows what to do with a submodule
 		}
 	}
 	slices.SortStableFunc(files, func(a, b changedFile) int { return cmp.Compare(a.Size(), b.Size()) })
-	var large []string
-	var unread []changedFile
 	var total int64
 	for _, file := range files {
 		switch total += file.Size(); {
 		case total > maxRead || file.Size() > maxReadFile:
-			unread, edits.unstored = append(unread, file), append(edits.unstored, file.path)
+			id := sha256.Sum256(fmt.Append(nil, file.Size(), file.ModTime().UnixNano(), file.Mode()))
+			changed.entries = append(changed.entries, git.IndexEntry{Path: file.path, Mode: fileMode, ID: s.fitID(string(id[:]))})
+			changed.unstored = append(changed.unstored, file.path)
 		case file.Size() > largeFile && !s.last().Allowances.spend(file):
-			large, edits.unstored = append(large, file.path), append(edits.unstored, file.path)
+			large, changed.unstored = append(large, file.path), append(changed.unstored, file.path)
 		default:
-			edits.paths = append(edits.paths, file.path)
-			edits.stored[file.path] = stampOf(file)
+			whole, changed.stored[file.path] = append(whole, file.path), stampOf(file)
 		}
 	}
-	byContent, contentErr := s.fingerprint(ctx, large)
-	byTime, timeErr := s.stamp(ctx, unread)
-	edits.entries = slices.Concat(edits.entries, byContent, byTime)
-	return cmp.Or(contentErr, timeErr)
+	return whole, large
 }
 
-// fingerprint returns index entries for files without storing them. An index of
-// their own lets git skip those that have not changed since the last snapshot.
-func (s scanner) fingerprint(ctx context.Context, paths []string) ([]string, error) {
+func (s scanner) isEmptyFolder(path string) bool {
+	entries, err := os.ReadDir(filepath.Join(s.repo.Root, path))
+	return err == nil && len(entries) == 0
+}
+
+// hashWithGit has git add the paths to a new index that holds nothing else, and returns its entries.
+func (s scanner) hashWithGit(ctx context.Context, tracked indexFile, index string, paths []string, objects string) ([]git.IndexEntry, error) {
+	repo, add := s.repo.With("GIT_INDEX_FILE="+index), []string{"update-index", "-z", "--add", "--remove", "--replace"}
+	if objects == "" {
+		add = append(add, "--info-only")
+	} else {
+		// With no alternate, git writes our own copy of every uncommitted file,
+		// which nothing that happens to the user's repository can take away.
+		repo = repo.With("GIT_OBJECT_DIRECTORY=" + objects)
+	}
+	var known []string // where the disk cannot show a mode, git keeps the one that it has
+	for _, path := range paths {
+		if entry, found := tracked.find(path); found && entry.Mode != fileMode {
+			known = append(known, fmt.Sprintf("%o %x\t%s", entry.Mode, entry.ID, path))
+		}
+	}
+	if err := onPaths(ctx, repo, known, "update-index", "-z", "--index-info"); err != nil {
+		return nil, err
+	}
+	if err := onPaths(ctx, repo, paths, append(add, "--stdin")...); err != nil {
+		return nil, err
+	}
+	written, err := s.parseIndex(index)
+	return written.entries, err
+}
+
+// fingerprint returns entries for files without storing them. An index that
+// is kept for them lets git skip those that have not changed since the last snapshot.
+func (s scanner) fingerprint(ctx context.Context, index string, paths []string) ([]git.IndexEntry, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	index, kept := filepath.Join(s.scratch, "large"), ""
-	if s.cache != nil && strings.HasPrefix(s.scratch, s.cache.Path(port.Cache)) && s.cache.Trusts(port.Cache) {
+	kept := ""
+	if s.cache != nil && strings.HasPrefix(index, s.cache.Path(port.Cache)) {
 		kept = s.cache.Path(port.Cache, "large-"+s.repo.Worktree()+".index")
-		last, err := readIndex(kept)
-		if err := cmp.Or(err, last.writeTo(index)); err != nil {
-			return nil, err
+		if last, err := s.parseIndex(kept); err == nil { // a damaged one is made again
+			if err := last.writeTo(index); err != nil {
+				return nil, err
+			}
 		}
 		defer func() { _ = os.Rename(index, kept) }() // it only saves time
 	}
-	repo := s.repo.With("GIT_INDEX_FILE=" + index)
-	if err := onPaths(ctx, repo, paths, "update-index", "-z", "--add", "--replace", "--info-only", "--stdin"); err != nil {
+	if err := onPaths(ctx, s.repo.With("GIT_INDEX_FILE="+index), paths, "update-index", "-z", "--add", "--replace", "--info-only", "--stdin"); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(index), os.RemoveAll(kept))
 	}
-	listing, err := onIndex(ctx, repo, "ls-files", "-z", "--stage")
-	return slices.DeleteFunc(git.Split(listing), func(line string) bool {
-		_, path, _ := strings.Cut(line, "\t")
-		return !slices.Contains(paths, path)
-	}), err
-}
-
-// stamp returns index entries whose ids stand for no object, and change whenever a file is written.
-func (s scanner) stamp(ctx context.Context, files []changedFile) (entries []string, err error) {
-	if len(files) == 0 {
-		return nil, nil
-	}
-	anyID, err := s.repo.Output(ctx, "hash-object", "--stdin") // for the length of this repository's ids
-	for _, file := range files {
-		id := sha256.Sum256(fmt.Append(nil, file.Size(), file.ModTime().UnixNano(), file.Mode()))
-		entries = append(entries, fmt.Sprintf("100644 %x\t%s", id[:len(anyID)/2], file.path))
-	}
-	return entries, err
+	written, err := s.parseIndex(index)
+	return slices.DeleteFunc(written.entries, func(entry git.IndexEntry) bool { return !slices.Contains(paths, entry.Path) }), err
 }

@@ -3,69 +3,48 @@ package snapshot
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha1"
 	"encoding/hex"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/stateport/stateport/internal/sys/git"
 )
 
-// In a small repository, starting git takes longer than the work that it is started for.
-// So after ordinary edits the tree is written here, and in any doubt git writes it.
-// A property test holds the two ways to the same result.
-
-// maxDirectIndex is the size of an index, of some 3,000 files, up to which that pays.
-const maxDirectIndex = 256 << 10
-
-const fileMode, executableMode = 0o100644, 0o100755
-
-// directTree is a tree that can be written without git.
-type directTree struct {
-	// entries are in git's order, and blobs are the objects of the files that differ from HEAD, by id.
-	entries []git.IndexEntry
-	blobs   map[string][]byte
-}
-
-// planDirect returns nil if git has to write the tree.
-func (s scanner) planDirect(found *indexDiff) *directTree {
-	if found.entries == nil || found.files == nil {
+// hashDirectly hashes ordinary edits without starting git. It returns nil in any doubt about what git would store.
+func (s scanner) hashDirectly(diff *indexDiff) *changedEntries {
+	if diff.files == nil {
 		return nil
 	}
-	t := &directTree{blobs: map[string][]byte{}}
-	changed, folders := map[string]bool{}, map[string]bool{}
-	for _, change := range found.status.Changes {
-		changed[change.Path] = true
-		if change.Staged == 'D' || change.Unstaged == 'D' {
+	changed, folders, idSize := &changedEntries{blobs: map[string][]byte{}}, map[string]bool{}, s.repo.IDSize()
+	for _, change := range diff.changes {
+		if isRemoval(change) {
 			continue
 		}
-		file, exists := found.files[change.Path]
+		file, exists := diff.files[change.Path]
 		mode := modeOf(change, file)
 		if !exists || mode == 0 || bytes.ContainsRune(file.content, '\r') || mayBeRefused(change.Path) {
 			return nil
 		}
 		blob := object("blob", file.content)
-		id := sha1.Sum(blob)
-		t.entries, t.blobs[hex.EncodeToString(id[:])] = append(t.entries, git.IndexEntry{Path: change.Path, Mode: mode, ID: id}), blob
+		id := idOf(blob, idSize)
+		changed.entries, changed.blobs[hex.EncodeToString([]byte(id))] = append(changed.entries, git.IndexEntry{Path: change.Path, Mode: mode, ID: id}), blob
 		for dir := path.Dir(change.Path); !folders[dir]; dir = path.Dir(dir) {
 			folders[dir] = true
 		}
 	}
-	if len(t.blobs) > 0 && s.mayConvert(folders) {
+	if len(changed.blobs) > 0 && s.mayConvert(folders) {
 		return nil
 	}
-	for _, entry := range found.entries {
-		if !changed[entry.Path] && !s.leavesOut(entry.Path) {
-			t.entries = append(t.entries, entry)
-		}
-	}
-	slices.SortFunc(t.entries, func(a, b git.IndexEntry) int { return strings.Compare(a.Path, b.Path) })
-	return t
+	return changed
+}
+
+// isRemoval reports whether a path is gone from the disk or the index. In a conflict, a D says only what one side did.
+func isRemoval(change git.Change) bool {
+	return (change.Staged == 'D' || change.Unstaged == 'D') && change.Staged != 'U' && change.Unstaged != 'U'
 }
 
 // modeOf returns the mode that git would give a regular file, or 0 if that depends on its settings.
@@ -127,37 +106,4 @@ func mentions(paths []string, words ...string) bool {
 func hasAny(text string, words []string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
-// write gives every object to keep, those that others name first, and returns the tree's id.
-func (t *directTree) write(keep func(id string, object []byte)) string {
-	for id, blob := range t.blobs {
-		keep(id, blob)
-	}
-	hash := func(object []byte) [sha1.Size]byte {
-		id := sha1.Sum(object)
-		keep(hex.EncodeToString(id[:]), object)
-		return id
-	}
-	id := writeFolder(hash, "", t.entries)
-	return hex.EncodeToString(id[:])
-}
-
-// writeFolder writes the tree of the entries whose paths begin with the folder's, and those below it.
-func writeFolder(hash func(object []byte) [sha1.Size]byte, folder string, entries []git.IndexEntry) [sha1.Size]byte {
-	var content []byte
-	for len(entries) > 0 {
-		entry, count := entries[0], 1
-		name, _, isFolder := strings.Cut(entry.Path[len(folder):], "/")
-		if isFolder {
-			below := entry.Path[:len(folder)+len(name)+1]
-			for count < len(entries) && strings.HasPrefix(entries[count].Path, below) {
-				count++
-			}
-			entry.Mode, entry.ID = treeMode, writeFolder(hash, below, entries[:count])
-		}
-		content = append(strconv.AppendUint(content, uint64(entry.Mode), 8), ' ')
-		content, entries = append(append(append(content, name...), 0), entry.ID[:]...), entries[count:]
-	}
-	return hash(object("tree", content))
 }

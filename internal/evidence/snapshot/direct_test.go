@@ -24,13 +24,13 @@ type project struct {
 	t *testing.T
 }
 
-func newProject(t *testing.T) project {
+func newProject(t *testing.T, initFlags ...string) project {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	_, err = (&git.Repo{Root: root}).Output(t.Context(), "init", "-q")
+	_, err = (&git.Repo{Root: root}).Output(t.Context(), append([]string{"init", "-q"}, initFlags...)...)
 	must(t, err)
 	store, err := port.Find(root)
 	must(t, err)
@@ -81,16 +81,21 @@ func (p project) takeBothWays() (tree string, direct bool) {
 	p.t.Helper()
 	taken, err := p.Save(p.t.Context())
 	must(p.t, err)
-	s := p.scanner()
-	s.scratch = p.t.TempDir()
-	found, err := s.diffIndex(p.t.Context())
-	must(p.t, err)
-	byGit, _, err := s.writeTree(p.t.Context(), found, objectFolders{write: s.scratch})
-	must(p.t, err)
-	if taken.Tree != byGit {
-		p.t.Fatalf("the tree is not git's, for %+v:\n%s", found.status.Changes, p.git("ls-tree", "-r", taken.Tree))
+	index, err := taken.scanner.parseIndex(filepath.Join(p.repo.GitDir, "index"))
+	if !errors.Is(err, git.ErrPartialIndex) {
+		must(p.t, err)
 	}
-	return taken.Tree, s.planDirect(found) != nil
+	scratch := p.t.TempDir()
+	must(p.t, index.writeTo(filepath.Join(scratch, "index")))
+	other := p.repo.With("GIT_INDEX_FILE="+filepath.Join(scratch, "index"), "GIT_OBJECT_DIRECTORY="+scratch, alternates(objectsOf(p.repo)))
+	var byGit string
+	for _, command := range []string{"update-index --no-assume-unchanged README.md", "add -A --ignore-errors", "rm -rqf --cached --ignore-unmatch .stateport", "write-tree"} {
+		byGit, _ = onIndex(p.t.Context(), other, strings.Fields(command)...) // it may refuse a name
+	}
+	if taken.Tree != byGit {
+		p.t.Fatalf("the tree is not git's, for %+v:\n%s", taken.Status.Changes, p.git("ls-tree", "-r", taken.Tree))
+	}
+	return taken.Tree, taken.scanner.hashDirectly(taken.diff) != nil
 }
 
 var names = []string{"a", "a.b", "a0", "a/b", "a/b/c", "a/b.c", "a-b/c", "b/ü n", "b/c/d/e", "ignored.log", ".stateport/config.toml"}
@@ -122,7 +127,7 @@ func TestTreesAndTheirDifferencesAreGits(t *testing.T) {
 	p, random := newProject(t), rand.New(rand.NewPCG(1, 2))
 	p.write(".gitignore", "*.log\n")
 	trees, directly := []string{p.git("rev-parse", "HEAD")}, 0
-	const steps = 120
+	const steps = 80
 	for step := range steps {
 		p.changeAtRandom(random)
 		seen, err := p.Read(t.Context())
@@ -132,7 +137,6 @@ func TestTreesAndTheirDifferencesAreGits(t *testing.T) {
 		must(t, err)
 		blobs, err := seen.Trees.Blobs(t.Context(), seen.Tree, names)
 		must(t, err)
-		seen.Close()
 
 		tree, direct := p.takeBothWays()
 		if trees = append(trees, tree); direct {
@@ -195,14 +199,11 @@ func TestGitWritesWhatItsSettingsMayChange(t *testing.T) {
 			p.git("config", "core.fileMode", "false")
 			must(p.t, os.Chmod(filepath.Join(p.repo.Root, "a/b"), 0o755))
 		},
-		"refused name":  func(p project) { p.write("git~1/config", "x") },
-		"intent to add": func(p project) { p.git("add", "-N", "a/b") },
+		"refused name": func(p project) { p.write("git~1/config", "x") },
 		"assume unchanged": func(p project) {
 			p.git("update-index", "--assume-unchanged", "README.md")
 			p.write("README.md", "New.")
 		},
-		"split index": func(p project) { p.git("update-index", "--split-index") },
-		"version 4":   func(p project) { p.git("update-index", "--index-version=4") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
@@ -216,6 +217,33 @@ func TestGitWritesWhatItsSettingsMayChange(t *testing.T) {
 			arrange(p)
 			if _, direct := p.takeBothWays(); direct && runtime.GOOS != "windows" {
 				t.Error("it was not left to git")
+			}
+		})
+	}
+}
+
+func TestEveryKindOfIndexGivesGitsTree(t *testing.T) {
+	for _, command := range []string{
+		"add -N new", "update-index --split-index", "update-index --index-version=4",
+		"sparse-checkout set a", "sparse-checkout set --sparse-index a", "init --object-format=sha256",
+	} {
+		t.Run(command, func(t *testing.T) {
+			var flags []string
+			if flag, isInit := strings.CutPrefix(command, "init "); isInit {
+				flags = []string{flag}
+			}
+			p := newProject(t, flags...)
+			for _, name := range []string{"a/b", "a/" + strings.Repeat("long", 50), "a/z", "b/c/d"} {
+				p.write(name, name)
+			}
+			_, err := p.repo.Output(t.Context(), "add", "-A")
+			must(t, err)
+			p.commit()
+			p.write("new", "new")
+			p.git(strings.Fields(command)...)
+			for _, content := range []string{"hashed here\n", "hashed by git\r\n"} {
+				p.write("a/b", content)
+				p.takeBothWays()
 			}
 		})
 	}

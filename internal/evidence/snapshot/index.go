@@ -2,80 +2,106 @@ package snapshot
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/sys/git"
 )
 
-// indexEdits is what makes an index match the working copy.
-type indexEdits struct {
-	// removals go first. Then entries are set, as "mode id<tab>path", and then paths are read from disk.
-	removals, entries, paths []string
-	unstored                 []string
-	// stored gives the version of each file in paths.
-	stored map[string]fileStamp
+// indexFile is one version of an index. Its info is nil if there is none, as in a new repository.
+type indexFile struct {
+	path, content string
+	info          fs.FileInfo
+	entries       []git.IndexEntry
 }
 
-func (s scanner) plan(ctx context.Context, changes []git.Change, l listing) (*indexEdits, error) {
-	edits := &indexEdits{removals: slices.Clone(l.Store), stored: map[string]fileStamp{}}
-	var changed []string
-	untracked := 0
-	for _, change := range changes {
-		path := strings.TrimSuffix(change.Path, "/")
-		conflicted := change.Staged == 'U' || change.Unstaged == 'U'
-		switch {
-		case change.DirtySubmodule || path != change.Path:
-			// A repository inside this one stands in the tree as the id of its own snapshot.
-			tree, err := s.scanNested(ctx, path)
-			if err != nil {
-				return nil, err
-			}
-			edits.entries, edits.unstored = append(edits.entries, gitlinkMode+" "+tree+"\t"+path), append(edits.unstored, path)
-		case !conflicted && (change.Staged == 'D' || change.Unstaged == 'D'):
-			edits.removals = append(edits.removals, path)
-		case change.Untracked():
-			untracked++
-			changed = append(changed, path)
-		default:
-			// Setting a staged entry again makes git read the file, so that the store gets its own copy.
-			if change.Staged != '.' && change.Entry != "" && !strings.HasPrefix(change.Entry, gitlinkMode) {
-				edits.entries = append(edits.entries, change.Entry+"\t"+path)
-			}
-			changed = append(changed, path)
-		}
+// readIndex returns the worktree's index, with an entry for every tracked file.
+func (s scanner) readIndex(ctx context.Context) (indexFile, error) {
+	index, err := s.parseIndex(filepath.Join(s.repo.GitDir, "index"))
+	if !errors.Is(err, git.ErrPartialIndex) {
+		return index, err
 	}
-	if untracked > maxUntracked {
-		return nil, fmt.Errorf("there are more than %d untracked files; add what is not yours to .gitignore", maxUntracked)
+	scratch, err := s.scratch()
+	if err != nil {
+		return index, err
 	}
-	// Setting an entry again also clears assume-unchanged and skip-worktree, which hide edits.
-	for _, entry := range s.hiddenEntries(l) {
-		edits.entries, changed = append(edits.entries, entry), append(changed, pathOf(entry))
+	defer removeAll(scratch)
+	path := filepath.Join(scratch, "index")
+	if err := index.writeTo(path); err != nil {
+		return index, err
 	}
-	slices.Sort(changed)
-	return edits, s.addContent(ctx, edits, slices.Compact(changed))
+	if _, err := onIndex(ctx, s.repo.With("GIT_INDEX_FILE="+path), "-c", "index.sparse=false", "update-index", "--no-split-index", "--force-write-index"); err != nil {
+		return index, err
+	}
+	whole, err := s.parseIndex(path)
+	index.entries = whole.entries
+	return index, err
 }
 
-// hiddenEntries returns the entries whose files may have changed without the status saying so.
-func (s scanner) hiddenEntries(l listing) []string {
-	return append(slices.DeleteFunc(slices.Clone(l.Sparse), func(entry string) bool { return !s.exists(pathOf(entry)) }), l.Hidden...)
+func (s scanner) parseIndex(path string) (indexFile, error) {
+	index := indexFile{path: path}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return index, nil
+	} else if err != nil {
+		return index, err
+	}
+	defer file.Close()
+	if index.info, err = file.Stat(); err != nil {
+		return index, err
+	}
+	var content strings.Builder
+	content.Grow(int(index.info.Size()))
+	if _, err := io.Copy(&content, file); err != nil {
+		return index, err
+	}
+	index.content = content.String()
+	index.entries, err = git.ParseIndex(index.content, s.repo.IDSize())
+	return index, err
 }
 
-func pathOf(entry string) string { return entry[strings.IndexByte(entry, '\t')+1:] }
-
-func (e *indexEdits) apply(ctx context.Context, writer *git.Repo) error {
-	if err := onPaths(ctx, writer, e.removals, "update-index", "-z", "--force-remove", "--stdin"); err != nil {
-		return err
+// isCurrent reports whether git has left the file as it was when it was read.
+func (f indexFile) isCurrent() bool {
+	now, err := os.Stat(f.path)
+	if err != nil || f.info == nil {
+		return err != nil && f.info == nil
 	}
-	if err := onPaths(ctx, writer, e.entries, "update-index", "-z", "--index-info"); err != nil {
-		return err
-	}
-	return onPaths(ctx, writer, e.paths, "update-index", "-z", "--add", "--remove", "--replace", "--stdin")
+	return os.SameFile(f.info, now) && stampOf(f.info) == stampOf(now)
 }
 
-// indexSettings keep git from writing in .git, running a hook, or trusting anything but the files.
+// writeTo keeps the time of the index, by which git knows to look again at
+// files that changed in the instant it was written.
+func (f indexFile) writeTo(path string) error {
+	if f.info == nil {
+		return nil
+	}
+	return errors.Join(os.WriteFile(path, []byte(f.content), 0o600), os.Chtimes(path, f.info.ModTime(), f.info.ModTime()))
+}
+
+// find returns a path's entry, or in a conflict its first.
+func (f indexFile) find(path string) (git.IndexEntry, bool) {
+	at, found := slices.BinarySearchFunc(f.entries, git.IndexEntry{Path: path}, byPath)
+	if !found {
+		return git.IndexEntry{}, false
+	}
+	return f.entries[at], true
+}
+
+func byPath(a, b git.IndexEntry) int { return strings.Compare(a.Path, b.Path) }
+
+// fileStamp is a file's size and time, in the 32 bits that the index keeps of each.
+type fileStamp struct{ Size, Seconds, Nanoseconds uint32 }
+
+func stampOf(info fs.FileInfo) fileStamp {
+	return fileStamp{uint32(info.Size()), uint32(info.ModTime().Unix()), uint32(info.ModTime().Nanosecond())}
+}
+
+// indexSettings keep git from writing in .git, running a hook, trusting anything but the files, or storing them as plain text.
 var indexSettings = []string{
 	"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.ignoreStat=false",
 	"-c", "core.looseCompression=1", "-c", "core.safecrlf=false", "-c", "core.hooksPath=" + os.DevNull,

@@ -3,10 +3,8 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
+	"encoding/hex"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -73,9 +71,5 @@ func idWithoutStore(tree string, idSize int) string {
 	if before, after, found := strings.Cut(tree, entry); found && len(after) >= idSize {
 		tree = before + after[idSize:]
 	}
-	object := fmt.Appendf(nil, "tree %d\x00%s", len(tree), tree)
-	if idSize == sha256.Size {
-		return fmt.Sprintf("%x", sha256.Sum256(object))
-	}
-	return fmt.Sprintf("%x", sha1.Sum(object))
+	return hex.EncodeToString([]byte(idOf(object("tree", []byte(tree)), idSize)))
 }

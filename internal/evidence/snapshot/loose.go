@@ -73,7 +73,7 @@ type objectWriter struct {
 // write stores an object, unless the folder has it.
 func (w *objectWriter) write(id string, object []byte) {
 	path := loosePath(w.dir, id)
-	if w.err != nil || exists(path) || w.isPacked(id) {
+	if w.err != nil || w.isPacked(id) || exists(path) {
 		return
 	}
 	if err := os.Mkdir(filepath.Dir(path), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {

@@ -14,11 +14,10 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
-// lastSnapshot is what one snapshot that git wrote leaves for the next, so that code
+// lastSnapshot is what one snapshot whose files git read leaves for the next, so that code
 // which has not changed costs one git process. It lies among the objects and
 // goes with them, since it must not name a tree that is gone.
 type lastSnapshot struct {
-	Listing listing
 	// Tree is the last tree that was stored, and Code the digest of the working copy that gave it.
 	Code, Tree string
 	Allowances allowances
@@ -79,14 +78,14 @@ type smallFile struct {
 
 // readChanged returns the files that may differ from the index, but for those that are gone.
 // It returns nil if one is not small, or if there are so many that git would be as quick to ask.
-func (s scanner) readChanged(changes []git.Change, l listing) map[string]smallFile {
+func (s scanner) readChanged(changes []git.Change) map[string]smallFile {
 	const mostFiles, mostBytes = 1000, 4 << 20
-	if len(changes)+len(l.Hidden)+len(l.Sparse) > mostFiles {
+	if len(changes) > mostFiles {
 		return nil
 	}
 	files, size := map[string]smallFile{}, 0
-	for _, path := range s.changedPaths(changes, l) {
-		name := filepath.Join(s.repo.Root, path)
+	for _, change := range changes {
+		name := filepath.Join(s.repo.Root, change.Path)
 		info, err := os.Lstat(name)
 		if err != nil {
 			continue
@@ -98,34 +97,35 @@ func (s scanner) readChanged(changes []git.Change, l listing) map[string]smallFi
 		if err != nil {
 			return nil
 		}
-		files[path], size = smallFile{info.Mode(), content}, size+len(content)
+		files[change.Path], size = smallFile{info.Mode(), content}, size+len(content)
 	}
 	return files
 }
 
-func (s scanner) changedPaths(changes []git.Change, l listing) (paths []string) {
-	for _, change := range changes {
-		paths = append(paths, change.Path)
-	}
-	for _, entry := range s.hiddenEntries(l) {
-		paths = append(paths, pathOf(entry))
-	}
-	return paths
-}
-
-// codeDigest identifies a working copy by its index and the files that readChanged
-// gave, never by a file's time. It is "" if that gave nil.
-func (s scanner) codeDigest(found *indexDiff, files map[string]smallFile) string {
+// codeDigest identifies a working copy by the version of its index and by the
+// files that readChanged gave, never by their times. It is "" if that gave nil.
+func codeDigest(diff *indexDiff, files map[string]smallFile) string {
 	if files == nil {
 		return ""
 	}
-	all := []byte(found.listing.Index)
-	for _, path := range s.changedPaths(found.status.Changes, found.listing) {
-		if file, exists := files[path]; exists {
-			all = append(fmt.Appendf(all, "%q %v %d\n", path, file.mode, len(file.content)), file.content...)
+	var all []byte
+	if index := diff.index; index.info != nil { // it ends with a checksum, unless git is set to save itself that
+		all = fmt.Append(all, stampOf(index.info), index.content[max(0, len(index.content)-sha256.Size):])
+	}
+	for _, change := range diff.changes {
+		if file, exists := files[change.Path]; exists {
+			all = append(fmt.Appendf(all, "%q %v %d\n", change.Path, file.mode, len(file.content)), file.content...)
 		} else {
-			all = fmt.Appendf(all, "%q gone\n", path)
+			all = fmt.Appendf(all, "%q gone\n", change.Path)
 		}
 	}
 	return digestOf(all)
+}
+
+// knownTree returns the tree that was last stored with git's help, if the working copy is still the same, or else "".
+func (s scanner) knownTree(diff *indexDiff) string {
+	if last := s.last(); last.Code != "" && codeDigest(diff, diff.files) == last.Code {
+		return last.Tree
+	}
+	return ""
 }

@@ -1,9 +1,13 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"os"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -23,14 +27,8 @@ type WorkingCopy struct {
 	// Trees reads this tree, the stored snapshots and the repository's commits.
 	Trees *Trees
 
-	scratch string
-}
-
-// Close removes the objects of a WorkingCopy that [Worktree.Read] made.
-func (c *WorkingCopy) Close() {
-	if c != nil && c.scratch != "" {
-		removeAll(c.scratch)
-	}
+	scanner scanner
+	diff    *indexDiff
 }
 
 // Snapshot stores the working copy as it is, with the object ids of the given
@@ -65,45 +63,55 @@ func (w *Worktree) RefuseHome(ctx context.Context) error {
 	return ErrHome
 }
 
-// begin compares the working copy with the index. The WorkingCopy has no tree yet.
-func (w *Worktree) begin(ctx context.Context) (scanner, *indexDiff, *WorkingCopy, error) {
-	if err := w.RefuseHome(ctx); err != nil {
-		return scanner{}, nil, nil, err
-	}
-	s := w.scanner()
-	found, err := s.diffIndex(ctx)
-	if err != nil {
-		return s, nil, nil, err
-	}
-	return s, found, &WorkingCopy{Status: found.status, Trees: w.Trees()}, nil
+// ReadOnce makes the Worktree keep its first reading of the files, for a request that
+// changes none and is over in a moment. In a large repository, git's status is most of a request.
+func (w *Worktree) ReadOnce() { w.once = &reading{} }
+
+// reading is what [Worktree.ReadOnce] keeps.
+type reading struct {
+	sync.Mutex
+	diff  *indexDiff
+	saved atomic.Pointer[WorkingCopy]
 }
 
-// Read reads the working copy and stores nothing; the caller closes the WorkingCopy.
-// It returns nil without git, and on an error may still return a WorkingCopy without a tree.
+// begin compares the working copy with the index. The WorkingCopy has no tree yet.
+func (w *Worktree) begin(ctx context.Context) (*WorkingCopy, error) {
+	if err := w.RefuseHome(ctx); err != nil {
+		return nil, err
+	}
+	s, kept := w.scanner(), cmp.Or(w.once, &reading{})
+	kept.Lock()
+	defer kept.Unlock()
+	if kept.diff == nil {
+		var err error
+		if kept.diff, err = s.diffIndex(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return &WorkingCopy{Status: kept.diff.status, Trees: w.Trees(), scanner: s, diff: kept.diff}, nil
+}
+
+// Read reads the working copy and stores nothing. It returns nil
+// without git, and on an error may still return a WorkingCopy without a tree.
 func (w *Worktree) Read(ctx context.Context) (*WorkingCopy, error) {
 	if w.repo == nil {
 		return nil, nil
 	}
-	s, found, seen, err := w.begin(ctx)
+	c, err := w.begin(ctx)
 	if err != nil {
-		return seen, err
+		return nil, err
 	}
-	if direct := s.planDirect(found); direct != nil {
-		seen.Trees.unwritten, seen.Trees.listed = map[string][]byte{}, map[string]folder{}
-		seen.Tree = direct.write(func(id string, object []byte) { seen.Trees.unwritten[id] = object })
-		return seen, nil
+	if c.Tree = c.scanner.knownTree(c.diff); c.Tree != "" {
+		return c, nil
 	}
-	if seen.Tree = s.knownTree(found); seen.Tree != "" {
-		return seen, nil
+	c.scanner.last().Allowances = nil
+	changed, err := c.scanner.hashChanged(ctx, c.diff, "")
+	if err != nil {
+		return c, err
 	}
-	if s.scratch, err = w.scratch(); err != nil {
-		return seen, err
-	}
-	s.last().Allowances = nil
-	seen.scratch = s.scratch
-	seen.Trees = w.treesIn(append(w.storedObjects(), s.scratch)...)
-	seen.Tree, _, err = s.writeTree(ctx, found, objectFolders{write: s.scratch, read: append(w.storedObjects(), objectsOf(w.repo))})
-	return seen, err
+	c.Trees.held = map[string][]byte{}
+	c.Tree = hex.EncodeToString([]byte(c.scanner.writeTrees(c.diff, changed, func(id string, object []byte) { c.Trees.held[id] = object })))
+	return c, nil
 }
 
 // Save is [Worktree.Read] that keeps the tree in the store.
@@ -111,62 +119,61 @@ func (w *Worktree) Save(ctx context.Context) (*WorkingCopy, error) {
 	if w.repo == nil {
 		return nil, nil
 	}
+	if w.once != nil && w.once.saved.Load() != nil {
+		return w.once.saved.Load(), nil
+	}
 	objects, err := w.claimObjects()
 	if err != nil {
 		return nil, err
 	}
-	// Git does not write an object that it finds in the store, so none may be removed meanwhile.
+	// An object that is found in the store is not written again, so none may be removed meanwhile.
 	lock := w.objectsLock()
 	if _, err := lock.TryRLockContext(ctx, 5*time.Millisecond); err != nil {
 		return nil, err
 	}
 	defer lock.Close()
 
-	s, found, taken, err := w.begin(ctx)
+	c, err := w.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if direct := s.planDirect(found); direct != nil {
-		taken.Tree, err = w.storeDirect(direct, objects)
-	} else if taken.Tree = s.knownTree(found); taken.Tree == "" {
-		taken.Tree, taken.Unstored, err = w.storeWithGit(ctx, s, found, objects)
+	if c.Tree = c.scanner.knownTree(c.diff); c.Tree == "" {
+		err = w.storeTree(ctx, c, objects)
 	}
-	return taken, err
+	if w.once != nil && err == nil {
+		w.once.saved.Store(c)
+	}
+	return c, err
 }
 
-func (w *Worktree) storeDirect(direct *directTree, objects string) (tree string, err error) {
-	writer := &objectWriter{dir: objects}
-	if tree = direct.write(writer.write); writer.err != nil {
-		return "", writer.err
-	}
-	w.logTaken(tree, writer.bytes)
-	w.store.BackUpAdded(port.Objects, writer.written)
-	return tree, nil
-}
-
-func (w *Worktree) storeWithGit(ctx context.Context, s scanner, found *indexDiff, objects string) (tree string, unstored []string, err error) {
-	if s.scratch, err = w.scratch(); err != nil {
-		return "", nil, err
-	}
-	defer removeAll(s.scratch)
-	last := s.last()
+// storeTree writes the objects of a working copy, and fills in its Tree and Unstored.
+func (w *Worktree) storeTree(ctx context.Context, c *WorkingCopy, objects string) error {
+	s, last := c.scanner, c.scanner.last()
 	if last.Allowances == nil {
 		last.Allowances = allowances{}
 	}
-	// With no alternate, git writes our own copy of every tree and uncommitted
-	// file, which nothing that happens to the user's repository can take away.
-	tree, edits, err := s.writeTree(ctx, found, objectFolders{write: objects})
+	changed, err := s.hashChanged(ctx, c.diff, objects)
 	if err != nil {
-		return "", nil, err
+		return err
 	}
-	w.logTaken(tree, max(last.bytesAdded(edits.stored), 1))
-	last.Listing, last.Tree, last.Code, last.Stored = found.listing, tree, s.codeDigest(found, found.files), edits.stored
-	if edits.unstored != nil || s.codeDigest(found, s.readChanged(found.status.Changes, found.listing)) != last.Code { // a file changed while git read it
+	writer := &objectWriter{dir: objects}
+	tree := s.writeTrees(c.diff, changed, writer.write)
+	if writer.err != nil {
+		return writer.err
+	}
+	c.Tree, c.Unstored = hex.EncodeToString([]byte(tree)), changed.unstored
+	w.logTaken(c.Tree, writer.bytes+last.bytesAdded(changed.stored))
+	if changed.stored == nil { // git had no part in it
+		w.store.BackUpAdded(port.Objects, writer.written)
+		return nil
+	}
+	last.Tree, last.Code, last.Stored = c.Tree, codeDigest(c.diff, c.diff.files), changed.stored
+	if changed.unstored != nil || codeDigest(c.diff, s.readChanged(c.diff.changes)) != last.Code { // a file changed while git read it
 		last.Code = ""
 	}
 	last.save(w.lastSnapshotPath())
 	w.store.BackUp(port.Objects)
-	return tree, edits.unstored, nil
+	return nil
 }
 
 func (w *Worktree) claimObjects() (string, error) {
@@ -186,18 +193,3 @@ func (w *Worktree) claimObjects() (string, error) {
 }
 
 func (w *Worktree) objectsLock() *flock.Flock { return flock.New(w.infoPath("lock")) }
-
-// scratch makes a private folder, in the store's cache if that can be written.
-func (w *Worktree) scratch() (string, error) {
-	if w.store.Trusts(port.Cache) {
-		if parent, err := w.store.Folder(port.Cache, "scratch"); err == nil {
-			if dir, err := os.MkdirTemp(parent, ""); err == nil {
-				return dir, nil
-			}
-		}
-	}
-	return os.MkdirTemp("", "stateport-")
-}
-
-// removeAll clears scratch space. What it cannot remove is in a cache or a temporary folder.
-func removeAll(dir string) { _ = os.RemoveAll(dir) }

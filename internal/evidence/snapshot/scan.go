@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,9 +16,16 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
+// A snapshot is git's index with the changed files put in. Git says which those are, and hashes
+// any that its settings may convert. The trees are written here, since git would read and
+// write the whole index several times over. A property test holds the result to git's own.
+
+const fileMode, executableMode, repositoryMode = 0o100644, 0o100755, 0o160000
+
+// gitlinkMode is repositoryMode as git prints it.
 const gitlinkMode = "160000"
 
-// scanner turns one working copy into a tree, by bringing a copy of its index up to date.
+// scanner reads one working copy.
 type scanner struct {
 	repo *git.Repo
 	// store is the path of the store inside the worktree, if it is there under another name.
@@ -25,14 +33,6 @@ type scanner struct {
 	// cache is nil for a nested repository.
 	cache *port.Store
 	last  func() *lastSnapshot
-	// scratch is an empty folder, once there is a tree to write.
-	scratch string
-}
-
-// objectFolders says where git writes objects, and where else it may read them.
-type objectFolders struct {
-	write string
-	read  []string
 }
 
 func (w *Worktree) scanner() scanner {
@@ -43,17 +43,23 @@ func (w *Worktree) scanner() scanner {
 	return s
 }
 
-func (s scanner) leavesOut(path string) bool {
-	return Within(path, ".stateport") || s.store != "" && Within(path, s.store)
+// nested returns the scanner of a submodule or another repository inside this one.
+func (s scanner) nested(name string) (scanner, bool) {
+	repo := git.At(filepath.Join(s.repo.Root, name))
+	return scanner{repo: repo, last: sync.OnceValue(func() *lastSnapshot { return &lastSnapshot{} })}, repo != nil
+}
+
+func (s scanner) leavesOut(name string) bool {
+	isIn := func(folder string) bool { return strings.HasPrefix(name, folder) && Within(name, folder) }
+	return isIn(".stateport") || s.store != "" && isIn(s.store)
 }
 
 // indexDiff is how a working copy differs from one version of its index.
 type indexDiff struct {
-	index   indexFile
-	status  git.Status
-	listing listing
-	// entries is nil unless the index is plain, small and has no huge file.
-	entries []git.IndexEntry
+	index  indexFile
+	status git.Status
+	// changes are those of the status, and one for each file that git was told not to look at.
+	changes []git.Change
 	// files is the result of readChanged.
 	files map[string]smallFile
 }
@@ -61,138 +67,121 @@ type indexDiff struct {
 // diffIndex writes nothing. It reads git's own index, and starts again if that is replaced meanwhile.
 func (s scanner) diffIndex(ctx context.Context) (*indexDiff, error) {
 	const mostTries = 10
-	path := filepath.Join(s.repo.GitDir, "index")
 	for range mostTries {
-		index, err := readIndex(path)
+		index, err := s.readIndex(ctx)
 		if err != nil {
 			return nil, err
 		}
-		status, l, entries, err := s.compareWith(ctx, index)
+		// Git would read a huge file to its end to learn whether it has changed.
+		huge, hugeChanges := s.hugeFiles(index.entries)
+		status, err := s.repo.Status(ctx, git.Except(huge)...)
 		if err != nil {
 			return nil, err
 		}
-		if !index.isStill(path) {
+		if !index.isCurrent() {
 			continue
 		}
-		status.Changes = slices.DeleteFunc(append(status.Changes, l.hugeChanges(s.repo.Root)...), func(change git.Change) bool {
+		status.Changes = slices.DeleteFunc(append(status.Changes, hugeChanges...), func(change git.Change) bool {
 			return s.leavesOut(change.Path) || change.Untracked() && s.holdsWorktree(change.Path)
 		})
-		return &indexDiff{index: index, status: status, listing: l, entries: entries, files: s.readChanged(status.Changes, l)}, nil
+		status.Ignored = slices.DeleteFunc(status.Ignored, s.leavesOut)
+		changes := slices.Concat(status.Changes, s.hiddenChanges(ctx, index.entries))
+		return &indexDiff{index: index, status: status, changes: changes, files: s.readChanged(changes)}, nil
 	}
 	return nil, errors.New("git's index kept changing")
 }
 
-// compareWith returns the working copy's status, the listing of the index, and its entries if it is plain.
-func (s scanner) compareWith(ctx context.Context, index indexFile) (status git.Status, l listing, entries []git.IndexEntry, err error) {
-	if entries = index.plainEntries(); entries == nil {
-		status, l, err = s.status(ctx, digestOf(index.content), s.last().Listing)
-		return status, l, nil, err
+// hugeFiles returns the tracked files that are too large to read, and those of them whose size or time has changed.
+func (s scanner) hugeFiles(entries []git.IndexEntry) (paths []string, changes []git.Change) {
+	for i := range entries {
+		entry := &entries[i]
+		if entry.Size <= maxReadFile || entry.AssumeUnchanged || entry.SkipWorktree {
+			continue
+		}
+		paths = append(paths, entry.Path)
+		if info, err := s.stat(entry.Path); err != nil {
+			changes = append(changes, git.Change{Path: entry.Path, Staged: '.', Unstaged: 'D'})
+		} else if now := stampOf(info); now.Size != entry.Size || now.Seconds != entry.Seconds || entry.Nanoseconds != 0 && now.Nanoseconds != entry.Nanoseconds {
+			changes = append(changes, git.Change{Path: entry.Path, Staged: '.', Unstaged: 'M'})
+		}
 	}
-	status, err = s.repo.Status(ctx)
-	return status, s.listPlain(entries, digestOf(index.content)), entries, err
+	return paths, changes
 }
 
-// knownTree returns the tree that git last stored, if the working copy is still the same, or else "".
-func (s scanner) knownTree(found *indexDiff) string {
-	if found.files == nil || s.codeDigest(found, found.files) != s.last().Code {
-		return ""
+// hiddenChanges returns the files marked assume-unchanged or skip-worktree, which may have changed
+// without the status saying so. It leaves out those that a sparse checkout keeps off the disk.
+func (s scanner) hiddenChanges(ctx context.Context, entries []git.IndexEntry) (changes []git.Change) {
+	isSparse := sync.OnceValue(func() bool {
+		setting, _ := s.repo.Output(ctx, "config", "--type=bool", "core.sparseCheckout") // it fails if that is not set
+		return setting == "true"
+	})
+	absent := map[string]bool{".": false}
+	var isAbsent func(name string) bool
+	isAbsent = func(name string) bool {
+		dir := path.Dir(name)
+		if _, asked := absent[dir]; !asked {
+			absent[dir] = isAbsent(dir)
+		}
+		if absent[dir] {
+			return true
+		}
+		_, err := s.stat(name)
+		return errors.Is(err, fs.ErrNotExist)
 	}
-	return s.last().Tree
+	for i := range entries {
+		entry := &entries[i]
+		if !entry.AssumeUnchanged && !entry.SkipWorktree || s.leavesOut(entry.Path) || entry.SkipWorktree && isAbsent(entry.Path) && isSparse() {
+			continue
+		}
+		change := git.Change{Path: entry.Path, Staged: '.', Unstaged: 'M'}
+		if entry.Mode == repositoryMode {
+			_, change.DirtySubmodule = s.nested(entry.Path)
+		}
+		changes = append(changes, change)
+	}
+	return changes
 }
 
-// writeTree returns the working copy's tree, and the edits that made it from the index.
-func (s scanner) writeTree(ctx context.Context, found *indexDiff, folders objectFolders) (string, *indexEdits, error) {
-	index := filepath.Join(s.scratch, "index")
-	if err := found.index.writeTo(index); err != nil {
-		return "", nil, err
-	}
-	edits, err := s.plan(ctx, found.status.Changes, found.listing)
-	if err != nil {
-		return "", nil, err
-	}
-	if found.listing.Sparse != nil { // git must read the trees that the index stands for
-		folders.read = append(folders.read, objectsOf(s.repo))
-	}
-	writer := s.repo.With("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+folders.write, alternates(folders.read...))
-	if err := edits.apply(ctx, writer); err != nil {
-		return "", nil, err
-	}
-	tree, err := onIndex(ctx, writer, "write-tree", "--missing-ok")
-	return tree, edits, err
-}
-
-func (s scanner) holdsWorktree(path string) bool {
-	if !strings.HasSuffix(path, "/") {
+func (s scanner) holdsWorktree(name string) bool {
+	if !strings.HasSuffix(name, "/") {
 		return false
 	}
-	nested := git.At(filepath.Join(s.repo.Root, path))
-	return nested != nil && nested.Worktree() != ""
+	nested, found := s.nested(name)
+	return found && nested.repo.Worktree() != ""
 }
 
-// indexFile is one version of an index. Its info is nil if there is none, as in a new repository.
-type indexFile struct {
-	content []byte
-	info    fs.FileInfo
-}
-
-func readIndex(path string) (indexFile, error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return indexFile{}, nil
-	} else if err != nil {
-		return indexFile{}, err
+// scanNested returns the bytes of the id of a nested repository's own snapshot, which is not stored.
+func (s scanner) scanNested(ctx context.Context, name string) (string, error) {
+	nested, found := s.nested(name)
+	if !found {
+		return "", fmt.Errorf("cannot read the repository in %s", name)
 	}
-	content, err := os.ReadFile(path)
-	return indexFile{content, info}, err
-}
-
-func (f indexFile) plainEntries() []git.IndexEntry {
-	if len(f.content) > maxDirectIndex {
-		return nil
-	}
-	entries := git.PlainIndexEntries(f.content)
-	if slices.ContainsFunc(entries, func(entry git.IndexEntry) bool { return entry.Size > maxReadFile }) {
-		return nil
-	}
-	return entries
-}
-
-func (f indexFile) isStill(path string) bool {
-	now, err := os.Stat(path)
-	if err != nil || f.info == nil {
-		return err != nil && f.info == nil
-	}
-	return os.SameFile(f.info, now) && stampOf(f.info) == stampOf(now)
-}
-
-// writeTo keeps the time of the index, by which git knows to look again at
-// files that changed in the instant it was written.
-func (f indexFile) writeTo(path string) error {
-	if f.info == nil {
-		return nil
-	}
-	return errors.Join(os.WriteFile(path, f.content, 0o600), os.Chtimes(path, f.info.ModTime(), f.info.ModTime()))
-}
-
-func (s scanner) scanNested(ctx context.Context, path string) (string, error) {
-	repo := git.At(filepath.Join(s.repo.Root, path))
-	if repo == nil {
-		return "", fmt.Errorf("cannot read the repository in %s", path)
-	}
-	scratch, err := os.MkdirTemp(s.scratch, "")
+	diff, err := nested.diffIndex(ctx)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	nested := scanner{repo: repo, scratch: scratch, last: sync.OnceValue(func() *lastSnapshot { return &lastSnapshot{} })}
-	found, err := nested.diffIndex(ctx)
+	changed, err := nested.hashChanged(ctx, diff, "")
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	tree, _, err := nested.writeTree(ctx, found, objectFolders{write: scratch, read: []string{objectsOf(repo)}})
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return tree, nil
+	return nested.writeTrees(diff, changed, func(string, []byte) {}), nil
 }
 
-func (s scanner) exists(path string) bool { return exists(filepath.Join(s.repo.Root, path)) }
+func (s scanner) stat(name string) (fs.FileInfo, error) {
+	return os.Lstat(filepath.Join(s.repo.Root, name))
+}
+
+// scratch makes a private folder, in the store's cache if that can be written.
+func (s scanner) scratch() (string, error) {
+	if s.cache != nil && s.cache.Trusts(port.Cache) {
+		if parent, err := s.cache.Folder(port.Cache, "scratch"); err == nil {
+			if dir, err := os.MkdirTemp(parent, ""); err == nil {
+				return dir, nil
+			}
+		}
+	}
+	return os.MkdirTemp("", "stateport-")
+}
+
+// removeAll clears scratch space. What it cannot remove is in a cache or a temporary folder.
+func removeAll(dir string) { _ = os.RemoveAll(dir) }

@@ -15,6 +15,8 @@ import (
 type Worktree struct {
 	repo  *git.Repo // nil without git
 	store *port.Store
+	// once is nil unless ReadOnce was called.
+	once *reading
 }
 
 // New returns the snapshots of a worktree. With a nil repo none are taken.

@@ -17,10 +17,8 @@ type Trees struct {
 	git *git.Repo
 	// objectDirs are the folders that git reads objects from.
 	objectDirs []string
-	// unwritten is set after a [Worktree.Read] that wrote nothing, and holds its objects by id.
-	// listed then holds the trees that git has been asked for.
-	unwritten map[string][]byte
-	listed    map[string]folder
+	// held is set after a [Worktree.Read], and has by id its objects, which git cannot see, and those fetched to compare them with.
+	held map[string][]byte
 }
 
 // Git returns the worktree, set up so that its commands can read the snapshots too.
@@ -31,10 +29,7 @@ func (w *Worktree) Trees() *Trees {
 	if w.repo == nil {
 		return nil
 	}
-	return w.treesIn(w.storedObjects()...)
-}
-
-func (w *Worktree) treesIn(dirs ...string) *Trees {
+	dirs := w.storedObjects()
 	return &Trees{git: w.repo.With(alternates(dirs...)), objectDirs: append(dirs, objectsOf(w.repo))}
 }
 
@@ -69,15 +64,17 @@ func (t *Trees) Diff(ctx context.Context, from, to string) ([]Difference, error)
 	if from == to {
 		return nil, nil
 	}
-	if differences, ok := t.compare(from, to); ok && from != "" && to != "" {
-		return differences, nil
-	}
-	if t.unwritten[to] != nil {
-		if err := t.list(ctx, from); err != nil {
+	for from != "" && to != "" {
+		differences, missing := t.compare(from, to)
+		if missing == nil {
+			return differences, nil
+		}
+		if t.held[from] == nil && t.held[to] == nil {
+			break
+		}
+		if err := t.fetch(ctx, missing); err != nil {
 			return nil, err
 		}
-		differences, _ := t.compare(from, to) // both are now in memory
-		return differences, nil
 	}
 	out, err := t.git.Output(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--name-status", from, to)
 	var differences []Difference

@@ -10,6 +10,8 @@ type Status struct {
 	// Head is empty before the first commit, and Branch when HEAD is detached.
 	Head, Branch string
 	Changes      []Change
+	// Ignored lists the paths that match a rule for ignoring. A folder ends in a slash, and stands for all that is in it.
+	Ignored []string
 }
 
 // Change is one uncommitted path.
@@ -18,9 +20,7 @@ type Change struct {
 	Path string
 	// Staged and Unstaged are git's status letters, '.' for no change and '?' for an untracked path.
 	Staged, Unstaged byte
-	// Entry is the mode and object id that the index has for a tracked path without a conflict.
-	Entry string
-	// Mode is the one that git would give such a path as it is on the disk.
+	// Mode is the one that git would give a tracked path without a conflict, as it is on the disk.
 	Mode string
 	// DirtySubmodule marks a submodule that has uncommitted changes of its own.
 	DirtySubmodule bool
@@ -61,8 +61,9 @@ func pathspecs(magic string, paths []string) (specs []string) {
 // Status reads the worktree's status, which [Only] or [Except] may narrow.
 func (r *Repo) Status(ctx context.Context, pathspecs ...string) (Status, error) {
 	args := append([]string{
+		"-c", "status.showUntrackedFiles=normal", // for the submodules, whose own setting could hide a new file
 		"-c", "core.fsmonitor=false", "status", "--porcelain=v2", "-z", "--branch",
-		"--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=none", "--",
+		"--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=none", "--ignored=matching", "--",
 	}, pathspecs...)
 	out, err := r.With("GIT_LITERAL_PATHSPECS=0").Output(ctx, args...)
 	var status Status
@@ -73,10 +74,12 @@ func (r *Repo) Status(ctx context.Context, pathspecs ...string) (Status, error) 
 			status.Branch = branch
 		} else if path, ok := strings.CutPrefix(entry, "? "); ok {
 			status.Changes = append(status.Changes, Change{Path: path, Staged: '?', Unstaged: '?'})
+		} else if path, ok := strings.CutPrefix(entry, "! "); ok {
+			status.Ignored = append(status.Ignored, path)
 		} else if entry[0] == '1' {
 			fields := strings.SplitN(entry, " ", 9)
 			change := trackedChange(fields)
-			change.Entry, change.Mode = fields[4]+" "+fields[7], fields[5]
+			change.Mode = fields[5]
 			status.Changes = append(status.Changes, change)
 		} else if entry[0] == 'u' {
 			status.Changes = append(status.Changes, trackedChange(strings.SplitN(entry, " ", 11)))
