@@ -54,6 +54,9 @@ func validateEvent(e *timeline.Event, previous int) error {
 	}
 	if c := e.Command; c != nil {
 		err = cmp.Or(err, checkPaths(cmp.Or(c.Dir, ".")), checkObjectIDs(c.TreeAfter))
+		for _, ignored := range c.Ignored {
+			err = cmp.Or(err, checkPaths(ignored.Path))
+		}
 	}
 	if s := e.Snapshot; s != nil {
 		err = cmp.Or(err, checkObjectIDs(s.Tree, s.Head), checkPaths(s.Unstored...))

@@ -52,7 +52,7 @@ func (s *State) takeCheck(e *Event) {
 // replaces reports whether a run takes the place of the one before it.
 func (s *State) replaces(run, latest *Event) bool {
 	// A run read from a transcript can be recorded after a newer one that a hook saw.
-	if run.Type == Ran && latest.CreatedAt.After(run.CreatedAt) {
+	if run.Type == Ran && latest.Later(run) {
 		return false
 	}
 	if !isFailing(latest) || isPass(run) || s.droppedBetween(latest, run) {
@@ -88,7 +88,7 @@ func (s *State) retireFailures(run *Event, chosen func(failure *Event) bool) {
 		}
 		passed, failed := run.Command, failure.Command
 		same := passed.Line == failed.Line && passed.Variant == failed.Variant && (passed.Dir == failed.Dir || failed.Inexact)
-		if !same && !passed.Covers(failed) || failure.CreatedAt.After(run.CreatedAt) || !chosen(failure) {
+		if !same && !passed.Covers(failed) || failure.Later(run) || !chosen(failure) {
 			return false
 		}
 		s.retired[failure.UID] = run
@@ -117,7 +117,7 @@ func (s *State) fixArrived(failure, pass *Event) bool {
 // should have run too, however the two were invoked. It returns nil if there is none.
 func (s *State) FailureAgainst(pass *Event) *Event {
 	for _, failure := range slices.Backward(s.failing) {
-		if s.checks[keyOf(failure)] != failure || !failure.After(pass) || pass.CreatedAt.After(failure.CreatedAt) {
+		if s.checks[keyOf(failure)] != failure || !failure.After(pass) || pass.Later(failure) {
 			continue
 		}
 		if tree, other := treeOf(pass), treeOf(failure); other != "" && other != tree && other != pass.Command.TreeAfter {
@@ -155,24 +155,31 @@ func treeOf(e *Event) string {
 	return e.Snapshot.Tree
 }
 
-// EditsSince returns the edits that agents have made in the worktree since a run
+// Later reports whether e happened after other, whichever was recorded first. It goes
+// by the times in their UIDs, which unlike CreatedAt do not step back with the clock.
+func (e *Event) Later(other *Event) bool {
+	const timeLength = 10
+	return e.UID[:min(timeLength, len(e.UID))] > other.UID[:min(timeLength, len(other.UID))]
+}
+
+// ActionsSince returns the edits, commands and checks of the worktree since a run
 // began, newest first. It includes those that the view does not see, since they
 // have changed the files all the same.
-func (s *State) EditsSince(run *Event) (edits []*Event) {
+func (s *State) ActionsSince(run *Event) (actions []*Event) {
 	began := cmp.Or(run.Command.Started, run.CreatedAt)
 	for _, e := range slices.Backward(s.history.events) {
 		if !e.After(run) && e.CreatedAt.Before(began) {
 			break
 		}
-		later := e.CreatedAt.After(began) || e.CreatedAt.Equal(began) && e.After(run)
-		if e.Type != Edit || e.Shared || !later {
+		meanwhile := e.CreatedAt.After(began) && !e.CreatedAt.After(run.CreatedAt) || e.CreatedAt.Equal(began) && e.After(run)
+		if e.Type != Edit && e.Command == nil || e.Shared || e == run || !meanwhile && (!e.After(run) || run.Later(e)) {
 			continue
 		}
 		if worktree := s.PortOf(e).Worktree; worktree == s.PortOf(run).Worktree || s.Port != nil && worktree == s.Port.Worktree {
-			edits = append(edits, e)
+			actions = append(actions, e)
 		}
 	}
-	return edits
+	return actions
 }
 
 // retireCheck drops the check that run belongs to, unless it has been run since the update.

@@ -36,6 +36,10 @@ type Command struct {
 	// is the tree that the run left, if it changed those and nothing else.
 	Created   []string `json:"created,omitempty"`
 	TreeAfter string   `json:"tree_after,omitempty"`
+	// OnDisk is a digest of the sizes and modes that the run left the files with, and Ignored
+	// describes the paths that git ignores. They show changes that no tree does.
+	OnDisk  string        `json:"on_disk,omitempty"`
+	Ignored []IgnoredPath `json:"ignored,omitempty"`
 
 	// Started is when the snapshot was taken. An edit after that is not in the run.
 	Started time.Time `json:"started,omitzero"`
@@ -60,6 +64,15 @@ type Command struct {
 	Variant string `json:"variant,omitempty"`
 	// Coverage is what a check tests, as far as its arguments show.
 	Coverage *Coverage `json:"coverage,omitempty"`
+}
+
+// IgnoredPath is a file or folder that git ignores, as a run left it.
+type IgnoredPath struct {
+	Path string `json:"path"`
+	// Stamp is a digest of sizes and times, never of content.
+	Stamp string `json:"stamp"`
+	// Written says that it changed during the run.
+	Written bool `json:"written,omitempty"`
 }
 
 // Failing reports whether the run failed, or was part of a line that did.

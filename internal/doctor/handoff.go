@@ -70,7 +70,6 @@ func (x *examination) examineMap(ctx context.Context) {
 		return
 	}
 	current, _ := x.engine.Code().Current(ctx) // without the code there is nothing to compare
-	defer current.Close()
 	tree := then.Tree
 	differences, known := current.Since(ctx, tree)
 	if !known { // the snapshot has expired, or is on another machine

@@ -79,7 +79,7 @@ func (e *Engine) CheckEvent(ctx context.Context, check Check) *timeline.Event {
 	command.Check = event.Type == timeline.Ran
 	command.Output = usefulTail(e.Redact(verdict.Plain(command.Output)))
 	if before := check.Before; before != nil && before.Tree != "" {
-		if err := e.Code().Outputs(ctx, command, before.Tree, func() []string { return e.earlierOutputs(command) }); err != nil {
+		if err := e.Code().NoteAftermath(ctx, event, func() []string { return e.earlierOutputs(command) }); err != nil {
 			e.Warn("the files that the command made were not noted: %v", err)
 		}
 		for _, path := range check.Files {

@@ -19,11 +19,14 @@ import (
 // even if that was undone, and any edited after a frozen version's snapshot.
 func (v *Version) editedUnseen(ctx context.Context, state *timeline.State, run *timeline.Event) (changed []string) {
 	var edited []string
-	for _, edit := range state.EditsSince(run) {
+	for _, edit := range state.ActionsSince(run) {
+		if edit.Type != timeline.Edit {
+			continue
+		}
 		files := slices.DeleteFunc(slices.Clone(edit.Files), func(path string) bool { return !dependsOn(run, path) })
 		switch {
 		case v.frozen && state.Last != nil && edit.After(state.Last):
-		case edit.Conversation != run.Conversation && edit.CreatedAt.Before(run.CreatedAt):
+		case edit.Conversation != run.Conversation && run.Later(edit):
 			changed = append(changed, files...)
 		case v.frozen && state.Code != nil && (state.Code == run || edit.After(state.Code)):
 			changed = append(changed, files...)

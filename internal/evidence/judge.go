@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -41,9 +40,7 @@ func (v *Version) Judge(ctx context.Context, state *timeline.State, e *timeline.
 		check.State = capsule.Fresh
 	}
 	if check.State == capsule.Fresh && state != nil {
-		if failure := state.FailureAgainst(e); failure != nil {
-			check.State, check.FailedSince = capsule.Stale, cmp.Or(failure.Command.Within, failure.Command.Line)
-		}
+		v.doubt(ctx, state, &check)
 	}
 	return check
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/timeline"
@@ -22,9 +23,10 @@ func isSource(name string) bool {
 	return slices.Contains(strings.Fields(sourceExtensions), path.Ext(name))
 }
 
-// Outputs finds the untracked files that a command made, given the tree before
-// it ran and what earlier runs of it made. It fills in Created and TreeAfter.
-func (c *Code) Outputs(ctx context.Context, command *timeline.Command, before string, earlierRuns func() []string) error {
+// NoteAftermath fills in how a run that has just ended, and has a snapshot, left the working
+// copy: the untracked files that it made, given what earlier runs of it made, and what no tree shows.
+func (c *Code) NoteAftermath(ctx context.Context, run *timeline.Event, earlierRuns func() []string) error {
+	command, before := run.Command, run.Snapshot.Tree
 	after, err := c.Save(ctx)
 	if after == nil || err != nil {
 		return err
@@ -57,5 +59,10 @@ func (c *Code) Outputs(ctx context.Context, command *timeline.Command, before st
 	if onlyOutputs {
 		command.TreeAfter = after.Tree
 	}
+	if command.Outcome == timeline.OutcomePassed && (onlyOutputs || len(differences) == 0 || len(run.Files) > 0) && len(created) <= maxCreated {
+		command.OnDisk = onDisk(ctx, after, run)
+	}
+	// Files have the system's time, which need not be that of the request's clock.
+	command.Ignored = noteIgnored(c.repo.Root, after.Status.Ignored, time.Now().Add(command.Started.Sub(c.store.Now())))
 	return nil
 }

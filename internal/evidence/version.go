@@ -19,19 +19,22 @@ type Version struct {
 	status git.Status
 	frozen bool
 
+	// working is nil for a frozen version.
 	working *snapshot.WorkingCopy
+	code    *Code
 	repo    *git.Repo
 	store   *port.Store
 	// What git has been asked already.
 	diffs   map[string][]snapshot.Difference
 	ignored map[string]bool
 	email   *string
+	stamps  map[string]string
 }
 
 // Current reads the working copy as it is now, and stores nothing. The Version is
 // usable even with an error, which says why its checks will be unknown.
 func (c *Code) Current(ctx context.Context) (*Version, error) {
-	version := &Version{repo: c.repo, store: c.store, ignored: map[string]bool{}, diffs: map[string][]snapshot.Difference{}}
+	version := &Version{code: c, stamps: map[string]string{}, repo: c.repo, store: c.store, ignored: map[string]bool{}, diffs: map[string][]snapshot.Difference{}}
 	seen, err := c.Read(ctx)
 	if seen != nil {
 		version.working, version.trees, version.tree, version.status = seen, seen.Trees, seen.Tree, seen.Status
@@ -41,15 +44,12 @@ func (c *Code) Current(ctx context.Context) (*Version, error) {
 
 // At returns the code as it was at a snapshot, which may be nil.
 func (c *Code) At(at *timeline.Snapshot) *Version {
-	version := &Version{frozen: true, repo: c.repo, ignored: map[string]bool{}, diffs: map[string][]snapshot.Difference{}}
+	version := &Version{frozen: true, code: c, stamps: map[string]string{}, repo: c.repo, ignored: map[string]bool{}, diffs: map[string][]snapshot.Difference{}}
 	if at != nil {
 		version.trees, version.tree, version.status = c.Trees(), at.Tree, git.Status{Head: at.Head, Branch: at.Branch}
 	}
 	return version
 }
-
-// Close removes the temporary files of [Code.Current].
-func (v *Version) Close() { v.working.Close() }
 
 // Tree returns the id of the code, or "" if it could not be read.
 func (v *Version) Tree() string { return v.tree }
@@ -64,10 +64,7 @@ func (v *Version) Uncommitted() (paths []string) {
 
 // Present sets a state against the code.
 func (v *Version) Present(ctx context.Context, state *timeline.State, now time.Time) capsule.Present {
-	present := capsule.Present{Time: now, Frozen: v.frozen, Git: v.trees != nil, Branch: v.status.Branch, Checks: []capsule.Check{}}
-	for _, e := range state.Checks {
-		present.Checks = append(present.Checks, v.Judge(ctx, state, e))
-	}
+	present := capsule.Present{Time: now, Frozen: v.frozen, Git: v.trees != nil, Branch: v.status.Branch, Checks: v.Checks(ctx, state, now)}
 	if v.trees == nil {
 		return present
 	}

@@ -42,7 +42,6 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 	}
 	if s.kind == checks && len(events) > 0 {
 		current, _ := e.Code().Current(ctx) // without the code a check is unknown
-		defer current.Close()
 		for i, event := range events {
 			check := current.Judge(ctx, p.state, event)
 			listing.Items[i].State, listing.Items[i].Text = check.State, check.Command // and not the whole shell line

@@ -62,7 +62,6 @@ func Show(ctx context.Context, e *engine.Engine, id, from string) (*Detail, erro
 	}
 	if run != nil && run.IsCheck() {
 		current, _ := e.Code().Current(ctx) // without the code a check is unknown
-		defer current.Close()
 		d.State = current.Judge(ctx, p.state, run).State
 	}
 	return d, nil

@@ -108,7 +108,6 @@ func (e editor) freshCheck(ctx context.Context, history *timeline.History, state
 	problem := "has not been run"
 	if run != nil {
 		current, _ := code.Current(ctx) // without the code the check is unknown
-		defer current.Close()
 		switch check := current.Judge(ctx, state, run); check.State {
 		case capsule.Fresh:
 			return "check " + run.Command.Line, nil

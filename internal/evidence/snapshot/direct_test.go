@@ -127,7 +127,7 @@ func TestTreesAndTheirDifferencesAreGits(t *testing.T) {
 	p, random := newProject(t), rand.New(rand.NewPCG(1, 2))
 	p.write(".gitignore", "*.log\n")
 	trees, directly := []string{p.git("rev-parse", "HEAD")}, 0
-	const steps = 80
+	const steps = 120
 	for step := range steps {
 		p.changeAtRandom(random)
 		seen, err := p.Read(t.Context())

@@ -35,7 +35,7 @@ func (s scanner) readIndex(ctx context.Context) (indexFile, error) {
 	if err := index.writeTo(path); err != nil {
 		return index, err
 	}
-	if _, err := onIndex(ctx, s.repo.With("GIT_INDEX_FILE="+path), "-c", "index.sparse=false", "update-index", "--no-split-index", "--force-write-index"); err != nil {
+	if _, err := onIndex(ctx, s.repo.With("GIT_INDEX_FILE="+path), "update-index", "--no-split-index", "--force-write-index"); err != nil {
 		return index, err
 	}
 	whole, err := s.parseIndex(path)
@@ -103,7 +103,7 @@ func stampOf(info fs.FileInfo) fileStamp {
 
 // indexSettings keep git from writing in .git, running a hook, trusting anything but the files, or storing them as plain text.
 var indexSettings = []string{
-	"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.ignoreStat=false",
+	"-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c", "core.fsmonitor=false", "-c", "core.ignoreStat=false",
 	"-c", "core.looseCompression=1", "-c", "core.safecrlf=false", "-c", "core.hooksPath=" + os.DevNull,
 }
 

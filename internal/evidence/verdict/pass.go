@@ -30,13 +30,13 @@ func (j *judgement) showsPass(p *part) bool {
 	return p.PrintsLast && j.endsWithPass(p) || j.passedInSilence(p)
 }
 
-// isTooShort reports whether tail may have cut off what a runner says just above
-// a verdict that looks green: that coverage is too low, or that go test -run found no test.
+// isTooShort reports whether the output may lack what a runner says above a verdict
+// that looks green: that coverage is too low, or that go test -run found no test.
 func (j *judgement) isTooShort(p *part) bool {
-	const withCoverage, withFilter = 10, 3
+	const withFilter = 3
 	task, _ := p.task()
 	command := p.Command + " " + script(j.Project, p.result.Dir, task)
-	return p.Tail < withCoverage && strings.Contains(command, "--cov") || p.Tail < withFilter && strings.Contains(command, " -run")
+	return j.mayHideLowCoverage(p, command) || p.Tail < withFilter && strings.Contains(command, " -run")
 }
 
 // endsWithPass reports whether the output ends with the closing verdict of a pass.

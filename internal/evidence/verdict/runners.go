@@ -33,6 +33,8 @@ type runner struct {
 	perPackage bool
 	// omitsEarlierFailures is set if its end does not repeat the failure of an earlier part.
 	omitsEarlierFailures bool
+	// complainsAboveVerdict is set if it reports too little coverage before its closing lines.
+	complainsAboveVerdict bool
 	// mayExitZero is set if it can be configured to exit 0 after failed tests.
 	mayExitZero bool
 }
@@ -86,7 +88,7 @@ var runners = []*runner{
 		silent:     true, // before version 2
 	},
 	{
-		commands: "pytest, py.test",
+		commands: "pytest, py.test", complainsAboveVerdict: true,
 		failed: starts(`(?:=+ )?`+pytestCounts+some+` (?:failed|errors?)`+pytestEnd, `(?:FAILED|ERROR) \S+\.py(?:::| - |$)`,
 			`=+ (?:FAILURES|ERRORS) =+$`, `\S+\.py::\S+ (?:FAILED|ERROR)\b`, `(?:FAIL Required test coverage|ERROR: Coverage failure)`, `!{3,} (?:Interrupted|KeyboardInterrupt|_pytest\.outcomes\.Exit)`, `INTERNALERROR>`),
 		passed:  ends(`(?:=+ )?` + some + ` passed` + pytestEnd),
@@ -117,7 +119,7 @@ var runners = []*runner{
 		test:       starts(`(\S+\.pyi?:\d+):\d+: ([A-Z]+\d+ .*)`, `([A-Z]+\d+) (?:\[\*\] )?(\S.*)`),
 	},
 	{
-		commands: "jest",
+		commands: "jest", complainsAboveVerdict: true,
 		failed: starts(`(?:Test Suites|Tests):\s+`+some+` failed`, `\s*FAIL\s+(?:\S+ )?\S+\.[cm]?[jt]sx?(?: \(.*\))?$`,
 			`Jest: .*threshold`, `No tests found, exiting with code 1`),
 		passed:  ends(`Test Suites: (?:\d+ skipped, )?` + some + ` passed.*\nTests: .*\nSnapshots: .*\nTime: .*(?:\nRan all test suites.*)?`),

@@ -155,15 +155,11 @@ func script(project fs.FS, dir, name string) string {
 	if project == nil || name == "" {
 		return ""
 	}
-	file := path.Join(dir, "package.json")
-	if info, err := fs.Stat(project, file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	data, _ := fs.ReadFile(project, file) // a file that cannot be read has no scripts
+	text := readSettings(project, path.Join(dir, "package.json"))
 	var manifest struct {
 		Scripts map[string]string `json:"scripts"`
 	}
-	_ = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &manifest) // nor has one that cannot be parsed
+	_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &manifest) // one that cannot be parsed has no scripts
 	return manifest.Scripts[name]
 }
 

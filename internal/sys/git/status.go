@@ -20,7 +20,9 @@ type Change struct {
 	Path string
 	// Staged and Unstaged are git's status letters, '.' for no change and '?' for an untracked path.
 	Staged, Unstaged byte
-	// Mode is the one that git would give a tracked path without a conflict, as it is on the disk.
+	// Entry is the mode and object id that the index has for a tracked path without a conflict.
+	Entry string
+	// Mode is the one that git would give such a path as it is on the disk.
 	Mode string
 	// DirtySubmodule marks a submodule that has uncommitted changes of its own.
 	DirtySubmodule bool
@@ -79,7 +81,7 @@ func (r *Repo) Status(ctx context.Context, pathspecs ...string) (Status, error) 
 		} else if entry[0] == '1' {
 			fields := strings.SplitN(entry, " ", 9)
 			change := trackedChange(fields)
-			change.Mode = fields[5]
+			change.Entry, change.Mode = fields[4]+" "+fields[7], fields[5]
 			status.Changes = append(status.Changes, change)
 		} else if entry[0] == 'u' {
 			status.Changes = append(status.Changes, trackedChange(strings.SplitN(entry, " ", 11)))

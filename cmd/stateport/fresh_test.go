@@ -1,0 +1,97 @@
+//go:build unix
+
+package main
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+// run has the agent really run a line, which must succeed.
+func (c *chat) run(line string) { c.shell(line, "", func() { c.output("sh", "-c", line) }) }
+
+func TestAPassIsNotFreshAfterAChangeThatNoTreeShows(t *testing.T) {
+	t.Parallel()
+	const ignore = `printf '.env\nlocal/\ndist/\n*.log\n__pycache__/\n' > .gitignore; echo A=1 > .env; mkdir -p local/db dist __pycache__; echo 1 > local/db/rows; `
+	const script = "echo true > ci.sh; chmod +x ci.sh; git add .; git commit -qm ci; "
+	const submodule = `git init -q lib; cd lib; echo 1 > a; git add a; git commit -qm a; cd ..; git submodule -q add ./lib lib; git commit -qm lib; git submodule -q absorbgitdirs; `
+	for name, tt := range map[string]struct{ before, line, want string }{
+		"an ignored file is removed":     {ignore, "find . -name .env -delete", "stale .env"},
+		"an ignored file is rewritten":   {ignore, `awk 'BEGIN { print "A=2" > ".env" }'`, "stale .env"},
+		"an ignored folder is removed":   {ignore, "git clean -Xdfq local", "stale local"},
+		"a file in an ignored folder":    {ignore, "echo local/db/rows | xargs rm", "stale local"},
+		"logs and caches":                {ignore + "date > a.log", "date >> a.log; rm -r __pycache__", "fresh"},
+		"a later check's output":         {ignore + `echo 'date > dist/app' > build.sh`, "stateport run -- sh build.sh", "fresh, fresh"},
+		"line ends":                      {"echo '* text=auto' > .gitattributes; " + script, `printf 'true\r\n' | tee ci.sh; git add ci.sh`, "unknown"},
+		"line ends that stay":            {`git config core.autocrlf true; printf 'one\r\n' > notes.txt`, "git add . && git commit -qm notes", "fresh"},
+		"a mode":                         {"git config core.fileMode false; " + script, "env chmod -x ci.sh", "unknown"},
+		"a skip-worktree file":           {script + "git update-index --skip-worktree ci.sh", "rm ci.sh", "stale ci.sh"},
+		"a submodule is emptied":         {submodule, "git submodule -q deinit -f lib", "unknown"},
+		"a submodule hides a new file":   {submodule + "git -C lib config status.showUntrackedFiles no", "date > lib/new", "stale lib"},
+		"a submodule hides an edit":      {submodule + "git -C lib update-index --assume-unchanged a", `awk 'BEGIN { print 2 > "lib/a" }'`, "unknown"},
+		"a submodule that is not looked": {submodule + "git update-index --assume-unchanged lib", "date > lib/a", "stale lib"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := hookedWorkspace(t)
+			w.output("sh", "-ec", tt.before)
+			c := w.chat("claude")
+			c.open("Tidy up")
+			c.shell("go test ./...", "")
+			c.run(tt.line)
+			c.reply("Done.")
+			if got := w.states(); got != tt.want {
+				t.Errorf("the check is %q, and not %q", got, tt.want)
+			}
+			if tt.want[:len("fresh")] != "fresh" {
+				w.wantNoFreshInRoom()
+			}
+		})
+	}
+}
+
+func (w *workspace) wantNoFreshInRoom() {
+	w.t.Helper()
+	id := w.port("latest").ID
+	w.stateport("room", id)
+	says(w.t, w.read(filepath.Join(".stateport", "rooms", id, "capsule.generic.md")), "go test ./...", "!FRESH")
+}
+
+func TestARoomDoubtsAPassAfterACommandThatNoSnapshotFollowed(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open("Tidy up")
+	c.shell("go test ./...", "")
+	c.logResult(c.logCall("Bash", object{"command": "python3 rewrite.py"}), "") // which no hook was told of
+	w.stateport("import")
+	w.wantNoFreshInRoom()
+}
+
+func TestAnEditAfterTheClockStepsBackCountsAgainstAPass(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.write(".gitignore", "*.local\n")
+	w.withClock(10*time.Minute).stateport("start", "Tidy up")
+	w.withClock(10*time.Minute).stateport("run", "--", "true")
+	c := w.chat("claude")
+	c.open("Add a setting")
+	c.edit("new.local")
+	says(t, w.states(), "stale new.local")
+}
+
+func TestACheckOfAFileThatWasRemovedIsNoLongerListed(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open("Try it out")
+	w.write("tests/test_try.py", "x")
+	w.write("try.sh", "true")
+	c.shell("pytest tests/test_try.py::test_one", "1 failed in 0.1s")
+	c.shell("pytest tests/test_to_come.py", "1 error in 0.1s")
+	w.stateport("run", "--", "sh", "try.sh")
+	w.remove("tests", "try.sh")
+	says(t, w.stateport("status"), "!test_try.py::", "test_to_come.py", "sh try.sh")
+	says(t, w.withClock(25*time.Hour).stateport("status"), "test_to_come.py", "!sh try.sh")
+}
