@@ -30,6 +30,8 @@ type Activity struct {
 	At     time.Time `json:"at"`
 	Agent  string    `json:"agent,omitempty"`
 	Heard  []Heard   `json:"heard,omitempty"`
+	// UID is that of the same event. It orders ports where At would not, after the clock has stepped back.
+	UID string `json:"uid"`
 	// LastWork is the number of its last prompt, edit, check or mark.
 	LastWork int `json:"last_work,omitempty"`
 
@@ -76,7 +78,7 @@ type CutOffRequest struct {
 }
 
 func activityOf(p *Port) Activity {
-	a := Activity{Events: len(p.Events), At: p.Events[0].CreatedAt, Agent: p.Events[0].Author}
+	a := Activity{Events: len(p.Events), At: p.Events[0].CreatedAt, Agent: p.Events[0].Author, UID: p.Events[0].UID}
 	standing := notWithdrawn(p.Events)
 	if e := titleGiver(standing); e != nil {
 		a.Title, a.TitledBy = titleIn(e), e.UID
@@ -89,7 +91,7 @@ func activityOf(p *Port) Activity {
 			a.LastWork = EventNumber(e.EventID)
 		}
 		if !e.isBookkeeping() {
-			a.At, a.Agent = e.CreatedAt, e.Author
+			a.At, a.Agent, a.UID = e.CreatedAt, e.Author, e.UID
 		}
 	}
 	a.Spoke = slices.ContainsFunc(p.Events, func(e *Event) bool { return e.Type == Prompt || e.Type == Notice })
