@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -148,7 +149,7 @@ func (h *History) Threads(now time.Time) []Thread {
 			}
 		}
 	}
-	slices.SortStableFunc(threads, func(a, b Thread) int { return b.At.Compare(a.At) })
+	slices.SortStableFunc(threads, func(a, b Thread) int { return cmp.Compare(b.Port.Activity.UID, a.Port.Activity.UID) })
 	leaveFilesToLaterWork(threads)
 	return threads
 }

@@ -55,7 +55,6 @@ func (e *Engine) situation(ctx context.Context, at Place, scope Scope, wanted *c
 		s.render = capsule.Prepare(s.State, *wanted)
 	}
 	current := awaitCurrent()
-	defer current.Close()
 	if err != nil {
 		return nil, err
 	}

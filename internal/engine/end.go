@@ -44,7 +44,6 @@ func (e *Engine) Suggest(ctx context.Context) (Answers, error) {
 		answers.Next = next.Text
 	}
 	current, _ := e.codeOf(p).Current(ctx) // without the code there is less to suggest
-	defer current.Close()
 	if differences, _ := current.Since(ctx, firstTree(p)); len(differences) > 0 {
 		answers.Changed = []string{"Edited " + prose.List(snapshot.Paths(differences), 6)}
 	}

@@ -60,6 +60,7 @@ type Engine struct {
 	repo          *git.Repo // nil without git
 	conversations Conversations
 	ports         *cache.Ports
+	code          *evidence.Code
 	// These are what Options.KeepReading keeps. changed says of each path that git was asked about whether it is uncommitted.
 	kept         *timeline.History
 	problems     []*port.Problem
@@ -103,7 +104,7 @@ func Open(opts Options) (*Engine, error) {
 	}
 	e.store.Now = opts.Now
 	e.recoverStore()
-	e.ports = cache.NewPorts(e.store, opts.Cache)
+	e.ports, e.code = cache.NewPorts(e.store, opts.Cache), evidence.New(e.repo, e.store)
 	e.keptBranch = sync.OnceValue(e.repo.Branch)
 	e.settings, e.conversations = sync.OnceValues(e.loadSettings), noConversations{e}
 	if opts.Conversations != nil {
@@ -173,7 +174,7 @@ func (e *Engine) Mirror(layout cache.Layout) *cache.Mirror {
 func (e *Engine) Repo() *git.Repo { return e.repo }
 
 // Code returns the worktree's code.
-func (e *Engine) Code() *evidence.Code { return evidence.New(e.repo, e.store) }
+func (e *Engine) Code() *evidence.Code { return e.code }
 
 // Now returns the time of the request's clock.
 func (e *Engine) Now() time.Time { return e.opts.Now() }

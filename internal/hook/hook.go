@@ -155,6 +155,7 @@ func (c *call) hasOwnStore(ctx context.Context) bool {
 	if c.beginStore(ctx); !c.e.Store().Exists() {
 		return false
 	}
+	c.e.Code().ReadOnce()
 	c.conversation = capture.NewConversation(c.e, c.host, c.event, c.Getenv)
 	return c.recall() || c.e.Store().Trusts(port.Cache)
 }

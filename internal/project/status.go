@@ -58,7 +58,6 @@ func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
 	}
 	commits := recentCommits(ctx, e, mostPrinted)
 	current := beginCurrent(ctx, e)
-	defer func() { current().Close() }()
 	p, err := read(e, engine.Place{}, engine.Scope{Unrecorded: true})
 	if err != nil {
 		return nil, err
@@ -70,9 +69,8 @@ func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
 // judged sets the checks against the code, and puts first those that need attention and then the newest.
 // The parts of a line that failed, where nothing shows which part did, become one check named by that line.
 func (p *project) judged(ctx context.Context, current *evidence.Version) (checks []capsule.Check) {
-	for _, run := range slices.Backward(p.state.Checks) {
-		check := current.Judge(ctx, p.state, run)
-		if run.Command != nil && run.Command.LineFailed {
+	for _, check := range slices.Backward(current.Checks(ctx, p.state, p.now)) {
+		if run := check.Event; run.Command != nil && run.Command.LineFailed {
 			check.Command = run.Command.Within
 			if slices.ContainsFunc(checks, func(listed capsule.Check) bool { return listed.Command == check.Command }) {
 				continue

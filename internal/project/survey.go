@@ -27,7 +27,6 @@ func ReadSurvey(ctx context.Context, e *engine.Engine) (*Survey, error) {
 		return nil, engine.ErrNoStore
 	}
 	current := beginCurrent(ctx, e)
-	defer func() { current().Close() }()
 	var problems []*port.Problem
 	state, err := e.Fold(engine.Place{}, engine.Scope{Parts: timeline.Whole, Skipped: func(skipped []*port.Problem) { problems = skipped }})
 	if err != nil {
