@@ -126,6 +126,8 @@ func (h *History) judge(p *Port) *Parent {
 	case t.IsContinuedBy(p.Activity.Edited) && parent.Activity.LastWork <= EventNumber(link.EventID) && !headMoved(t.head, p):
 		link.Reason = SharedFiles
 		return &link
+	case t.State == HasNextStep && p.Events[0].Conversation == "":
+		return p.link.header // the first release handed the next step on to it, under a new title
 	}
 	return nil
 }
@@ -164,10 +166,13 @@ func (h *History) Children(p *Port) []*Port { return h.children[p.ID] }
 // rewinds reports whether someone opened the port at an event of its parent, leaving behind what came after.
 func (p *Port) rewinds() bool { return !p.Automatic && !p.Parent.SameWork }
 
-// subject returns the end of a lineage that is on one subject: from the last port that someone started under a new title.
+// opensSubject reports whether a child was started under a new title. It inherits the next step and the notes, but not the conversation.
+func (h *History) opensSubject(p *Port) bool { return !p.Parent.SameWork && !h.inheritsTitle(p) }
+
+// subject returns the end of a lineage that is on one subject: from the last port that opens one.
 func (h *History) subject(lineage []*Port) []*Port {
 	for i := len(lineage) - 1; i > 0; i-- {
-		if p := lineage[i]; p.rewinds() && !h.inheritsTitle(p) {
+		if p := lineage[i]; h.opensSubject(p) {
 			return lineage[i:]
 		}
 	}

@@ -101,7 +101,7 @@ func (s *State) Abandoned(e *Event) bool {
 				return true
 			}
 		}
-		if h.parent(p) == nil || p.rewinds() && !h.inheritsTitle(p) {
+		if h.parent(p) == nil || h.opensSubject(p) {
 			break
 		}
 		p, eventID = h.parent(p), p.Parent.EventID

@@ -18,14 +18,14 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// fill writes a long history of hand-made marks straight into the store: a chain of ports with
+// fill writes a long history of hand-made marks straight into the store: chains of ten ports with
 // that many events each, of which the last is active. Every event has the present code's snapshot.
 func (w *workspace) fill(ports, eventsEach int) {
 	w.t.Helper()
 	w.fillWith((*storyteller).markedPort, ports, eventsEach)
 }
 
-// fillAsHooks is fill with what hooks record: each port is a conversation that has ended.
+// fillAsHooks is fill with what hooks record: each port is a conversation that has ended, and one in ten continues the last.
 func (w *workspace) fillAsHooks(ports, eventsEach int) {
 	w.t.Helper()
 	w.fillWith((*storyteller).conversation, ports, eventsEach)
@@ -58,7 +58,9 @@ func (w *workspace) fillWith(invent func(s *storyteller, events int) *timeline.P
 		path := filepath.Join(store.Dir(), "ports", p.ID+".json")
 		must(w.t, os.WriteFile(path, portFile(p), 0o600))
 		must(w.t, os.Chtimes(path, s.now, s.now.Add(-time.Minute)))
-		parent = &timeline.Parent{PortID: p.ID, EventID: p.Last().EventID}
+		if parent = nil; n%10 != 9 && (!p.Automatic || n%10 == 0) {
+			parent = &timeline.Parent{PortID: p.ID, EventID: p.Last().EventID, SameWork: p.Automatic}
+		}
 	}
 }
 

@@ -92,7 +92,7 @@ func TestHookWeekOfUnrelatedConversations(t *testing.T) {
 	}
 	for _, day := range []string{"thursday", "wednesday", "tuesday"} {
 		head, _ := w.history(w.portTitled("Work on the " + day + " feature"))
-		if head.Status != timeline.Paused || head.Parent == nil {
+		if head.Status != timeline.Paused || head.Parent != nil {
 			t.Errorf("%s's port is %+v", day, head)
 		}
 	}
@@ -136,10 +136,10 @@ func TestHookOpensAndEndsPorts(t *testing.T) {
 
 	w.git("checkout", "-qb", "docs")
 	c.ask("Yes, and describe it")
-	third := want("Fix the double charge on retry", second)
+	want("Fix the double charge on retry", second)
 
 	says(t, w.chat("codex").open("Add jitter"), "# Continue: Fix the double charge")
-	want("Add jitter", third)
+	want("Add jitter", "")
 
 	w.stateport("start", "By hand")
 	w.sleep(100 * time.Hour)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +15,7 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// A small store is read whole, so only these tests meet the index as hooks and commands use it.
+// A small store is read whole, so only these tests meet the cache as hooks and commands use it.
 
 // largeStores runs a test on each shape of history.
 func largeStores(t *testing.T, test func(*testing.T, *workspace)) {
@@ -30,15 +31,28 @@ func largeStores(t *testing.T, test func(*testing.T, *workspace)) {
 	}
 }
 
-func TestCapsuleOfALargeStoreIsThatOfAllItsEvents(t *testing.T) {
+// withCache returns the workspace with STATEPORT_CACHE set, whatever the test was run with.
+func (w *workspace) withCache(mode string) *workspace {
+	return &workspace{t: w.t, dir: w.dir, env: append(slices.Clip(w.env), "STATEPORT_CACHE="+mode)}
+}
+
+func (w *workspace) wantSameWithoutCache(args ...string) {
+	w.t.Helper()
+	if diff := cmp.Diff(w.withCache("off").stateport(args...), w.withCache("").stateport(args...)); diff != "" {
+		w.t.Errorf("%s:\n%s", args, diff)
+	}
+}
+
+func TestAnswersOfALargeStoreAreThoseOfAllItsEvents(t *testing.T) {
 	largeStores(t, func(t *testing.T, w *workspace) {
 		for _, budget := range []string{"300", "1200", "6000", "100000"} {
-			// With nothing rewound the flag changes no word, but has every port read.
-			whole, indexed := w.stateport("capsule", "--budget", budget, "--keep-failures"), w.stateport("capsule", "--budget", budget)
-			if diff := cmp.Diff(whole, indexed); diff != "" {
-				t.Errorf("with a budget of %s:\n%s", budget, diff)
-			}
+			w.wantSameWithoutCache("capsule", "--budget", budget)
 		}
+		w.wantSameWithoutCache("capsule", "00060", "--from", "evt-20")
+		w.wantSameWithoutCache("status", "--json")
+		w.wantSameWithoutCache("list", "ports", "--json")
+		w.wantSameWithoutCache("list", "checks")
+		w.wantSameWithoutCache("doctor")
 	})
 }
 
@@ -59,12 +73,8 @@ func TestRecordsOfALargeStoreAreThoseOfAllItsEvents(t *testing.T) {
 		says(t, w.stateport("show", first), "(fresh)")
 		w.stateport("set", first, "--status", "done")
 
-		newest := w.add("rule", "Keep cents")
 		for _, args := range [][]string{{"list", "--all"}, {"list", "tasks", "--goal", goal}, {"show", first}, {"show", second}} {
-			// Rewinding to the newest event changes no word, but has every port read.
-			if diff := cmp.Diff(w.stateport(append(args, "--json", "--from", newest)...), w.stateport(append(args, "--json")...)); diff != "" {
-				t.Errorf("%s:\n%s", args, diff)
-			}
+			w.wantSameWithoutCache(append(args, "--json")...)
 		}
 	})
 }
@@ -72,7 +82,7 @@ func TestRecordsOfALargeStoreAreThoseOfAllItsEvents(t *testing.T) {
 // An old port is overwritten, and keeps its size and time, so only a request that opens it finds anything wrong.
 func TestEverydayRequestsLeaveOldPortsUnread(t *testing.T) {
 	t.Parallel()
-	w := newWorkspace(t)
+	w := newWorkspace(t).withCache("")
 	w.fillAsHooks(400, 30)
 	old := w.portFiles()[1]
 	task := w.add("task", "Round the totals")
@@ -91,14 +101,14 @@ func TestEverydayRequestsLeaveOldPortsUnread(t *testing.T) {
 	}
 	for _, line := range []string{
 		"add rule Cents", "set " + task + " --status in_progress", "show " + task, "list", "list tasks --all", "next",
-		"status", "capsule", "timeline", "search totals", "start Rounding", "mark Begun", "run -- git version",
-		"add task Refunds --after " + task, "set " + task + " --status done --evidence README.md",
+		"status", "capsule", "timeline", "list ports", "search totals", "start Rounding", "mark Begun", "run -- git version",
+		"add task Refunds --after " + task, "set " + task + " --status done --evidence README.md", "end --done",
 	} {
 		if noticesIt(line) {
 			t.Errorf("%s read the old port", line)
 		}
 	}
-	if !noticesIt("list ports") {
+	if !noticesIt("doctor") {
 		t.Error("a request that reads every port found nothing wrong")
 	}
 }
@@ -111,7 +121,7 @@ func TestAnOldPortIsFoundByTheEndOfItsID(t *testing.T) {
 	says(t, w.stateport("timeline", "00007", "--json"), "-work-00007", "evt-0060")
 }
 
-func TestStatusCountsTheTasksThatItDoesNotRead(t *testing.T) {
+func TestStatusCountsTheTasksOfOldPorts(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)
 	w.fillAsHooks(120, 60)
@@ -124,23 +134,19 @@ func TestStatusCountsTheTasksThatItDoesNotRead(t *testing.T) {
 	}
 }
 
-func TestBriefingSurvivesDamageToTheIndex(t *testing.T) {
+func TestBriefingSurvivesDamageToTheCache(t *testing.T) {
 	largeStores(t, func(t *testing.T, w *workspace) {
-		want := w.chat("claude").start("startup")
+		w = w.withCache("")
+		want, file := w.chat("claude").start("startup"), filepath.Join(w.dir, ".stateport", "cache", "ports.db")
 		for name, damage := range map[string]func(path string) error{
 			"cut short":   func(path string) error { return os.Truncate(path, 1000) },
 			"overwritten": func(path string) error { return os.WriteFile(path, []byte(strings.Repeat("noise", 100_000)), 0o600) },
 			"removed":     os.Remove,
 		} {
-			files, _ := filepath.Glob(filepath.Join(w.dir, ".stateport", "cache", "index", "ports-*"))
-			if len(files) != 2 {
-				t.Fatalf("before it is %s the index has the files %q", name, files)
-			}
-			for _, file := range files {
-				must(t, damage(file))
-				if diff := cmp.Diff(want, w.chat("claude").start("startup")); diff != "" {
-					t.Errorf("with %s %s:\n%s", filepath.Base(file), name, diff)
-				}
+			w.stateport("status") // which makes it again
+			must(t, damage(file))
+			if diff := cmp.Diff(want, w.chat("claude").start("startup")); diff != "" {
+				t.Errorf("with the cache %s:\n%s", name, diff)
 			}
 		}
 	})

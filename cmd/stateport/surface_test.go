@@ -96,8 +96,8 @@ func (w *workspace) jsonKeys() (names []string) {
 	payload := filepath.Join(w.t.TempDir(), "work.stateport")
 	for _, line := range []string{
 		"status", "capsule", "verify --yes", "mark -t decision text --why reason --file README.md", "add goal text", "set evt-3 --status in_progress",
-		"show evt-3", "next", "context README.md", "search find", "list", "list ports", "doctor", "board .", "dashboard", "end --next on",
-		"timeline --all", "timeline " + frozenPort, "room", "share", "continue --start", "forget evt-1", "end --next on", "start title",
+		"show evt-3", "next", "context README.md", "search find", "list", "doctor", "board .", "dashboard", "end --next on",
+		"timeline --all", "timeline " + frozenPort, "room", "share", "continue --start", "list ports", "forget evt-1", "end --next on", "start title",
 		"import " + c.transcript, "timeline --dialogue", "key", "push " + payload, "pull " + payload, "setup codex", "version",
 	} {
 		args := strings.Fields(line)

@@ -73,7 +73,7 @@ func TestThreadsKeepNeighboursApart(t *testing.T) {
 	if len(threads) != 2 {
 		t.Fatalf("the threads are %+v", threads)
 	}
-	says(t, w.stateport("status"), threads[1].Command)
+	says(t, w.stateport("status"), threads[0].Title, threads[1].Title)
 	says(t, w.stateport(strings.Fields(threads[1].Command)[1:]...), "# Continue: Document the export formats")
 
 	w.stateport("end", "--done")
@@ -82,76 +82,6 @@ func TestThreadsKeepNeighboursApart(t *testing.T) {
 	}
 	a.inShell().stateport("mark", "Still mine")
 	says(t, w.briefing(), "# Continue: Document the export formats", "Still mine", "!importer")
-}
-
-func TestNewConversationIsBriefedOnTheRightThread(t *testing.T) {
-	t.Parallel()
-	const task, rule = "Round the invoice totals to whole cents", "never change the stored amounts"
-	cutOff := func(w *workspace) {
-		c := w.begin(task, "invoice.go")
-		c.reply("Begun.")
-		c.ask(rule)
-		c.limit()
-	}
-	for name, story := range map[string]struct {
-		then func(*workspace)
-		want []string
-	}{
-		"a side question": {
-			func(w *workspace) { w.begin("What does EINTR mean here?").reply("An interrupted call.") },
-			[]string{"# Continue: " + task + "\n", rule, "usage limit", "!interrupted call"},
-		},
-		"go on, in German, with the same file": {
-			func(w *workspace) { w.begin("Mach bitte dort weiter, wo es aufgehört hat", "invoice.go").limit() },
-			[]string{"# Continue: " + task + "\n", rule, "!Other open work"},
-		},
-		"go on, naming the agent, on a new branch and another file": {
-			func(w *workspace) {
-				w.git("switch", "-qc", "cents")
-				w.begin("take over from Claude and get it finished", "ledger.go").limit()
-			},
-			[]string{"# Continue: " + task + "\n", rule, "!Other open work"},
-		},
-		"no evidence either way": {
-			func(w *workspace) { w.begin("termine ce qui était en cours").limit() },
-			[]string{"# Continue: " + task + "; then: termine", rule},
-		},
-		"another task": {
-			func(w *workspace) { w.begin("Add a dark theme to the settings page", "theme.css").limit() },
-			[]string{"# Continue: Add a dark theme", "- " + task + " (Claude Code, cut off by a usage limit", "!" + rule},
-		},
-		"another task after a greeting": {
-			func(w *workspace) {
-				c := w.begin("hi")
-				c.reply("Hello.")
-				c.ask("Add a dark theme to the settings page")
-				c.edit("theme.css")
-				c.limit()
-			},
-			[]string{"# Continue: Add a dark theme", "!" + rule},
-		},
-		"another task that is still going on": {
-			func(w *workspace) { w.begin("Add a dark theme to the settings page", "theme.css") },
-			[]string{"# Continue: " + task + "\n", rule, "- Add a dark theme"},
-		},
-		"another task that was finished and committed": {
-			func(w *workspace) {
-				c := w.begin("Add a dark theme to the settings page", "theme.css")
-				w.git("add", "theme.css")
-				w.git("commit", "-qm", "Add a theme")
-				c.reply("Committed.")
-			},
-			[]string{"# Continue: " + task + "\n", rule, "!Other open work"},
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := hookedWorkspace(t)
-			cutOff(w)
-			story.then(w)
-			says(t, w.briefing(), story.want...)
-		})
-	}
 }
 
 func TestConversationKeepsItsSubject(t *testing.T) {

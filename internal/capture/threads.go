@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -68,14 +69,14 @@ func (r *recorder) waiting(threads []timeline.Thread) *timeline.Thread {
 }
 
 // latest returns the thread that "go on" means, or nil. A chat displaces nothing,
-// and work that waits comes before later work that needs no successor.
+// and work that was cut off comes before later work that needs no successor.
 func (r *recorder) latest(threads []timeline.Thread) *timeline.Thread {
 	if len(threads) == 0 {
 		return nil
 	}
 	t := &threads[max(0, slices.IndexFunc(threads, func(t timeline.Thread) bool { return t.State != timeline.Chat }))]
 	needsSuccessor := t.IsOpen() && !t.ClientRuns && !t.MayRun && (t.Edited != nil || t.Waits() || !t.Port.Automatic)
-	if waiting := r.waiting(threads); waiting != nil && !needsSuccessor {
+	if waiting := r.waiting(threads); waiting != nil && waiting.State == timeline.CutOff && !needsSuccessor {
 		return waiting
 	}
 	if at := slices.IndexFunc(threads, timeline.Thread.IsOpen); at >= 0 && t.State == timeline.Finished {
@@ -93,22 +94,23 @@ func (r *recorder) latestPort(history *timeline.History) *timeline.Port {
 }
 
 func (r *recorder) findLatestPort(history *timeline.History) *timeline.Port {
-	t := r.latest(r.here(r.Threads(history)))
-	if t != nil && t.State != timeline.Chat && t.State != timeline.Finished {
-		return t.Port
-	}
-	// What is older than the list, or came through git, is still better than a chat.
-	at := slices.IndexFunc(history.Ports(), func(p *timeline.Port) bool {
+	// The list of threads lacks what is old or came through git, and that is still better than a chat.
+	var newest *timeline.Port
+	for _, p := range history.Ports() {
 		elsewhere := p.Worktree != r.Worktree() && (p.Status == timeline.Active || p.IsOnOtherMachine())
-		return !p.Notes && !elsewhere && p.Branch == r.Branch() && history.Thread(p).State != timeline.Chat
-	})
-	p := history.Latest(r.Worktree(), r.Branch())
-	switch {
-	case t != nil && t.State == timeline.Finished && (at < 0 || t.Port.Events[0].After(history.Ports()[at].Events[0])):
-		return t.Port
-	case at >= 0:
-		p = history.Ports()[at]
-	case p == nil:
+		if !p.Notes && !elsewhere && p.Branch == r.Branch() && history.Thread(p).State != timeline.Chat {
+			newest = p
+			break
+		}
+	}
+	if t := r.latest(r.here(r.Threads(history))); t != nil && t.State != timeline.Chat {
+		unlistedIsNewer := newest != nil && newest.Activity.At.After(t.At) && (newest.Shared || t.State == timeline.Finished)
+		if !unlistedIsNewer {
+			return t.Port
+		}
+	}
+	p := cmp.Or(newest, history.Latest(r.Worktree(), r.Branch()))
+	if p == nil {
 		return nil
 	}
 	if tip := history.Tip(p); tip.Done || tip.Worktree == r.Worktree() || r.IsOver(tip) {

@@ -120,6 +120,7 @@ func (e *Engine) begin(scope Scope) (*reading, error) {
 // heads returns the least that any reading holds.
 func (e *Engine) heads() (*timeline.History, []*port.Problem) {
 	if e.kept == nil || !e.opts.KeepReading {
+		e.kept = nil // so that a long port is in memory no more often than it must be
 		e.problems = e.ports.Sync()
 		e.kept = timeline.NewHistory(e.ports.Read(func(string) timeline.Parts { return 0 }))
 	}

@@ -24,7 +24,7 @@ func (s *server) addPortTools() {
 
 type startArgs struct {
 	Title  string `json:"title,omitempty"`
-	Parent string `json:"parent,omitempty" jsonschema:"PORT[:EVENT] or latest; without a title, take up its thread"`
+	Parent string `json:"parent,omitempty" jsonschema:"PORT[:EVENT]; with no title, take it up"`
 }
 
 func (r *request) start(args startArgs) (string, error) {
