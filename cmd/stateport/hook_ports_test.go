@@ -137,6 +137,7 @@ func TestHookOpensAndEndsPorts(t *testing.T) {
 	w.git("checkout", "-qb", "docs")
 	c.ask("Yes, and describe it")
 	want("Fix the double charge on retry", second)
+	c.reply("Described.")
 
 	says(t, w.chat("codex").open("Add jitter"), "# Continue: Fix the double charge")
 	want("Add jitter", "")

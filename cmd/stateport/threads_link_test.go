@@ -273,7 +273,7 @@ func TestLinksOfAnEarlierReleaseAreJudgedOnce(t *testing.T) {
 	w.begin("And EAGAIN, what is that?")
 	must(t, os.RemoveAll(filepath.Join(w.dir, ".stateport", "cache")))
 	wantThreads()
-	if notes := w.stateport("timeline", w.portTitled("Notes")); strings.Count(notes, "earlier release") != 1 {
+	if notes := w.stateport("timeline", w.portTitled("Notes")); strings.Count(notes, " link ") != 2 {
 		t.Errorf("the judgements are not stored once:\n%s", notes)
 	}
 	if w.read(filepath.Join(".stateport", "ports", same+".json")) != written {
