@@ -30,7 +30,7 @@ func (d *draft) opening() []*group {
 	if s.Finished {
 		head = append(head, plain(d.finishedNotice()))
 	}
-	if _, machine, elsewhere := strings.Cut(s.Port.Worktree, "@"); elsewhere {
+	if _, machine, _ := strings.Cut(s.Port.Worktree, "@"); s.Port.IsOnOtherMachine() {
 		head = append(head, quote("This work's code is on ", machine, ", and not here. `stateport pull --worktree DIR` fetches it.", titleClip))
 	}
 	if d.rewound() {

@@ -56,6 +56,9 @@ func (in Input) decisions() string {
 // describe gives an event on one line of Markdown.
 func (in Input) describe(e *timeline.Event) string {
 	text := in.text(e.Text)
+	if e.Type == timeline.Handoff && in.State.Port.Done {
+		text = "The work is finished."
+	}
 	if e.Command != nil {
 		text = prose.Code(in.Redact(e.Command.Line)) + " " + in.Redact(outcome(e.Command))
 	}

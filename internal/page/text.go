@@ -81,9 +81,12 @@ func Branch(p *timeline.Port) string {
 	return ""
 }
 
-// Status is a port's status, or "done" if its work was finished.
-func Status(p *timeline.Port) string {
-	if p.Done {
+// Status is a port's status, unless its work was merged or declared finished.
+func Status(p *timeline.Port, merged bool) string {
+	switch {
+	case merged:
+		return "merged"
+	case p.Done:
 		return string(timeline.Done)
 	}
 	return string(p.Status)
@@ -97,21 +100,25 @@ func Agent(author string) string {
 	return cmp.Or(roster.Title(author), term.Line(prose.Clip(author, 40)))
 }
 
+// IsEnding reports whether an event only ends its port. Its author may be whoever came next.
+func IsEnding(e *timeline.Event) bool {
+	return e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Next && e.Claim == timeline.Inferred
+}
+
 // FirstAgent names the agent that began the work in a port, or returns "".
 func (redact Redactor) FirstAgent(p *timeline.Port) string {
 	for _, e := range p.Events {
-		if e.Author != "" && e.Type != timeline.Closed && e.Type != timeline.Handoff {
+		if e.Author != "" && !IsEnding(e) {
 			return Agent(redact(e.Author))
 		}
 	}
 	return ""
 }
 
-// LastAgent returns the author of the last of the events that an agent wrote, or "". A port's ending may be a successor's.
+// LastAgent returns the author of the last of the events that an agent wrote, or "".
 func LastAgent(events []*timeline.Event) string {
 	for _, e := range slices.Backward(events) {
-		ending := e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Next && e.Claim == timeline.Inferred
-		if e.Author != "" && !ending {
+		if e.Author != "" && !IsEnding(e) {
 			return e.Author
 		}
 	}

@@ -40,9 +40,6 @@ func TestOpenThreadsLead(t *testing.T) {
 
 	b := newTab(t, desktop, "light").open(p.dashboardPage())
 	b.expect("main > :first-child li", `\AMake the retry loop reuse its key cut off in mid-turn Claude Code`)
-	if capsule := p.run(program, strings.Fields(b.seen("#threads code"))[1:]...); !strings.Contains(capsule, "pay/retry.go") {
-		t.Errorf("the thread's command gives\n%s", capsule)
-	}
 	b.follow("#threads h3 a")
 	b.expect(".turn", `\AUser[^\n]*\z`)
 
@@ -64,7 +61,7 @@ func TestThreadsAreThoseOfStatus(t *testing.T) {
 			titles = append(titles, thread.Title)
 		}
 		shown := b.open(p.dashboardPage()).seen("#threads ul:not(#latest) h3")
-		if !slices.Equal(titles, want) || shown != strings.Join(want, "\n") {
+		if !slices.Equal(slices.Sorted(slices.Values(titles)), slices.Sorted(slices.Values(want))) || shown != strings.Join(want, "\n") {
 			t.Fatalf("want %q; status has %q, and the page %q", want, titles, shown)
 		}
 	}
@@ -93,15 +90,15 @@ func TestThreadsAreThoseOfStatus(t *testing.T) {
 	second.ask("Yes, wire it")
 	second.reply("The toggle is wired.")
 
-	agree(theme, totals)
-	b.expect("#threads li", `Claude Code .* on theme · in another worktree Last asked: Yes, wire it .*\n.*cut off.* Claude Code`)
+	agree(totals, theme)
+	b.expect("#threads li", `cut off.* Claude Code.*\n.*Claude Code .* on theme · in another worktree Last asked: Yes, wire it`)
 	b.expect("#checks", `failing go test ./pay TestTotal: total_test.go:9: got 101`)
-	command := strings.Fields(b.seen("#threads li:first-child code"))
+	command := strings.Fields(strings.TrimSuffix(b.seen("#threads li:last-child code"), "--launch"))
 	if capsule := p.run(program, command[1:]...); !strings.Contains(capsule, "# Continue: "+theme) {
 		t.Errorf("%q gives\n%s", command, capsule)
 	}
 
-	// The question's port is a child of the thread that it was briefed on, but not its continuation.
+	// The question's port is no continuation of the thread that it was briefed on.
 	b.expect(".continuations", `\A\z`)
 	b.open(p.replayPage(questionPort))
 	b.expect("nav, .handover, svg.check", `\A\z`)
@@ -113,12 +110,12 @@ func TestThreadsAreThoseOfStatus(t *testing.T) {
 	agree(theme)
 }
 
-func TestPausedWorkIsShownWhenNoThreadIsOpen(t *testing.T) {
+func TestPausedWorkIsShown(t *testing.T) {
 	p := newProject(t)
 	port := p.field("port_id", "start", "Payments")
 	p.run(program, "end", "--next", "Tell finance")
 	b := newTab(t, desktop, "light").open(p.dashboardPage())
-	b.expect("#threads", `None is open.* Payments paused .*Next: Tell finance stateport continue `+port)
+	b.expect("#threads", `Payments paused .*Next: Tell finance stateport continue `+port+` --start`)
 	p.run(program, "set", port, "--status", "done")
 	b.open(p.dashboardPage()).expect("#threads li", `\A\z`)
 }

@@ -39,7 +39,7 @@ func TestEveryWidthInBothThemes(t *testing.T) {
 	p.plan()
 	recorded, conversation := recordedStory(t)
 	turns := recorded.replayPage(conversation)
-	for name, page := range map[string]string{"marks": replay, "replay": turns, "event": turns + "#evt-0008", "dashboard": p.dashboardPage()} {
+	for name, page := range map[string]string{"threads": severalThreads(t).dashboardPage(), "marks": replay, "replay": turns, "event": turns + "#evt-0008", "dashboard": p.dashboardPage()} {
 		for _, width := range widths {
 			for _, theme := range []string{"light", "dark"} {
 				t.Run(fmt.Sprintf("%s-%d-%s", name, width, theme), func(t *testing.T) {

@@ -26,12 +26,15 @@ const (
 
 var widths = []int64{phone, 390, 430, desktop}
 
-// atEachWidth runs a test in a new tab at a desktop's width and at those of three phones.
+// atEachWidth runs a test at a desktop's width and at those of three phones.
 func atEachWidth(t *testing.T, test func(b *tab, width int64)) {
 	t.Helper()
+	b := newTab(t, desktop, "light")
+	defer func() { b.t = t }()
 	for _, width := range widths {
 		t.Run(fmt.Sprint(width), func(t *testing.T) {
-			b := newTab(t, width, "light")
+			b.t = t
+			b.do(chromedp.Navigate("about:blank"), chromedp.EmulateViewport(width, 860))
 			test(b, width)
 			b.holds(fitsWidth)
 		})

@@ -9,10 +9,12 @@ import (
 	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/doctor"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/internal/page/rooms"
 	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/room"
+	"github.com/stateport/stateport/timeline"
 )
 
 // MarkdownName is the name of the Markdown in a dashboard's folder.
@@ -36,7 +38,7 @@ func Write(ctx context.Context, e *engine.Engine, machine setup.Machine, force b
 	if err != nil {
 		return nil, err
 	}
-	generated := []room.File{{Name: rooms.DashboardPage, Content: html}, {Name: MarkdownName, Content: r.markdown(machine.Home)}}
+	generated := []room.File{{Name: rooms.DashboardPage, Content: html}, {Name: MarkdownName, Content: r.markdown(ctx, machine.Home)}}
 	written, err := rooms.WriteFolder(e, r.folder, generated, force)
 	if err != nil {
 		return nil, err
@@ -60,6 +62,8 @@ type reader struct {
 	engine   *engine.Engine
 	redact   page.Redactor
 	branch   string
+	threads  []timeline.Thread
+	branches *evidence.Branches
 	byID     map[string]*project.Item
 	// folder is the page's own among the rooms, and empty for a page without links.
 	folder string
@@ -75,6 +79,7 @@ func read(ctx context.Context, e *engine.Engine, machine setup.Machine) (*reader
 		return nil, err
 	}
 	r := &reader{Survey: survey, Findings: diagnosis.Findings, engine: e, redact: e.Redact, branch: e.Branch(), byID: map[string]*project.Item{}}
+	r.threads, r.branches = e.Threads(survey.History), e.Code().Branches(ctx)
 	for _, item := range survey.Records {
 		r.byID[item.ID] = item
 	}

@@ -2,8 +2,10 @@ package dashboard
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stateport/stateport/internal/page/dashboard/flowchart"
 	"github.com/stateport/stateport/internal/project"
@@ -56,6 +58,11 @@ func isMermaid(source string) bool {
 	if _, err := flowchart.Draw(source); !errors.Is(err, flowchart.ErrOtherKind) {
 		return true
 	}
-	kinds := []string{"sequenceDiagram", "classDiagram", "stateDiagram", "erDiagram", "mindmap", "C4", "architecture-beta", "block-beta", "%%", "---\n"}
-	return slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasPrefix(source, kind) })
+	return otherKind().MatchString(source)
 }
+
+// otherKind matches the first line of Mermaid's other diagrams. Some of their names could also begin a sentence.
+var otherKind = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A(%%|---\n|C4[A-Z]|(sequence|class|state|er|requirement)Diagram|gitGraph|quadrantChart|zenuml|[a-z]+-beta\b|` +
+		`(gantt|pie|journey|timeline|mindmap|kanban|sankey|xychart|block|packet|treemap)[ \t]*(\n|\z|title |showData|horizontal|LR|TD))`)
+})

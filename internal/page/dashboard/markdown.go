@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,13 +25,13 @@ type report struct {
 	strings.Builder
 	// private takes secrets and the user's folders out of a text.
 	private page.Redactor
-	// onBranch holds the events that were recorded while this branch was checked out.
+	// onBranch holds the events that belong to the work on this branch.
 	onBranch map[*timeline.Event]bool
 }
 
-func (r *reader) markdown(home string) string {
+func (r *reader) markdown(ctx context.Context, home string) string {
 	hide := pathHider(r.engine.Store().Root(), home)
-	m := &report{reader: r, private: func(s string) string { return hide(r.redact(s)) }, onBranch: r.eventsOnBranch()}
+	m := &report{reader: r, private: func(s string) string { return hide(r.redact(s)) }, onBranch: r.eventsOnBranch(ctx)}
 	fmt.Fprintf(m, "# %s\n\nAs of %s", m.text(r.projectName()), r.engine.Now().Format("2 Jan 2006, 15:04 MST"))
 	if r.branch != "" {
 		m.WriteString(", on " + m.code(r.branch))
@@ -49,9 +50,10 @@ func (r *reader) markdown(home string) string {
 	m.list("## Questions", m.records(timeline.Question, isOpen))
 	m.list("## Rules", m.records(timeline.Rule, isOpen))
 	for _, item := range slices.DeleteFunc(r.itemsOf(timeline.Map, isOpen), m.isOfOtherBranch) {
-		source, _ := unfence(m.private.Whole(item.Text))
+		text := m.private.Whole(item.Text)
+		source, _ := unfence(text)
 		language := "text"
-		if isMermaid(source) {
+		if isMermaid(source) || strings.Contains(strings.ToLower(text), "```mermaid") {
 			language = "mermaid"
 		}
 		fmt.Fprintf(m, "\n## Map\n\n%s%s\n%s\n%[1]s\n", backticks(source, 3), language, source)
@@ -78,24 +80,6 @@ func (m *report) list(heading string, items []string) {
 	}
 }
 
-// eventsOnBranch goes by each event's snapshot, or else the last before it, since a port
-// that was started by hand stays active when another branch is checked out.
-func (r *reader) eventsOnBranch() map[*timeline.Event]bool {
-	onBranch := map[*timeline.Event]bool{}
-	for _, p := range r.History.Ports() {
-		branch := p.Branch
-		for _, e := range p.Events {
-			if e.Snapshot != nil && e.Snapshot.Branch != "" {
-				branch = e.Snapshot.Branch
-			}
-			if branch == r.branch {
-				onBranch[e] = true
-			}
-		}
-	}
-	return onBranch
-}
-
 // belongs reports whether an event was recorded on this branch, and not drawn from a conversation.
 func (m *report) belongs(e *timeline.Event) bool {
 	return m.onBranch[e] && (e.Claim != timeline.Inferred || e.Type.IsRecord())
@@ -111,7 +95,7 @@ func (m *report) isOfOtherBranch(item *project.Item) bool {
 
 func (m *report) summary() (lines []string) {
 	add := func(label, text string) { lines = append(lines, "**"+label+":** "+text) }
-	if p := m.State.Port; p != nil && p.Branch == m.branch && p.TitleClaim() != timeline.Inferred {
+	if p := m.State.Port; p != nil && (p.Branch == m.branch || m.onBranch[p.Events[0]]) && p.TitleClaim() != timeline.Inferred {
 		add("Work", m.text(p.Title))
 	}
 	for _, goal := range slices.DeleteFunc(m.itemsOf(timeline.Goal, isOpen), m.isOfOtherBranch) {
@@ -135,6 +119,9 @@ func (m *report) checks() (lines []string) {
 		line := "**" + string(check.State) + "** " + m.code(check.Command)
 		if c := check.Event.Command; c != nil && c.LineFailed { // the line's other commands are the conversation's
 			line = "**" + string(check.State) + "** a line that included " + m.code(c.Line)
+		}
+		if c := check.Event.Command; c != nil && c.Dir != "" {
+			line += " in " + m.code(c.Dir)
 		}
 		if check.State == capsule.Stale && check.FailedSince == "" {
 			line += " (changed since it passed: " + m.text(page.Names(check.ChangedFiles)) + ")"
@@ -168,7 +155,9 @@ func (m *report) records(t timeline.Type, wanted func(timeline.Status) bool) (li
 }
 
 func (m *report) remarks(item *project.Item) (remarks []string) {
-	if item.Status.Ended() {
+	if isUnproven(item) {
+		return []string{strings.TrimSuffix("**no evidence**: "+m.text(item.NoEvidence), ": ")}
+	} else if item.Status.Ended() {
 		return nil
 	}
 	add := func(label, text string) {

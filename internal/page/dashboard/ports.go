@@ -63,13 +63,40 @@ func (r *reader) portRow(p *timeline.Port) portRow {
 	if p.Shared {
 		notes = append(notes, "shared")
 	}
-	return portRow{ID: p.ID, Title: r.redact.Name(r.History.Title(p)), Status: page.Status(p), Note: r.line(strings.Join(notes, " · ")), Link: r.roomLink(p)}
+	return portRow{ID: p.ID, Title: r.redact.Name(r.History.Title(p)), Status: r.status(p), Note: r.line(strings.Join(append(notes, r.happenings(p)...), " · ")), Link: r.roomLink(p)}
+}
+
+// status is the port's own only while its work may yet go on.
+func (r *reader) status(p *timeline.Port) string {
+	isCommitted := func(t timeline.Thread) bool { return t.Port == p && t.State == timeline.Committed }
+	status := page.Status(p, r.branches.Merged(p))
+	if status == string(p.Status) && slices.ContainsFunc(r.threads, isCommitted) {
+		return string(timeline.Committed)
+	}
+	return status
+}
+
+// happenings says whether a relay began the port, and how many of its turns were undone.
+func (r *reader) happenings(p *timeline.Port) (notes []string) {
+	if parent := page.Continued(r.History, p); parent != nil && p.Parent.Reason == timeline.Relayed {
+		notes = append(notes, "relayed from "+page.Agent(r.redact(page.LastAgent(parent.Events))))
+	}
+	undone := 0
+	for _, e := range p.Events {
+		if e.Type == timeline.Prompt && e.Via == "" && r.History.UndoneBy(e) != nil {
+			undone++
+		}
+	}
+	if undone > 0 {
+		notes = append(notes, prose.Count(undone, "turn")+" undone")
+	}
+	return notes
 }
 
 // agents names those that worked in a port, in the order in which they began.
 func (r *reader) agents(p *timeline.Port) (names []string) {
 	for _, e := range p.Events {
-		if e.Author != "" && !slices.Contains(names, e.Author) {
+		if e.Author != "" && !page.IsEnding(e) && !slices.Contains(names, e.Author) {
 			names = append(names, e.Author)
 		}
 	}

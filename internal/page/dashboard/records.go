@@ -15,7 +15,7 @@ import (
 // record is a goal, task, risk, question or rule.
 type record struct {
 	ID, Text string
-	// Tag is "overdue", or the status where its list does not give that away.
+	// Tag is "overdue", "no evidence", or the status where its list does not give that away.
 	Tag      string
 	Progress *project.Progress
 	// Facts are always in view, and Details once the record is opened. Nothing in them is cut.
@@ -34,6 +34,11 @@ func (r *reader) itemsOf(t timeline.Type, wanted func(timeline.Status) bool) []*
 }
 
 func isOpen(s timeline.Status) bool { return !s.Ended() }
+
+// isUnproven reports whether a task is only said to be done.
+func isUnproven(item *project.Item) bool {
+	return item.Type == timeline.Task && item.Status == timeline.Done && item.Evidence == ""
+}
 
 func newestFirst(a, b *project.Item) int { return b.UpdatedAt.Compare(a.UpdatedAt) }
 
@@ -89,6 +94,8 @@ func (r *reader) record(item *project.Item) record {
 	switch {
 	case item.Overdue:
 		rec.Tag = "overdue"
+	case isUnproven(item):
+		rec.Tag = "no evidence"
 	case item.Type != timeline.Task && item.Status != timeline.Open:
 		rec.Tag = r.redact.Name(string(item.Status))
 	}
@@ -131,7 +138,7 @@ func (r *reader) record(item *project.Item) record {
 		add(&rec.Details, "Confidence", strconv.FormatFloat(*item.Confidence, 'g', -1, 64))
 	}
 	add(&rec.Details, "Evidence", item.Evidence)
-	add(&rec.Details, "No evidence", item.NoEvidence)
+	add(&rec.Facts, "Why no evidence", item.NoEvidence)
 	add(&rec.Details, "Changed", r.time(item.UpdatedAt))
 	if item.Shared {
 		add(&rec.Details, "From", "a shared port")

@@ -23,9 +23,9 @@ const (
 // view is what the template sees. Its texts are redacted.
 type view struct {
 	Project, Branch, Time string
-	// IsEmpty says that nothing is recorded, and CanMark that a port is active here, which mark and run need.
-	IsEmpty, CanMark bool
-	Threads          list[thread]
+	// IsEmpty says that nothing is recorded.
+	IsEmpty bool
+	Threads list[thread]
 	// LatestWork is set if no thread is open and the latest port is unfinished.
 	LatestWork *thread
 
@@ -35,6 +35,8 @@ type view struct {
 	GoalsDone int
 	// Next is the next step, and NextNote says where it comes from. NextTask is the id of its task, if any.
 	Next, NextNote, NextTask, Focus string
+	// NextHint is the command that gives the card a step, for the work named in NextFor if several threads are open.
+	NextHint, NextFor string
 	// Elsewhere is the branch of the latest port, if that is not this one.
 	Elsewhere string
 	Counts    project.Counts
@@ -45,6 +47,7 @@ type view struct {
 	Tasks                          []list[record]
 	Goals, Risks, Questions, Rules list[record]
 	Maps                           list[diagram]
+	Decisions, Failures            list[entry]
 	Checks, History                list[entry]
 	Findings                       []findingGroup
 	Ports                          list[portGroup]
@@ -73,8 +76,8 @@ func newList[S, T any](id, heading string, items []S, unfolded int, describe fun
 
 // entry is a check or an event.
 type entry struct {
-	Label, Text, Note, Link string
-	IsCommand               bool
+	Label, Text, Why, Note, Link string
+	IsCommand                    bool
 	// Failures name the tests that failed.
 	Failures []string
 }
@@ -95,11 +98,13 @@ func (r *reader) projectName() string { return filepath.Base(r.engine.Store().Ro
 func (r *reader) view() *view {
 	v := &view{
 		Project: r.redact.Name(r.projectName()), Branch: r.redact.Name(r.branch), Time: r.engine.Now().Format("2 Jan 2006, 15:04 MST"),
-		IsEmpty: len(r.History.Events()) == 0, CanMark: r.State.Port != nil && r.State.Port.Status == timeline.Active,
-		Goal: r.line(r.Goal), Phase: r.line(r.Phase), Progress: r.GoalProgress(), Counts: r.Counts,
+		IsEmpty: len(r.History.Events()) == 0,
+		Goal:    r.line(r.Goal), Phase: r.line(r.Phase), Progress: r.GoalProgress(), Counts: r.Counts,
 		Ports: r.ports(), Maps: r.maps(), Findings: r.findings(),
-		Checks:  newList("checks", "Checks", r.Checks, mostUnfolded, r.check),
-		History: newList("history", "Recent history", r.recentMarks(), mostUnfolded, r.event),
+		Checks:    newList("checks", "Checks", r.Checks, mostUnfolded, r.check),
+		Decisions: r.marks("decisions", "Decisions", timeline.Decision, r.State.Decisions),
+		Failures:  r.marks("failures", "Tried and given up", timeline.Failed, r.State.Failures),
+		History:   newList("history", "Recent history", r.recentMarks(), mostUnfolded, r.event),
 	}
 	for _, check := range r.Checks {
 		if check.State == capsule.Failing {
@@ -122,6 +127,13 @@ func (r *reader) addNextStep(v *view) {
 		}
 	case r.Step != nil:
 		v.NextNote = "Recorded " + r.time(r.Step.CreatedAt)
+	}
+	v.NextHint = `stateport add task "…"`
+	if p := r.State.Port; p != nil && p.Status == timeline.Active {
+		v.NextHint = `stateport mark -t next "…"`
+		if slices.ContainsFunc(r.History.Ports(), func(other *timeline.Port) bool { return other != p && other.Status == timeline.Active && !other.Notes }) {
+			v.NextHint, v.NextFor = "stateport --port "+p.ID+` mark -t next "…"`, r.line(r.State.Title)
+		}
 	}
 	if r.Counts.InProgress > 0 && r.Focus != r.Next {
 		v.Focus = r.line(r.Focus)
@@ -154,13 +166,34 @@ func (r *reader) check(check capsule.Check) entry {
 	return shown
 }
 
+// marks lists all the decisions or failures, newest first: those that stand, and then those that no longer do.
+func (r *reader) marks(id, heading string, t timeline.Type, standing []*timeline.Event) list[entry] {
+	all := slices.Clone(standing)
+	slices.Reverse(all)
+	for _, e := range slices.Backward(r.History.Events()) {
+		if e.Type == t && e.Command == nil && !e.Forgotten && r.State.RetiredBy(e) != nil {
+			all = append(all, e)
+		}
+	}
+	return newList(id, heading, all, min(len(standing), mostUnfolded), func(e *timeline.Event) entry {
+		shown := r.event(e)
+		shown.Text, shown.Why = r.redact.Whole(e.Text), r.redact.Whole(e.Why)
+		if r.State.RetiredBy(e) != nil {
+			shown.Label = "retired"
+		}
+		return shown
+	})
+}
+
 // recentMarks returns the newest of what was recorded on purpose, newest first.
 func (r *reader) recentMarks() (events []*timeline.Event) {
 	for _, e := range slices.Backward(r.History.Events()) {
 		if len(events) == mostHistory {
 			break
 		}
-		if t := e.Type; !e.Forgotten && e.Command == nil && e.Claim != timeline.Inferred && (t.IsMark() || t.IsRecord() || t == timeline.Update || t == timeline.Change) {
+		t := e.Type
+		onPurpose := t.IsMark() || t.IsRecord() || t == timeline.Update || t == timeline.Change || t == timeline.Undo
+		if onPurpose && !e.Forgotten && e.Command == nil && e.Claim != timeline.Inferred {
 			events = append(events, e)
 		}
 	}

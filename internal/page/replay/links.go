@@ -17,11 +17,15 @@ import (
 type Subject struct {
 	History *timeline.History
 	Port    *timeline.Port
+	// Merged says that all its work has been.
+	Merged bool
 	// HasRoom reports whether another port has a page.
 	HasRoom func(portID string) bool
 	// Dashboard is the relative address of the dashboard, or empty if there is none.
 	Dashboard string
 }
+
+func (s Subject) isFinished() bool { return s.Port.Done || s.Merged }
 
 // IsCurrent reports whether the page at path was rendered from the subject as it
 // is now. It reads only the top of the file, and folds nothing.
@@ -41,7 +45,7 @@ func (s Subject) IsCurrent(path string) bool {
 // stamp changes when the port, its links or the page's design do.
 func (s Subject) stamp() string {
 	sum := sha256.New()
-	_, _ = fmt.Fprintln(sum, design.Version(), s.Dashboard)
+	_, _ = fmt.Fprintln(sum, design.Version(), s.Dashboard, s.Merged)
 	for _, p := range append(s.Relatives(), s.Port) {
 		_, _ = fmt.Fprintln(sum, p.ID, s.History.Title(p), p.Status, p.Done, p.Last().UID, s.HasRoom(p.ID))
 	}
@@ -71,12 +75,12 @@ func (s Subject) continues(child, parent *timeline.Port) bool {
 type relative struct {
 	// Agent took over from the parent, if any did.
 	PortID, Title, EventID, Began, Agent string
-	Linked                               bool
+	Linked, Relayed                      bool
 }
 
 func (in Input) relatives() (parent *relative, children []relative) {
 	if from := in.Port.Parent; from != nil {
-		parent = &relative{PortID: from.PortID, Title: from.PortID, EventID: from.EventID}
+		parent = &relative{PortID: from.PortID, Title: from.PortID, EventID: from.EventID, Relayed: from.Reason == timeline.Relayed}
 	}
 	for _, other := range in.Relatives() {
 		if in.continues(in.Port, other) {
@@ -85,7 +89,8 @@ func (in Input) relatives() (parent *relative, children []relative) {
 		}
 		children = append(children, relative{
 			PortID: other.ID, Title: in.Redact.ChildTitle(other, in.Port), EventID: other.Parent.EventID,
-			Agent: in.Redact.FirstAgent(other), Began: other.CreatedAt.In(in.Zone).Format("2 Jan 15:04"), Linked: in.HasRoom(other.ID),
+			Agent: in.Redact.FirstAgent(other), Relayed: other.Parent.Reason == timeline.Relayed,
+			Began: other.CreatedAt.In(in.Zone).Format("2 Jan 15:04"), Linked: in.HasRoom(other.ID),
 		})
 	}
 	return parent, children

@@ -90,14 +90,14 @@ func Render(ctx context.Context, in Input) (string, error) {
 func (in Input) header() *view {
 	p := in.Port
 	v := &view{
-		PortID: p.ID, Title: in.Redact.Name(in.History.Title(p)), Branch: in.Redact.Name(page.Branch(p)), Status: page.Status(p), Shared: p.Shared,
+		PortID: p.ID, Title: in.Redact.Name(in.History.Title(p)), Branch: in.Redact.Name(page.Branch(p)), Status: page.Status(p, in.Merged), Shared: p.Shared,
 		Count: len(p.Events), Period: period(p.Events[0].CreatedAt.In(in.Zone), p.Last().CreatedAt.In(in.Zone)),
 		Stamp: in.stamp(), Dashboard: in.Dashboard, Capsule: in.Redact.Whole(in.Capsule),
 	}
-	if stopped := in.State.Stopped; stopped != nil && !p.Done {
+	if stopped := in.State.Stopped; stopped != nil && !in.isFinished() {
 		v.Stopped = in.Redact.Name(stopped.Text)
 	}
-	if next, prompts := in.State.Next, in.State.Prompts; next != nil {
+	if next, prompts := in.State.Next, in.State.Prompts; next != nil && !in.isFinished() {
 		v.NextLabel, v.Next = "Next", in.Redact.Text(next.Text, longestItem)
 	} else if v.Stopped != "" && len(prompts) > 0 {
 		v.NextLabel, v.Next = "Left unfinished", in.Redact.Text(prompts[len(prompts)-1].Text, longestItem)

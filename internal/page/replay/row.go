@@ -65,7 +65,7 @@ func (c *conversation) row(i int) *row {
 	switch {
 	case e.Forgotten:
 		r.Text = "(forgotten)"
-	case e.Type == timeline.Handoff && c.Port.Done:
+	case e.Type == timeline.Handoff && c.isFinished():
 		r.Text = "The work is finished."
 	case e.Command != nil:
 		r.IsCommand, r.Failed = true, failed(e)
@@ -110,7 +110,7 @@ func isLong(text string) bool {
 }
 
 func (in Input) typeOf(e *timeline.Event) string {
-	if e.Type == timeline.Handoff && in.Port.Done {
+	if e.Type == timeline.Handoff && in.isFinished() {
 		return string(timeline.Done)
 	}
 	return in.Redact.Name(string(e.Type))
@@ -121,6 +121,8 @@ func (in Input) remark(e *timeline.Event) string {
 	switch {
 	case e.Command != nil:
 		remarks = append(remarks, ending(e.Command))
+	case e.ResetsAt != nil:
+		remarks = append(remarks, "the limit resets on "+e.ResetsAt.In(in.Zone).Format("2 Jan 15:04"))
 	case e.Via == timeline.ViaMeanwhile:
 		remarks = append(remarks, "typed while the agent worked")
 	case e.Via == timeline.ViaRefusal:

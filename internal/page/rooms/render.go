@@ -21,6 +21,7 @@ import (
 type renderer struct {
 	*engine.Engine
 	history *timeline.History
+	merged  func(*timeline.Port) bool
 	// force moves edited files aside.
 	force bool
 	// pagesOnly gives a room that has only a page, or nothing, no more than its page.
@@ -28,9 +29,19 @@ type renderer struct {
 	pagesOnly bool
 }
 
+func newRenderer(ctx context.Context, e *engine.Engine, history *timeline.History) renderer {
+	var mutex sync.Mutex // rooms are rendered several at a time
+	branches := e.Code().Branches(ctx)
+	return renderer{Engine: e, history: history, merged: func(p *timeline.Port) bool {
+		mutex.Lock()
+		defer mutex.Unlock()
+		return branches.Merged(p)
+	}}
+}
+
 func (r renderer) subject(p *timeline.Port) replay.Subject {
 	hasRoom := func(id string) bool { return exists(r.Engine, id) }
-	return replay.Subject{History: r.history, Port: p, HasRoom: hasRoom, Dashboard: dashboardAddress(r.Engine)}
+	return replay.Subject{History: r.history, Port: p, Merged: r.merged(p), HasRoom: hasRoom, Dashboard: dashboardAddress(r.Engine)}
 }
 
 // outdated returns the ports whose page is missing or no longer current.

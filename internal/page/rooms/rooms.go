@@ -41,7 +41,7 @@ func Write(ctx context.Context, e *engine.Engine, portName string, force bool) (
 	if err != nil {
 		return rendered, err
 	}
-	r := renderer{Engine: e, history: history}
+	r := newRenderer(ctx, e, history)
 	relatives := slices.DeleteFunc(r.subject(p).Relatives(), func(other *timeline.Port) bool { return !exists(e, other.ID) })
 	for _, relative := range r.outdated(relatives) {
 		if _, err := renderOne(ctx, e, relative, false); err != nil {
@@ -51,16 +51,20 @@ func Write(ctx context.Context, e *engine.Engine, portName string, force bool) (
 	return rendered, nil
 }
 
-// renderOne reads what one port's room shows: the work as it stood at the port's last event, and how its children began.
+// renderOne reads what one port's room shows: the work as it stood at the port's last event,
+// how its children began, and what its neighbours edited meanwhile.
 func renderOne(ctx context.Context, e *engine.Engine, p *timeline.Port, force bool) (*Room, error) {
-	children := func(other *timeline.Port) timeline.Parts {
-		return timeline.WholeIf(other.Parent != nil && other.Parent.PortID == p.ID)
+	related := func(other *timeline.Port) timeline.Parts {
+		isNeighbour := other.Worktree == p.Worktree && !other.CreatedAt.After(p.Last().CreatedAt) && !p.CreatedAt.After(other.Last().CreatedAt)
+		return timeline.WholeIf(isNeighbour || other.Parent != nil && other.Parent.PortID == p.ID)
 	}
-	state, err := e.Fold(engine.Place{Port: p.ID, From: p.Last().EventID}, engine.Scope{Each: children})
+	state, err := e.Fold(engine.Place{Port: p.ID, From: p.Last().EventID}, engine.Scope{Each: related})
 	if err != nil {
 		return nil, err
 	}
-	return renderer{Engine: e, history: state.History(), force: force}.render(ctx, state.History().Port(p.ID))
+	r := newRenderer(ctx, e, state.History())
+	r.force = force
+	return r.render(ctx, state.History().Port(p.ID))
 }
 
 // WriteEnded is Write for a port that has just ended, which no failure here undoes. It always returns a Room.
@@ -84,7 +88,8 @@ func WriteAll(ctx context.Context, e *engine.Engine, history *timeline.History, 
 			return err
 		}
 	}
-	r := renderer{Engine: e, history: history, pagesOnly: true}
+	r := newRenderer(ctx, e, history)
+	r.pagesOnly = true
 	ports = r.outdated(ports)
 	announce(len(ports))
 	if _, err := r.renderEach(ctx, ports); err != nil && ctx.Err() == nil {

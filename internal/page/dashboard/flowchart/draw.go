@@ -67,17 +67,22 @@ func Draw(source string) (*Drawing, error) {
 	for i, n := range c.nodes {
 		at := layout.Nodes[i]
 		if c.firstMember(n) == n {
+			at.Width, at.Height = n.size()
+			layout.Nodes[i] = at
 			d.Nodes = append(d.Nodes, Figure{Outline: outline(n.shape, at), Label: centred(lines(n.label), at.X, at.Y)})
+			if loop, found := c.loopOn(n); found {
+				d.Links = append(d.Links, c.drawLoop(loop, n.shape, at))
+			}
 			continue
 		}
-		title := term.Fit(term.Line(n.label), int((at.Width-padding)/columnWidth))
+		title := term.Line(n.label)
 		left := at.X - at.Width/2 + padding/2
 		d.Subgraphs = append(d.Subgraphs, Figure{
 			Outline: outline(box, at),
 			Label:   centred([]string{title}, left+float64(term.Width(title))*columnWidth/2, at.Y-at.Height/2+padding),
 		})
 	}
-	for i, l := range c.links {
+	for i, l := range c.linksBetween() {
 		route := layout.Edges[i]
 		drawn := Link{Path: curve(c.route(l, route.Points, layout.Nodes)), Stroke: l.stroke, Tail: l.tail, Head: l.head}
 		if label := lines(l.label); label != nil {
@@ -95,13 +100,13 @@ func (c *chart) layoutInput() *dagro.LayoutInput {
 	in.NodeSep, in.EdgeSep, in.RankSep, in.MarginX, in.MarginY = 28, 28, 48, 4, 4
 	for i, n := range c.nodes {
 		placed := dagro.LayoutNode{ID: "n" + strconv.Itoa(i), Parent: -1}
-		placed.Width, placed.Height = n.size()
+		placed.Width, placed.Height = c.roomFor(n)
 		if n.parent != nil {
 			placed.Parent = n.parent.index
 		}
 		in.Nodes = append(in.Nodes, placed)
 	}
-	for i, l := range c.links {
+	for i, l := range c.linksBetween() {
 		edge := dagro.NewLayoutEdge(c.firstMember(l.from).index, c.firstMember(l.to).index)
 		edge.Name, edge.HasName, edge.LabelPos = strconv.Itoa(i), true, "c"
 		edge.Width, edge.Height = measure(lines(l.label))
@@ -109,6 +114,9 @@ func (c *chart) layoutInput() *dagro.LayoutInput {
 	}
 	return &in
 }
+
+// linksBetween returns the links that join two boxes.
+func (c *chart) linksBetween() []link { return slices.DeleteFunc(slices.Clone(c.links), c.isLoop) }
 
 // firstMember returns the box that stands in for a subgraph, since the layout
 // joins only boxes. For a box it returns the box.
