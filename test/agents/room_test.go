@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/stateport/stateport/internal/agent/roster"
 )
 
 // inBrowser returns a page's document after its script has run in Chromium.
@@ -61,6 +63,41 @@ func TestRoomOfAClientKilledAfterAnEdit(t *testing.T) {
 				t.Errorf("at the edit the check is %q", state)
 			}
 			w.wantIn(panel, "Changed since it passed: src/price.js")
+		})
+	}
+}
+
+func TestRoomsShowEachChangeOnceUnderItsAuthor(t *testing.T) {
+	t.Parallel()
+	for i, first := range clients {
+		t.Run(first.name, func(t *testing.T) {
+			w, second := newWorld(t), after(i, 1)
+			w.run(w.project, "stateport", "setup")
+			// Nothing in these lines shows which file they write.
+			appends := func(word string) step {
+				return shell(`node -e "fs.appendFileSync('src/price.js', '// ' + '` + word + `\n')"`)
+			}
+			var status struct {
+				PortID string `json:"port_id"`
+			}
+			w.converse(first, w.project, request, appends("first"), hang{})
+			w.ask(&status, w.project, "status")
+			killed := status.PortID
+			w.converse(second, w.project, "continue", appends("second"), say("Done."))
+			w.ask(&status, w.project, "status")
+
+			for _, want := range []struct{ port, author, line string }{{killed, first.name, "first"}, {status.PortID, second.name, "second"}} {
+				var rendered struct{ Room string }
+				w.ask(&rendered, w.project, "room", want.port)
+				conversation, _, _ := strings.Cut(w.inBrowser(filepath.Join(rendered.Room, "replay.html")), "<aside")
+				added := regexp.MustCompile(`(?s)<summary>(This turn|Changed)[^<]*<span class="delta">.*?<ins>\+// (\w+)\n</ins>`).FindAllStringSubmatch(conversation, -1)
+				if len(added) != 1 || added[0][1] != "This turn" || added[0][2] != want.line || strings.Count(conversation, "<ins>+// ") != 1 {
+					t.Errorf("the room of %s does not show its one line in its turn; the timeline is:\n%s", want.author, w.run(w.project, "stateport", "timeline", want.port, "--all"))
+				}
+				_, edit, _ := strings.Cut(conversation, `data-tone="edit"`)
+				edit, _, _ = strings.Cut(edit, "</a>")
+				w.wantIn(edit, "src/price.js", "<cite>"+roster.Title(want.author)+"</cite>")
+			}
 		})
 	}
 }

@@ -43,7 +43,6 @@ func staysOf(p *timeline.Port) []*stay {
 // was checked out, and what was done on another branch and then taken along when this one was made.
 func (r *reader) eventsOnBranch(ctx context.Context) map[*timeline.Event]bool {
 	onBranch, forks := map[*timeline.Event]bool{}, r.forks(ctx)
-	defer forks.close()
 	for _, p := range r.History.Ports() {
 		for _, s := range staysOf(p) {
 			if s.at.Branch == r.branch || forks.tookAlong(ctx, s) {
@@ -72,12 +71,6 @@ func (r *reader) forks(ctx context.Context) *forks {
 	code, _ := r.engine.Code().Current(ctx)                                                          // without it, nothing was taken along
 	commits, _ := r.engine.Repo().Output(ctx, "rev-list", "-n", strconv.Itoa(longestBranch), "HEAD") // nor without a commit
 	return &forks{reader: r, code: code, commits: strings.Fields(commits), bases: map[string]string{}}
-}
-
-func (f *forks) close() {
-	if f != nil {
-		f.code.Close()
-	}
 }
 
 // tookAlong reports whether the other branch got no further than where the stay's
