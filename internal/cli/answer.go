@@ -18,6 +18,28 @@ func (s *session) answer(ask func(*engine.Engine) (project.Answer, error)) error
 	return s.print(answer)
 }
 
+// everywhere returns all of the user's projects.
+func (s *session) everywhere() (project.Everywhere, error) {
+	opts := s.options()
+	if opts.Store != "" || s.Port != "" {
+		return project.Everywhere{}, usagef("each project has its own store and ports; leave out --store and --port")
+	}
+	return project.Everywhere{Options: opts, User: s.user()}, nil
+}
+
+// answerEverywhere is answer for a question about all of the user's projects.
+func (s *session) answerEverywhere(ask func(project.Everywhere) (project.Answer, error)) error {
+	everywhere, err := s.everywhere()
+	if err != nil {
+		return err
+	}
+	answer, err := ask(everywhere)
+	if err != nil {
+		return err
+	}
+	return s.print(answer)
+}
+
 func (s *session) print(answer project.Answer) error {
 	return s.result(answer, func() { answer.Print(s.out) })
 }

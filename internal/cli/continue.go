@@ -13,9 +13,15 @@ type continueCommand struct {
 	Start    bool   `help:"Take the work up: in an agent's own conversation, or else in a child port, ending the active one first."`
 	Worktree string `placeholder:"DIR" help:"Make a git worktree with that event's code, and open the child port there."`
 	Launch   bool   `help:"Start the --for agent, or the one that last worked on PORT, with the capsule, in the active port or else a new child."`
+	Pick     bool   `help:"Choose a thread of any project, and an agent, on the terminal, and launch it."`
 }
 
 func (c *continueCommand) Run(s *session) error {
+	if c.Pick {
+		if err := c.pick(s); err != nil {
+			return err
+		}
+	}
 	if c.Launch && c.Port != "" && c.For == capsule.Targets()[0] {
 		last, err := lastAgent(s, c.Port)
 		if err != nil {

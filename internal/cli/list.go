@@ -5,6 +5,7 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project"
+	"github.com/stateport/stateport/internal/records/calendar"
 )
 
 // filterFlags narrow a list or a search.
@@ -26,15 +27,37 @@ type listCommand struct {
 	From  string `placeholder:"EVENT" help:"List them as they stood at this event."`
 	Limit int    `placeholder:"N" help:"Only the newest N."`
 	All   bool   `help:"Print all that have ended, not just the last five; with ports, the notes ports too."`
+
+	Since      string `placeholder:"DATE" help:"With ports, tell what was asked since then, how it ended, and its commits: yesterday, friday, 3d or a date."`
+	Everywhere bool   `help:"List those of all your projects."`
 }
 
 func (c *listCommand) Run(s *session) error {
 	f := c.filter(c.Type, c.Limit)
 	f.From, f.All = c.From, c.All
-	return s.answer(func(e *engine.Engine) (project.Answer, error) {
-		if strings.TrimSuffix(strings.ToLower(c.Type), "s") == "port" {
-			return project.Ports(e, f)
-		}
-		return project.List(s.ctx, e, f)
-	})
+	ports := strings.TrimSuffix(strings.ToLower(c.Type), "s") == "port"
+	switch {
+	case c.Since != "" && !ports && c.Type != "":
+		return usagef("--since goes with ports: stateport list ports --since yesterday")
+	case c.Since != "":
+		return c.standUp(s, f)
+	case ports && c.Everywhere:
+		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Ports(f) })
+	case ports:
+		return s.answer(func(e *engine.Engine) (project.Answer, error) { return project.Ports(e, f) })
+	case c.Everywhere:
+		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.List(s.ctx, f) })
+	}
+	return s.answer(func(e *engine.Engine) (project.Answer, error) { return project.List(s.ctx, e, f) })
+}
+
+func (c *listCommand) standUp(s *session, f project.Filter) error {
+	since, err := calendar.Since(c.Since, s.Now())
+	if err != nil {
+		return usagef("--since: %w", err)
+	}
+	if c.Everywhere {
+		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.PortsSince(s.ctx, since, f) })
+	}
+	return s.answer(func(e *engine.Engine) (project.Answer, error) { return project.PortsSince(s.ctx, e, since, f) })
 }

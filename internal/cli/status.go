@@ -14,9 +14,14 @@ import (
 	"github.com/stateport/stateport/internal/text/prose"
 )
 
-type statusCommand struct{}
+type statusCommand struct {
+	Everywhere bool `help:"List the open work of all your projects, with what needs you first."`
+}
 
-func (*statusCommand) Run(s *session) error {
+func (c *statusCommand) Run(s *session) error {
+	if c.Everywhere {
+		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Status() })
+	}
 	return s.answer(func(e *engine.Engine) (project.Answer, error) {
 		s.warnOfMissingSetup(e)
 		summary, err := project.Status(s.ctx, e)

@@ -15,6 +15,7 @@ import (
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/internal/text/term"
+	"github.com/stateport/stateport/timeline"
 )
 
 // Overview is a row for each of several projects.
@@ -32,8 +33,8 @@ type Row struct {
 	Path string `json:"path"`
 	Outline
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
-	// Freshness is "fresh", "behind" if the commits have moved on without the
-	// record, "unknown" without git, or "broken", when Error says how.
+	// Freshness is the first of these that holds: "broken", when Error says how, "cut_off" or "failing" if
+	// some work is, "unknown" without git, "behind" if the commits have moved on without the record, or "fresh".
 	Freshness     string `json:"freshness"`
 	CommitsBehind int    `json:"commits_behind"`
 	Error         string `json:"error,omitempty"`
@@ -65,7 +66,7 @@ func Board(ctx context.Context, opts engine.Options, dirs []string) (*Overview, 
 func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	var warned sync.Once
 	fail := func(message string) { warned.Do(func() { r.Freshness, r.Error = "broken", message }) }
-	e, err := capture.Open(engine.Options{Dir: r.Path, Author: opts.Author, Now: opts.Now, Cache: opts.Cache, Warn: fail, Wording: opts.Wording})
+	e, err := capture.Open(engine.Options{Dir: r.Path, Now: opts.Now, Cache: opts.Cache, KeepReading: true, Warn: fail, Wording: opts.Wording})
 	if err != nil {
 		fail(opts.Wording.Explain(err))
 		return
@@ -81,9 +82,17 @@ func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	if events := p.history.Events(); len(events) > 0 {
 		r.UpdatedAt = events[len(events)-1].CreatedAt
 	}
+	open, err := openWork(e)
+	if err != nil {
+		fail(opts.Wording.Explain(err))
+	}
 	lag := commits.LagOf(p.history, log())
 	switch r.CommitsBehind = lag.Commits; {
 	case r.Error != "":
+	case slices.ContainsFunc(open, func(w Work) bool { return w.Need == timeline.CutOff }):
+		r.Freshness = string(timeline.CutOff)
+	case slices.ContainsFunc(open, func(w Work) bool { return w.FailingChecks != nil }), slices.ContainsFunc(p.state.Checks, hasFailed):
+		r.Freshness = string(Failing)
 	case e.Repo() == nil:
 		r.Freshness = "unknown"
 	case lag.Matters():
@@ -130,8 +139,11 @@ func (o *Overview) Print(s *term.Screen) {
 		if r.Counts.Blocked > 0 {
 			open = term.Cell{Text: fmt.Sprintf("%d, %d blocked", r.Counts.Tasks, r.Counts.Blocked), Colour: term.Red}
 		}
-		if r.Freshness == "behind" {
+		switch r.Freshness {
+		case "behind":
 			state.Text = fmt.Sprintf("%d behind", r.CommitsBehind)
+		case string(timeline.CutOff):
+			state = term.Cell{Text: "cut off", Colour: term.Red}
 		}
 		rows = append(rows, []term.Cell{{Text: r.Name, Colour: term.Bold}, {Text: cmp.Or(layout.Clip(r.Goal, 40), "-")}, {Text: cmp.Or(layout.Clip(r.Focus, 40), "-")}, {Text: done}, open, layout.Dim(age), state})
 	}

@@ -1,0 +1,233 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/stateport/stateport/internal/capture"
+	"github.com/stateport/stateport/internal/config/projects"
+	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/sys/git"
+	"github.com/stateport/stateport/internal/sys/parallel"
+	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/term"
+	"github.com/stateport/stateport/port"
+)
+
+// Everywhere asks a question of all of a user's projects.
+type Everywhere struct {
+	// Options are the request's. The project around their Dir is asked too, listed or not.
+	Options engine.Options
+	User    projects.User
+}
+
+// Origin says which project something is from.
+type Origin struct {
+	// Project is the name of its folder, with as much of the path as tells it from the others.
+	Project     string `json:"project,omitempty"`
+	ProjectPath string `json:"project_path,omitempty"`
+}
+
+// Problem is what went wrong in one project.
+type Problem struct {
+	Origin
+	Error string `json:"error"`
+}
+
+// Origins returns the projects that have a store and are not left out. One that has gone is warned of once.
+func (w Everywhere) Origins() (all []Origin) {
+	stores := map[string]bool{}
+	for _, dir := range append(w.User.List(), w.Options.Dir) {
+		store, err := port.Find(dir)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			if dir != w.Options.Dir && w.User.IsNews("gone "+dir) {
+				w.Options.Warn(dir + " has moved or gone; a project is listed again once you work in it")
+			}
+		case err != nil && dir != w.Options.Dir: // asking it will say what is wrong
+			all = append(all, Origin{ProjectPath: dir})
+		case err != nil, stores[store.Dir()], projects.IsLeftOut(git.At(store.Root())):
+		case store.Exists() || dir != w.Options.Dir: // opening it may bring it back
+			stores[store.Dir()], all = true, append(all, Origin{ProjectPath: store.Root()})
+		}
+	}
+	nameApart(all)
+	return all
+}
+
+// nameApart gives each project the shortest end of its path that no other has.
+func nameApart(all []Origin) {
+	endings, users := make([][]string, len(all)), map[string]int{}
+	for i, o := range all {
+		parts := strings.Split(filepath.ToSlash(o.ProjectPath), "/")
+		for n := range parts {
+			ending := strings.Join(parts[len(parts)-1-n:], "/")
+			endings[i] = append(endings[i], ending)
+			users[ending]++
+		}
+	}
+	for i := range all {
+		all[i].Project = endings[i][max(0, slices.IndexFunc(endings[i], func(ending string) bool { return users[ending] == 1 }))]
+	}
+}
+
+// answered is one project's answer.
+type answered[T any] struct {
+	Origin
+	answer T
+}
+
+// askEach returns the answers of the projects that gave one. Only a mistake in the question itself is an error.
+func askEach[T any](w Everywhere, ask func(*engine.Engine) (T, error)) (answers []answered[T], problems []Problem, err error) {
+	origins := w.Origins()
+	results, failures := make([]T, len(origins)), make([]error, len(origins))
+	var mu sync.Mutex
+	parallel.Each(len(origins), func(i int) {
+		report := func(message string) {
+			mu.Lock()
+			defer mu.Unlock()
+			problems = append(problems, Problem{origins[i], message})
+		}
+		e, failure := capture.Open(engine.Options{
+			Dir: origins[i].ProjectPath, Now: w.Options.Now, Cache: w.Options.Cache, Wording: w.Options.Wording, KeepReading: true, Warn: report,
+		})
+		if failure == nil {
+			results[i], failure = ask(e)
+		}
+		if failures[i] = failure; failure != nil && !errors.Is(failure, engine.ErrNoStore) {
+			report(failure.Error())
+		}
+	})
+	for i, failure := range failures {
+		if fault.IsBadValue(failure) {
+			return nil, nil, failure
+		} else if failure == nil {
+			answers = append(answers, answered[T]{origins[i], results[i]})
+		}
+	}
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Project, b.Project) })
+	return answers, problems, nil
+}
+
+// printProblems gives the first problem of each project.
+func printProblems(s *term.Screen, problems []Problem) {
+	for _, p := range slices.CompactFunc(slices.Clone(problems), func(a, b Problem) bool { return a.Origin == b.Origin }) {
+		layout.Say(s, term.Plain, "\n%s: %s", s.Paint(term.Red, term.Line(p.Project)), layout.Clip(p.Error, 500))
+	}
+}
+
+// Sections is a list or a search over several projects. It prints each project's answer under its name.
+type Sections[T any] struct {
+	Items    []T       `json:"items"`
+	Omitted  int       `json:"omitted,omitempty"`
+	Problems []Problem `json:"problems,omitempty"`
+
+	sections []answered[Answer]
+}
+
+// Print implements [Answer].
+func (x *Sections[T]) Print(s *term.Screen) {
+	if len(x.sections) == 0 {
+		layout.Say(s, term.Plain, "Nothing matches in any project.")
+	}
+	for i, section := range x.sections {
+		if i > 0 {
+			layout.Say(s, term.Plain, "")
+		}
+		layout.Say(s, term.Plain, "%s  %s", s.Paint(term.Cyan, term.Line(section.Project)), s.Paint(term.Dim, term.Line(section.ProjectPath)))
+		section.answer.Print(s)
+	}
+	printProblems(s, x.Problems)
+}
+
+// These are items with their projects.
+type (
+	foundHit struct {
+		Origin
+		Hit
+	}
+	foundItem struct {
+		Origin
+		Item
+	}
+	foundPort struct {
+		Origin
+		PortItem
+	}
+)
+
+var errOfOneProject = fault.Invalid(fault.Plain, "a goal or an event is of one project; leave out %s", fault.Arg("everywhere"))
+
+// Search gives the best hits of all the projects, the project of the best one first.
+func (w Everywhere) Search(ctx context.Context, query string, f Filter) (Answer, error) {
+	if f.Goal != "" {
+		return nil, errOfOneProject
+	}
+	answers, problems, err := askEach(w, func(e *engine.Engine) (*Hits, error) { return Search(ctx, e, query, f) })
+	all := &Sections[foundHit]{Items: []foundHit{}, Problems: problems}
+	for _, one := range answers {
+		all.Omitted += one.answer.Omitted
+		for _, hit := range one.answer.Items {
+			all.Items = append(all.Items, foundHit{one.Origin, hit})
+		}
+	}
+	slices.SortStableFunc(all.Items, func(a, b foundHit) int {
+		return cmp.Or(trueFirst(!a.weak, !b.weak), cmp.Compare(b.Score, a.Score), b.CreatedAt.Compare(a.CreatedAt))
+	})
+	strong := len(slices.DeleteFunc(slices.Clone(all.Items), func(hit foundHit) bool { return hit.weak }))
+	limit := cmp.Or(f.Limit, defaultHits)
+	all.Items, all.Omitted = layout.First(all.Items, min(limit, max(strong, fewHits))), all.Omitted+max(0, strong-limit)
+
+	shown := map[Origin]*Hits{}
+	for _, hit := range all.Items {
+		if shown[hit.Origin] == nil {
+			shown[hit.Origin] = &Hits{now: w.Options.Now()}
+			all.sections = append(all.sections, answered[Answer]{hit.Origin, shown[hit.Origin]})
+		}
+		shown[hit.Origin].Items = append(shown[hit.Origin].Items, hit.Hit)
+	}
+	if n := len(all.sections); n > 0 {
+		shown[all.sections[n-1].Origin].Omitted = all.Omitted // so that the count comes last
+	}
+	return all, err
+}
+
+// List is [List] for each project.
+func (w Everywhere) List(ctx context.Context, f Filter) (Answer, error) {
+	if f.Goal+f.From != "" {
+		return nil, errOfOneProject
+	}
+	answers, problems, err := askEach(w, func(e *engine.Engine) (*Listing, error) { return List(ctx, e, f) })
+	all := &Sections[foundItem]{Items: []foundItem{}, Problems: problems}
+	for _, one := range answers {
+		for _, item := range one.answer.Items {
+			all.Items = append(all.Items, foundItem{one.Origin, item})
+		}
+		if all.Omitted += one.answer.Omitted; len(one.answer.Items) > 0 {
+			all.sections = append(all.sections, answered[Answer]{one.Origin, one.answer})
+		}
+	}
+	return all, err
+}
+
+// Ports is [Ports] for each project.
+func (w Everywhere) Ports(f Filter) (Answer, error) {
+	answers, problems, err := askEach(w, func(e *engine.Engine) (*PortListing, error) { return Ports(e, f) })
+	all := &Sections[foundPort]{Items: []foundPort{}, Problems: problems}
+	for _, one := range answers {
+		for _, item := range one.answer.Items {
+			all.Items = append(all.Items, foundPort{one.Origin, item})
+		}
+		if all.Omitted += one.answer.Omitted; len(one.answer.Items) > 0 {
+			all.sections = append(all.sections, answered[Answer]{one.Origin, one.answer})
+		}
+	}
+	return all, err
+}

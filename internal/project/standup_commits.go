@@ -1,0 +1,102 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/sys/git"
+	"github.com/stateport/stateport/timeline"
+)
+
+// addCommits gives each stint the user's commits since a time that hold its work.
+func addCommits(ctx context.Context, e *engine.Engine, stints []Stint, since time.Time) {
+	const longestLog = 1000
+	repo := e.Repo()
+	if repo == nil || len(stints) == 0 {
+		return
+	}
+	email, _ := repo.Output(ctx, "config", "user.email") // without one, any commit may be the user's
+	logs := map[string][]git.Commit{}
+	for i := range stints {
+		s := &stints[i]
+		branch := s.lastBranch()
+		if _, known := logs[branch]; !known {
+			log, err := repo.Log(ctx, cmp.Or(branch, "HEAD"), longestLog)
+			if err != nil { // the branch was merged and deleted
+				log, _ = repo.Log(ctx, "HEAD", longestLog)
+			}
+			slices.Reverse(log)
+			logs[branch] = log
+		}
+		for _, c := range commitsOf(s.events, logs[branch]) {
+			if !c.Time.Before(since.Truncate(time.Second)) && (email == "" || strings.EqualFold(c.Email, email)) {
+				s.Commits = append(s.Commits, Commit{Hash: c.Hash, Subject: e.Redact(c.Subject)})
+			}
+		}
+	}
+}
+
+// lastBranch returns the branch that the work ended on, which the agent may have made itself.
+func (s Stint) lastBranch() string {
+	for _, e := range slices.Backward(s.events) {
+		if e.Snapshot != nil && e.Snapshot.Branch != "" && e.Type != timeline.Closed && e.Type != timeline.Handoff {
+			return e.Snapshot.Branch
+		}
+	}
+	return s.Branch
+}
+
+// commitsOf returns, of a log that is oldest first, the first commit to change each file after
+// the work edited it, and those that were made while it ran a command to commit.
+func commitsOf(events []*timeline.Event, log []git.Commit) (own []git.Commit) {
+	const commitTime = 2 * time.Minute // which its hooks may take
+	places, changing := map[string]int{}, map[string][]int{}
+	for i, c := range log {
+		places[c.Hash] = i + 1
+		for _, file := range c.Files {
+			changing[file] = append(changing[file], i)
+		}
+	}
+	found, from := map[int]bool{}, 0 // commits before from were there already, whatever their times
+	var previous time.Time
+	for _, e := range events {
+		at := e.CreatedAt.Truncate(time.Second)
+		if e.Type == timeline.Edit || e.Type == timeline.Closed && e.Claim != timeline.Inferred {
+			if e.Type == timeline.Closed { // work by hand shows only in what had changed by its end
+				at, from = events[0].CreatedAt.Truncate(time.Second), firstPlace(events, places)
+			}
+			for _, file := range e.Files {
+				if n := slices.IndexFunc(changing[file], func(i int) bool { return i >= from && !log[i].Time.Before(at) }); n >= 0 {
+					found[changing[file][n]] = true
+				}
+			}
+		}
+		if e.Command != nil && !e.Command.Failing() && strings.Contains(e.Command.Line, "git commit") {
+			n := slices.IndexFunc(log[from:], func(c git.Commit) bool { return !c.Time.Before(previous) })
+			if n >= 0 && log[from+n].Time.Sub(at).Abs() < commitTime {
+				found[from+n] = true
+			}
+		}
+		if e.Snapshot != nil {
+			from = max(from, places[e.Snapshot.Head])
+		}
+		previous = at
+	}
+	for i, c := range log {
+		if found[i] {
+			own = append(own, c)
+		}
+	}
+	return own
+}
+
+func firstPlace(events []*timeline.Event, places map[string]int) int {
+	if first := events[0].Snapshot; first != nil {
+		return places[first.Head]
+	}
+	return 0
+}
