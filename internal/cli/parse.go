@@ -43,13 +43,16 @@ func (s *session) run(args []string) error {
 	return parsed.Run(s)
 }
 
-// runBare gives the status in a project, and the help anywhere else.
+// runBare gives the status in a project. Anywhere else it gives a person the open work of
+// all their projects, and the help if there are none or an agent is asking.
 func (s *session) runBare(line *commandLine, args []string) error {
 	s.globals = line.givenGlobals()
 	e, err := s.quickEngine()
 	switch {
 	case err != nil:
 		return err
+	case !e.Store().Exists() && e.Author() == "" && s.Store == "" && s.user().List() != nil:
+		return s.run(slices.Concat([]string{"status", "--everywhere"}, args))
 	case e.Store().Exists() || s.JSON:
 		s.opened = e
 		return s.run(slices.Concat([]string{"status"}, args))

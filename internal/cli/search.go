@@ -10,6 +10,8 @@ type searchCommand struct {
 	Type  string   `short:"t" placeholder:"TYPE" help:"Only this type, such as decision, task, prompt or check."`
 	filterFlags
 	Limit int `placeholder:"N" help:"The most hits to give (default 20)."`
+
+	Everywhere bool `help:"Search all your projects."`
 }
 
 func (c *searchCommand) Run(s *session) error {
@@ -18,6 +20,9 @@ func (c *searchCommand) Run(s *session) error {
 		return err
 	}
 	f := c.filter(c.Type, c.Limit)
+	if c.Everywhere {
+		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Search(s.ctx, query, f) })
+	}
 	f.Port = s.Port
 	return s.answer(func(e *engine.Engine) (project.Answer, error) { return project.Search(s.ctx, e, query, f) })
 }
