@@ -21,7 +21,7 @@ const (
 )
 
 // nameHints are in every name that has a class.
-var nameHints = strings.Fields("pass pw secret token key auth cred pat salt kennwort contrase senha")
+var nameHints = strings.Fields("pass pw secret token key auth cred pat salt psk kennwort contrase senha")
 
 // classOf judges a name that holds one of the nameHints, such as DB_PASSWORD, apiKey or --client-secret.
 func classOf(name string) nameClass {
@@ -67,8 +67,8 @@ func classOfLast(words []string) nameClass {
 		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(word, ending) })
 	}
 	switch {
-	case endsIn("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "requirepass", "storepass", "keypass", "sshpass"),
-		isAmong(" senha contrase passe ", word),
+	case endsIn("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "requirepass", "storepass", "keypass", "sshpass", "rootpw", "bindpw", "masterauth"),
+		isAmong(" senha contrase passe psk ", word),
 		isAmong(" pass pwd pw ", word) && previous != "" && !isAmong(otherPasses, previous):
 		return password
 	case endsIn("secret"):

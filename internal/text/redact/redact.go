@@ -81,14 +81,14 @@ func (r *Redactor) find(text string) []span {
 	lower := lowerASCII(text)
 	spans := append(privateKeys(text), namedSecrets(text, lower)...)
 	present := triplesIn(lower)
-	for _, rule := range rules {
+	for _, rule := range rules() {
 		if !slices.ContainsFunc(rule.keywords, present.mayHold) || !rule.mayMatch(lower) {
 			continue
 		}
 		offset := 0
 		for line := range strings.Lines(text) {
 			if rule.mayMatch(lower[offset : offset+len(line)]) {
-				spans = rule.appendSecrets(spans, line, offset)
+				spans = rule.appendSecrets(spans, text[offset:endOfLines(text, offset+len(line), rule.lines)], offset)
 			}
 			offset += len(line)
 		}
@@ -110,6 +110,20 @@ func (r *Redactor) find(text string) []span {
 		offset += len(part) + len(Mask)
 	}
 	return spans
+}
+
+// endOfLines returns where so many lines end that begin at an offset. It passes over a bounded length, which keeps the work linear.
+func endOfLines(text string, offset, lines int) int {
+	const longestLine = 200
+	for range lines {
+		next := text[offset:min(len(text), offset+longestLine)]
+		end := strings.IndexByte(next, '\n') + 1
+		if end == 0 && offset+len(next) == len(text) {
+			return len(text)
+		}
+		offset += end
+	}
+	return offset
 }
 
 // mask replaces each run of overlapping spans with one mask.

@@ -13,69 +13,72 @@ type rule struct {
 	keywords []string              // in lower case
 	pattern  func() *regexp.Regexp // the secret is the last group that matched
 	isSecret func(value string) bool
+	// lines is how many more lines the pattern sees, after the one with the keyword.
+	lines int
 }
 
 // value matches a quoted or bare value. Quotes may themselves be escaped, as
 // they are in JSON inside a shell command.
 const value = `(?:\\"([^"\\\n]+)\\"|"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|["']?([^\s"'\x60,;&\\=][^\s"'\x60,;&\\]*))`
 
-var rules = []rule{
-	token("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", `gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}`),
-	token("glpat- glrt- gldt- glptt-", `gl(?:pat|rt|dt|ptt)-[\w.-]{19,}\w`),
-	token("akia asia", `A[KS]IA[A-Z0-9]{16}\b`),
-	token("aiza ya29. gocspx-", `AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}`),
-	token("xox xapp-", `(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}`),
-	token("sk-", `sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,})`),
-	token("k_live_ k_test_ whsec_", `[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9+/=]{24,}`),
-	token("npm_ pypi- rubygems_ dckr_pat_", `npm_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{40,}|rubygems_[0-9a-f]{48}|dckr_pat_[\w-]{20,}`),
-	token("hf_ gsk_ xai- pplx- r8_", `(?:hf_|gsk_|xai-|pplx-|r8_)[A-Za-z0-9]{30,}`),
-	token("_v1_ shpat_ shpss_ sbp_ lin_api_ dapi", `(?:do[opr]_v1_|shp(?:at|ss)_|sbp_|lin_api_)[A-Za-z0-9]{32,}|dapi[0-9a-f]{32}`),
-	token("hvs. tskey- glsa_ sntry atatt", `(?:hvs\.|tskey-|glsa_|sntry[su]_|ATATT3)[\w=-]{24,}`),
-	token("sg.", `SG\.[\w-]{20,}\.[\w-]{40,}`),
-	token("age-secret-key-", `(?i:AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{50,})`),
-	token("eyj", `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`),
-	token(":aa", `(?:bot)?\d{8,10}:AA[\w-]{33}`),
-	token("nvapi- ntn_ pat- dp.st. dp.pt. pmak- figd_ sb_secret_ tvly- lsv2_ pcsk_ ops_ey sq0", `(?:nvapi-|ntn_|pat-(?:na|eu)1-|dp\.[sp]t\.|PMAK-|figd_|sb_secret_|tvly-|lsv2_|pcsk_|ops_ey|sq0(?:atp|csp)-)[\w.-]{24,}\w`),
+// rules are made on first use, which a hook that records nothing never makes.
+var rules = sync.OnceValue(func() []rule { return slices.Concat(shapeRules(), programRules(), fileRules(), pairRules()) })
 
-	// Addresses.
-	newRule("@", `://[^\s/:@"'\[]*:(?:([^\s/"']+)|([^\s"'@]+))@[\w\[]`, isAddressPassword),
-	newRule("@", `://([\w.~%+=-]{16,})(?::[\w-]*)?@[\w\[]`, looksRandom),
-	newRule("@tcp(", `\w:([^\s:"']+)@tcp\(`, isLiteral),
-	newRule("hooks.slack.com /api/webhooks/", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`, isLiteral),
-	newRule("sig= signature= key= code= appid=", `(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|key|code|appid)=([\w%+/=.-]{20,})`, looksRandom),
+func shapeRules() []rule {
+	return []rule{
+		token("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", `gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}`),
+		token("glpat- glrt- gldt- glptt-", `gl(?:pat|rt|dt|ptt)-[\w.-]{19,}\w`),
+		token("akia asia", `A[KS]IA[A-Z0-9]{16}\b`),
+		token("aiza ya29. gocspx-", `AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}`),
+		token("xox xapp-", `(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}`),
+		token("sk-", `sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,})`),
+		token("k_live_ k_test_ whsec_", `[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9+/=]{24,}`),
+		token("npm_ pypi- rubygems_ dckr_pat_", `npm_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{40,}|rubygems_[0-9a-f]{48}|dckr_pat_[\w-]{20,}`),
+		token("hf_ gsk_ xai- pplx- r8_", `(?:hf_|gsk_|xai-|pplx-|r8_)[A-Za-z0-9]{30,}`),
+		token("_v1_ shpat_ shpss_ sbp_ lin_api_ dapi", `(?:do[opr]_v1_|shp(?:at|ss)_|sbp_|lin_api_)[A-Za-z0-9]{32,}|dapi[0-9a-f]{32}`),
+		token("hvs. tskey- glsa_ sntry atatt", `(?:hvs\.|tskey-|glsa_|sntry[su]_|ATATT3)[\w=-]{24,}`),
+		token("sg.", `SG\.[\w-]{20,}\.[\w-]{40,}`),
+		token("age-secret-key-", `(?i:AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{50,})`),
+		token("eyj", `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`),
+		token(":aa", `(?:bot)?\d{8,10}:AA[\w-]{33}`),
+		token("nvapi- ntn_ pat- dp.st. dp.pt. pmak- figd_ sb_secret_ tvly- lsv2_ pcsk_ ops_ey sq0", `(?:nvapi-|ntn_|pat-(?:na|eu)1-|dp\.[sp]t\.|PMAK-|figd_|sb_secret_|tvly-|lsv2_|pcsk_|ops_ey|sq0(?:atp|csp)-)[\w.-]{24,}\w`),
 
-	// A user's name and password, given together in prose.
-	newRule("cred login", `(?i)\b(?:creds|credentials|login)(?: are| is|:) [\w.@-]+(?: / |:)([^\s/:]*[^\s/:.,])(?:[.,]?(?:\s|$))`, isChosenPassword),
+		// Addresses.
+		newRule("@", `://[^\s/:@"'\[]*:(?:([^\s/"']+)|([^\s"'@]+))@[\w\[]`, isAddressPassword),
+		newRule("@", `://([\w.~%+=-]{16,})(?::[\w-]*)?@[\w\[]`, looksRandom),
+		newRule("@tcp(", `\w:([^\s:"']+)@tcp\(`, isLiteral),
+		newRule("hooks.slack.com /api/webhooks/", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`, isLiteral),
+		newRule("sig= signature= key= code= appid=", `(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|key|code|appid)=([\w%+/=.-]{20,})`, looksRandom),
 
-	// Headers.
-	newRule("authorization", `(?i)authorization\\?["']?\]?\s*[:=,]\s*\\?["']?(?:(?:bearer|token|bot|apikey|key) +)?([\w.~+/=:-]{8,})`, isCredential),
-	newRule("basic", `(?i:authorization)\W{1,6}(?i:basic) +([A-Za-z0-9+/]{8,}=*)`, isBase64),
-	newRule("bearer", `(?i)\bbearer +([\w.~+/=-]{16,})`, isCredential),
-	newRule("cookie:", `(?i)\bcookie: *([\w.-]+=[^\r\n"']{8,})`, isLiteral),
+		// Headers.
+		newRule("authorization", `(?i)authorization\\?["']?\]?\s*[:=,]\s*\\?["']?(?:(?:bearer|token|bot|apikey|key) +)?([\w.~+/=:-]{8,})`, isCredential),
+		newRule("basic", `(?i:authorization)\W{1,6}(?i:basic) +([A-Za-z0-9+/]{8,}=*)`, isBase64),
+		newRule("bearer", `(?i)\bbearer +([\w.~+/=-]{16,})`, isCredential),
+		newRule("cookie:", `(?i)\bcookie: *([\w.-]+=[^\r\n"']{8,})`, isLiteral),
 
-	// Programs that take a password under a flag of one letter, or under none.
-	newRule("curl --auth", `\b(?:curl\b[^|;&]*? (?:-u|--user)|https? (?:[^|;&]*? )?--auth)[ =]?["']?(?:[^\s:"']*:([^\s"']+)|(\w{20,}):)`, isLiteral),
-	newRule("mysql mariadb 7z", `\b(?:mysql|mariadb|7z)\w* (?:[^|;&]*? )?-p`+value, isLiteral),
-	newRule("sshpass login mongo", `\b(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore)?) (?:[^|;&]*? )??-p +`+value, isArgument),
-	newRule("redis-cli ldap sqlcmd zip mosquitto", `\b(?:redis-cli (?:[^|;&]*? )?-a|ldap\w+ (?:[^|;&]*? )?-w|(?:sqlcmd|zip|unzip|mosquitto_\w+) (?:[^|;&]*? )?-P) +`+value, isArgument),
-	newRule("openssl ssh-keygen cqlsh", `\b(?:openssl (?:enc|aes\S+) (?:[^|;&]*? )?-k|ssh-keygen (?:[^|;&]*? )?-[NP]|cqlsh (?:[^|;&]*? )?-p) +`+value, isArgument),
-	newRule("lftp", `\blftp (?:[^|;&]*? )?-u +["']?[^\s,]+,([^\s"']+)`, isLiteral),
-	newRule("sqlplus", `\bsqlplus (?:-\w+ )*\w+/([^\s@"']+)`, isLiteral),
-	newRule("rabbitmqctl", `\brabbitmqctl (?:add_user|change_password) \S+ `+value, isArgument),
-	newRule("chpasswd", `\b(?:echo|printf) ["']?[\w.-]+:([^\s"']+)["']? *\| *(?:sudo )?chpasswd`, isLiteral),
-	newRule("smbclient", `\bsmbclient [^|;&]*?-U ?[^\s%]+%`+value, isLiteral),
-	newRule("login", `\bvault login (\S{16,})`, looksRandom),
-	newRule("auth=( basicauth( .login(", `(?i)(?:auth=|basicauth|\.login)\(["'][^"'\n]*["'], *(?:"([^"\n]+)"|'([^'\n]+)')`, isLiteral),
-	newRule("--from-literal", `(?i)--from-literal[= ][\w.-]*(?:password|passwd|secret)=`+value, isLiteral),
-	newRule("htpasswd", `\bhtpasswd -[a-zA-Z]*b[a-zA-Z]* \S+ \S+ `+value, isArgument),
-	newRule("pass:", ` -pass(?:in|out|word)? pass:`+value, isLiteral),
-	newRule("-stdin --with-token sudo", `\b(?:echo|printf) (?:-n )?`+value+` *\|[^|;&]*(?:--password-stdin|--with-token|sudo -S)`, isArgument),
-	newRule("identified", `(?i)\bidentified (?:with \w+ )?by '([^'\n]+)'`, isLiteral),
+		// Calls that take a user's name and then the password.
+		newRule("auth=( basicauth( .login( credential( credentials( getconnection( pdo(",
+			`(?i)(?:auth=|basicauth|\.login|(?:network|password)credentials?|getconnection|pdo)\((?:[^(),\n]+, *)?["'][^"'\n]*["'], *(?:"([^"\n]+)"|'([^'\n]+)')`, isLiteral),
+		newRule("btoa( b64encode(", `(?:btoa|b64encode)\(b?["'][\w.@-]+:([^\s"']+)["']`, isChosenPassword),
+		newRule(".fill( .type(", `(?i)password["'/\]]*\)\.(?:fill|type)\(["']([^"'\n]+)["']`, isChosenPassword),
+		newRule("identified", `(?i)\bidentified (?:with \w+ )?by '([^'\n]+)'`, isLiteral),
+	}
 }
 
+// newRule takes keywords that are parted by spaces, and in which + stands for a space.
 func newRule(keywords, pattern string, isSecret func(value string) bool) rule {
 	compile := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return rule{strings.Fields(keywords), compile, isSecret}
+	words := strings.Fields(keywords)
+	for i := range words {
+		words[i] = strings.ReplaceAll(words[i], "+", " ")
+	}
+	return rule{keywords: words, pattern: compile, isSecret: isSecret}
+}
+
+// below makes a rule see so many lines after one that holds a keyword.
+func (r rule) below(lines int) rule {
+	r.lines = lines
+	return r
 }
 
 // token is the rule for a format that its issuer made recognisable. It starts

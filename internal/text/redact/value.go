@@ -43,7 +43,7 @@ func (c candidate) isSecret() bool {
 func (c candidate) isPassword() bool {
 	value := c.value
 	endsLine := strings.TrimLeft(c.after[:min(len(c.after), 1)], "\r\n") == ""
-	isPhrase := strings.Contains(lowerASCII(c.name), "phrase")
+	isPhrase := strings.Contains(lowerASCII(c.name), "phrase") || c.name == "psk"
 	switch {
 	case c.link == stated:
 		return looksChosen(value) || c.quoted && !strings.ContainsAny(value, " _") && !isDescription(value) || isNumber(value) && len(value) >= 6
@@ -62,6 +62,8 @@ func (c candidate) isPassword() bool {
 		return true // in a connection string or a URL
 	case c.link == tight && endsLine && strings.Count(c.name, ".") >= 2:
 		return len(value) >= 4 // in a properties file
+	case c.link == tight && (endsLine || len(c.after) > 1 && c.after[0] == ',' && isLower(c.after[1])) && isPlainPassword(value):
+		return true // in a settings file, a command or a mount's options
 	}
 	return looksChosen(value) || endsLine && (c.isVariable() && !isConstant(value) && len(value) >= 4 || isNumber(value) && len(value) >= 6)
 }
