@@ -39,6 +39,33 @@ func isIncidental(name string) bool {
 	})
 }
 
+// ChangedDeepDown returns the paths that a shell line names and that have been written or removed since it
+// began. It looks only below the second level, where the stamp of a large ignored folder may not reach.
+func ChangedDeepDown(line, dir string, began time.Time) (paths []string) {
+	const mostWords = 100
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n'\"`;|&<>(),=", r) })
+	for _, word := range words[:min(len(words), mostWords)] {
+		parts := strings.Split(path.Clean(word), "/")
+		if len(parts) < 3 || slices.ContainsFunc(parts, isIncidental) || strings.ContainsAny(word, "*$") {
+			continue
+		}
+		name := filepath.Clean(word)
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(dir, name)
+		}
+		info, err := os.Lstat(name)
+		if err != nil {
+			info, err = os.Lstat(filepath.Dir(name)) // a removal changes the folder
+		} else if info.IsDir() {
+			continue
+		}
+		if err == nil && info.ModTime().After(began) {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
 // noteIgnored describes the ignored paths as a run that started at some time has left them.
 func noteIgnored(root string, paths []string, started time.Time) (noted []timeline.IgnoredPath) {
 	depth := func(name string) int { return strings.Count(strings.TrimSuffix(name, "/"), "/") }
