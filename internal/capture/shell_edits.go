@@ -10,6 +10,7 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/timeline"
 )
@@ -25,6 +26,9 @@ func (c *Conversation) EditInShell(ctx context.Context, line shell.Line) (err er
 		start.Snapshot = nil // what differs is the check's own output
 	}
 	paths := existingFiles(line.Writes, cmp.Or(start.Dir, c.event.Command.Dir))
+	if start.Snapshot != nil {
+		paths = append(paths, evidence.ChangedDeepDown(line.Text, start.Dir, start.At)...)
+	}
 	if paths == nil && start.Snapshot == nil {
 		return nil
 	}
