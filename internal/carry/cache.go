@@ -22,7 +22,7 @@ type cache struct {
 }
 
 // idleName is the name of a cache that was closed properly. One that is in use has a random name.
-const idleName = "ready"
+const idleName = "idle"
 
 // openCache returns the remote's folder, which is empty if none was closed properly.
 func openCache(store *port.Store, t target) (*cache, error) {

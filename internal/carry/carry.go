@@ -15,7 +15,9 @@ var (
 	ErrDamaged      = errors.New("it is cut short or was altered")
 	ErrOtherProject = errors.New("it is from another project")
 	ErrNothingThere = errors.New("nothing has been pushed there")
-	ErrNoRemote     = errors.New("this project has no remote")
+	// ErrUnsigned is about a payload in the first format, which anyone who knows the key's public half could have written.
+	ErrUnsigned = errors.New("it is in the first format, which does not prove who wrote it")
+	ErrNoRemote = errors.New("this project has no remote")
 	// ErrTransport is git's failure to reach a remote, or the remote's refusal.
 	ErrTransport = errors.New("git failed")
 )

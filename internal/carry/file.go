@@ -2,33 +2,40 @@ package carry
 
 import (
 	"bufio"
-	"encoding/json"
+	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/stateport/stateport/internal/evidence/workcopy"
-	"github.com/stateport/stateport/internal/sys/atomicfile"
 )
 
 // A file is one sealed text: the manifest on a line, and then each part's content.
 
-// writeFile returns the file's size.
-func writeFile(key Key, path string, p *payload) (int, error) {
-	line, err := json.Marshal(p.manifest)
+// writeFile replaces the file whole, and returns its size.
+func writeFile(key Key, path string, out *outgoing) (size int, err error) {
+	line, err := key.sign(out.manifest)
 	if err != nil {
 		return 0, err
 	}
-	pieces := [][]byte{line, []byte("\n")}
-	for _, one := range p.Parts {
-		pieces = append(pieces, p.held[one.Name])
+	pieces := []io.Reader{bytes.NewReader(append(line, '\n'))}
+	for _, one := range out.Parts {
+		pieces = append(pieces, out.spools[one.Name].reader())
 	}
-	sealed, err := key.seal(pieces...)
+	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))
 	if err != nil {
 		return 0, err
 	}
-	return len(sealed), atomicfile.Write(path, 0o600, sealed)
+	defer func() { _ = os.Remove(file.Name()) }() // it is gone if all went well
+	err = key.seal(file, io.MultiReader(pieces...))
+	end, seekErr := file.Seek(0, io.SeekCurrent)
+	if err := cmp.Or(err, seekErr, file.Sync(), file.Close()); err != nil {
+		return 0, err
+	}
+	return int(end), os.Rename(file.Name(), path)
 }
 
 // readFile returns the whole payload, once all of the file is seen to be as it was written.
@@ -74,6 +81,6 @@ func readManifest(key Key, file io.Reader) (*manifest, *bufio.Reader, error) {
 		return nil, nil, ErrDamaged
 	}
 	limited.N = maxPayload + 1
-	m, err := parseManifest(line)
+	m, err := key.parseManifest(line)
 	return m, rest, err
 }

@@ -27,18 +27,32 @@ const KeyVariable = "STATEPORT_KEY"
 // ErrNoKey means that neither the variable nor the key file holds a key.
 var ErrNoKey = errors.New("there is no key on this machine")
 
-// Key encrypts and decrypts all that one user carries. Its public half is never
-// shown, so what it decrypts was written by someone who holds it.
-type Key struct{ identity *age.X25519Identity }
+// Key encrypts, signs and decrypts all that one user carries.
+type Key struct {
+	identity *age.X25519Identity
+	// published says that it came with its public half, as from age-keygen, so others may know that.
+	published bool
+}
 
 // Secret returns the key in age's notation.
 func (k Key) Secret() string { return k.identity.String() }
 
 // refPrefix is where this key's refs lie on a remote. Neither half of the key can be derived from it.
-func (k Key) refPrefix() string {
+func (k Key) refPrefix() string { return refRoot + k.mac("stateport refs")[:16] + "/" }
+
+// mac returns a code for a text that only a holder of the secret half can work out.
+func (k Key) mac(text string) string {
 	mac := hmac.New(sha256.New, []byte(k.Secret()))
-	mac.Write([]byte("stateport refs"))
-	return refRoot + hex.EncodeToString(mac.Sum(nil)[:8]) + "/"
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// text returns the content of a key file.
+func (k Key) text() []byte {
+	if k.published {
+		return fmt.Appendf(nil, "# public key: %s\n%s\n", k.identity.Recipient(), k.Secret())
+	}
+	return []byte(k.Secret() + "\n")
 }
 
 // ReadKey finds the one key in a text, whatever surrounds it. Its errors quote nothing of the text.
@@ -60,7 +74,7 @@ func ReadKey(r io.Reader) (Key, error) {
 	if err != nil {
 		return Key{}, errors.New("the key is cut short or mistyped")
 	}
-	return Key{identity}, nil
+	return Key{identity, strings.Contains(strings.ToLower(string(text)), identity.Recipient().String())}, nil
 }
 
 // LoadKey returns the key in the environment, or else the one in the key file.
@@ -121,7 +135,7 @@ func EnsureKey(getenv func(string) string) (key Key, made bool, err error) {
 			return err
 		}
 		made = true
-		return atomicfile.Write(path, 0o600, []byte(key.Secret()+"\n"))
+		return atomicfile.Write(path, 0o600, key.text())
 	})
 	return key, made, err
 }
@@ -130,7 +144,10 @@ func EnsureKey(getenv func(string) string) (key Key, made bool, err error) {
 func StoreKey(key Key) (former string, err error) {
 	err = changeKeyFile(func(path string) error {
 		if old, err := readKeyFile(path); err == nil && old.Secret() == key.Secret() {
-			return nil
+			if old.published || !key.published {
+				return nil
+			}
+			return atomicfile.Write(path, 0o600, key.text())
 		}
 		if content, err := os.ReadFile(path); err == nil {
 			former = path + ".old-" + randomName(4)
@@ -140,7 +157,7 @@ func StoreKey(key Key) (former string, err error) {
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		return atomicfile.Write(path, 0o600, []byte(key.Secret()+"\n"))
+		return atomicfile.Write(path, 0o600, key.text())
 	})
 	return former, err
 }

@@ -11,7 +11,7 @@ import (
 func newKey(t *testing.T) Key {
 	identity, err := age.GenerateX25519Identity()
 	must(t, err)
-	return Key{identity}
+	return Key{identity: identity}
 }
 
 func must(t *testing.T, err error) {

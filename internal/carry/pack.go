@@ -14,6 +14,14 @@ import (
 	"github.com/stateport/stateport/internal/evidence/workcopy"
 )
 
+const (
+	// Past maxSnapshots only their trees travel, which still show which files changed.
+	maxSnapshots = 64 << 20
+	maxCommits   = 512 << 20
+	// maxSpareCommits bounds a pack that also has commits which the remote holds now, and may not later.
+	maxSpareCommits = 32 << 20
+)
+
 // errStartAnew means that a push cannot build on the earlier ones.
 var errStartAnew = errors.New("the earlier pushes cannot be added to")
 
@@ -71,12 +79,10 @@ func (b *bookmarks) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// packed is a push that is ready to go: a payload that holds only the new parts.
+// packed is a push that is ready to go.
 type packed struct {
 	sent
-	payload *payload
-	// dropped are the earlier parts that nothing needs any more.
-	dropped        []part
+	out            *outgoing
 	changed        bool
 	holdsForgotten bool
 }
@@ -89,9 +95,9 @@ func (p *pusher) pack(ctx context.Context, earlier *sent) (*packed, error) {
 		before = &manifest{}
 	}
 	m.Parts = slices.Clone(before.Parts)
-	next := &packed{sent: sent{Manifest: m}, payload: &payload{manifest: m, held: map[string][]byte{}}}
+	next := &packed{sent: sent{Manifest: m}, out: &outgoing{manifest: m, spools: map[string]*spool{}}}
 
-	var record, snapshots []byte
+	var record, snapshots *spool
 	var recordErr error
 	var reading sync.WaitGroup
 	reading.Go(func() { record, snapshots, recordErr = p.packRecord(ctx, earlier, next) })
@@ -101,8 +107,8 @@ func (p *pusher) pack(ctx context.Context, earlier *sent) (*packed, error) {
 	if err := errors.Join(recordErr, codeErr); err != nil {
 		return nil, err
 	}
-	next.payload.add(snapshotsPart, snapshots)
-	next.payload.add(recordPart, record)
+	next.out.add(snapshotsPart, snapshots)
+	next.out.add(recordPart, record)
 	if len(next.Bookmarks) > 0 {
 		m.Project.Port = slices.Min(slices.Collect(maps.Keys(next.Bookmarks)))
 	}
@@ -113,7 +119,7 @@ func (p *pusher) pack(ctx context.Context, earlier *sent) (*packed, error) {
 	} else if m.size() > maxPayload {
 		return nil, fmt.Errorf("the record and the code together are over the limit of %d GiB", maxPayload>>30)
 	}
-	next.changed = earlier.Manifest == nil || len(next.payload.held) > 0 || m.Worktree != before.Worktree || m.Work != nil && !before.Work.includes(m.Work)
+	next.changed = earlier.Manifest == nil || len(next.out.spools) > 0 || m.Worktree != before.Worktree || m.Work != nil && !before.Work.includes(m.Work)
 	if !next.changed {
 		next.Manifest = before
 	}
@@ -121,7 +127,7 @@ func (p *pusher) pack(ctx context.Context, earlier *sent) (*packed, error) {
 }
 
 // packRecord returns the new events, and the snapshots that they name.
-func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (record, snapshots []byte, err error) {
+func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (record, snapshots *spool, err error) {
 	<-p.caughtUp
 	changes, err := p.e.Store().Changes(earlier.Bookmarks)
 	if err != nil {
@@ -133,7 +139,8 @@ func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (r
 	for _, problem := range changes.Problems {
 		p.e.Warn("%v; it was not sent", problem)
 	}
-	record, summary, err := encodeRecord(changes.Excerpts)
+	record = p.spools.new(maxPayload)
+	summary, err := encodeRecord(record, changes.Excerpts)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -141,7 +148,12 @@ func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (r
 	p.result.Ports, p.result.Events = len(changes.Excerpts), summary.events
 
 	trees := slices.DeleteFunc(summary.trees, func(tree string) bool { return slices.Contains(earlier.Trees, tree) })
-	if snapshots, err = p.e.Code().Export(ctx, trees, earlier.Trees); err != nil {
+	snapshots = p.spools.new(maxSnapshots)
+	if err = p.e.Code().Export(ctx, snapshots, trees, earlier.Trees, true); snapshots.overflowed {
+		snapshots = p.spools.new(maxSnapshots)
+		err = p.e.Code().Export(ctx, snapshots, trees, earlier.Trees, false)
+	}
+	if err != nil {
 		p.e.Warn("the snapshots were not sent, so the other machine cannot say what has changed since a check: %v", err)
 		return record, nil, nil
 	}
@@ -160,66 +172,105 @@ func (p *pusher) packCode(ctx context.Context, earlier *sent, before *manifest, 
 		p.e.Warn("this repository is your home folder, so only the record is sent")
 		return nil
 	}
-	m := next.Manifest
-	m.Contents = map[string]location{}
-	var files []byte
-	code, err := workcopy.Read(ctx, p.repo, p.target.file, func(sum string, content []byte) {
-		if at, wasSent := before.Contents[sum]; wasSent {
-			m.Contents[sum] = at
-		} else if _, isTwin := m.Contents[sum]; !isTwin {
-			m.Contents[sum], files = location{Offset: len(files), Size: len(content)}, append(files, content...)
-		}
-	})
+	journal, err := workcopy.OpenJournal(ctx, p.repo, p.e.Store(), p.e.Now())
 	if err != nil {
 		return err
 	}
-	name, needed := next.payload.add(filesPart, files), map[string]bool{}
-	for sum, at := range m.Contents {
-		if at.Part == "" {
-			at.Part = name
-		}
-		m.Contents[sum], needed[at.Part] = at, true
+	defer journal.Close()
+	if journal.Interrupted() != nil {
+		p.e.Warn("a pull or an undo was interrupted in this worktree, so its code may be a mixture; run that again, and then push")
 	}
-	m.Parts = slices.DeleteFunc(m.Parts, func(one part) bool {
-		outdated := one.Kind == filesPart && !needed[one.Name]
-		if outdated {
-			next.dropped = append(next.dropped, one)
-		}
-		return outdated
-	})
-	m.Work = p.versionOf(ctx, code)
+	code, err := workcopy.Read(ctx, p.repo, p.target.file)
+	if err == nil {
+		err = p.packFiles(code, before, next.out)
+	}
+	if err != nil {
+		return err
+	}
+	now := p.state.heldIn(p.e.Worktree(), journal).goOn(ctx, p.repo, code, next.Manifest.PushedAt)
+	p.state.Held[p.e.Worktree()], next.Manifest.Work = now, &now.version
 	return p.packCommits(ctx, earlier, before, next)
 }
 
-// versionOf gives the code a new version, unless it is what the worktree last pushed or was given.
-func (p *pusher) versionOf(ctx context.Context, code *workcopy.Code) *version {
-	v := &version{ID: randomName(16), Code: code}
-	if held := p.state.Held[p.e.Worktree()]; held != nil {
-		code.NoteIgnored(ctx, p.repo, held.Code)
-		if code.Same(held.Code) {
-			v.ID, v.After = held.ID, held.After
-		} else {
-			v.After = appendRecent(held.After, held.ID)
+// packFiles adds the content that no earlier part has, and drops the parts that nothing needs any more.
+func (p *pusher) packFiles(code *workcopy.Code, before *manifest, out *outgoing) error {
+	out.Contents = map[string]location{}
+	files := p.spools.new(maxPayload)
+	needed := map[string]bool{}
+	for i, file := range code.Files {
+		if _, isTwin := out.Contents[file.Sum]; isTwin || !file.Exists() {
+			continue
 		}
+		at, wasSent := before.Contents[file.Sum]
+		if !wasSent {
+			at = location{Part: files.name, Offset: files.size}
+			copied, err := workcopy.Copy(files, p.repo.Root, file.Path)
+			if err != nil {
+				return err
+			}
+			copied.IntentToAdd, at.Size = file.IntentToAdd, files.size-at.Offset
+			code.Files[i], file = copied, copied // it may have been saved since it was read
+		}
+		out.Contents[file.Sum], needed[at.Part] = at, true
 	}
-	p.state.Held[p.e.Worktree()] = v
-	return v
+	out.Parts = slices.DeleteFunc(out.Parts, func(one part) bool {
+		outdated := one.Kind == filesPart && !needed[one.Name]
+		if outdated {
+			out.dropped = append(out.dropped, one)
+		}
+		return outdated
+	})
+	out.add(filesPart, files)
+	return nil
 }
 
+// packCommits adds the commits and staged files that the other machine cannot fetch. A remote
+// may delete any branch but its main one, so what only other branches have goes along if it is small.
 func (p *pusher) packCommits(ctx context.Context, earlier *sent, before *manifest, next *packed) (err error) {
 	m, code := next.Manifest, next.Manifest.Work.Code
-	if before.Work != nil && before.Work.Code.Head == code.Head && before.Commits == 0 {
+	sameHead := before.Work != nil && before.Work.Code.Head == code.Head
+	if !sameHead || before.Commits > 0 {
+		if m.Commits, m.Bases, err = workcopy.Unpushed(ctx, p.repo, code.Head, p.pushedRefs(ctx)); err != nil {
+			return err
+		}
+	}
+	add := func(bases []string, limit int) (*spool, error) {
+		known := slices.Concat(earlier.Objects, bases)
+		objects := slices.DeleteFunc(code.Objects(), func(id string) bool { return slices.Contains(known, id) })
+		next.Objects = appendRecent(earlier.Objects, objects...)
+		pack := p.spools.new(limit)
+		if len(objects) > 0 {
+			if err := workcopy.Pack(ctx, p.repo, pack, objects, known); err != nil {
+				return pack, err
+			}
+		}
+		next.out.add(commitsPart, pack)
+		return pack, nil
+	}
+	if sameHead {
 		m.Bases = before.Bases
-	} else if m.Commits, m.Bases, err = workcopy.Unpushed(ctx, p.repo, code, p.target.namedRemote()); err != nil {
-		return err
+	} else {
+		mains := slices.Concat([]string{"--ignore-missing"}, mainBranches(p.target.config.named(p.target.remote, p.target.config.followed)...))
+		if _, lasting, _ := workcopy.Unpushed(ctx, p.repo, code.Head, mains...); lasting != nil && !slices.Equal(lasting, m.Bases) {
+			if _, err := add(lasting, maxSpareCommits); err == nil {
+				m.Bases = distinct(append(lasting, m.Bases...))
+				return nil
+			}
+		}
 	}
-	known := slices.Concat(earlier.Objects, m.Bases)
-	objects := slices.DeleteFunc(code.Objects(), func(id string) bool { return slices.Contains(known, id) })
-	next.Objects = appendRecent(earlier.Objects, objects...)
-	if len(objects) == 0 {
-		return nil
+	pack, err := add(m.Bases, maxCommits)
+	if pack.overflowed {
+		return fmt.Errorf("the unpushed commits are over the limit of %d MiB; push some of them with git first", maxCommits>>20)
 	}
-	pack, err := workcopy.Pack(ctx, p.repo, objects, known)
-	next.payload.add(commitsPart, pack)
 	return err
+}
+
+// pushedRefs names the remote's branches for git. If none are known here, any remote's count.
+func (p *pusher) pushedRefs(ctx context.Context) string {
+	for _, remote := range p.target.config.named(p.target.remote) {
+		if tips, _ := p.repo.Output(ctx, "rev-parse", "--remotes="+remote); tips != "" { // a failure shows in the next command
+			return "--remotes=" + remote
+		}
+	}
+	return "--remotes"
 }

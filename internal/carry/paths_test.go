@@ -41,8 +41,12 @@ func TestNoPathLeavesTheProject(t *testing.T) {
 	sum := workcopy.Sum([]byte(".."))
 	pull := func(code workcopy.Code) (*Pulled, error) {
 		m := &manifest{Version: payloadVersion, Project: project{Roots: []string{head}}, Work: &version{ID: randomName(8), Code: &code}}
-		p := &payload{manifest: m, held: map[string][]byte{}}
-		m.Contents = map[string]location{sum: {Part: p.add(filesPart, []byte("..")), Size: 2}}
+		folder := &spools{dir: t.TempDir()}
+		defer folder.close()
+		content, p := folder.new(2), &outgoing{manifest: m, spools: map[string]*spool{}}
+		_, _ = content.Write([]byte(".."))
+		p.add(filesPart, content)
+		m.Contents = map[string]location{sum: {Part: content.name, Size: 2}}
 		file := filepath.Join(t.TempDir(), "work.stateport")
 		_, err := writeFile(key, file, p)
 		must(t, err)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"crypto/hmac"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +18,9 @@ import (
 )
 
 const (
-	payloadVersion = 1
+	// Version 1 differs only in that its manifest is not signed.
+	unsignedVersion = 1
+	payloadVersion  = 2
 	// maxPayload bounds all the parts of one machine, before compression.
 	maxPayload  = 1 << 30
 	maxManifest = 64 << 20
@@ -37,7 +40,7 @@ type manifest struct {
 	// Worktree is git's name for the one that was pushed from. Work is nil without git.
 	Worktree string   `json:"worktree,omitempty"`
 	Work     *version `json:"work,omitempty"`
-	// Commits counts the unpushed commits, and Bases are the pushed ones that they rest on.
+	// Commits counts the unpushed commits, and Bases are the pushed ones that the code rests on.
 	Commits int      `json:"commits,omitempty"`
 	Bases   []string `json:"bases,omitempty"`
 	// Contents says where the uncommitted files' content is, by its sum.
@@ -46,9 +49,13 @@ type manifest struct {
 
 // version is one state of a worktree's code, and the states that it was made from.
 type version struct {
-	ID    string         `json:"id"`
-	After []string       `json:"after,omitempty"`
-	Code  *workcopy.Code `json:"code"`
+	ID string `json:"id"`
+	// At is when it was first pushed.
+	At    time.Time `json:"at,omitzero"`
+	After []string  `json:"after,omitempty"`
+	// Left lists those of After whose work was put aside, in something that does not travel.
+	Left []string       `json:"left,omitempty"`
+	Code *workcopy.Code `json:"code"`
 }
 
 // includes reports whether v is the other version, or was made from it. Either may be nil.
@@ -91,17 +98,42 @@ func (m *manifest) partsOf(kind partKind) []part {
 	return slices.DeleteFunc(slices.Clone(m.Parts), func(p part) bool { return p.Kind != kind })
 }
 
-func parseManifest(data []byte) (*manifest, error) {
-	var head struct{ Version int }
-	if json.Unmarshal(data, &head) == nil && head.Version > payloadVersion {
+// signedManifest is a manifest as it is sent. The manifest has each part's sum, so its MAC stands for the parts too.
+type signedManifest struct {
+	Version  int             `json:"version"`
+	MAC      string          `json:"mac"`
+	Manifest json.RawMessage `json:"manifest"`
+}
+
+func (k Key) manifestMAC(text []byte) string { return k.mac("stateport manifest\n" + string(text)) }
+
+func (k Key) sign(m *manifest) ([]byte, error) {
+	text, err := json.Marshal(m)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(signedManifest{Version: payloadVersion, MAC: k.manifestMAC(text), Manifest: text})
+}
+
+func (k Key) parseManifest(data []byte) (*manifest, error) {
+	var signed signedManifest
+	switch err := json.Unmarshal(data, &signed); {
+	case signed.Version > payloadVersion:
 		return nil, errors.New("a newer Stateport wrote it; upgrade Stateport to use it")
+	case err != nil, signed.Version < unsignedVersion:
+		return nil, ErrDamaged
+	case signed.Version == unsignedVersion:
+	case !hmac.Equal([]byte(signed.MAC), []byte(k.manifestMAC(signed.Manifest))):
+		return nil, errors.New("it is not signed with your key, so someone else wrote it")
+	default:
+		data = signed.Manifest
 	}
 	m := &manifest{}
-	if json.Unmarshal(data, m) != nil || m.Version != payloadVersion || m.Work != nil && m.Work.Code == nil {
+	if json.Unmarshal(data, m) != nil || m.Version != signed.Version || m.Work != nil && m.Work.Code == nil {
 		return nil, ErrDamaged
 	}
 	for _, p := range m.Parts {
-		if p.Size < 0 || p.Size > maxPayload || p.Blobs < 0 || p.Blobs > maxPayload/maxBlob+1 {
+		if p.Size < 0 || p.Size > maxPayload || p.Blobs < 0 || p.Blobs > 2*maxPayload/blobSize {
 			return nil, ErrDamaged
 		}
 	}
@@ -109,27 +141,18 @@ func parseManifest(data []byte) (*manifest, error) {
 		return nil, ErrDamaged
 	}
 	if m.Work != nil {
+		m.Work.At = cmp.Or(m.Work.At, m.PushedAt)
 		return m, m.Work.Code.Validate()
 	}
 	return m, nil
 }
 
-// payload is a manifest, and the means to read its parts.
+// payload is a manifest that was received, and the means to read its parts.
 type payload struct {
 	*manifest
 	// held has the content of parts by name. read, if set, gets those that it lacks.
 	held map[string][]byte
 	read func([]part) ([][]byte, error)
-}
-
-// add appends a part, unless the content is empty, and returns its name.
-func (p *payload) add(kind partKind, content []byte) string {
-	name := randomName(16)
-	if content != nil {
-		p.Parts = append(p.Parts, part{Name: name, Kind: kind, Size: len(content), Sum: workcopy.Sum(content)})
-		p.held[name] = content
-	}
-	return name
 }
 
 // load puts the parts in held, once each is seen to be what the manifest says.
@@ -153,6 +176,9 @@ func (p *payload) load(lists ...[]part) error {
 
 // content returns an uncommitted file's content.
 func (p *payload) content(sum string) ([]byte, error) {
+	if sum == workcopy.Sum(nil) {
+		return nil, nil // it may be in no part
+	}
 	at := p.Contents[sum]
 	if err := p.load(slices.DeleteFunc(p.partsOf(filesPart), func(one part) bool { return one.Name != at.Part })); err != nil {
 		return nil, err
@@ -164,21 +190,15 @@ func (p *payload) content(sum string) ([]byte, error) {
 	return all[at.Offset:][:at.Size], nil
 }
 
-// seal compresses and encrypts the pieces as one text.
-func (k Key) seal(pieces ...[]byte) ([]byte, error) {
-	var sealed bytes.Buffer
-	encrypted, err := age.Encrypt(&sealed, k.identity.Recipient())
+// seal compresses and encrypts a text.
+func (k Key) seal(sealed io.Writer, plain io.Reader) error {
+	encrypted, err := age.Encrypt(sealed, k.identity.Recipient())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	compressed, _ := gzip.NewWriterLevel(encrypted, gzip.BestSpeed) // it fails only for an invalid level
-	for _, piece := range pieces {
-		if _, err := compressed.Write(piece); err != nil {
-			return nil, err
-		}
-	}
-	err = cmp.Or(compressed.Close(), encrypted.Close())
-	return sealed.Bytes(), err
+	_, err = io.Copy(compressed, plain)
+	return cmp.Or(err, compressed.Close(), encrypted.Close())
 }
 
 // unseal returns a reader of what was sealed. Only at its end is the text known to be whole.

@@ -26,12 +26,16 @@ type project struct {
 // describeProject describes this clone. The caller passes the roots if it knows them, since finding them reads the whole history.
 func describeProject(ctx context.Context, e *engine.Engine, t target, roots []string) project {
 	p := project{Roots: roots, Folder: filepath.Base(filepath.Dir(e.Store().Dir()))}
-	address := strings.TrimSuffix(strings.TrimRight(t.config.urls[t.config.usual], `/\`), ".git")
+	address := strings.TrimSuffix(strings.TrimRight(t.config.urls[t.config.followed], `/\`), ".git")
 	p.Origin = strings.ToLower(address[strings.LastIndexAny(address, `/\:`)+1:])
 	if repo := e.Repo(); repo != nil && roots == nil {
 		if _, err := os.Stat(filepath.Join(repo.CommonDir, "shallow")); err == nil {
 			p.Shallow = true
-		} else if listing, err := repo.Output(ctx, "rev-list", "--max-parents=0", "HEAD", "--"); err == nil { // there may be no commit yet
+			return p
+		}
+		// HEAD alone may be on a branch with a root of its own.
+		roots := slices.Concat([]string{"rev-list", "--max-parents=0", "--ignore-missing", "HEAD", "--branches"}, mainBranches(t.config.followed), []string{"--"})
+		if listing, _ := repo.Output(ctx, roots...); listing != "" { // there may be no commit yet
 			p.Roots = strings.Fields(listing)
 		}
 	}

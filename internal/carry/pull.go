@@ -22,10 +22,20 @@ type Pulled struct {
 	Latest string `json:"latest,omitempty"`
 	// Ended lists the ports that were active here and had been ended on another machine.
 	Ended []string `json:"ended"`
+	// Elsewhere is the open work, in other machines' other worktrees, whose record came without its code.
+	Elsewhere []OpenWork `json:"elsewhere,omitempty"`
 	// Forgotten is nil unless events were erased because another machine had forgotten them.
 	Forgotten *engine.Forgotten `json:"-"`
 	// Code is nil if none was pushed.
 	Code *PulledCode `json:"code"`
+}
+
+// OpenWork is a port that is active on another machine.
+type OpenWork struct {
+	PortID  string `json:"port_id"`
+	Title   string `json:"title"`
+	Branch  string `json:"branch"`
+	Machine string `json:"machine"`
 }
 
 // PullRequest names what to pull. Relative paths start at Dir.
@@ -35,6 +45,8 @@ type PullRequest struct {
 	From string
 	// Worktree, if set, is the folder that gets the code in place of this worktree.
 	Worktree string
+	// Unsigned takes a payload in the first format even where there is reason to doubt it.
+	Unsigned bool
 }
 
 // Pull takes in the record that the user's other machines have pushed, and the
@@ -47,7 +59,7 @@ func Pull(ctx context.Context, e *engine.Engine, key Key, req PullRequest) (*Pul
 	if req.Worktree != "" {
 		req.Worktree = absolute(req.Dir, req.Worktree)
 	}
-	p := &puller{e: e, repo: e.Repo(), key: key, target: t, newWorktree: req.Worktree, result: Pulled{From: t.String(), Ended: []string{}}}
+	p := &puller{e: e, repo: e.Repo(), key: key, target: t, newWorktree: req.Worktree, unsigned: req.Unsigned, result: Pulled{From: t.String(), Ended: []string{}}}
 	defer p.close()
 	if err := p.pull(ctx); err != nil {
 		return nil, fmt.Errorf("cannot pull from %s: %w", t, err)
@@ -61,6 +73,7 @@ type puller struct {
 	key         Key
 	target      target
 	newWorktree string
+	unsigned    bool
 
 	// state is nil while there is no store, which is created only once a payload has proved valid.
 	// cache is nil for a file.
@@ -85,6 +98,8 @@ type taken struct {
 type arrival struct {
 	*payload
 	excerpts []port.Excerpt
+	// own says that this clone pushed it.
+	own bool
 }
 
 func (p *puller) pull(ctx context.Context) error {
@@ -101,6 +116,9 @@ func (p *puller) pull(ctx context.Context) error {
 		if err := p.openState(); err != nil {
 			return err
 		}
+	}
+	if err := p.noteSigned(arrivals); err != nil {
+		return err
 	}
 	latest := latestCode(arrivals)
 	var holder *git.Repo

@@ -1,7 +1,6 @@
 package carry
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,21 +35,24 @@ type PulledCode struct {
 	// Worktree is the folder that has the code, or Reason says why none has.
 	Worktree string `json:"worktree,omitempty"`
 	Reason   string `json:"reason,omitempty"`
+	// Removed lists the uncommitted files that went, and Submodules those whose checkouts are now behind.
+	Removed    []string `json:"removed,omitempty"`
+	Submodules []string `json:"submodules,omitempty"`
 }
 
-// latestCode returns the arrival whose code is to be restored, or nil: the last one pushed, unless another was made from it.
-func latestCode(arrivals []*arrival) *arrival {
-	for _, a := range slices.Backward(arrivals) {
+// latestCode returns the arrival whose code is to be restored, or nil: the newest, unless another was made from it.
+func latestCode(arrivals []*arrival) (latest *arrival) {
+	for _, a := range arrivals {
 		outdates := func(other *arrival) bool { return other.Work.includes(a.Work) && other.Work.ID != a.Work.ID }
-		if a.Work != nil && !slices.ContainsFunc(arrivals, outdates) {
-			return a
+		if a.Work != nil && !slices.ContainsFunc(arrivals, outdates) && (latest == nil || !a.Work.At.Before(latest.Work.At)) {
+			latest = a
 		}
 	}
-	return nil
+	return latest
 }
 
 // takeCode restores a payload's code if that loses nothing, and returns the worktree that has it, or nil.
-func (p *puller) takeCode(ctx context.Context, from *payload) (*git.Repo, error) {
+func (p *puller) takeCode(ctx context.Context, from *payload) (holder *git.Repo, err error) {
 	result := &PulledCode{CodeSummary: *from.summary(), Machine: from.Machine, Outcome: Unchanged}
 	p.result.Code = result
 	if p.repo == nil {
@@ -58,35 +60,71 @@ func (p *puller) takeCode(ctx context.Context, from *payload) (*git.Repo, error)
 		return nil, nil
 	}
 	into, isNew, err := p.chooseWorktree()
+	if err == nil && isNew {
+		into, err = p.addWorktree(ctx, from)
+	}
+	if err == nil {
+		holder, err = p.giveCode(ctx, from, into)
+	}
+	obstacle, refused := errors.AsType[workcopy.Obstacle](err)
+	switch {
+	case refused:
+		result.Outcome, result.Reason = Refused, string(obstacle)
+	case errors.Is(err, errCommitsMissing):
+		result.Outcome, result.Reason = Unavailable, err.Error()
+	case err != nil:
+		return nil, err
+	default:
+		result.Worktree = holder.Root
+		if isNew {
+			result.Outcome = Restored
+		}
+	}
+	return holder, nil
+}
+
+// giveCode returns the worktree that has the code, which is the given one unless it went to another before.
+func (p *puller) giveCode(ctx context.Context, from *payload, into *git.Repo) (*git.Repo, error) {
+	journal, err := workcopy.OpenJournal(ctx, into, p.e.Store(), p.e.Now())
 	if err != nil {
 		return nil, err
 	}
-	var have *workcopy.Code
-	if !isNew {
-		if have, err = workcopy.Read(ctx, into, p.target.file, nil); err != nil {
+	defer journal.Close()
+	if applied, err := journal.Recover(ctx); err != nil {
+		return nil, err
+	} else if applied != nil {
+		if err := applied.Finish(); err != nil {
 			return nil, err
 		}
-		if holder := p.holderOf(from.Work, into, have); holder != nil {
-			result.Worktree = holder.Root
-			return holder, nil
-		}
 	}
-	if missing, err := p.getCommits(ctx, from, have); err != nil || missing != "" {
-		result.Outcome, result.Reason = Unavailable, missing
+	have, err := workcopy.Read(ctx, into, p.target.file)
+	if err != nil {
 		return nil, err
 	}
-	if isNew {
-		if into, have, err = p.addWorktree(ctx, from.Work.Code); err != nil {
+	before := p.state.heldIn(into.Worktree(), journal)
+	if holder := p.holderOf(from.Work, before, into, have); holder != nil {
+		return holder, nil
+	}
+	if needed := slices.DeleteFunc(from.Work.Code.Objects(), func(id string) bool { return slices.Contains(have.Objects(), id) }); len(needed) > 0 {
+		if err := p.getCommits(ctx, from, needed); err != nil {
+			return nil, err
+		}
+		if have, err = workcopy.Read(ctx, into, p.target.file); err != nil { // fetching takes a while
 			return nil, err
 		}
 	}
-	err = p.restore(ctx, from, into, have)
-	if obstacle, refused := errors.AsType[workcopy.Obstacle](err); refused {
-		result.Outcome, result.Reason = Refused, string(obstacle)
-		return nil, nil
+	if want := from.Work.Code; want.Branch == have.Branch && !before.ledTo(from.Work) && addsNothing(ctx, into, want, have) && !have.Same(want) {
+		return into, nil
 	}
-	result.Worktree = into.Root
-	return into, err
+	if err := p.restore(ctx, from, journal, into, have, before); err != nil {
+		return nil, err
+	}
+	return into, nil
+}
+
+// addsNothing reports whether the wanted code is only commits that the worktree has.
+func addsNothing(ctx context.Context, repo *git.Repo, want, have *workcopy.Code) bool {
+	return len(want.Files) == 0 && len(want.Staged) == 0 && want.Head != "" && workcopy.IsAncestor(ctx, repo, want.Head, have.Head)
 }
 
 // chooseWorktree returns the worktree that is to get the code, unless it has yet to be made.
@@ -111,101 +149,128 @@ func (p *puller) chooseWorktree() (into *git.Repo, isNew bool, err error) {
 
 // holderOf returns the worktree that was given the version or has gone on from
 // it, or nil. One whose uncommitted work has since been discarded does not count.
-func (p *puller) holderOf(wanted *version, into *git.Repo, have *workcopy.Code) *git.Repo {
-	name := into.Worktree()
-	if held := p.state.Held[name]; held.includes(wanted) {
-		discarded := held.ID == wanted.ID && len(have.Files) == 0 && len(held.Code.Files) > 0 && have.Head == held.Code.Head && have.Branch == held.Code.Branch
-		if discarded || p.state.Restoring[name] {
+func (p *puller) holderOf(wanted *version, before *held, into *git.Repo, have *workcopy.Code) *git.Repo {
+	if before.includes(wanted) {
+		was := before.Code
+		if discarded := before.ID == wanted.ID && len(have.Files) == 0 && len(was.Files) > 0 && have.Head == was.Head && have.Branch == was.Branch; discarded {
 			return nil
 		}
 		return into
 	}
 	// Code that went to another worktree stays there, unless --worktree names this one.
 	for _, other := range slices.Sorted(maps.Keys(p.state.Held)) {
-		if p.newWorktree == "" && !p.state.Restoring[name] && p.state.Held[other].includes(wanted) && into.Sibling(other) != nil {
+		if p.newWorktree == "" && other != into.Worktree() && p.state.Held[other].includes(wanted) && into.Sibling(other) != nil {
 			return into.Sibling(other)
 		}
 	}
 	return nil
 }
 
-// getCommits gives the repository what git needs for the code, or says what is missing.
-func (p *puller) getCommits(ctx context.Context, from *payload, have *workcopy.Code) (missing string, err error) {
-	needed := from.Work.Code.Objects()
-	if have != nil {
-		needed = slices.DeleteFunc(needed, func(id string) bool { return slices.Contains(have.Objects(), id) })
-	}
+var errCommitsMissing = errors.New("it rests on commits that this clone lacks; run `git fetch`, and pull again")
+
+// getCommits gives the repository those objects, and all that they lead to.
+func (p *puller) getCommits(ctx context.Context, from *payload, needed []string) error {
 	if workcopy.Complete(ctx, p.repo, needed) {
-		return "", nil
+		return nil
 	}
-	if p.target.remote != "" && len(workcopy.Present(ctx, p.repo, from.Bases)) < len(from.Bases) {
-		for _, remote := range slices.Compact([]string{p.target.remote, cmp.Or(p.target.config.usual, p.target.remote)}) {
-			fetch := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no", "--", remote}
-			if _, err := p.repo.Online().Output(ctx, append(fetch, from.Bases...)...); err == nil {
-				break
-			}
-		}
-	}
+	p.fetchBases(ctx, from.Bases)
 	parts := from.partsOf(commitsPart)
 	if err := from.load(parts); err != nil {
-		return "", err
+		return err
 	}
 	for _, one := range slices.Backward(parts) {
 		if err := workcopy.Unpack(ctx, p.repo, from.held[one.Name]); err != nil {
-			return "", err
+			return err
 		}
 		if workcopy.Complete(ctx, p.repo, needed) {
-			return "", nil
+			return nil
 		}
 	}
-	if parts == nil && workcopy.Complete(ctx, p.repo, needed) {
-		return "", nil
+	if len(parts) > 0 || !workcopy.Complete(ctx, p.repo, needed) {
+		return errCommitsMissing
 	}
-	return "it rests on commits that this clone lacks; run `git fetch`, and pull again", nil
+	return nil
+}
+
+// fetchBases asks for each commit by itself, since git fetches none if the remote has pruned one. It moves no ref.
+func (p *puller) fetchBases(ctx context.Context, bases []string) {
+	config := p.target.config
+	remotes := slices.DeleteFunc(distinct(slices.Concat(p.target.addresses, config.named(config.pushedTo, config.followed))), func(name string) bool { return name == "" })
+	for _, base := range bases {
+		for _, remote := range remotes {
+			if workcopy.Complete(ctx, p.repo, []string{base}) {
+				break
+			}
+			_, _ = p.repo.Online().Output(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no", "--", remote, base) // the payload may have it
+		}
+	}
 }
 
 // addWorktree makes the new worktree at the code's commit, on no branch yet.
-func (p *puller) addWorktree(ctx context.Context, code *workcopy.Code) (*git.Repo, *workcopy.Code, error) {
+func (p *puller) addWorktree(ctx context.Context, from *payload) (*git.Repo, error) {
+	code := from.Work.Code
 	if code.Head == "" {
-		return nil, nil, errors.New("git cannot make a worktree for code from before the first commit")
+		return nil, errors.New("git cannot make a worktree for code from before the first commit")
+	}
+	if err := p.getCommits(ctx, from, code.Objects()); err != nil {
+		return nil, err
 	}
 	if _, err := p.repo.Online().Output(ctx, "worktree", "add", "--quiet", "--detach", "--", p.newWorktree, code.Head); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	made := git.At(p.newWorktree)
 	if made == nil {
-		return nil, nil, fmt.Errorf("git made no worktree in %s", p.newWorktree)
+		return nil, fmt.Errorf("git made no worktree in %s", p.newWorktree)
 	}
-	// An earlier worktree may have had the same name.
-	delete(p.state.Held, made.Worktree())
-	delete(p.state.Restoring, made.Worktree())
-	have, err := workcopy.Read(ctx, made, p.target.file, nil)
-	return made, have, err
+	delete(p.state.Held, made.Worktree()) // an earlier worktree may have had the same name
+	return made, nil
 }
 
-func (p *puller) restore(ctx context.Context, from *payload, into *git.Repo, have *workcopy.Code) error {
-	name, want := into.Worktree(), *from.Work.Code
-	req := workcopy.Request{Have: have, Want: &want, Content: from.content, Resuming: p.state.Restoring[name]}
-	req.Local = engine.OnlySetupChanged(ctx, into)
-	req.Begin = func() error {
-		p.state.Restoring[name] = true
-		return p.state.save()
-	}
-	if held := p.state.Held[name]; from.Work.includes(held) {
-		req.Outdated = held.Code
+func (p *puller) restore(ctx context.Context, from *payload, journal *workcopy.Journal, into *git.Repo, have *workcopy.Code, before *held) error {
+	want, result := *from.Work.Code, p.result.Code
+	req := workcopy.Request{Have: have, Want: &want, Except: p.target.file, Content: from.content, Setup: engine.SetupFilesIn(into)}
+	wentOn := before.ledTo(from.Work)
+	if wentOn && !slices.Contains(from.Work.Left, before.ID) {
+		req.Outdated, req.Given = before.Code, before.Given
 	}
 	want.Branch = p.chooseBranch(ctx, into, req, from.Machine)
-	if !have.Same(&want) {
-		if err := workcopy.Restore(ctx, into, req); err != nil {
-			return err
-		}
-		p.result.Code.Outcome = Restored
+	plan, err := journal.Restore(ctx, req)
+	if _, refused := errors.AsType[workcopy.Obstacle](err); refused && wentOn && req.Outdated == nil {
+		return workcopy.Obstacle(fmt.Sprintf("%v, and %s has put them aside, in a stash or on another branch", err, from.Machine))
+	} else if err != nil {
+		return err
 	}
-	p.result.Code.Branch = string(want.Branch)
-	p.state.Held[name] = &version{ID: from.Work.ID, After: from.Work.After, Code: &want}
-	delete(p.state.Restoring, name)
-	p.state.Announced = true // the key is on both machines
-	return p.state.save()
+	if !wentOn && p.newWorktree == "" && isOlder(ctx, into, from.Work, before, have) {
+		return workcopy.Obstacle("it is older than the work here")
+	}
+	hold := func() error {
+		p.state.Held[into.Worktree()] = before.given(from.Work, plan.Result, plan.ID)
+		p.state.Announced = true // the key is on both machines
+		return p.state.save()
+	}
+	result.Branch = string(want.Branch)
+	if plan.IsEmpty() {
+		return hold()
+	}
+	if err := plan.Apply(ctx, hold); err != nil {
+		return err
+	}
+	result.Outcome, result.Removed, result.Submodules = Restored, workcopy.Strings(plan.Removed), workcopy.Strings(plan.Submodules)
+	return plan.Finish()
+}
+
+// isOlder reports whether a version, which was not made from this worktree's, lacks commits
+// that are checked out here, and either has nothing else or was pushed before the last work here.
+func isOlder(ctx context.Context, repo *git.Repo, wanted *version, before *held, have *workcopy.Code) bool {
+	switch {
+	case workcopy.IsAncestor(ctx, repo, have.Head, wanted.Code.Head):
+		return false
+	case before != nil && before.At.After(wanted.At), addsNothing(ctx, repo, wanted.Code, have):
+		return true
+	}
+	last, _ := repo.Output(ctx, "log", "-1", "--walk-reflogs", "--grep-reflog=^commit", "--no-show-signature", "--format=%ct", "HEAD", "--") // there may be no log
+	seconds, _ := strconv.ParseInt(last, 10, 64)
+	return seconds > wanted.At.Unix()
 }
 
 // chooseBranch returns the wanted branch's name here. A worktree that was asked for
@@ -221,7 +286,7 @@ func (p *puller) chooseBranch(ctx context.Context, into *git.Repo, req workcopy.
 	}
 	alias := stem + workcopy.Name(strings.Join(strings.FieldsFunc(machine, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`~^:?*[\/.@`, r) }), "-"))
 	for n := 1; n < 100; n++ {
-		if _, err := workcopy.CheckBranch(ctx, into, req.Have, &want, nil); err == nil {
+		if _, err := workcopy.CheckBranch(ctx, into, workcopy.Request{Have: req.Have, Want: &want}); err == nil {
 			return want.Branch
 		}
 		want.Branch = alias

@@ -18,11 +18,14 @@ func (p *puller) receive(ctx context.Context) (arrivals []*arrival, err error) {
 		roots = p.state.Roots
 	}
 	here := describeProject(ctx, p.e, p.target, roots)
-	check := func(received *payload) error {
+	check := func(received *payload, own bool) error {
 		if !here.owns(ctx, p.e, received.manifest) {
 			return fmt.Errorf("%w (%s)", ErrOtherProject, received.Project.Folder)
 		}
-		a := &arrival{payload: received}
+		if err := p.checkSigned(received.manifest); err != nil {
+			return err
+		}
+		a := &arrival{payload: received, own: own}
 		if err := a.load(untaken(received, snapshotsPart, p.taken.Parts), untaken(received, recordPart, p.taken.Parts)); err != nil {
 			return err
 		}
@@ -38,13 +41,35 @@ func (p *puller) receive(ctx context.Context) (arrivals []*arrival, err error) {
 	if p.target.file != "" {
 		received, err := readFile(p.key, p.target.file)
 		if err == nil {
-			err = check(received)
+			err = check(received, p.state != nil && slices.Contains(p.state.Files, received.ID))
 		}
 		return arrivals, err
 	}
 	err = p.receiveRefs(ctx, check)
 	slices.SortStableFunc(arrivals, func(a, b *arrival) int { return a.PushedAt.Compare(b.PushedAt) })
 	return arrivals, err
+}
+
+// checkSigned lets an unsigned payload in only while it is likely to be the user's own from before an
+// upgrade: the key's public half is not known to have been shown, and no other machine is known to sign.
+func (p *puller) checkSigned(m *manifest) error {
+	switch {
+	case m.Version != unsignedVersion, p.unsigned:
+	case p.key.published, p.state != nil && slices.Contains(p.state.Signed, p.key.refPrefix()):
+		return ErrUnsigned
+	default:
+		p.e.Warn("the push from %s is not signed; upgrade Stateport there, and push again", m.Machine)
+	}
+	return nil
+}
+
+func (p *puller) noteSigned(arrivals []*arrival) error {
+	unsignedOrOwn := func(a *arrival) bool { return a.Version == unsignedVersion || a.own }
+	if slices.Contains(p.state.Signed, p.key.refPrefix()) || slices.ContainsFunc(arrivals, unsignedOrOwn) {
+		return nil
+	}
+	p.state.Signed = append(p.state.Signed, p.key.refPrefix())
+	return p.state.save()
 }
 
 func (a *arrival) readRecord(taken []string) (err error) {
@@ -68,12 +93,12 @@ func (p *puller) openRemote(ctx context.Context) (r *remote, err error) {
 }
 
 // receiveRefs hands each of the other machines' payloads to take. It fails only if no ref is of use.
-func (p *puller) receiveRefs(ctx context.Context, take func(*payload) error) error {
+func (p *puller) receiveRefs(ctx context.Context, take func(received *payload, own bool) error) error {
 	r, err := p.openRemote(ctx)
 	if err != nil {
 		return err
 	}
-	commits, err := r.fetch(ctx)
+	commits, err := r.fetchFromAny(ctx, p.target.addresses)
 	if err != nil {
 		return err
 	}
@@ -98,10 +123,13 @@ func (p *puller) receiveRefs(ctx context.Context, take func(*payload) error) err
 		for _, ref := range refs {
 			received, err := r.open(ctx, commits[ref])
 			if err == nil {
-				err = take(received)
+				err = take(received, slices.Contains(own, ref))
 			}
 			if errors.Is(err, ErrOtherProject) {
 				passedOver = err // several projects may share one remote
+			} else if errors.Is(err, ErrUnsigned) && len(others) > 1 {
+				passedOver = err
+				p.e.Warn("%s is passed over: %v", ref, err)
 			} else if err != nil {
 				p.failures = append(p.failures, fmt.Errorf("%s: %w", ref, err))
 			}

@@ -35,6 +35,11 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 		if err != nil {
 			return err
 		}
+		for _, work := range place.elsewhere {
+			if slices.Contains(merged.Ports, work.PortID) && !slices.Contains(p.result.Elsewhere, work) {
+				p.result.Elsewhere = append(p.result.Elsewhere, work)
+			}
+		}
 		for _, one := range a.Parts {
 			if whole {
 				now.Parts = append(now.Parts, one.Name)

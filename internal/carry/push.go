@@ -51,10 +51,10 @@ func Push(ctx context.Context, e *engine.Engine, key Key, dir, to string) (*Push
 	defer s.unlock()
 	p := &pusher{e: e, repo: e.Repo(), key: key, target: t, state: s, caughtUp: caughtUp}
 	p.result = Pushed{To: t.String(), First: !s.Announced}
-	if s.Restoring[e.Worktree()] {
-		e.Warn("a pull into this worktree was interrupted, so its code may be a mixture of two machines'")
-		delete(s.Restoring, e.Worktree())
+	if p.spools, err = openSpools(e.Store()); err != nil {
+		return nil, err
 	}
+	defer p.spools.close()
 	if t.file != "" {
 		err = p.toFile(ctx)
 	} else {
@@ -76,6 +76,7 @@ type pusher struct {
 	key      Key
 	target   target
 	state    *state
+	spools   *spools
 	caughtUp <-chan struct{}
 	result   Pushed
 }
@@ -92,7 +93,7 @@ func (p *pusher) toFile(ctx context.Context) error {
 	if err := p.state.save(); err != nil {
 		return err
 	}
-	p.result.Bytes, err = writeFile(p.key, p.target.file, next.payload)
+	p.result.Bytes, err = writeFile(p.key, p.target.file, next.out)
 	return err
 }
 
@@ -159,7 +160,7 @@ func (p *pusher) send(ctx context.Context, c *cache, earlier *sent) error {
 	}
 	next.Commit, next.Ref = earlier.Commit, p.state.Ref
 	if next.changed {
-		if next.Commit, p.result.Bytes, err = r.commit(ctx, next.payload, earlier.Commit, next.dropped); err != nil {
+		if next.Commit, p.result.Bytes, err = r.commit(ctx, next.out, earlier.Commit); err != nil {
 			return errors.Join(errStartAnew, err)
 		}
 		// The commit is noted first, so that after a kill it is still known to be ours.

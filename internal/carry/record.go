@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 
@@ -21,16 +22,14 @@ type recordSummary struct {
 	trees []string
 }
 
-// encodeRecord returns the content of a record part, or nil for no excerpts.
-func encodeRecord(excerpts []port.Excerpt) ([]byte, recordSummary, error) {
-	var content bytes.Buffer
-	var summary recordSummary
-	encoder := json.NewEncoder(&content)
+// encodeRecord writes the content of a record part.
+func encodeRecord(content io.Writer, excerpts []port.Excerpt) (summary recordSummary, err error) {
+	encoder := json.NewEncoder(content)
 	encoder.SetEscapeHTML(false)
 	named := map[string]bool{"": true}
 	for _, excerpt := range excerpts {
 		if err := encoder.Encode(excerpt); err != nil {
-			return nil, summary, err
+			return summary, err
 		}
 		for _, line := range newEvents(excerpt) {
 			e := timeline.Event{Snapshot: &timeline.Snapshot{}, Command: &timeline.Command{}}
@@ -46,7 +45,7 @@ func encodeRecord(excerpts []port.Excerpt) ([]byte, recordSummary, error) {
 		}
 		summary.events += len(newEvents(excerpt))
 	}
-	return content.Bytes(), summary, nil
+	return summary, nil
 }
 
 func newEvents(excerpt port.Excerpt) []json.RawMessage {
@@ -87,13 +86,15 @@ type placer struct {
 	// code is the worktree that holds that machine's code, or nil.
 	code *git.Repo
 	// held has the worktrees that have pushed or been given code. They keep their ports, but for the foreign ones.
-	held      map[string]*version
+	held      map[string]*held
 	foreign   map[string]bool
 	checkouts map[string]*git.Repo
+	// elsewhere gathers the open work of that machine's other worktrees that no worktree here takes.
+	elsewhere []OpenWork
 }
 
-// worktree returns the worktree for a port: the one that has its code, or else one that is on its branch.
-// Otherwise it returns a name such as "main@laptop", which no worktree here has. here is nil for a new port.
+// worktree returns the worktree for a port: the one that has its code, or one that is on its branch if its code was not
+// pushed. Otherwise it returns a name such as "main@laptop", which no worktree here has. here is nil for a new port.
 func (p *placer) worktree(there, here *timeline.Port) string {
 	if p.repo == nil || there.Notes {
 		return ""
@@ -111,8 +112,12 @@ func (p *placer) worktree(there, here *timeline.Port) string {
 	if p.checkouts == nil {
 		p.checkouts = workcopy.Checkouts(p.ctx, p.repo)
 	}
-	if checkout := p.checkouts[there.Branch]; checkout != nil && (p.code == nil || checkout.Root != p.code.Root || there.Status == timeline.Paused) {
+	codeWasLeft := p.code == nil && p.from.Work != nil && there.Worktree == p.from.Worktree
+	if checkout := p.checkouts[there.Branch]; checkout != nil && !codeWasLeft && (p.code == nil || checkout.Root != p.code.Root || there.Status == timeline.Paused) {
 		return checkout.Worktree()
+	}
+	if there.Status == timeline.Active && there.Worktree != p.from.Worktree {
+		p.elsewhere = append(p.elsewhere, OpenWork{PortID: there.ID, Title: there.Title, Branch: there.Branch, Machine: p.from.Machine})
 	}
 	switch {
 	case here != nil:

@@ -1,17 +1,18 @@
 package carry
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/stateport/stateport/internal/sys/git"
 )
@@ -19,17 +20,19 @@ import (
 const (
 	refRoot      = "refs/stateport/"
 	manifestName = "manifest"
-	// maxBlob keeps each object below the size at which hosting services warn.
-	maxBlob = 48 << 20
+	// A part is cut into objects of blobSize, which is what a push holds in memory. Version 1 cut at maxBlob.
+	blobSize = 8 << 20
+	maxBlob  = 48 << 20
 )
 
 // errRefMoved means that the remote's ref is not where this machine left it.
 var errRefMoved = errors.New("the ref has moved")
 
 // remote reaches a git remote from a bare repository of our own, so that the
-// user's gains no ref and no object. It includes the configuration of theirs.
+// user's gains no ref and no object. It has the configuration of theirs.
 type remote struct {
-	git  *git.Repo
+	git *git.Repo
+	// name is a remote's name or its address.
 	name string
 	key  Key
 }
@@ -40,12 +43,9 @@ func openRemote(ctx context.Context, repo *git.Repo, t target, key Key, dir stri
 		if _, err := repo.Output(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+t.config.objectFormat, dir); err != nil {
 			return nil, err
 		}
-		own := repo.With("GIT_DIR=" + dir)
-		if _, err := own.Output(ctx, "config", "--file", filepath.Join(dir, "config"), "include.path", filepath.Join(repo.CommonDir, "config")); err != nil {
-			return nil, err
-		}
 	}
-	return &remote{git: repo.Online().With("GIT_DIR="+dir, KeyVariable+"="), name: t.remote, key: key}, nil
+	own := repo.Online().With("GIT_DIR="+dir, KeyVariable+"=")
+	return &remote{git: own.With(t.config.environment(ctx, own)...), name: t.addresses[0], key: key}, nil
 }
 
 // reach runs a command that talks to the remote. The user's hooks and push options are about
@@ -55,7 +55,7 @@ func (r *remote) reach(ctx context.Context, args ...string) (string, error) {
 	if !strings.ContainsAny(r.name, `/\:=`) {
 		settings = append(settings, "-c", "remote."+r.name+".mirror=false")
 	}
-	out, err := r.git.Output(ctx, append(settings, args...)...)
+	out, err := r.git.Output(ctx, slices.Concat(settings, git.LittleMemory, args)...)
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", ErrTransport, err)
 	}
@@ -74,50 +74,74 @@ func (r *remote) list(ctx context.Context, prefix string) (map[string]string, er
 	return commits, err
 }
 
-// commit stores the manifest and the parts that are held, on top of a parent if
-// there is one, and returns the commit and the bytes that it added.
-func (r *remote) commit(ctx context.Context, p *payload, parent string, dropped []part) (id string, size int, err error) {
-	var stream bytes.Buffer
-	fmt.Fprintf(&stream, "commit refs/outgoing\nmark :1\ncommitter Stateport <stateport@invalid> %d +0000\ndata 10\nStateport\n", p.PushedAt.Unix())
+// commit stores the manifest and the new parts, on top of a parent if there is one, and returns the commit and the bytes that it added.
+func (r *remote) commit(ctx context.Context, out *outgoing, parent string) (id string, size int, err error) {
+	commands, feed := io.Pipe()
+	blobs := &blobWriter{commands: bufio.NewWriter(feed)}
+	var writing sync.WaitGroup
+	writing.Go(func() { feed.CloseWithError(r.writeCommit(blobs, out, parent)) })
+	var answer strings.Builder
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=none", "-c", "core.compression=0", "-c", "fastimport.unpackLimit=0"}
+	err = r.git.Stream(ctx, commands, &answer, slices.Concat(settings, git.LittleMemory, []string{"fast-import", "--quiet", "--force", "--done", "--depth=0"})...)
+	commands.CloseWithError(err)
+	writing.Wait()
+	return strings.TrimSpace(answer.String()), blobs.total, err
+}
+
+// writeCommit writes the input of `git fast-import`. A failure to write shows when that is flushed.
+func (r *remote) writeCommit(w *blobWriter, out *outgoing, parent string) error {
+	fmt.Fprintf(w.commands, "commit refs/outgoing\nmark :1\ncommitter Stateport <stateport@invalid> %d +0000\ndata 10\nStateport\n", out.PushedAt.Unix())
 	if parent != "" {
-		fmt.Fprintf(&stream, "from %s\n", parent)
+		fmt.Fprintf(w.commands, "from %s\n", parent)
 	}
-	put := func(name string, content []byte) {
-		fmt.Fprintf(&stream, "M 100644 inline %s\ndata %d\n%s\n", name, len(content), content)
-		size += len(content)
-	}
-	for _, one := range dropped {
+	for _, one := range out.dropped {
 		for i := range one.Blobs {
-			fmt.Fprintf(&stream, "D %s\n", one.blobName(i))
+			fmt.Fprintf(w.commands, "D %s\n", one.blobName(i))
 		}
 	}
-	for i := range p.Parts {
-		one := &p.Parts[i]
-		if one.Blobs > 0 {
-			continue
-		}
-		sealed, err := r.key.seal(p.held[one.Name])
-		if err != nil {
-			return "", 0, err
-		}
-		for blob := range slices.Chunk(sealed, maxBlob) {
-			put(one.blobName(one.Blobs), blob)
-			one.Blobs++
+	for i, one := range out.Parts {
+		if content := out.spools[one.Name]; content != nil {
+			w.part = &out.Parts[i]
+			if err := r.key.seal(w, content.reader()); err != nil {
+				return err
+			}
+			w.cut()
 		}
 	}
-	text, err := json.Marshal(p.manifest)
-	if err != nil {
-		return "", 0, err
+	var sealed bytes.Buffer
+	text, err := r.key.sign(out.manifest)
+	if err = cmp.Or(err, r.key.seal(&sealed, bytes.NewReader(text))); err != nil {
+		return err
 	}
-	sealed, err := r.key.seal(text)
-	if err != nil {
-		return "", 0, err
+	w.put(manifestName, sealed.Bytes())
+	fmt.Fprint(w.commands, "\nget-mark :1\ndone\n")
+	return w.commands.Flush()
+}
+
+// blobWriter cuts what is written to it into a part's objects.
+type blobWriter struct {
+	commands *bufio.Writer
+	part     *part
+	pending  []byte
+	total    int
+}
+
+func (w *blobWriter) Write(content []byte) (int, error) {
+	if w.pending = append(w.pending, content...); len(w.pending) >= blobSize {
+		w.cut()
 	}
-	put(manifestName, sealed)
-	stream.WriteString("\nget-mark :1\ndone\n")
-	id, err = r.git.Feed(ctx, stream.String(), "-c", "core.hooksPath="+os.DevNull, "-c", "core.fsync=none", "-c", "core.compression=0", "-c", "fastimport.unpackLimit=0",
-		"fast-import", "--quiet", "--force", "--done", "--depth=0")
-	return id, size, err
+	return len(content), nil
+}
+
+func (w *blobWriter) cut() {
+	w.put(w.part.blobName(w.part.Blobs), w.pending)
+	w.part.Blobs, w.pending = w.part.Blobs+1, w.pending[:0]
+}
+
+func (w *blobWriter) put(name string, content []byte) {
+	fmt.Fprintf(w.commands, "M 100644 inline %s\ndata %d\n", name, len(content))
+	_, _ = w.commands.Write(content)
+	w.total += len(content)
 }
 
 func (p part) blobName(i int) string { return p.Name + "." + strconv.Itoa(i) }
@@ -133,6 +157,26 @@ func (r *remote) push(ctx context.Context, commit, ref, lease string) error {
 		return errors.Join(errRefMoved, err)
 	}
 	return err
+}
+
+// fetchFromAny fetches from each address in turn, until one has refs. It fails only if none can be reached.
+func (r *remote) fetchFromAny(ctx context.Context, addresses []string) (map[string]string, error) {
+	var failures []error
+	reached := ""
+	for _, r.name = range addresses {
+		commits, err := r.fetch(ctx)
+		if len(commits) > 0 {
+			return commits, err
+		} else if err != nil {
+			failures = append(failures, err)
+		} else {
+			reached = cmp.Or(reached, r.name)
+		}
+	}
+	if r.name = reached; reached == "" {
+		return nil, failures[0]
+	}
+	return nil, nil
 }
 
 // fetch brings in this key's refs, and returns their commits by ref.
@@ -164,7 +208,7 @@ func (r *remote) open(ctx context.Context, commit string) (*payload, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	m, err := parseManifest(text)
+	m, err := r.key.parseManifest(text)
 	if err != nil {
 		return nil, err
 	}

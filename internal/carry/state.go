@@ -32,9 +32,9 @@ type state struct {
 	// Files has the manifest ids of the files that were pushed or pulled, which a push may replace.
 	Files []string `json:"files,omitempty"`
 	// Held has, by worktree, the version that it last pushed or was given.
-	Held map[string]*version `json:"held"`
-	// Restoring has the worktrees in which a restore has begun and not ended.
-	Restoring map[string]bool `json:"restoring"`
+	Held map[string]*held `json:"held"`
+	// Signed has the keys, by their refs' prefix, with which another machine is known to sign what it pushes.
+	Signed []string `json:"signed,omitempty"`
 	// Roots are the project's first commits, which take long to find.
 	Roots []string `json:"roots,omitempty"`
 	// Announced says that the user no longer needs telling how to copy the key.
@@ -60,8 +60,8 @@ func openState(store *port.Store) (*state, error) {
 	if s.unlock, err = lock(filepath.Join(dir, "lock")); err != nil {
 		return nil, err
 	}
-	if !readJSON(s.path, s) || s.Ref == "" || s.Pushed == nil || s.Held == nil || s.Restoring == nil {
-		*s = state{Ref: randomName(12), Pushed: map[string][]string{}, Held: map[string]*version{}, Restoring: map[string]bool{}, path: s.path, unlock: s.unlock}
+	if !readJSON(s.path, s) || s.Ref == "" || s.Pushed == nil || s.Held == nil {
+		*s = state{Ref: randomName(12), Pushed: map[string][]string{}, Held: map[string]*held{}, path: s.path, unlock: s.unlock}
 	}
 	return s, nil
 }

@@ -22,40 +22,9 @@ type target struct {
 	file string
 	// remote is a remote's name, an address or a repository's path.
 	remote string
-	config gitConfig
-}
-
-// gitConfig is what carrying needs of the repository's configuration.
-type gitConfig struct {
-	// urls has each remote's address, and usual names the branch's remote, else origin, else the only one.
-	urls         map[string]string
-	usual        string
-	objectFormat string
-}
-
-func readGitConfig(ctx context.Context, repo *git.Repo) gitConfig {
-	config := gitConfig{urls: map[string]string{}, objectFormat: "sha1"}
-	if repo == nil {
-		return config
-	}
-	listing, _ := repo.Output(ctx, "config", "-z", "--get-regexp", `^(remote\..*\.url|branch\..*\.remote|extensions\.objectformat)$`) // it fails if none is set
-	ofBranch, branch := "", repo.Branch()
-	for _, entry := range git.Split(listing) {
-		switch key, value, _ := strings.Cut(entry, "\n"); {
-		case key == "extensions.objectformat":
-			config.objectFormat = value
-		case key == "branch."+branch+".remote":
-			ofBranch = value
-		case strings.HasPrefix(key, "remote."):
-			config.urls[strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".url")] = value
-		}
-	}
-	for name := range config.urls {
-		if name == ofBranch || config.usual == "" && (name == "origin" || len(config.urls) == 1) {
-			config.usual = name
-		}
-	}
-	return config
+	// addresses are the ways to it, as git takes them. A push uses the first, and a pull the first at which it finds anything.
+	addresses []string
+	config    gitConfig
 }
 
 // findTarget tells a remote from a file. A relative path starts at dir.
@@ -65,10 +34,10 @@ func findTarget(ctx context.Context, repo *git.Repo, dir, given string) (target,
 	info, statErr := os.Stat(path)
 	host, _, hasColon := strings.Cut(given, ":")
 	switch {
-	case given == "" && t.config.usual == "":
+	case given == "" && t.config.pushedTo == "":
 		return t, ErrNoRemote
 	case given == "" || t.config.urls[given] != "":
-		t.remote = cmp.Or(given, t.config.usual)
+		t.remote = cmp.Or(given, t.config.pushedTo)
 	case strings.HasPrefix(given, "-"):
 		return t, fmt.Errorf("%q cannot name a remote or a file", given)
 	case statErr != nil && hasColon && filepath.VolumeName(given) == "" && !strings.ContainsAny(host, `/\`):
@@ -87,6 +56,11 @@ func findTarget(ctx context.Context, repo *git.Repo, dir, given string) (target,
 	if t.remote != "" && repo == nil {
 		return t, errors.New("a remote needs git, and this project is not a git repository; name a file")
 	}
+	t.addresses = []string{t.config.pushAddress(ctx, repo, t.remote), t.remote}
+	if given == "" { // the other machine's settings may differ
+		t.addresses = append(t.addresses, t.config.named(t.config.followed, "origin")...)
+	}
+	t.addresses = distinct(t.addresses)
 	return t, nil
 }
 
@@ -121,15 +95,17 @@ func (t target) String() string {
 	return cmp.Or(t.file, t.remote)
 }
 
-// namedRemote returns the remote's name, or "" for a file or an address.
-func (t target) namedRemote() string {
-	if t.config.urls[t.remote] == "" {
-		return ""
-	}
-	return t.remote
-}
-
 // id is the same for a remote's name and its address, and is fit for a file's name.
 func (t target) id() string {
-	return workcopy.Sum([]byte(cmp.Or(t.config.urls[t.remote], t.remote)))[:16]
+	return workcopy.Sum([]byte(cmp.Or(t.config.urls[t.addresses[0]], t.addresses[0])))[:16]
+}
+
+// distinct keeps the first of each text.
+func distinct(texts []string) (kept []string) {
+	for _, text := range texts {
+		if !slices.Contains(kept, text) {
+			kept = append(kept, text)
+		}
+	}
+	return kept
 }

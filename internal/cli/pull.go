@@ -14,6 +14,7 @@ import (
 type pullCommand struct {
 	From     string `arg:"" optional:"" name:"remote|file" help:"A git remote, or a file that push wrote; by default the branch's remote, else origin."`
 	Worktree string `placeholder:"DIR" help:"Put the code in a new worktree there, and leave this one as it is."`
+	Unsigned bool   `help:"Also take a push in the first format, which does not prove who wrote it."`
 }
 
 func (c *pullCommand) Run(s *session) error {
@@ -25,7 +26,7 @@ func (c *pullCommand) Run(s *session) error {
 	if err != nil {
 		return advisePull(err)
 	}
-	pulled, failure := carry.Pull(s.ctx, e, key, carry.PullRequest{Dir: cmp.Or(s.Dir, "."), From: c.From, Worktree: c.Worktree})
+	pulled, failure := carry.Pull(s.ctx, e, key, carry.PullRequest{Dir: cmp.Or(s.Dir, "."), From: c.From, Worktree: c.Worktree, Unsigned: c.Unsigned})
 	if pulled == nil {
 		return advisePull(failure)
 	}
@@ -35,6 +36,12 @@ func (c *pullCommand) Run(s *session) error {
 	}
 	if code := pulled.Code; code != nil && code.Outcome == carry.Restored {
 		s.sayLeftBehind(&code.CodeSummary)
+		if len(code.Removed) > 0 {
+			s.sayf("Removed %s, as on %s. To take the pull back: stateport undo", prose.List(code.Removed, 20), term.Line(code.Machine))
+		}
+		if len(code.Submodules) > 0 {
+			s.sayf("The submodule commit has changed for %s. To check it out: git submodule update", prose.List(code.Submodules, 20))
+		}
 	} else if code != nil && code.Reason != "" {
 		s.sayf("The code from %s was not restored: %s.", term.Line(code.Machine), term.Line(code.Reason))
 		if code.Outcome == carry.Refused {
@@ -55,6 +62,8 @@ func advisePull(err error) error {
 		return fmt.Errorf("%w; %s", err, howToCopyKey)
 	case errors.Is(err, carry.ErrNothingThere):
 		return fmt.Errorf("%w; run `stateport push` on your other machine", err)
+	case errors.Is(err, carry.ErrUnsigned):
+		return fmt.Errorf("%w\nUpgrade Stateport on your other machine, and push again. If you are sure that the push is yours, pull with --unsigned", err)
 	case errors.Is(err, carry.ErrDamaged):
 		return fmt.Errorf("%w, and nothing was taken from it\nPush again on your other machine. On a remote, a damaged ref can be removed with: git push REMOTE --delete REF", err)
 	case errors.Is(err, carry.ErrTransport), errors.Is(err, carry.ErrNoRemote):
@@ -73,6 +82,10 @@ func (s *session) printPulled(pulled *carry.Pulled) {
 	s.printf("  Record: %s", describeRecord(pulled.Events, pulled.Ports))
 	if code != nil && code.Outcome == carry.Restored {
 		s.printf("  Code:   %s, from %s, restored in %s", describeCode(&code.CodeSummary), term.Line(code.Machine), term.Line(code.Worktree))
+	}
+	for _, work := range pulled.Elsewhere {
+		s.printf("  Open in another worktree on %s, on %s: %s (stateport capsule %s)",
+			term.Line(work.Machine), term.Line(cmp.Or(work.Branch, "no branch")), term.Line(work.Title), term.Line(work.PortID))
 	}
 	if pulled.Latest != "" { // an agent that runs pull has had its briefing already
 		s.printf("  Where the work stood: stateport capsule %s", term.Line(pulled.Latest))

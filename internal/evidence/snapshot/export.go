@@ -1,8 +1,10 @@
 package snapshot
 
 import (
+	"bytes"
 	"context"
-	"errors"
+	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,31 +12,26 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
-// maxExport bounds one pack. Past it only the trees travel, which still show which files changed.
-const maxExport = 64 << 20
-
-// Export returns a git pack of what the store keeps for those snapshots and not
-// for the known ones, or nil if that is nothing. Expired snapshots are passed over.
-func (w *Worktree) Export(ctx context.Context, trees, known []string) ([]byte, error) {
+// Export writes a git pack of what the store keeps for those snapshots and not for the known ones, or
+// nothing if that is nothing. Expired snapshots are passed over. Without content it has only the trees.
+func (w *Worktree) Export(ctx context.Context, pack io.Writer, trees, known []string, content bool) error {
 	if w.repo == nil || len(trees) == 0 || w.storedObjects() == nil {
-		return nil, nil
+		return nil
 	}
 	stored := w.repo.With("GIT_OBJECT_DIRECTORY=" + w.store.Path(port.Objects))
-	input := strings.Join(trees, "\n") + "\n"
+	input, filter := strings.Join(trees, "\n")+"\n", "--no-filter"
 	if len(known) > 0 {
 		input += "^" + strings.Join(known, "\n^") + "\n"
 	}
-	for _, filter := range []string{"--no-filter", "--filter=blob:none"} {
-		objects, err := stored.Feed(ctx, input, "rev-list", "--objects", filter, "--missing=allow-any", "--ignore-missing", "--stdin")
-		if err != nil || objects == "" {
-			return nil, err
-		}
-		pack, err := stored.Binary(ctx, maxExport, objects+"\n", "pack-objects", "--stdout", "--quiet", "--delta-base-offset")
-		if !errors.Is(err, git.ErrTooLarge) {
-			return pack, err
-		}
+	if !content {
+		filter = "--filter=blob:none"
 	}
-	return nil, errors.New("the snapshots are over the limit of 64 MiB")
+	objects, err := stored.Feed(ctx, input, "rev-list", "--objects", filter, "--missing=allow-any", "--ignore-missing", "--stdin")
+	if err != nil || objects == "" {
+		return err
+	}
+	args := slices.Concat(git.LittleMemory, []string{"pack-objects", "--stdout", "--quiet", "--delta-base-offset"})
+	return stored.Stream(ctx, strings.NewReader(objects+"\n"), pack, args...)
 }
 
 // Import stores the objects of a pack that [Worktree.Export] made.
@@ -52,6 +49,5 @@ func (w *Worktree) Import(ctx context.Context, pack []byte) error {
 	}
 	defer lock.Close()
 	defer w.store.BackUp(port.Objects)
-	_, err = w.repo.With("GIT_OBJECT_DIRECTORY="+objects).Feed(ctx, string(pack), "unpack-objects", "-q")
-	return err
+	return w.repo.With("GIT_OBJECT_DIRECTORY="+objects).Stream(ctx, bytes.NewReader(pack), nil, "unpack-objects", "-q")
 }

@@ -2,24 +2,41 @@ package workcopy
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/sys/git"
 )
 
-const reflogMessage = "stateport pull"
+// Position is where a worktree's HEAD is.
+type Position struct {
+	// Branch is empty on a detached HEAD, and Commit before the first commit.
+	Branch Name   `json:"branch,omitempty"`
+	Commit string `json:"commit,omitempty"`
+}
+
+func (c *Code) position() Position { return Position{c.Branch, c.Head} }
+
+func positionOf(ctx context.Context, repo *git.Repo) Position {
+	return Position{Name(repo.Branch()), commitOf(ctx, repo, "HEAD")}
+}
+
+// commitOf returns "" for a ref that does not exist.
+func commitOf(ctx context.Context, repo *git.Repo, ref string) string {
+	commit, _ := repo.Output(ctx, "rev-parse", "--verify", "--quiet", ref)
+	return commit
+}
 
 // CheckBranch returns an [Obstacle] if going from one code to the other would lose a
 // commit or disturb another worktree. Otherwise it returns the wanted branch's present commit, if it has one.
-func CheckBranch(ctx context.Context, repo *git.Repo, have, want, outdated *Code) (tip string, err error) {
+func CheckBranch(ctx context.Context, repo *git.Repo, req Request) (tip string, err error) {
+	have, want := req.Have, req.Want
 	replaceable := func(branch Name, commit string) bool {
-		return outdated != nil && outdated.Branch == branch && outdated.Head == commit || isAncestor(ctx, repo, commit, want.Head)
+		wentOn := req.Outdated != nil && req.Outdated.position() == Position{branch, commit}
+		return IsAncestor(ctx, repo, commit, want.Head) || wentOn && (req.Given || reworks(ctx, repo, want, commit))
 	}
 	if have.Branch == "" && !replaceable("", have.Head) && !reachable(ctx, repo, have.Head, "--branches", "--tags", "--remotes") {
 		return "", Obstacle("this worktree has commits that are on no branch")
-	}
-	if want.Head == "" && have.Head != "" {
-		return "", Obstacle("that code is from before the first commit")
 	}
 	if want.Branch == "" {
 		return "", nil
@@ -33,16 +50,40 @@ func CheckBranch(ctx context.Context, repo *git.Repo, have, want, outdated *Code
 		if elsewhere := Checkouts(ctx, repo)[branch]; elsewhere != nil {
 			return "", Obstacle("the branch " + branch + " is checked out in " + elsewhere.Root)
 		}
-		tip, _ = repo.Output(ctx, "rev-parse", "--verify", "--quiet", ref) // it fails if there is no such branch
+		tip = commitOf(ctx, repo, ref)
 	}
 	if replaceable(want.Branch, tip) {
 		return tip, nil
 	}
 	// A clone made after the remote moved on is ahead, but by nobody's work on this machine.
-	if moves, _ := repo.Output(ctx, "rev-list", "--walk-reflogs", "--count", ref, "--"); moves == "1" && reachable(ctx, repo, tip, "--remotes") {
+	if moves, _ := repo.Output(ctx, "rev-list", "--walk-reflogs", "--count", ref, "--"); moves == "1" && want.Head != "" && reachable(ctx, repo, tip, "--remotes") {
 		return tip, nil
 	}
 	return "", Obstacle("the branch " + branch + " has commits here that the other machine lacks")
+}
+
+// reworks reports whether the code changes any file that a commit which it lacks did, as
+// after an amendment or a rebase. Otherwise that commit was merely left out.
+func reworks(ctx context.Context, repo *git.Repo, code *Code, commit string) bool {
+	dropped, err := pathsChanged(ctx, repo, commit, "--not", code.Head)
+	added, _ := pathsChanged(ctx, repo, code.Head, "--not", commit) // without them it is not known to rework anything
+	for path := range dropped {
+		if _, uncommitted := code.file(path); uncommitted || added[path] {
+			return true
+		}
+	}
+	return err == nil && len(dropped) == 0
+}
+
+// pathsChanged returns the paths that any of the commits which git's log lists for the arguments has changed.
+func pathsChanged(ctx context.Context, repo *git.Repo, args ...string) (map[Name]bool, error) {
+	log := []string{"log", "-z", "--format=", "--name-only", "--no-renames", "--root", "--diff-merges=first-parent", "--no-show-signature"}
+	listing, err := repo.Output(ctx, slices.Concat(log, args, []string{"--"})...)
+	paths := map[Name]bool{}
+	for _, path := range git.Split(listing) {
+		paths[Name(path)] = true
+	}
+	return paths, err
 }
 
 // Checkouts returns the repository's worktrees by the branch that each has checked out.
@@ -59,8 +100,8 @@ func Checkouts(ctx context.Context, repo *git.Repo) map[string]*git.Repo {
 	return byBranch
 }
 
-// isAncestor takes "" for the time before the first commit.
-func isAncestor(ctx context.Context, repo *git.Repo, older, newer string) bool {
+// IsAncestor reports whether one commit leads to another, or is it. It takes "" for the time before the first commit.
+func IsAncestor(ctx context.Context, repo *git.Repo, older, newer string) bool {
 	if older == "" || older == newer {
 		return true
 	}
@@ -73,25 +114,27 @@ func reachable(ctx context.Context, repo *git.Repo, commit string, from ...strin
 	return err == nil && rest == ""
 }
 
-// moveBranch fails if the branch is no longer at tip. A new branch follows the remote's of its name, as after `git switch`.
-func (r *restorer) moveBranch(ctx context.Context, tip string) error {
-	if r.Want.Branch == "" || tip == r.Want.Head {
+// moveBranch fails if the branch is no longer at its tip. A new branch follows the remote's of its name, as after `git switch`.
+func (d *Draft) moveBranch(ctx context.Context) error {
+	if d.tip == nil || d.To.Branch == "" || *d.tip == d.To.Commit {
 		return nil
 	}
-	branch := string(r.Want.Branch)
-	if _, err := r.repo.Output(ctx, "update-ref", "-m", reflogMessage, "refs/heads/"+branch, r.Want.Head, tip); err != nil || tip != "" {
+	branch := string(d.To.Branch)
+	if _, err := d.repo.Output(ctx, "update-ref", "-m", d.reflogMessage(), "refs/heads/"+branch, d.To.Commit, *d.tip); err != nil || *d.tip != "" {
 		return err
 	}
-	_, _ = r.repo.Output(ctx, "branch", "--set-upstream-to=refs/remotes/origin/"+branch, branch) // there may be none
+	_, _ = d.repo.Output(ctx, "branch", "--set-upstream-to=refs/remotes/origin/"+branch, branch) // there may be none
 	return nil
 }
 
-func (r *restorer) moveHead(ctx context.Context) (err error) {
+func (d *Draft) moveHead(ctx context.Context) (err error) {
 	switch {
-	case r.Want.Branch == "" && (r.Have.Branch != "" || r.Have.Head != r.Want.Head):
-		_, err = r.repo.Output(ctx, "update-ref", "--no-deref", "-m", reflogMessage, "HEAD", r.Want.Head)
-	case r.Want.Branch != r.Have.Branch:
-		_, err = r.repo.Output(ctx, "symbolic-ref", "-m", reflogMessage, "HEAD", "refs/heads/"+string(r.Want.Branch))
+	case d.To.Branch == "" && d.To != d.From:
+		_, err = d.repo.Output(ctx, "update-ref", "--no-deref", "-m", d.reflogMessage(), "HEAD", d.To.Commit)
+	case d.To.Branch != d.From.Branch:
+		_, err = d.repo.Output(ctx, "symbolic-ref", "-m", d.reflogMessage(), "HEAD", "refs/heads/"+string(d.To.Branch))
 	}
 	return err
 }
+
+func (d *Draft) reflogMessage() string { return "stateport " + string(d.Kind) }

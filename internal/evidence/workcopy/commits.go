@@ -1,30 +1,22 @@
 package workcopy
 
 import (
+	"bytes"
 	"context"
-	"errors"
-	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/sys/git"
 )
 
-const maxPack = 512 << 20
-
-// Unpushed counts the commits of the code that the remote lacks, and returns
-// the pushed commits that they rest on. If the remote's branches are unknown here, any remote's count.
-func Unpushed(ctx context.Context, repo *git.Repo, code *Code, remote string) (count int, bases []string, err error) {
-	if code.Head == "" {
+// Unpushed counts the commits that lead to head and that those refs lack, and returns the commits
+// of theirs that they rest on. The refs are arguments for git, such as "--remotes".
+func Unpushed(ctx context.Context, repo *git.Repo, head string, pushed ...string) (count int, bases []string, err error) {
+	if head == "" {
 		return 0, nil, nil
 	}
-	pushed := "--remotes"
-	if remote != "" {
-		if tips, _ := repo.Output(ctx, "rev-parse", "--remotes="+remote); tips != "" { // a failure shows in the next command
-			pushed += "=" + remote
-		}
-	}
-	listing, err := repo.Output(ctx, "rev-list", "--boundary", code.Head, "--not", pushed, "--")
+	listing, err := repo.Output(ctx, slices.Concat([]string{"rev-list", "--boundary", head, "--not"}, pushed, []string{"--"})...)
 	for id := range strings.FieldsSeq(listing) {
 		if base, isBase := strings.CutPrefix(id, "-"); isBase {
 			bases = append(bases, base)
@@ -33,7 +25,7 @@ func Unpushed(ctx context.Context, repo *git.Repo, code *Code, remote string) (c
 		}
 	}
 	if count == 0 {
-		bases = []string{code.Head}
+		bases = []string{head}
 	}
 	return count, bases, err
 }
@@ -44,27 +36,22 @@ func (c *Code) Objects() (ids []string) {
 		ids = append(ids, c.Head)
 	}
 	for _, entry := range c.Staged {
-		if entry.ID != "" {
+		if entry.ID != "" && entry.Mode != gitlinkMode {
 			ids = append(ids, entry.ID)
 		}
 	}
 	return ids
 }
 
-// Pack returns a git pack of the objects and all that they lead to, less what the known ones lead to.
-func Pack(ctx context.Context, repo *git.Repo, ids, known []string) ([]byte, error) {
+// Pack writes a git pack of the objects and all that they lead to, less what the known ones lead to.
+func Pack(ctx context.Context, repo *git.Repo, w io.Writer, ids, known []string) error {
 	input := strings.Join(slices.Concat(ids, []string{"--not"}, Present(ctx, repo, known)), "\n") + "\n"
-	pack, err := repo.Binary(ctx, maxPack, input, "pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset")
-	if errors.Is(err, git.ErrTooLarge) {
-		return nil, fmt.Errorf("the unpushed commits are over the limit of %d MiB; push some of them with git first", maxPack>>20)
-	}
-	return pack, err
+	return repo.Stream(ctx, strings.NewReader(input), w, slices.Concat(git.LittleMemory, []string{"pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset"})...)
 }
 
 // Unpack adds a pack's objects to the repository. It changes no ref.
 func Unpack(ctx context.Context, repo *git.Repo, pack []byte) error {
-	_, err := repo.Feed(ctx, string(pack), "index-pack", "--stdin")
-	return err
+	return repo.Stream(ctx, bytes.NewReader(pack), nil, "index-pack", "--stdin")
 }
 
 // Present returns those of the objects that the repository has.

@@ -1,227 +1,229 @@
 package workcopy
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
-
-	"github.com/stateport/stateport/internal/sys/git"
-	"github.com/stateport/stateport/internal/text/prose"
 )
 
-// Obstacle says what a restore would have lost or disturbed. Nothing was changed.
-type Obstacle string
-
-func (o Obstacle) Error() string { return string(o) }
-
-// Request asks for one worktree to be given some code.
+// Request asks for one worktree to be given another's code.
 type Request struct {
-	// Have is what [Read] says of the worktree. The repository must hold Want's objects.
+	// Have is what [Read] has just said of the worktree, passing over Except. The repository must hold Want's objects.
 	Have, Want *Code
+	Except     string
 	// Content returns the content that has a sum.
 	Content func(sum string) ([]byte, error)
-	// Outdated, if set, is code that Want was made from, so that replacing it loses nothing.
+	// Outdated, if set, is code that Want was made from, and none of which was put aside.
+	// Given says that it came from another machine, and was not written here.
 	Outdated *Code
-	// Local reports whether an uncommitted file's changes are about this machine alone. It is left as it is.
-	Local func(path string) bool
-	// Begin is called before the first change. If an earlier Restore got that far
-	// and was interrupted, Resuming accepts a worktree that is partly Outdated and partly Want.
-	Begin    func() error
-	Resuming bool
+	Given    bool
+	// Setup tells apart what is about this machine alone.
+	Setup Setup
 }
 
-// Restore gives the worktree the wanted branch, commit, files and index, or
-// returns an [Obstacle]. Every file is replaced whole.
-func Restore(ctx context.Context, repo *git.Repo, req Request) error {
-	if req.Have.Operation != "" {
-		return Obstacle("a " + req.Have.Operation + " is under way here")
-	}
-	if _, err := os.Lstat(filepath.Join(repo.GitDir, "index.lock")); err == nil {
-		return Obstacle("git is at work here, or was killed and left " + filepath.Join(repo.GitDir, "index.lock"))
-	}
-	r := &restorer{Request: req, repo: repo}
-	r.setAsideLocalFiles()
-	tip, err := CheckBranch(ctx, repo, r.Have, r.Want, r.Outdated)
-	if err != nil {
-		return err
-	}
-	defer r.clearStaging()
-	if err := r.stage(ctx); err != nil {
-		return err
-	}
-	if err := r.checkOwnWork(ctx); err != nil {
-		return err
-	}
-	if err := r.checkUnseenFiles(ctx); err != nil {
-		return err
-	}
-	if err := r.Begin(); err != nil {
-		return err
-	}
-	// A branch that is not checked out moves first, since git may yet refuse its name.
-	switching := r.Want.Branch != r.Have.Branch
-	if switching {
-		if err := r.moveBranch(ctx, tip); err != nil {
-			return err
-		}
-	}
-	if err := r.replaceFiles(); err != nil {
-		return err
-	}
-	if err := r.writeIndex(ctx); err != nil {
-		return err
-	}
-	if !switching {
-		if err := r.moveBranch(ctx, tip); err != nil {
-			return err
-		}
-	}
-	return r.moveHead(ctx)
+// Setup knows the parts of settings files that Stateport's own setup writes.
+type Setup interface {
+	// IsOnlyChange reports whether a file differs from its commit by nothing else.
+	IsOnlyChange(ctx context.Context, path string) bool
+	// AddTo returns other content for a file, with the parts that the file has now.
+	AddTo(path string, content []byte) []byte
+}
+
+// Restoration is a planned restore.
+type Restoration struct {
+	*Draft
+	// Result is the code that the worktree will have.
+	Result *Code
+	// Removed lists the uncommitted files that will go, and Submodules those whose commit will change.
+	Removed, Submodules []Name
 }
 
 type restorer struct {
 	Request
-	repo *git.Repo
-	// local holds the uncommitted files that were set aside.
-	local map[Name]bool
-	// changes is what must happen to each path that differs from Want, sorted by path.
-	changes []change
+	Restoration
+	// committed is what differs between the two commits.
+	committed map[Name]Difference
+	// inCommit is what Want's commit has at each path that may need it.
+	inCommit map[Name]Entry
+	// onlySetup and stayed hold the uncommitted files that Want has no say in:
+	// those that only setup has changed, and those whose newer form did not travel.
+	onlySetup, stayed map[Name]bool
+	// index is read when it is first needed. sparse is nil without a sparse checkout.
+	index, sparse index
 }
 
-// change puts the staged file at its path, or if it has no Sum removes what is there.
-type change struct {
-	File
-	staged string
-	// replaces says that there is a file at the path now.
-	replaces bool
-}
-
-// setAsideLocalFiles leaves out of the comparison what Local names, and files whose newer form did not travel.
-func (r *restorer) setAsideLocalFiles() {
-	r.local = map[Name]bool{}
-	stayed := map[Name]bool{}
-	for _, path := range slices.Concat(r.Want.TooLarge, r.Want.Ignored) {
-		stayed[path] = true
+// Restore plans to give the worktree the wanted branch, commit, files and index, or returns an [Obstacle].
+func (j *Journal) Restore(ctx context.Context, req Request) (*Restoration, error) {
+	if err := checkGitIsIdle(j.repo); err != nil {
+		return nil, err
 	}
-	for _, file := range r.Have.Files {
-		if stayed[file.Path] || r.Local != nil && r.Local(string(file.Path)) {
-			r.local[file.Path] = true
+	tip, err := CheckBranch(ctx, j.repo, req)
+	if err != nil {
+		return nil, err
+	}
+	r, result := &restorer{Request: req}, *req.Want
+	if r.Draft, err = j.Draft(Pull); err != nil {
+		return nil, err
+	}
+	result.Files = slices.Clone(result.Files)
+	r.Result, r.From, r.To, r.tip = &result, req.Have.position(), req.Want.position(), &tip
+	for _, step := range []func(context.Context) error{r.compare, r.planFiles, r.planIndex, r.checkOwnWork, r.checkStaged, r.checkUnseenFiles} {
+		if err := step(ctx); err != nil {
+			return nil, err
 		}
 	}
-	without := func(code *Code) *Code {
-		if code == nil {
-			return nil
-		}
-		rest := *code
-		rest.Files = slices.DeleteFunc(slices.Clone(code.Files), func(f File) bool { return r.local[f.Path] })
-		return &rest
-	}
-	r.Have, r.Want, r.Outdated = without(r.Have), without(r.Want), without(r.Outdated)
+	return &r.Restoration, nil
 }
 
-func (r *restorer) changeOf(path Name) (change, bool) {
-	at, found := slices.BinarySearchFunc(r.changes, path, func(c change, path Name) int { return cmp.Compare(c.Path, path) })
-	if !found {
-		return change{}, false
+func (r *restorer) compare(ctx context.Context) (err error) {
+	if r.committed, err = Compare(ctx, r.repo, r.Have.Head, r.Want.Head); err != nil {
+		return err
 	}
-	return r.changes[at], true
-}
-
-// checkOwnWork refuses to replace uncommitted work that the other machine has not gone on from.
-func (r *restorer) checkOwnWork(ctx context.Context) error {
-	// Work on another branch does not take this one's place, unless it grew out of it.
-	if r.Have.Same(r.Outdated) && (r.Have.Branch == r.Want.Branch || isAncestor(ctx, r.repo, r.Have.Head, r.Want.Head)) {
-		return nil
+	if r.sparse, err = r.sparseIndex(ctx, r.Want.Head); err != nil {
+		return err
 	}
-	var own []Name
+	r.onlySetup, r.stayed = map[Name]bool{}, map[Name]bool{}
+	for _, name := range slices.Concat(r.Want.TooLarge, r.Want.Ignored) {
+		r.stayed[name] = true
+	}
+	var unknown []Name
 	for _, file := range r.Have.Files {
-		old, wasThere := r.Outdated.file(file.Path)
-		leftByInterruption := r.Resuming && (file.Sum == "" || wasThere && old.same(file))
-		if _, changes := r.changeOf(file.Path); changes && !leftByInterruption {
-			own = append(own, file.Path)
+		r.onlySetup[file.Path] = r.Setup.IsOnlyChange(ctx, string(file.Path))
+		if _, wanted := r.Want.file(file.Path); !wanted {
+			unknown = append(unknown, file.Path)
 		}
 	}
 	for _, entry := range r.Have.Staged {
-		if !r.Resuming && !slices.Contains(r.Want.Staged, entry) && !slices.Contains(own, entry.Path) {
-			own = append(own, entry.Path)
-		}
+		unknown = append(unknown, entry.Path)
 	}
-	if own != nil {
-		return Obstacle("this worktree has changes of its own (" + prose.List(Strings(own), 5) + ")")
-	}
-	return nil
-}
-
-// checkUnseenFiles refuses to overwrite what git's status does not show: ignored
-// files, hidden edits, files too large to travel, and other repositories.
-func (r *restorer) checkUnseenFiles(ctx context.Context) error {
-	var watched map[Name]bool
-	for _, c := range r.changes {
-		_, seen := r.Have.file(c.Path)
-		if c.replaces && !seen && watched == nil {
-			var err error
-			if watched, err = r.watchedPaths(ctx); err != nil {
-				return err
-			}
-		}
-		if c.replaces && !seen && !watched[c.Path] {
-			return inTheWay(c.Path)
-		}
-		if c.Sum == "" {
-			continue
-		}
-		if parent := blockingParent(r.repo.Root, c.Path); parent != "" && !r.removes(parent) {
-			return inTheWay(parent)
-		} else if parent == "" {
-			if err := r.checkFolderGoes(c.Path); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// watchedPaths returns the tracked paths whose changes git's status would show, and Have would hold.
-func (r *restorer) watchedPaths(ctx context.Context) (map[Name]bool, error) {
-	listing, err := r.repo.Output(ctx, "ls-files", "-z", "-v")
-	watched := map[Name]bool{}
-	for _, line := range git.Split(listing) {
-		watched[Name(line[2:])] = line[0] == 'H' && !r.local[Name(line[2:])] && checkUncommittedPath(Name(line[2:])) == nil
-	}
-	for _, path := range r.Have.TooLarge {
-		delete(watched, path)
-	}
-	return watched, err
-}
-
-// checkFolderGoes fails if there is a folder at the path with files that are to stay.
-func (r *restorer) checkFolderGoes(path Name) error {
-	top := filepath.Join(r.repo.Root, string(path))
-	err := filepath.WalkDir(top, func(full string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || full == top {
-			return err
-		}
-		if inside := path + Name(filepath.ToSlash(full[len(top):])); !r.removes(inside) {
-			return inTheWay(inside)
-		}
-		return nil
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+	r.inCommit, err = entriesIn(ctx, r.repo, r.Want.Head, unknown)
+	for name, difference := range r.committed {
+		r.inCommit[name] = difference.After
 	}
 	return err
 }
 
-func (r *restorer) removes(path Name) bool {
-	c, found := r.changeOf(path)
-	return found && c.Sum == ""
+// keeps reports whether an uncommitted file stays as it is, whatever Want has.
+func (r *restorer) keeps(name Name) bool {
+	wanted, isUncommitted := r.Want.file(name)
+	hasNews := wanted.Exists() || !isUncommitted && r.committed[name].After.ID != ""
+	return r.stayed[name] || r.onlySetup[name] && !hasNews
 }
 
-func inTheWay(path Name) error {
-	return Obstacle(fmt.Sprintf("%s would be overwritten, and git has no copy of it", prose.List([]string{string(path)}, 1)))
+// planFiles stages all new content before it looks at the worktree, since git may have to fetch some.
+func (r *restorer) planFiles(ctx context.Context) error {
+	var paths []Name
+	var fromCommit []Entry
+	for name, entry := range r.inCommit {
+		_, uncommitted := r.Want.file(name)
+		if !uncommitted && !r.keeps(name) && !r.staysOffDisk(name) {
+			paths, fromCommit = append(paths, name), append(fromCommit, entry)
+		}
+	}
+	staged, err := r.CheckOut(ctx, r.repo.Online(), fromCommit) // a partial clone or Git LFS may lack it
+	if err != nil {
+		return err
+	}
+	for _, file := range r.Want.Files {
+		if now, _ := r.Have.file(file.Path); r.keeps(file.Path) || now.same(file) {
+			continue
+		}
+		paths = append(paths, file.Path)
+		if !file.Exists() {
+			continue
+		}
+		content, err := r.Content(file.Sum)
+		if err != nil {
+			return err
+		}
+		if staged[file.Path], err = r.Stage(file, content); err != nil {
+			return err
+		}
+	}
+	files, err := r.Look(paths)
+	slices.Sort(paths)
+	for _, name := range paths {
+		now, seen := r.Have.file(name)
+		if !seen {
+			now = files[name]
+		}
+		if err == nil && r.onlySetup[name] {
+			staged[name], err = r.withSetup(staged[name])
+		}
+		if r.Replace(now, staged[name]); seen && now.Exists() && !staged[name].Exists() {
+			r.Removed = append(r.Removed, name)
+		}
+	}
+	return err
+}
+
+func (r *restorer) staysOffDisk(name Name) bool {
+	_, uncommitted := r.Want.file(name)
+	return r.sparse[name].Sparse && !uncommitted && !exists(r.repo.Root, name)
+}
+
+func (r *restorer) withSetup(theirs Staged) (Staged, error) {
+	content, err := r.Draft.Content(theirs)
+	if err != nil || theirs.Link {
+		return theirs, err
+	}
+	merged, err := r.Stage(theirs.File, r.Setup.AddTo(string(theirs.Path), content))
+	if at := slices.IndexFunc(r.Result.Files, func(f File) bool { return f.Path == theirs.Path }); at >= 0 {
+		r.Result.Files[at] = merged.File
+	}
+	return merged, err
+}
+
+// planIndex makes the index Want's commit, with what was staged there staged here.
+func (r *restorer) planIndex(ctx context.Context) error {
+	wanted := map[Name]indexEntry{}
+	for name, difference := range r.committed {
+		wanted[name] = indexEntry{Entry: difference.After, Sparse: r.staysOffDisk(name)}
+	}
+	for _, entry := range r.Have.Staged {
+		if !r.keeps(entry.Path) {
+			wanted[entry.Path] = indexEntry{Entry: r.inCommit[entry.Path]}
+		}
+	}
+	for _, file := range r.Have.Files {
+		if _, planned := wanted[file.Path]; file.IntentToAdd && !planned && !r.keeps(file.Path) {
+			wanted[file.Path] = indexEntry{Entry: Entry{Path: file.Path}}
+		}
+	}
+	for _, file := range r.Want.Files {
+		if file.IntentToAdd {
+			wanted[file.Path] = indexEntry{Entry: Entry{Path: file.Path}, IntentToAdd: true}
+		} else if entry := r.sparse[file.Path]; entry.Sparse { // or git would not show the change
+			wanted[file.Path] = indexEntry{Entry: entry.Entry}
+		}
+	}
+	for _, entry := range r.Want.Staged {
+		wanted[entry.Path] = indexEntry{Entry: entry}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	err := r.loadIndex(ctx)
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		before, after := r.index[name], wanted[name]
+		before.Path, before.hidden = name, false
+		if file, _ := r.Have.file(name); file.IntentToAdd {
+			before = indexEntry{Entry: Entry{Path: name}, IntentToAdd: true}
+		}
+		if before == after {
+			continue
+		}
+		r.Index = append(r.Index, indexSwap{before, after})
+		if after.Mode == gitlinkMode && !after.Sparse && exists(r.repo.Root, name+"/.git") {
+			r.Submodules = append(r.Submodules, name)
+		}
+	}
+	return err
+}
+
+func (r *restorer) loadIndex(ctx context.Context) (err error) {
+	if r.index == nil {
+		r.index, err = readIndex(ctx, r.repo)
+	}
+	return err
 }

@@ -1,7 +1,10 @@
-// Package workcopy describes a worktree's code as its commit and the raw bytes
-// of what is uncommitted, and makes another worktree the same. Start with [Read] and [Restore].
+// Package workcopy is the one way in which Stateport changes a user's files. A [Draft] plans a
+// change against the files as they are, saves all that it replaces, and checks each file again
+// just before replacing it. The [Journal] records the change, so that it can be reversed.
 //
-// A snapshot cannot serve here: git's filters change the bytes, and a tree has no permissions.
+// For another machine, [Read] describes a worktree as its commit and the raw bytes of what is
+// uncommitted, and [Journal.Restore] makes a worktree the same. A snapshot cannot serve
+// there: git's filters change the bytes, and a tree has no permissions.
 package workcopy
 
 import (
@@ -10,10 +13,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,10 +43,13 @@ type Code struct {
 	// TooLarge and Nested are changed paths that Files leaves out. Nested ones are other repositories.
 	TooLarge []Name `json:"too_large,omitempty"`
 	Nested   []Name `json:"nested,omitempty"`
-	// Ignored lists files that travelled earlier, and that git has since been told to ignore.
+	// Ignored lists files that travelled earlier, and that git has since been told to overlook.
 	Ignored []Name `json:"ignored,omitempty"`
 	// Operation names a merge, rebase or the like that is under way.
 	Operation string `json:"operation,omitempty"`
+
+	// stagedOnly holds the paths whose staged content is in no file that travels. Only [Read] sets it.
+	stagedOnly map[Name]bool
 }
 
 // File is an uncommitted path. One that was deleted has no Sum.
@@ -97,6 +103,9 @@ func (f File) same(other File) bool {
 	return f.Path == other.Path && f.Sum == other.Sum && f.Link == other.Link && f.Permissions&0o100 == other.Permissions&0o100
 }
 
+// Exists reports whether there is a file or a link at the path.
+func (f File) Exists() bool { return f.Sum != "" }
+
 // file returns the uncommitted path's entry, if it has one.
 func (c *Code) file(path Name) (File, bool) {
 	if c == nil {
@@ -109,9 +118,8 @@ func (c *Code) file(path Name) (File, bool) {
 	return c.Files[at], true
 }
 
-// Read describes the worktree, and changes nothing in it. It passes over the file at
-// the absolute path except, and hands each other file's content to keep, if that is set.
-func Read(ctx context.Context, repo *git.Repo, except string, keep func(sum string, content []byte)) (*Code, error) {
+// Read describes the worktree, and changes nothing in it. It passes over the file at the absolute path except.
+func Read(ctx context.Context, repo *git.Repo, except string) (*Code, error) {
 	status, err := repo.Status(ctx)
 	if err != nil {
 		return nil, err
@@ -120,50 +128,17 @@ func Read(ctx context.Context, repo *git.Repo, except string, keep func(sum stri
 	changes := slices.DeleteFunc(status.Changes, func(change git.Change) bool {
 		return filepath.Join(repo.Root, change.Path) == except || checkUncommittedPath(Name(strings.TrimSuffix(change.Path, "/"))) != nil
 	})
-	files := code.choose(repo.Root, changes)
-	for _, chosen := range files {
-		file, content, err := readFile(repo.Root, chosen.Path)
+	for _, chosen := range code.choose(repo.Root, changes) {
+		file, err := Copy(io.Discard, repo.Root, chosen.Path)
 		if err != nil {
 			return nil, err
-		}
-		if file.Sum != "" && keep != nil {
-			keep(file.Sum, content)
 		}
 		file.IntentToAdd = chosen.IntentToAdd
 		code.Files = append(code.Files, file)
 	}
 	slices.SortFunc(code.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
-	return code, code.readStaged(ctx, repo, changes)
-}
-
-// NoteIgnored fills in Ignored from the code that the worktree held earlier, so
-// that another machine does not take those files for deleted.
-func (c *Code) NoteIgnored(ctx context.Context, repo *git.Repo, earlier *Code) {
-	gone := Strings(earlier.Ignored)
-	for _, file := range earlier.Files {
-		if _, listed := c.file(file.Path); !listed && file.Sum != "" {
-			gone = append(gone, string(file.Path))
-		}
-	}
-	if len(gone) == 0 {
-		return
-	}
-	listing, _ := repo.Output(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") // without it they count as deleted
-	ignored := map[string]bool{}
-	for _, name := range git.Split(listing) {
-		ignored[strings.TrimSuffix(name, "/")] = true
-	}
-	for _, name := range gone {
-		if _, err := os.Lstat(filepath.Join(repo.Root, name)); err != nil {
-			continue
-		}
-		for parent := name; parent != "."; parent = path.Dir(parent) {
-			if ignored[parent] {
-				c.Ignored = append(c.Ignored, Name(name))
-				break
-			}
-		}
-	}
+	code.noteStaged(changes)
+	return code, nil
 }
 
 // choose returns the changed paths that travel, and notes the others.
@@ -175,8 +150,8 @@ func (c *Code) choose(root string, changes []git.Change) (files []File) {
 		if _, seen := sizes[path]; seen {
 			continue // git lists a path twice after `git rm --cached`
 		}
-		if nested := git.At(filepath.Join(root, string(path))); nested != nil {
-			if nested.Worktree() == "" {
+		if nested := git.At(filepath.Join(root, string(path))); nested != nil || change.Mode == gitlinkMode {
+			if nested != nil && nested.Worktree() == "" && change.Unstaged != '.' {
 				c.Nested = append(c.Nested, path)
 			}
 			continue
@@ -200,57 +175,62 @@ func (c *Code) choose(root string, changes []git.Change) (files []File) {
 	return files
 }
 
-// readStaged leaves out paths that do not travel, and those with a conflict.
-func (c *Code) readStaged(ctx context.Context, repo *git.Repo, changes []git.Change) error {
-	staged := map[Name]bool{}
+// noteStaged leaves out files that do not travel, and those with a conflict.
+func (c *Code) noteStaged(changes []git.Change) {
+	c.stagedOnly = map[Name]bool{}
 	for _, change := range changes {
-		if _, travels := c.file(Name(change.Path)); travels && change.Staged != '.' && !change.Untracked() {
-			staged[Name(change.Path)] = true
+		if change.Staged == '.' || change.Untracked() {
+			continue
 		}
-	}
-	if len(staged) == 0 {
-		return nil
-	}
-	listing, err := repo.Output(ctx, "ls-files", "-z", "--stage")
-	for _, line := range git.Split(listing) {
-		about, path, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(about); staged[Name(path)] && fields[2] == "0" {
-			c.Staged = append(c.Staged, Entry{Path: Name(path), Mode: fields[0], ID: fields[1]})
+		entry := Entry{Path: Name(change.Path)}
+		if change.Staged != 'D' {
+			entry.Mode, entry.ID, _ = strings.Cut(change.Entry, " ")
 		}
-		delete(staged, Name(path))
-	}
-	for path := range staged {
-		c.Staged = append(c.Staged, Entry{Path: path})
+		_, travels := c.file(entry.Path)
+		if change.Entry != "" && (travels || entry.Mode == gitlinkMode) {
+			c.Staged = append(c.Staged, entry)
+		}
+		if change.Staged != 'D' && (change.Unstaged != '.' || !travels) {
+			c.stagedOnly[entry.Path] = true
+		}
 	}
 	slices.SortFunc(c.Staged, func(a, b Entry) int { return cmp.Compare(a.Path, b.Path) })
-	return err
 }
 
-// readFile describes what is at a path below root. A folder, and whatever lies beyond a link, count as nothing.
-func readFile(root string, path Name) (file File, content []byte, err error) {
-	file.Path = path
+// Copy describes what is at a path below root, and writes its content, or a link's target, to w.
+// A folder, and whatever lies beyond a link, count as nothing.
+func Copy(w io.Writer, root string, path Name) (File, error) {
+	file := File{Path: path}
 	if blockingParent(root, path) != "" {
-		return file, nil, nil
+		return file, nil
 	}
 	full := filepath.Join(root, string(path))
-	info, err := os.Lstat(full)
-	switch {
+	var content io.Reader
+	switch info, err := os.Lstat(full); {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		return file, nil, nil
+		return file, nil
 	case err != nil:
-		return file, nil, err
+		return file, err
 	case info.Mode()&fs.ModeSymlink != 0:
-		var target string
-		target, err = os.Readlink(full)
-		file.Link, content = true, []byte(filepath.ToSlash(target))
+		target, err := os.Readlink(full)
+		if err != nil {
+			return file, err
+		}
+		file.Link, content = true, strings.NewReader(filepath.ToSlash(target))
 	case info.Mode().IsRegular():
-		file.Permissions = info.Mode().Perm()
-		content, err = os.ReadFile(full)
+		opened, err := os.Open(full)
+		if err != nil {
+			return file, err
+		}
+		defer opened.Close()
+		file.Permissions, content = info.Mode().Perm(), opened
 	default:
-		return file, nil, nil
+		return file, nil
 	}
-	file.Sum = Sum(content)
-	return file, content, err
+	sum := sha256.New()
+	_, err := io.Copy(io.MultiWriter(w, sum), content)
+	file.Sum = hex.EncodeToString(sum.Sum(nil))
+	return file, err
 }
 
 // Sum returns the SHA-256 of content, in hexadecimal.

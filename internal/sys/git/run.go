@@ -12,6 +12,12 @@ import (
 	"time"
 )
 
+// LittleMemory holds the settings, to go before a subcommand, with which git packs or sends large files in under 100 MB.
+var LittleMemory = []string{
+	"-c", "core.bigFileThreshold=4m", "-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=32m",
+	"-c", "core.deltaBaseCacheLimit=16m", "-c", "pack.deltaCacheSize=16m", "-c", "pack.windowMemory=8m", "-c", "pack.threads=2",
+}
+
 // With returns the same worktree, with variables added to the environment of its commands.
 func (r *Repo) With(env ...string) *Repo {
 	with := *r

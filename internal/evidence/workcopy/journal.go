@@ -1,0 +1,238 @@
+package workcopy
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/stateport/stateport/internal/sys/git"
+	"github.com/stateport/stateport/port"
+)
+
+// KeptDays is how long a change, and all that it saved, is kept.
+const KeptDays = 30
+
+const lockWait = 10 * time.Second
+
+// Kind says what a change was for.
+type Kind string
+
+// A rollback takes back what an interrupted change had done.
+const (
+	Pull     Kind = "pull"
+	Undo     Kind = "undo"
+	Redo     Kind = "redo"
+	rollback Kind = "rollback"
+)
+
+// A change's record is written before anything is changed, and has one of these names.
+const (
+	begunRecord     = "begun.json"
+	finishedRecord  = "finished.json"
+	abandonedRecord = "abandoned.json"
+)
+
+// Change is what was done to a worktree at one time.
+type Change struct {
+	// ID names its folder, and sorts after the ID of every earlier change.
+	ID   string    `json:"-"`
+	Kind Kind      `json:"kind"`
+	At   time.Time `json:"at"`
+	// Reverses is the ID of the change that this one takes back, if there is one.
+	Reverses string `json:"reverses,omitempty"`
+	// Files is sorted by path. The folder has what each one replaced, under its number in this list.
+	Files []Swap      `json:"files"`
+	Index []indexSwap `json:"index,omitempty"`
+	// From and To are both zero if the change has nothing to do with git.
+	From Position `json:"from,omitzero"`
+	To   Position `json:"to,omitzero"`
+	// Note is the caller's own.
+	Note json.RawMessage `json:"note,omitempty"`
+
+	// Stands says that it was finished, and has not been reversed.
+	Stands bool `json:"-"`
+	record string
+	dir    string
+}
+
+// Swap is one path before and after a change.
+type Swap struct {
+	Before File `json:"before"`
+	After  File `json:"after"`
+}
+
+// Paths returns the paths of the files that were changed.
+func (c *Change) Paths() []string {
+	paths := make([]string, len(c.Files))
+	for i, swap := range c.Files {
+		paths[i] = string(swap.After.Path)
+	}
+	return paths
+}
+
+// saved returns where the file that the ith swap replaced is kept.
+func (c *Change) saved(i int) string { return filepath.Join(c.dir, strconv.Itoa(i)) }
+
+// Finish makes a change that has been applied stand. Until then, [Journal.Recover] takes it for interrupted.
+func (c *Change) Finish() error { return c.rename(finishedRecord) }
+
+func (c *Change) rename(record string) error {
+	err := os.Rename(filepath.Join(c.dir, c.record), filepath.Join(c.dir, record))
+	c.record = record
+	return err
+}
+
+// Journal is the changes that were made to one worktree. Only one process at a time has it open.
+type Journal struct {
+	repo *git.Repo
+	dir  string
+	now  time.Time
+	lock *flock.Flock
+}
+
+// OpenJournal waits for any other change to the worktree to end. The store must have been claimed.
+func OpenJournal(ctx context.Context, repo *git.Repo, store *port.Store, now time.Time) (*Journal, error) {
+	if !store.Trusts(port.Carry) {
+		return nil, fmt.Errorf("git tracks files in %s; remove them with `git rm -r --cached`", store.Path(port.Carry))
+	}
+	dir, err := store.Folder(port.Carry, "saved", "worktree-"+repo.Worktree())
+	if err != nil {
+		return nil, err
+	}
+	j := &Journal{repo: repo, dir: dir, now: now, lock: flock.New(dir + ".lock")}
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	if _, err := j.lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, errors.New("another pull or undo is at work in this worktree; try again")
+	} else if err != nil {
+		return nil, err
+	}
+	return j, nil
+}
+
+// Close also removes the staging folder, be it this process's or one that was killed.
+func (j *Journal) Close() {
+	_ = os.RemoveAll(filepath.Join(j.repo.Root, stagingFolder)) // what stays is hidden from git
+	_ = j.lock.Unlock()                                         // the end of the process frees it too
+}
+
+// Changes yields the changes, newest first. It passes over a record that cannot be read.
+func (j *Journal) Changes() iter.Seq[*Change] {
+	return func(yield func(*Change) bool) {
+		reversed := map[string]bool{}
+		for _, id := range slices.Backward(idsIn(j.dir)) {
+			c := readChange(filepath.Join(j.dir, id))
+			if c == nil {
+				continue
+			}
+			if c.Stands = c.record == finishedRecord && !reversed[id]; c.Stands {
+				reversed[c.Reverses] = true
+			}
+			if !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// Last returns the newest change of a kind that stands, or nil.
+func (j *Journal) Last(kind Kind) *Change {
+	for c := range j.Changes() {
+		if c.Kind == kind && c.Stands {
+			return c
+		}
+	}
+	return nil
+}
+
+// TookBack reports whether a change was undone, or never finished. It is false for one that has expired.
+func (j *Journal) TookBack(id string) bool {
+	for c := range j.Changes() {
+		if c.ID <= id {
+			return c.ID == id && !c.Stands
+		}
+	}
+	return false
+}
+
+// Interrupted returns the change that was begun and neither finished nor rolled back, or nil.
+func (j *Journal) Interrupted() *Change {
+	for c := range j.Changes() {
+		if c.Kind == rollback {
+			continue
+		}
+		if c.record == begunRecord {
+			return c
+		}
+		break
+	}
+	return nil
+}
+
+// Recover must come before a new change. If an interrupted one had done all its work, it is returned
+// for the caller to finish. Otherwise it is rolled back, but for whatever the user has changed since.
+func (j *Journal) Recover(ctx context.Context) (applied *Change, err error) {
+	c := j.Interrupted()
+	if c == nil {
+		return nil, nil
+	}
+	if applied, err := j.wasApplied(ctx, c); err != nil || applied {
+		return c, err
+	}
+	return nil, j.rollBack(ctx, c)
+}
+
+func idsIn(dir string) (ids []string) {
+	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be reversed either
+	for _, entry := range entries {
+		if _, err := strconv.ParseInt(entry.Name(), 10, 64); err == nil {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids
+}
+
+func readChange(dir string) *Change {
+	for _, record := range []string{finishedRecord, abandonedRecord, begunRecord} {
+		c := &Change{ID: filepath.Base(dir), dir: dir, record: record}
+		if data, err := os.ReadFile(filepath.Join(dir, record)); err == nil && json.Unmarshal(data, c) == nil {
+			return c
+		}
+	}
+	return nil
+}
+
+// idAt is the time in nanoseconds, so that a name alone shows when its change expires.
+func idAt(nanoseconds int64) string { return fmt.Sprintf("%019d", nanoseconds) }
+
+func (j *Journal) nextID() string {
+	next := j.now.UnixNano()
+	if ids := idsIn(j.dir); ids != nil {
+		last, _ := strconv.ParseInt(ids[len(ids)-1], 10, 64) // idsIn has parsed it
+		next = max(next, last+1)
+	}
+	return idAt(next)
+}
+
+// expire removes the old changes of every worktree, since one that has been removed makes no more.
+func (j *Journal) expire() {
+	oldest := idAt(j.now.AddDate(0, 0, -KeptDays).UnixNano())
+	worktrees, _ := os.ReadDir(filepath.Dir(j.dir)) // the next change tries again
+	for _, worktree := range worktrees {
+		dir := filepath.Join(filepath.Dir(j.dir), worktree.Name())
+		for _, id := range idsIn(dir) {
+			if id < oldest {
+				_ = os.RemoveAll(filepath.Join(dir, id))
+			}
+		}
+	}
+}
