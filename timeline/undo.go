@@ -36,7 +36,7 @@ func (h *History) noteUndo(e *Event) {
 // reports whether the event was such. The user's words stay, and the Undo is listed.
 func (s *State) takeUndone(e *Event) (leftOut bool) {
 	undo := s.UndoneBy(e)
-	if undo != nil && e.Type == Prompt && !slices.Contains(s.Undos, undo) {
+	if undo != nil && !slices.Contains(s.Undos, undo) {
 		s.Undos = append(s.Undos, undo)
 	}
 	return undo != nil && e.Type != Prompt

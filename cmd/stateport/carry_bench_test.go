@@ -1,9 +1,44 @@
 package main
 
 import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 )
+
+// BenchmarkUndo takes back a turn that edited ten files.
+func BenchmarkUndo(b *testing.B) {
+	w := hookedWorkspace(b)
+	w.commitFiles(50)
+	c := w.chat("claude")
+	c.start("startup")
+	turn := func() {
+		c.ask("Rename the field everywhere")
+		for i := range 10 {
+			c.edit(fmt.Sprintf("pay/file%d.go", i))
+		}
+		c.reply("Renamed.")
+	}
+	turn()
+	w.commit("The ten files")
+	w.measure(b, "undo", func(w *workspace) *exec.Cmd {
+		turn()
+		return w.command(program, "undo")
+	})
+}
+
+// BenchmarkLargePush sends 255 MB of uncommitted files that do not compress. Its figure is the memory.
+func BenchmarkLargePush(b *testing.B) {
+	laptop, _ := newLaptop(b)
+	laptop.stateport("start", "Add the recordings")
+	for i := range 3 {
+		laptop.write(fmt.Sprintf("recording%d.bin", i), noise(byte(i), 85e6))
+	}
+	laptop.measureOnce(b, "remote", commandLine("push"))
+	laptop.measureOnce(b, "file", commandLine("push "+filepath.Join(b.TempDir(), "work.stateport")))
+}
 
 // BenchmarkCarry pushes and pulls one more turn when 100,000 events have been
 // carried. The yardstick P is `git push` of a one-line commit to the same remote.

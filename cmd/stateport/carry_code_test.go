@@ -145,7 +145,7 @@ func TestClonesAtOtherPointsOfTheHistory(t *testing.T) {
 	laptop, origin := newLaptop(t)
 	laptop.git("remote", "set-url", "origin", "file://"+origin)
 	laptop.git("-C", origin, "config", "uploadpack.allowFilter", "true")
-	behind := laptop.otherMachine()
+	behind, offline := laptop.otherMachine(), laptop.otherMachine()
 	laptop.sh("echo pushed > pay/retry.go; git commit -qam Pushed; git push -q; echo unpushed > pay/old.go; git commit -qam Unpushed; echo edit > README.md")
 	laptop.stateport("start", "Mend it")
 	laptop.stateport("push")
@@ -153,7 +153,8 @@ func TestClonesAtOtherPointsOfTheHistory(t *testing.T) {
 	laptop.stateport("push", file)
 	laptop.clone().sh("echo later > other; git add other; git commit -qm Later; git push -q")
 
-	says(t, behind.exits(0, "pull", file), "1 new event", "git fetch")
+	offline.git("remote", "remove", "origin")
+	says(t, offline.exits(0, "pull", file), "1 new event", "git fetch")
 	for _, w := range []*workspace{behind, laptop.otherMachine(), laptop.otherMachine("--depth=1"), laptop.otherMachine("--filter=blob:none")} {
 		says(t, w.exits(0, "pull"), "restored")
 		w.wantCode(laptop.code())

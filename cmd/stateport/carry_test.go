@@ -148,7 +148,9 @@ func TestBackAndForth(t *testing.T) {
 	desktop.write("new.txt", "from the desktop\n")
 	desktop.stateport("push")
 
-	says(t, laptop.exits(0, "pull"), "restored")
+	says(t, laptop.exits(0, "pull")+laptop.git("show", ":staged.txt"), "what is staged for staged.txt is in no file or commit", "as staged")
+	laptop.git("reset", "-q", "staged.txt")
+	says(t, laptop.exits(0, "pull"), "restored", "Removed secret-name.bin, staged.txt")
 	laptop.wantCode(desktop.code())
 	says(t, laptop.read("debug.log"), "ignored")
 	first.start("resume")

@@ -125,6 +125,20 @@ func (d *Draft) reverseIndex(ctx context.Context, c *Change) error {
 	return err
 }
 
+// Unstage plans to take out of the index what is staged for a path, if that has one of the given ids. "" stands for a deletion.
+func (d *Draft) Unstage(ctx context.Context, ids map[Name][]string) error {
+	if len(ids) == 0 || checkGitIsIdle(d.repo) != nil {
+		return nil
+	}
+	listing, _ := d.repo.Output(ctx, "diff-index", "--cached", "-z", "--raw", "--no-abbrev", "--no-renames", "--ita-invisible-in-index", "HEAD") // before the first commit it all stays
+	for name, staged := range parseDifferences(listing) {
+		if slices.Contains(ids[name], staged.After.ID) {
+			d.Index = append(d.Index, indexSwap{Before: indexEntry{Entry: staged.After}, After: indexEntry{Entry: staged.Before}})
+		}
+	}
+	return ctx.Err()
+}
+
 // sparseIndex returns a commit's entries, with those marked that this worktree's sparse checkout leaves off
 // the disk. It is nil if there is no such checkout. Git is asked by way of a scratch index and an empty folder.
 func (d *Draft) sparseIndex(ctx context.Context, commit string) (index, error) {

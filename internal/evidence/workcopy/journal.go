@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"path/filepath"
@@ -97,6 +98,8 @@ type Journal struct {
 	dir  string
 	now  time.Time
 	lock *flock.Flock
+	// saved has, once it is needed, the oldest copy of each path by its sum.
+	saved map[Name]map[string]string
 }
 
 // OpenJournal waits for any other change to the worktree to end. The store must have been claimed.
@@ -162,6 +165,31 @@ func (j *Journal) TookBack(id string) bool {
 		}
 	}
 	return false
+}
+
+// FirstWritten returns when a file that was last written then first had its content, as far
+// as the saved copies show. A redo or a rollback writes content again that was there before.
+func (j *Journal) FirstWritten(name Name, last time.Time) time.Time {
+	if j.saved == nil {
+		j.saved = map[Name]map[string]string{}
+		for c := range j.Changes() {
+			for i, swap := range c.Files {
+				if j.saved[swap.Before.Path] == nil {
+					j.saved[swap.Before.Path] = map[string]string{}
+				}
+				if _, err := os.Lstat(c.saved(i)); err == nil {
+					j.saved[swap.Before.Path][swap.Before.Sum] = c.saved(i)
+				}
+			}
+		}
+	}
+	if j.saved[name] != nil {
+		now, _ := Copy(io.Discard, j.repo.Root, name) // then no copy matches
+		if info, err := os.Lstat(j.saved[name][now.Sum]); err == nil {
+			return info.ModTime()
+		}
+	}
+	return last
 }
 
 // Interrupted returns the change that was begun and neither finished nor rolled back, or nil.

@@ -35,15 +35,20 @@ func (d Difference) IsSubmodule() bool {
 
 // Compare returns what differs between two trees or commits, by path. "" stands for an empty one.
 func Compare(ctx context.Context, repo *git.Repo, from, to string) (map[Name]Difference, error) {
-	differences := map[Name]Difference{}
 	if from == to {
-		return differences, nil
+		return map[Name]Difference{}, nil
 	}
 	trees := []string{from, to}
 	if i := slices.Index(trees, ""); i >= 0 {
 		trees[i] = objectID("tree", nil, len(from+to))
 	}
 	listing, err := repo.Output(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", trees[0], trees[1])
+	return parseDifferences(listing), err
+}
+
+// parseDifferences reads git's raw format.
+func parseDifferences(listing string) map[Name]Difference {
+	differences := map[Name]Difference{}
 	for pair := range slices.Chunk(git.Split(listing), 2) {
 		name, fields := Name(pair[1]), strings.Fields(pair[0][1:]) // two modes, and two ids
 		entry := func(mode, id string) Entry {
@@ -54,7 +59,7 @@ func Compare(ctx context.Context, repo *git.Repo, from, to string) (map[Name]Dif
 		}
 		differences[name] = Difference{entry(fields[0], fields[2]), entry(fields[1], fields[3])}
 	}
-	return differences, err
+	return differences
 }
 
 // entriesIn returns what a commit has at each of the paths.

@@ -25,7 +25,7 @@ func (r *restorer) checkOwnWork(ctx context.Context) error {
 	}
 	// Work on another branch does not take this one's place, unless it grew out of it.
 	switching := r.Have.Branch != r.Want.Branch
-	if !r.without(r.Have).Same(r.without(r.Outdated)) || switching && !IsAncestor(ctx, r.repo, r.Have.Head, r.Want.Head) {
+	if !r.isOutdated() || switching && !IsAncestor(ctx, r.repo, r.Have.Head, r.Want.Head) {
 		return obstaclef("this worktree has changes of its own (%s)", slices.Sorted(maps.Keys(own))...)
 	}
 	// To drop a file or two is part of going on. To drop all, or any on the way to another branch, is not.
@@ -36,11 +36,18 @@ func (r *restorer) checkOwnWork(ctx context.Context) error {
 	return nil
 }
 
-// without leaves out of a code, which may be nil, the files that Want has no say in.
-func (r *restorer) without(code *Code) *Code {
-	if code == nil {
-		return nil
+// isOutdated reports whether the worktree is as Outdated has it, or has only unstaged something since.
+func (r *restorer) isOutdated() bool {
+	if r.Outdated == nil {
+		return false
 	}
+	have, outdated := r.without(r.Have), r.without(r.Outdated)
+	outdated.Staged = slices.DeleteFunc(slices.Clone(outdated.Staged), func(e Entry) bool { return !slices.Contains(have.Staged, e) })
+	return have.Same(outdated)
+}
+
+// without leaves out of a code the files that Want has no say in.
+func (r *restorer) without(code *Code) *Code {
 	rest := *code
 	rest.Files = slices.DeleteFunc(slices.Clone(code.Files), func(f File) bool { return r.stayed[f.Path] || r.onlySetup[f.Path] })
 	return &rest
@@ -83,7 +90,7 @@ func (r *restorer) checkStaged(ctx context.Context) error {
 		}
 	}
 	if dropped != nil {
-		return obstaclef("what is staged here would be dropped (%s)", dropped...)
+		return obstaclef("what is staged for %s is in no file or commit; if you no longer need it, unstage it", dropped...)
 	}
 	return nil
 }

@@ -1,0 +1,207 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/hosts"
+	"github.com/stateport/stateport/internal/evidence/snapshot"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
+	"github.com/stateport/stateport/timeline"
+)
+
+// commandTime is how long a command that was not seen to end is taken to have gone on writing.
+const commandTime = 10 * time.Minute
+
+var errSnapshotGone = errors.New("its snapshots have expired, or git has pruned what they rest on")
+
+// changes is what one turn did to the code.
+type changes struct {
+	before, after *timeline.Snapshot
+	files         map[workcopy.Name]workcopy.Difference
+	// beyond holds the turn's own changes that no snapshot can take back, and others those
+	// that were made meanwhile by someone else. Both give the reason.
+	beyond, others map[workcopy.Name]string
+}
+
+// changesOf compares the code before and after a turn, and tells apart what was not the turn's doing.
+func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error) {
+	c := &changes{before: &timeline.Snapshot{}, after: &timeline.Snapshot{}, beyond: map[workcopy.Name]string{}, others: map[workcopy.Name]string{}}
+	if t.start == nil {
+		if t.lastOf(isEdit) != nil {
+			return nil, errors.New("no snapshot was taken before it, as when it ran without Stateport's hooks")
+		}
+		return c, nil
+	}
+	last := t.lastOf(func(e *timeline.Event) bool { return hasCode(e) && e.After(t.start) })
+	if last == nil {
+		last = t.start
+	}
+	c.before, c.after = t.start.Snapshot, last.Snapshot
+	var err error
+	if c.files, err = w.compare(ctx, c.before, c.after); err != nil {
+		return nil, err
+	}
+	until := last.CreatedAt
+	if !isEnding(last) && last.Machine == "" {
+		if until, err = w.addUnrecordedEnd(ctx, t, last, c); err != nil {
+			return nil, err
+		}
+	}
+	own := t.edited(t.start.CreatedAt.Add(-time.Second), t.ended())
+	w.setApartOthers(ctx, t, until, own, c)
+	w.setApartUnstored(ctx, own, c)
+	return c, nil
+}
+
+func (w *worktreeTurns) compare(ctx context.Context, from, to *timeline.Snapshot) (map[workcopy.Name]workcopy.Difference, error) {
+	differences, err := workcopy.Compare(ctx, w.e.Code().Trees().Git(), from.Tree, to.Tree)
+	if err != nil && ctx.Err() == nil {
+		err = errSnapshotGone
+	}
+	return differences, err
+}
+
+// addUnrecordedEnd is for a turn that was killed, interrupted or is under way, and so may have changed more after
+// its last snapshot. The next one has that, mixed with what people did afterwards, and the files' times tell the two apart.
+// It returns the time of that next snapshot.
+func (w *worktreeTurns) addUnrecordedEnd(ctx context.Context, t *turn, last *timeline.Event, c *changes) (time.Time, error) {
+	next := &timeline.Event{CreatedAt: w.e.Now()}
+	if at := slices.IndexFunc(w.code, func(e *timeline.Event) bool {
+		return e.After(last) && e.Type != timeline.Undo && e.Machine == "" && !e.CreatedAt.Before(t.ended())
+	}); at >= 0 {
+		next = w.code[at]
+	} else if next.Snapshot = w.e.Snapshot(ctx); !hasCode(next) {
+		return next.CreatedAt, errors.New("the code cannot be read")
+	}
+	tail, err := w.compare(ctx, last.Snapshot, next.Snapshot)
+	deadline := w.lastSignOfLife(t)
+	wentOn := t.lastOf(func(e *timeline.Event) bool { return isStep(e) && e.After(last) }) != nil || deadline.Sub(t.ended()) >= commandTime
+	own := t.edited(t.began(), t.ended())
+	for name, difference := range tail {
+		earlier, changedBefore := c.files[name]
+		written := w.writtenAt(name)
+		// The time of a file that is gone, or has been written again since that snapshot, says nothing.
+		timed := !written.IsZero() && (next.UID == "" || written.Before(next.CreatedAt.Add(time.Millisecond)))
+		switch {
+		case timed && !written.After(deadline), !timed && wentOn:
+			if changedBefore {
+				difference.Before = earlier.Before
+			}
+			c.files[name] = difference
+		case changedBefore:
+		case own[name]:
+			c.beyond[name] = writtenLater
+		default:
+			c.others[name] = writtenLater
+		}
+	}
+	if wentOn && next.Snapshot.Branch == c.after.Branch {
+		c.after = next.Snapshot
+	}
+	return next.CreatedAt, err
+}
+
+// lastSignOfLife returns the time after which a turn that has no end cannot have written a file.
+func (w *worktreeTurns) lastSignOfLife(t *turn) time.Time {
+	sign := t.ended().Add(time.Millisecond) // events keep no finer times
+	stopped, step := t.lastOf(isEnding), t.lastOf(isStep)
+	if stopped != nil && (stopped.Type == timeline.Reply || stopped.Text != timeline.StoppedMidTurn) {
+		return sign
+	}
+	if step == nil && !w.seesTools(t) || step != nil && isCommand(step) && step.Command.ExitCode == nil && step == t.lastOf(isWork) {
+		return sign.Add(commandTime)
+	}
+	session := w.sessions[t.conversation]
+	isLatest := !slices.ContainsFunc(w.turns, func(other *turn) bool { return other.conversation == t.conversation && other.first().After(t.first()) })
+	if host, known := hosts.Named(session.Host); known && isLatest {
+		if written := agent.Written(host, session.Transcript); written.After(sign) && written.Before(sign.Add(commandTime)) {
+			return written
+		}
+	}
+	return sign
+}
+
+func isWork(e *timeline.Event) bool { return e.Type != timeline.Stopped }
+
+// writtenAt returns when a file first had its present content, which a redo or a rollback may since have written again.
+// It is zero if there is no such file.
+func (w *worktreeTurns) writtenAt(name workcopy.Name) time.Time {
+	info, err := os.Lstat(filepath.Join(w.e.Repo().Root, string(name)))
+	if err != nil {
+		return time.Time{}
+	}
+	return w.journal.FirstWritten(name, info.ModTime())
+}
+
+// seesTools reports whether the conversation's transcript is known to show what its agent runs and edits.
+func (w *worktreeTurns) seesTools(t *turn) bool {
+	return w.sessions[t.conversation].Offset > 0 && slices.ContainsFunc(w.turns, func(other *turn) bool {
+		return other.conversation == t.conversation && other.lastOf(isStep) != nil
+	})
+}
+
+// setApartOthers takes out of the changes what other conversations, or people, did during the turn.
+func (w *worktreeTurns) setApartOthers(ctx context.Context, t *turn, until time.Time, own map[workcopy.Name]bool, c *changes) {
+	from := t.start.CreatedAt
+	theirs := map[workcopy.Name]bool{}
+	for _, other := range w.turns {
+		if len(c.files) == 0 || other.conversation == t.conversation || other.began().After(until) || other.ended().Before(from) || other.first().Machine != t.first().Machine {
+			continue
+		}
+		maps.Copy(theirs, other.edited(from, until))
+		// What changed while both ran commands could be either's.
+		if last := other.lastOf(hasCode); other.start != nil && last != nil && other.lastOf(isCommand) != nil && !other.undone {
+			meanwhile, _ := w.compare(ctx, other.start.Snapshot, last.Snapshot) // then its edits are all that is known
+			for name := range meanwhile {
+				theirs[name] = theirs[name] || !own[name]
+			}
+		}
+	}
+	onlyEdited := w.seesTools(t) && t.lastOf(isCommand) == nil
+	for name := range c.files {
+		switch {
+		case theirs[name] && own[name]:
+			c.beyond[name] = editedByBoth
+		case theirs[name], onlyEdited && !own[name]:
+			c.others[name] = editedByOthers
+		default:
+			continue
+		}
+		delete(c.files, name)
+	}
+}
+
+// setApartUnstored takes out of the changes, and names, what the snapshots do not hold.
+func (w *worktreeTurns) setApartUnstored(ctx context.Context, own map[workcopy.Name]bool, c *changes) {
+	var unchanged []string
+	for name := range own {
+		if _, changed := c.files[name]; !changed && c.beyond[name] == "" && !snapshot.Within(string(name), ".git") {
+			unchanged = append(unchanged, string(name))
+		}
+	}
+	ids, _ := w.e.Code().Trees().Blobs(ctx, c.after.Tree, unchanged) // the comparison has just read that tree
+	for path, id := range ids {
+		if _, err := os.Lstat(filepath.Join(w.e.Repo().Root, path)); id == "" && err == nil {
+			c.beyond[workcopy.Name(path)] = ignored
+		}
+	}
+	for name, difference := range c.files {
+		switch {
+		case difference.IsSubmodule():
+			c.beyond[name] = submodule
+		case slices.Contains(c.before.Unstored, string(name)):
+			c.beyond[name] = fingerprinted
+		case difference.Before == difference.After:
+		default:
+			continue
+		}
+		delete(c.files, name)
+	}
+}
