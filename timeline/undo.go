@@ -35,6 +35,9 @@ func (h *History) noteUndo(e *Event) {
 // takeUndone leaves what the agent said and did in an undone turn out of the conversation, and
 // reports whether the event was such. The user's words stay, and the Undo is listed.
 func (s *State) takeUndone(e *Event) (leftOut bool) {
+	if e.Type == Undo {
+		return false
+	}
 	undo := s.UndoneBy(e)
 	if undo != nil && !slices.Contains(s.Undos, undo) {
 		s.Undos = append(s.Undos, undo)

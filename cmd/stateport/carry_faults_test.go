@@ -182,6 +182,7 @@ func TestACopiedFolderBecomesAMachineOfItsOwn(t *testing.T) {
 	laptop.stateport("push")
 	copied := &workspace{t: t, dir: t.TempDir(), env: laptop.env}
 	copied.output("cp", "-a", laptop.dir+"/.", ".")
+	_ = copied.command(program, "doctor", "--trust").Run() // its status is about hooks too
 	for _, round := range []string{"first", "second"} {
 		for name, w := range map[string]*workspace{" from the copy": copied, " from the original": laptop} {
 			w.stateport("mark", round+name)

@@ -125,14 +125,17 @@ func (d *Draft) reverseIndex(ctx context.Context, c *Change) error {
 	return err
 }
 
-// Unstage plans to take out of the index what is staged for a path, if that has one of the given ids. "" stands for a deletion.
+// Unstage plans to take out of the index what is staged for a path, if that has one of the given
+// ids, or adds a file that the draft removes. The id "" stands for a deletion.
 func (d *Draft) Unstage(ctx context.Context, ids map[Name][]string) error {
 	if len(ids) == 0 || checkGitIsIdle(d.repo) != nil {
 		return nil
 	}
 	listing, _ := d.repo.Output(ctx, "diff-index", "--cached", "-z", "--raw", "--no-abbrev", "--no-renames", "--ita-invisible-in-index", "HEAD") // before the first commit it all stays
-	for name, staged := range parseDifferences(listing) {
-		if slices.Contains(ids[name], staged.After.ID) {
+	differences := parseDifferences(listing)
+	for _, swap := range d.Files {
+		staged, isStaged := differences[swap.After.Path]
+		if isStaged && (slices.Contains(ids[swap.After.Path], staged.After.ID) || staged.Before.ID == "" && !swap.After.Exists()) {
 			d.Index = append(d.Index, indexSwap{Before: indexEntry{Entry: staged.After}, After: indexEntry{Entry: staged.Before}})
 		}
 	}
