@@ -20,6 +20,7 @@ type grammar struct {
 	Capsule  capsuleCommand  `group:"Hand off" help:"Print what the next agent should be told." example:"stateport capsule --for codex"`
 	Continue continueCommand `group:"Hand off" help:"Preview going on from a port or an event, or do it." example:"stateport continue --from evt-0004 --worktree ../retry"`
 	Relay    relayCommand    `group:"Hand off" help:"Run agents in turn: when one meets its limit, the next carries on." example:"stateport relay claude codex"`
+	Undo     undoCommand     `group:"Hand off" help:"Take back what the last turn, or the last pull, did to the files." example:"stateport undo --dry-run"`
 	Verify   verifyCommand   `group:"Hand off" help:"Run again the checks that are not fresh." example:"stateport verify --yes"`
 	Room     roomCommand     `group:"Hand off" help:"Render a port's Replay Room." example:"stateport room --open"`
 	Share    shareCommand    `group:"Hand off" help:"Copy paused ports to where git carries them." example:"stateport share --all"`
