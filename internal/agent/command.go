@@ -27,6 +27,7 @@ func (c *Command) Finish(exit *int, output func() string) {
 // Detach adds a command that goes on in the background. If it is a check, its result is awaited under the host's id for the task.
 func (b *Builder) Detach(task string, fact Fact) {
 	if shell.Recognise(fact.Command.Line, nil).Checks != nil {
+		b.Detached = slices.DeleteFunc(b.Detached, func(c Call) bool { return c.Fact.Key == fact.Key }) // a host may write it twice
 		b.Detached = append(b.Detached[max(0, len(b.Detached)+1-maxDetached):], Call{ID: task, Fact: fact})
 		fact.Key += "/unfinished"
 	}

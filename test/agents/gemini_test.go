@@ -58,6 +58,8 @@ func (g google) answer(w http.ResponseWriter, s step, _ string) {
 		call("replace", object{"file_path": s.path, "instruction": "Change the line.", "old_string": s.oldLine, "new_string": s.newLine})
 	case callTool:
 		call("mcp_stateport_"+s.name, s.args)
+	case useTool:
+		call(s.name, s.args)
 	case usageLimit:
 		daily := object{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": []object{{"quotaId": "RequestsPerDay"}}}
 		sendJSON(w, http.StatusTooManyRequests, object{"error": object{

@@ -97,6 +97,7 @@ func TestAFailureOutOfSightIsFound(t *testing.T) {
 	for c, script := range map[*client][]step{
 		pi:        {useTool{"codemode", object{"code": `await tools.bash({command: "` + check + `"}).catch(() => {})`}}},
 		opencode2: {useTool{"shell", object{"command": check, "background": true}}, shell("sleep 8")},
+		gemini:    {useTool{"run_shell_command", object{"command": "sleep 2; " + check, "is_background": true}}, shell("sleep 10"), useTool{"list_background_processes", object{}}},
 		qwen:      {useTool{"run_shell_command", object{"command": check, "is_background": true}}, shell("node -e 'setTimeout(() => {}, 8000)'")},
 	} {
 		t.Run(c.String(), func(t *testing.T) {

@@ -95,6 +95,10 @@ func parseCall(call lazyjson.Object, b *agent.Builder) {
 		}
 		b.Take(id)
 		fact.Command.Refused = status == "cancelled"
+		if process := backgroundProcess(toolOutput(call)); process != "" {
+			b.Detach(process, fact)
+			return
+		}
 		exit, output := shellResult(toolOutput(call), input)
 		fact.Command.Finish(exit, func() string { return output })
 		b.Add(fact)
@@ -103,6 +107,8 @@ func parseCall(call lazyjson.Object, b *agent.Builder) {
 		paths := editedFiles(call, b)
 		b.Add(agent.Fact{Kind: agent.Edited, Key: id, Files: paths})
 		b.Propose(id, writtenPlan(call, paths))
+	case tool == "list_background_processes":
+		parseProcesses(toolOutput(call), b)
 	case tool == "ask_user":
 		parseAnswers(call, b)
 	case tool == "exit_plan_mode":

@@ -97,7 +97,7 @@ func TestClaudeCodesTranscriptIsFollowedIntoAWorktree(t *testing.T) {
 func TestOpencodesChannelsUndoAndRedo(t *testing.T) {
 	home := t.TempDir()
 	host, _ := hosts.Named("opencode")
-	const tables = `CREATE TABLE session_v2 (id, parent_id, directory, time_updated, revert);
+	const tables = `CREATE TABLE session_v2 (id, parent_id, directory, time_updated INTEGER, revert);
 		CREATE TABLE session_message (id, session_id, type, seq, time_created, data);`
 	folder := filepath.Join(home, ".local", "share", "opencode")
 	makeDatabase(t, filepath.Join(folder, "opencode.db"), tables)

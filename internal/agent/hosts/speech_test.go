@@ -366,6 +366,17 @@ withdrawal of 1:
 prompt: Test them
 reply usage_limit:`},
 
+	{"opencode: words in mid-turn, and a schedule's prompt", `{"info":{"id":"ses_1"},"messages":[` +
+		`{"id":"1","type":"user","time":{"created":1000},"text":"Watch the build"},` +
+		`{"id":"2","type":"assistant","finish":"tool-calls","content":[{"type":"tool","name":"read","time":{"completed":5000},"state":{"status":"completed"}}]},` +
+		`{"id":"3","type":"user","time":{"created":3000},"text":"and do not deploy"},` +
+		`{"id":"4","type":"assistant","time":{"completed":6000},"content":[{"type":"text","text":"Later."}]},` +
+		`{"id":"5","type":"user","metadata":{"schedule":{"id":"s"}},"text":"Deploy"}]}`, `
+prompt: Watch the build
+prompt meanwhile: and do not deploy
+reply completed: Later.
+notice: Deploy`},
+
 	{"opencode: a form, a refusal, a plan and a summary", `{"info":{"id":"ses_1"},"messages":[` +
 		`{"info":{"id":"1","role":"user"},"parts":[{"type":"text","text":"\"Move \\\"them\\\"\""},{"type":"text","synthetic":true,"text":"A capsule"}]},` +
 		`{"info":{"id":"2","role":"assistant","finish":"tool-calls"},"parts":[{"type":"reasoning","text":"Hm"},` +

@@ -61,7 +61,7 @@ async function version2(context) {
   const tell = reporter(context.location.directory, (sessionID) => context.session.get({ sessionID }));
   const call = (event) => ({ tool_use_id: event.id, tool_name: event.tool, tool_input: event.input });
   await context.session.hook("prompt", async ({ sessionID, messageID, prompt, metadata }) => {
-    const parts = [{ type: "text", text: prompt.text, synthetic: metadata?.source === "goal" }];
+    const parts = [{ type: "text", text: prompt.text, synthetic: metadata?.source === "goal" || Boolean(metadata?.schedule) }];
     const text = await tell("prompt", sessionID, { prompt_id: messageID, parts });
     if (text) await context.session.synthetic({ sessionID, text, resume: false }).catch(() => {});
   });

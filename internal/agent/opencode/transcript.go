@@ -69,6 +69,8 @@ func (m message) parse(b *agent.Builder) {
 	case m.info.Object("metadata").Text("source") == "goal": // each of its rounds restates the objective
 		b.Goal(m.id, html.UnescapeString(agent.Element(m.info.Text("text"), "untrusted_objective")))
 		b.SelfStart()
+	case m.kind == "user" && m.info.Object("metadata").Get("schedule") != nil:
+		b.Notice(m.id, typed(m.parts))
 	case m.kind == "user" && b.InTurn() && !created.IsZero() && created.Before(previous):
 		b.Interject(m.id, typed(m.parts)) // a call of the turn ended after it was typed
 	case m.kind == "user" && typed(m.parts) != "":
