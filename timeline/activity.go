@@ -26,55 +26,55 @@ const excerptSize = 240
 type Activity struct {
 	// Events counts them all. At and Agent are of the last that someone's work
 	// produced, which is not the closing of the port.
-	Events int       `json:"n"`
-	At     time.Time `json:"at"`
-	Agent  string    `json:"agent,omitempty"`
-	Heard  []Heard   `json:"heard,omitempty"`
+	Events int
+	At     time.Time
+	Agent  string
+	Heard  []Heard
 	// UID is that of the same event. It orders ports where At would not, after the clock has stepped back.
-	UID string `json:"uid"`
+	UID string
 	// LastWork is the number of its last prompt, edit, check or mark.
-	LastWork int `json:"last_work,omitempty"`
+	LastWork int
 
 	// Title is drawn from the conversation, by the event with the UID TitledBy. Both are empty if nothing gives one.
-	Title    string `json:"title,omitempty"`
-	TitledBy string `json:"titled_by,omitempty"`
+	Title    string
+	TitledBy string
 	// Spoke says that it has any prompt, if only one that was taken back or was not the user's.
-	Spoke bool `json:"spoke,omitempty"`
+	Spoke bool
 	// Prompts counts those that stand, and Request is how the first that is no greeting begins.
-	Prompts int    `json:"prompts,omitempty"`
-	Request string `json:"request,omitempty"`
+	Prompts int
+	Request string
 
 	// InTurn says that its last prompt has had no answer, and is not known to have been cut off.
-	InTurn bool `json:"in_turn,omitempty"`
+	InTurn bool
 	// Stopped is set if its conversation broke off, and Question if that ended by asking the user something.
-	Stopped  *Event `json:"stopped,omitempty"`
-	Question string `json:"question,omitempty"`
+	Stopped  *Event
+	Question string
 	// Abandoned holds other conversations that were cut off in this port, and that none has taken up.
-	Abandoned []CutOffRequest `json:"abandoned,omitempty"`
+	Abandoned []CutOffRequest
 	// Next is the last next step that someone gave it, and Marked says that it has any mark.
-	Next   string `json:"next,omitempty"`
-	Marked bool   `json:"marked,omitempty"`
+	Next   string
+	Marked bool
 	// MarkedFiles are the paths that its decisions and failures name.
-	MarkedFiles []string `json:"marked_files,omitempty"`
+	MarkedFiles []string
 	// EndedOnRequest says that someone ended it, as opposed to Stateport finding it idle or left behind.
-	EndedOnRequest bool `json:"ended,omitempty"`
+	EndedOnRequest bool
 
-	Edited    []string `json:"edited,omitempty"`
-	RanChecks bool     `json:"ran_checks,omitempty"`
+	Edited    []string
+	RanChecks bool
 	// RanCommit says that an agent made a commit after its last edit.
-	RanCommit bool `json:"ran_commit,omitempty"`
+	RanCommit bool
 	// HeadAtEdit is the commit that was checked out at its last edit, and Head the one at its end.
-	HeadAtEdit string `json:"head_at_edit,omitempty"`
-	Head       string `json:"head,omitempty"`
+	HeadAtEdit string
+	Head       string
 	// SideBranch is the last branch other than a trunk that it has a snapshot of.
-	SideBranch   string `json:"side_branch,omitempty"`
-	PullRequests []int  `json:"pull_requests,omitempty"`
+	SideBranch   string
+	PullRequests []int
 }
 
 // CutOffRequest is a conversation that broke off.
 type CutOffRequest struct {
-	Title   string `json:"title"`
-	Stopped *Event `json:"stopped"`
+	Title   string
+	Stopped *Event
 }
 
 func activityOf(p *Port) Activity {

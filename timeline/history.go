@@ -87,7 +87,9 @@ func (h *History) order(total int) []placement {
 		}
 		start, depth := len(all), previous.depth+1
 		for i, e := range p.Events {
-			e.ID, e.PortID, e.Shared = ShortID(e.UID), p.ID, p.Shared
+			if p.Lacks == 0 { // or else Split has filled them in
+				e.ID, e.PortID, e.Shared = ShortID(e.UID), p.ID, p.Shared
+			}
 			previous = placement{event: e, floor: max(previous.floor, e.Floor, e.UID), depth: depth, number: i}
 			all = append(all, previous)
 		}

@@ -22,8 +22,8 @@ func (h *History) BackAt(agent string) *time.Time {
 
 // Heard is when an agent last said or did something in a port.
 type Heard struct {
-	Agent string    `json:"agent"`
-	At    time.Time `json:"at"`
+	Agent string
+	At    time.Time
 }
 
 func (a *Activity) heardAfter(agent string, at time.Time) bool {

@@ -34,12 +34,12 @@ func WholeIf(wanted bool) Parts {
 
 // Contents says what a port's parts hold, so that one is read only if it matters.
 type Contents struct {
-	Decisions int  `json:"decisions,omitempty"`
-	Failures  int  `json:"failures,omitempty"`
-	HasChecks bool `json:"has_checks,omitempty"`
+	Decisions int
+	Failures  int
+	HasChecks bool
 	// FirstUID and LastUID are the lowest and the highest among its Marks and Checks.
-	FirstUID string `json:"first_uid,omitempty"`
-	LastUID  string `json:"last_uid,omitempty"`
+	FirstUID string
+	LastUID  string
 }
 
 // partOf returns zero for an event of the head.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strconv"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -60,6 +61,10 @@ func (db *Database) connect(layout Layout) (err error) {
 	if err := db.conn.BusyTimeout(lockWait); err != nil {
 		return err
 	}
+	// Most pages are read once, and memory that is not used again is slow to come by.
+	if err := db.conn.Exec("PRAGMA cache_size = 32"); err != nil {
+		return err
+	}
 	if layout.Register != nil {
 		if err := layout.Register(db.conn); err != nil {
 			return err
@@ -97,9 +102,14 @@ func (db *Database) create(layout Layout) error {
 	})
 }
 
-// version differs between builds, since the rows hold what one build's code made of the ports. It is never zero.
+// version differs between builds of the program, since the rows hold what one build's code made of the ports. It is never zero.
 func version(layout Layout) int {
 	identity := layout.Schema
+	if path, err := os.Executable(); err == nil {
+		if info, err := os.Stat(path); err == nil {
+			identity += strconv.FormatInt(info.Size(), 10)
+		}
+	}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		identity += build.Main.Version
 	}

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"hash/crc32"
 	"maps"
+	"reflect"
 	"runtime"
 	"slices"
 
 	"github.com/ncruces/go-sqlite3"
-	"github.com/segmentio/encoding/json"
 
 	"github.com/stateport/stateport/internal/sys/parallel"
 	"github.com/stateport/stateport/port"
@@ -25,19 +25,6 @@ var portsLayout = Layout{
 	Add: addPort,
 }
 
-// storedHead and storedEvent add what a port's and an event's own JSON leave out.
-type storedHead struct {
-	Port     *timeline.Port    `json:"p"`
-	Activity timeline.Activity `json:"a"`
-	Contents timeline.Contents `json:"c"`
-	Events   []storedEvent     `json:"e"`
-}
-
-type storedEvent struct {
-	timeline.Event
-	Floor string `json:"floor,omitempty"`
-}
-
 func addPort(db *Database, file int64, p *timeline.Port) error {
 	p = copyOf(p)
 	head, marks, checks := timeline.Split(p)
@@ -48,16 +35,12 @@ func addPort(db *Database, file int64, p *timeline.Port) error {
 		}
 	}
 	insert := func(value any, sql string, args ...any) error {
-		data, err := json.Marshal(value)
-		if err != nil {
-			return err
-		}
-		return db.Query(nil, sql, append(args, data)...)
+		return db.Query(nil, sql, append(args, encode(nil, reflect.ValueOf(value)))...)
 	}
 	return errors.Join(
-		insert(storedHead{head, head.Activity, head.Contents, stored(head.Events)}, "INSERT INTO heads VALUES(?, ?)", file),
-		insert(stored(marks), "INSERT INTO parts VALUES(?, ?, ?)", file, int(timeline.Marks)),
-		insert(stored(checks), "INSERT INTO parts VALUES(?, ?, ?)", file, int(timeline.Checks)),
+		insert(head, "INSERT INTO heads VALUES(?, ?)", file),
+		insert(marks, "INSERT INTO parts VALUES(?, ?, ?)", file, int(timeline.Marks)),
+		insert(checks, "INSERT INTO parts VALUES(?, ?, ?)", file, int(timeline.Checks)),
 		db.Query(nil, "INSERT INTO keys VALUES(?, ?)", file, sums),
 	)
 }
@@ -74,35 +57,17 @@ func keysOf(e *timeline.Event) []string {
 	return keys
 }
 
-func stored(events []*timeline.Event) []storedEvent {
-	all := make([]storedEvent, len(events))
-	for i, e := range events {
-		all[i] = storedEvent{*e, e.Floor}
-		all[i].ID, all[i].PortID = "", ""
-	}
-	return all
-}
-
-func restored(all []storedEvent) []*timeline.Event {
-	events := make([]*timeline.Event, len(all))
-	for i := range all {
-		events[i] = &all[i].Event
-		events[i].Floor = all[i].Floor
-	}
-	return events
-}
-
 // Ports reads a store in part. It keeps what it has read until Sync finds that changed, and is for one goroutine.
 type Ports struct {
 	mirror *Mirror
 	// held has each stored port as far as it has been read, and sums the checksums of its keys, by the id of its file.
 	held map[int64]*timeline.Port
-	sums map[int64][]byte
+	sums map[int64]string
 }
 
 // NewPorts opens nothing until Sync is called.
 func NewPorts(store *port.Store, mode Mode) *Ports {
-	c := &Ports{mirror: NewMirror(store, mode, portsLayout), held: map[int64]*timeline.Port{}, sums: map[int64][]byte{}}
+	c := &Ports{mirror: NewMirror(store, mode, portsLayout), held: map[int64]*timeline.Port{}, sums: map[int64]string{}}
 	runtime.AddCleanup(c, (*Mirror).Close, c.mirror)
 	return c
 }
@@ -130,7 +95,7 @@ func (c *Ports) orAbandon(err error) {
 }
 
 // blobs returns a column of the rows of the stored ports that are lacking. A new row has a higher id than any before it.
-func (c *Ports) blobs(sql string, lacking func(id int64) bool) (ids []int64, blobs [][]byte, err error) {
+func (c *Ports) blobs(sql string, lacking func(id int64) bool) (ids []int64, blobs []string, err error) {
 	var wanted []int64
 	for id := range c.mirror.Stored {
 		if lacking(id) {
@@ -142,7 +107,7 @@ func (c *Ports) blobs(sql string, lacking func(id int64) bool) (ids []int64, blo
 	}
 	err = c.mirror.DB.Query(func(row *sqlite3.Stmt) {
 		if id := row.ColumnInt64(0); c.mirror.Stored[id].ID != "" && lacking(id) {
-			ids, blobs = append(ids, id), append(blobs, row.ColumnBlob(1, nil))
+			ids, blobs = append(ids, id), append(blobs, string(row.ColumnRawBlob(1)))
 		}
 	}, sql+" WHERE file >= ?", slices.Min(wanted))
 	if err == nil && len(ids) < len(wanted) {
@@ -156,22 +121,12 @@ var errRowGone = errors.Join(errors.New("another process has deleted the row"), 
 
 func (c *Ports) readHeads() error {
 	ids, blobs, err := c.blobs("SELECT file, head FROM heads", func(id int64) bool { return c.held[id] == nil })
-	heads, errs := make([]storedHead, len(ids)), make([]error, len(ids))
-	parallel.Each(len(ids), func(i int) { errs[i] = decode(blobs[i], &heads[i]) })
-	if err := errors.Join(append(errs, err)...); err != nil {
-		return err
+	heads, errs := make([]*timeline.Port, len(ids)), make([]error, len(ids))
+	parallel.Each(len(ids), func(i int) { heads[i], errs[i] = decode[*timeline.Port](blobs[i]) })
+	for i, id := range ids {
+		c.held[id] = heads[i]
 	}
-	for i, head := range heads {
-		p := head.Port
-		p.Activity, p.Contents, p.Events, p.Lacks = head.Activity, head.Contents, restored(head.Events), timeline.Whole
-		c.held[ids[i]] = p
-	}
-	return nil
-}
-
-func decode(data []byte, value any) error {
-	_, err := json.Parse(data, value, json.ZeroCopy)
-	return err
+	return errors.Join(append(errs, err)...)
 }
 
 // Read returns every port, with at least the parts that are wanted of it by its id. They are the caller's to give to a History.
@@ -188,7 +143,7 @@ func (c *Ports) readParts(wanted func(string) timeline.Parts) error {
 	type job struct {
 		id    int64
 		parts timeline.Parts
-		blobs [][]byte
+		blobs []string
 		port  *timeline.Port
 		err   error
 	}
@@ -202,7 +157,7 @@ func (c *Ports) readParts(wanted func(string) timeline.Parts) error {
 		if jobs = append(jobs, j); parts == timeline.Whole {
 			continue
 		}
-		err := c.mirror.DB.Query(func(row *sqlite3.Stmt) { j.blobs = append(j.blobs, row.ColumnBlob(0, nil)) },
+		err := c.mirror.DB.Query(func(row *sqlite3.Stmt) { j.blobs = append(j.blobs, string(row.ColumnRawBlob(0))) },
 			"SELECT events FROM parts WHERE file = ? AND part & ?", id, int(parts&p.Lacks))
 		if err != nil {
 			return err
@@ -226,14 +181,14 @@ func (c *Ports) readParts(wanted func(string) timeline.Parts) error {
 	return nil
 }
 
-func addParts(p *timeline.Port, parts timeline.Parts, blobs [][]byte) error {
+func addParts(p *timeline.Port, parts timeline.Parts, blobs []string) error {
 	p.Lacks, p.Events = p.Lacks&^parts, slices.Clone(p.Events)
 	for _, blob := range blobs {
-		var events []storedEvent
-		if err := decode(blob, &events); err != nil {
+		events, err := decode[[]*timeline.Event](blob)
+		if err != nil {
 			return err
 		}
-		p.Events = append(p.Events, restored(events)...)
+		p.Events = append(p.Events, events...)
 	}
 	slices.SortFunc(p.Events, func(a, b *timeline.Event) int {
 		return timeline.EventNumber(a.EventID) - timeline.EventNumber(b.EventID)
@@ -247,7 +202,7 @@ func (c *Ports) Holding(keys []string) (portIDs []string) {
 	if len(keys) == 0 {
 		return nil
 	}
-	ids, blobs, err := c.blobs("SELECT file, sums FROM keys", func(id int64) bool { return c.sums[id] == nil })
+	ids, blobs, err := c.blobs("SELECT file, sums FROM keys", func(id int64) bool { return c.sums[id] == "" })
 	c.orAbandon(err)
 	for i, id := range ids {
 		c.sums[id] = blobs[i]
@@ -260,7 +215,7 @@ func (c *Ports) Holding(keys []string) (portIDs []string) {
 	}
 	for id, p := range c.held {
 		for sums := c.sums[id]; len(sums) > 0; sums = sums[4:] {
-			if sum := binary.LittleEndian.Uint32(sums); lowBits[uint16(sum)] && wanted[sum] {
+			if sum := binary.LittleEndian.Uint32([]byte(sums[:4])); lowBits[uint16(sum)] && wanted[sum] {
 				portIDs = append(portIDs, p.ID)
 				break
 			}

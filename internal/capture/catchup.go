@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -137,11 +138,20 @@ func (r *recorder) followed(history *timeline.History) (all []holder) {
 	return all
 }
 
-// followedHere returns those of this worktree, the one that last wrote at the end.
+// followedHere returns those of this worktree that may have more to record, the one that last wrote at the end.
 func (r *recorder) followedHere(history *timeline.History) []holder {
-	here := slices.DeleteFunc(r.followed(history), func(held holder) bool { return held.port.Worktree != r.Worktree() })
+	here := slices.DeleteFunc(r.followed(history), func(held holder) bool { return held.port.Worktree != r.Worktree() || held.isComplete() })
 	slices.SortStableFunc(here, func(a, b holder) int { return written(a.session).Compare(written(b.session)) })
 	return here
+}
+
+// isComplete reports whether the conversation's port was ended with all that its transcript holds.
+func (held holder) isComplete() bool {
+	if held.port.Status == timeline.Active || held.session.Subagents != nil {
+		return false
+	}
+	info, err := os.Stat(held.session.Transcript)
+	return err == nil && info.Size() == held.session.Offset
 }
 
 // readOn reads so much of what a transcript has gained. One that cannot be read gains nothing.

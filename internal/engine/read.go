@@ -65,7 +65,9 @@ type Place struct {
 
 // Fold returns how things stand at a place. In a store without any port of work, the state has no port.
 func (e *Engine) Fold(at Place, scope Scope) (*timeline.State, error) {
-	scope.Ports, scope.Events = append(slices.Clip(scope.Ports), at.Port), append(slices.Clip(scope.Events), at.From, at.Since)
+	if at.From != "" || at.Since != "" {
+		scope.Ports, scope.Events = append(slices.Clip(scope.Ports), at.Port), append(slices.Clip(scope.Events), at.From, at.Since)
+	}
 	r, err := e.begin(scope)
 	if err != nil {
 		return nil, err
