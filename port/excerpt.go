@@ -36,7 +36,7 @@ type Changes struct {
 // Changes returns what the user's own ports hold beyond the bookmarks: with
 // none, everything. It opens only files that have changed, and takes no lock.
 func (s *Store) Changes(since map[string]string) (*Changes, error) {
-	files, unlisted := s.Files(nil)
+	files, unlisted := s.Files()
 	for _, problem := range unlisted {
 		if strings.HasPrefix(problem.Path, s.path(portsDir)) {
 			return nil, problem // what it hides must not pass for deleted

@@ -36,10 +36,10 @@ func (s *Store) Check() []*Problem {
 }
 
 func (s *Store) readEach(keep bool) ([]*timeline.Port, []*Problem) {
-	files, problems := s.Files(nil)
+	files, problems := s.Files()
 	ports, unreadable := make([]*timeline.Port, len(files)), make([]*Problem, len(files))
 	parallel.Each(len(files), func(i int) {
-		if p, _, err := files[i].Read(); err != nil {
+		if p, err := files[i].Read(); err != nil {
 			unreadable[i] = &Problem{Path: files[i].Path, Err: err}
 		} else if keep {
 			ports[i] = p
@@ -50,10 +50,10 @@ func (s *Store) readEach(keep bool) ([]*timeline.Port, []*Problem) {
 
 // ReadPort returns the port with that id: the user's own, or else this worktree's shared one.
 func (s *Store) ReadPort(id string) (*timeline.Port, error) {
-	own := File{ID: id, Path: s.path(portsDir, fileName(id)), Shared: s.cameThroughGit(portsDir, fileName(id)), limit: maxPortSize}
-	p, _, err := own.Read()
+	own := File{ID: id, Path: s.path(portsDir, fileName(id)), Shared: s.isForeign(id), limit: maxPortSize}
+	p, err := own.Read()
 	if err != nil {
-		p, _, err = File{ID: id, Path: s.SharedPath(id), Shared: true, limit: maxSharedSize}.Read()
+		p, err = File{ID: id, Path: s.SharedPath(id), Shared: true, limit: maxSharedSize}.Read()
 	}
 	return p, err
 }

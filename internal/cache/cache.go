@@ -74,7 +74,7 @@ func NewMirror(store *port.Store, mode Mode, layout Layout) *Mirror {
 
 // Sync brings the mirror up to date with the ports' files. It cannot fail: at worst it reads them all.
 func (m *Mirror) Sync() {
-	files, problems := m.store.Files(nil)
+	files, problems := m.store.Files()
 	files, copies := setCopiesAside(files)
 	if m.DB == nil && m.mode != Off && (m.mode == On || sizeOf(files) > smallStore) {
 		// It is opened before any port is read, so a text that is forgotten meanwhile goes into a deleted file.
@@ -164,7 +164,7 @@ func (m *Mirror) readBatch(files []port.File, earlier map[stamp]*timeline.Port, 
 	parallel.Each(len(files), func(i int) {
 		settled[i] = isSettled(files[i])
 		if ports[i] = earlier[stampOf(files[i])]; ports[i] == nil {
-			ports[i], _, errs[i] = files[i].Read()
+			ports[i], errs[i] = files[i].Read()
 		}
 	})
 	ids := make([]int64, len(files))

@@ -169,7 +169,7 @@ func (c *Ports) readParts(wanted func(string) timeline.Parts) error {
 		if j := jobs[i]; j.parts != timeline.Whole {
 			j.err = addParts(j.port, j.parts, j.blobs)
 		} else {
-			j.port, _, j.err = c.mirror.Stored[j.id].Read()
+			j.port, j.err = c.mirror.Stored[j.id].Read()
 		}
 	})
 	for _, j := range jobs {

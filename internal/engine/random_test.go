@@ -70,7 +70,7 @@ func randomStore(t *testing.T, random *rand.Rand, count int) *port.Store {
 
 // age makes the files old enough to be stamped.
 func age(t *testing.T, store *port.Store, by time.Duration) {
-	files, _ := store.Files(nil)
+	files, _ := store.Files()
 	for _, f := range files {
 		must(t, os.Chtimes(f.Path, time.Time{}, f.Modified.Add(-by)))
 	}

@@ -69,12 +69,12 @@ func (e *Engine) snapshotsSince(since time.Time) (uses []snapshot.Use, err error
 	} else if len(problems) > 0 {
 		return nil, ErrUpkeepHeld
 	}
-	files, _ := e.store.Files(nil) // they have just been listed
-	for _, file := range files {   // one at a time, so that they are not all in memory
+	files, _ := e.store.Files()  // they have just been listed
+	for _, file := range files { // one at a time, so that they are not all in memory
 		if head := history.Port(file.ID); file.Shared || head != nil && head.Status != timeline.Active && head.Last().CreatedAt.Before(since) {
 			continue
 		}
-		p, _, err := file.Read()
+		p, err := file.Read()
 		if err != nil {
 			return nil, err
 		}

@@ -231,7 +231,7 @@ func readPorts(ports []*Port, seen map[*Port]bool) []*timeline.Port {
 	parallel.Each(len(unseen), func(i int) {
 		if whole := unseen[i].whole; whole != nil {
 			read[i] = clone(whole)
-		} else if p, _, err := unseen[i].file.Read(); err == nil {
+		} else if p, err := unseen[i].file.Read(); err == nil {
 			read[i] = p
 		}
 	})
