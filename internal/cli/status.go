@@ -79,6 +79,9 @@ func (s *session) explain(err error) string {
 	if !e.Store().Exists() && !s.user().RecordsEverywhere() {
 		connect = "To record your agents from now on: stateport setup --everywhere"
 	}
+	if advice == "" && s.user().RecordsEverywhere() && s.user().Covers(e.Repo()) && !e.Store().Exists() {
+		return err.Error() + "; an agent is recorded here from its first prompt\nTo record by hand, " + howToBegin
+	}
 	if advice == "" {
 		return layout.Join("\n", wording().Explain(err), connect)
 	}

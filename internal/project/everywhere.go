@@ -123,7 +123,7 @@ func printProblems(s *term.Screen, problems []Problem) {
 	}
 }
 
-// Sections is a list or a search over several projects. It prints each project's answer under its name.
+// Sections is a list over several projects. It prints each project's answer under its name.
 type Sections[T any] struct {
 	Items    []T       `json:"items"`
 	Omitted  int       `json:"omitted,omitempty"`
@@ -149,10 +149,6 @@ func (x *Sections[T]) Print(s *term.Screen) {
 
 // These are items with their projects.
 type (
-	foundHit struct {
-		Origin
-		Hit
-	}
 	foundItem struct {
 		Origin
 		Item
@@ -165,38 +161,19 @@ type (
 
 var errOfOneProject = fault.Invalid(fault.Plain, "a goal or an event is of one project; leave out %s", fault.Arg("everywhere"))
 
-// Search gives the best hits of all the projects, the project of the best one first.
-func (w Everywhere) Search(ctx context.Context, query string, f Filter) (Answer, error) {
+// Search is [Search] for all the projects together.
+func (w Everywhere) Search(_ context.Context, query string, f Filter) (Answer, error) {
 	if f.Goal != "" {
 		return nil, errOfOneProject
 	}
-	answers, problems, err := askEach(w, func(e *engine.Engine) (*Hits, error) { return Search(ctx, e, query, f) })
-	all := &Sections[foundHit]{Items: []foundHit{}, Problems: problems}
+	answers, problems, err := askEach(w, func(e *engine.Engine) (*searcher, error) { return beginSearch(e, query, f) })
+	var searchers []*searcher
 	for _, one := range answers {
-		all.Omitted += one.answer.Omitted
-		for _, hit := range one.answer.Items {
-			all.Items = append(all.Items, foundHit{one.Origin, hit})
-		}
+		one.answer.origin, searchers = one.Origin, append(searchers, one.answer)
 	}
-	slices.SortStableFunc(all.Items, func(a, b foundHit) int {
-		return cmp.Or(trueFirst(!a.weak, !b.weak), cmp.Compare(b.Score, a.Score), b.CreatedAt.Compare(a.CreatedAt))
-	})
-	strong := len(slices.DeleteFunc(slices.Clone(all.Items), func(hit foundHit) bool { return hit.weak }))
-	limit := cmp.Or(f.Limit, defaultHits)
-	all.Items, all.Omitted = layout.First(all.Items, min(limit, max(strong, fewHits))), all.Omitted+max(0, strong-limit)
-
-	shown := map[Origin]*Hits{}
-	for _, hit := range all.Items {
-		if shown[hit.Origin] == nil {
-			shown[hit.Origin] = &Hits{now: w.Options.Now()}
-			all.sections = append(all.sections, answered[Answer]{hit.Origin, shown[hit.Origin]})
-		}
-		shown[hit.Origin].Items = append(shown[hit.Origin].Items, hit.Hit)
-	}
-	if n := len(all.sections); n > 0 {
-		shown[all.sections[n-1].Origin].Omitted = all.Omitted // so that the count comes last
-	}
-	return all, err
+	hits := bestHits(searchers, f, w.Options.Now())
+	hits.Problems = problems
+	return hits, err
 }
 
 // List is [List] for each project.
