@@ -18,7 +18,7 @@ type grammar struct {
 
 	Timeline timelineCommand `group:"Hand off" help:"List a port's events." example:"stateport timeline latest --type decision"`
 	Capsule  capsuleCommand  `group:"Hand off" help:"Print what the next agent should be told." example:"stateport capsule --for codex"`
-	Continue continueCommand `group:"Hand off" help:"Preview going on from a port or an event, or do it." example:"stateport continue --from evt-0004 --worktree ../retry"`
+	Continue continueCommand `group:"Hand off" help:"Go on with some work, from its end or an earlier event, in any agent." example:"stateport continue --pick"`
 	Relay    relayCommand    `group:"Hand off" help:"Run agents in turn: when one meets its limit, the next carries on." example:"stateport relay claude codex"`
 	Undo     undoCommand     `group:"Hand off" help:"Take back what the last turn, or the last pull, did to the files." example:"stateport undo --dry-run"`
 	Verify   verifyCommand   `group:"Hand off" help:"Run again the checks that are not fresh." example:"stateport verify --yes"`
@@ -28,10 +28,10 @@ type grammar struct {
 	Pull     pullCommand     `group:"Hand off" help:"Take in what your other machine pushed." example:"stateport pull --worktree ../from-laptop"`
 	Key      keyCommand      `group:"Hand off" help:"Print the key that push and pull use, or store one." example:"stateport key | ssh desktop stateport key --set"`
 
-	Status    statusCommand    `group:"Project" help:"Say where the project stands." example:"stateport status"`
+	Status    statusCommand    `group:"Project" help:"Say where this project stands, or what waits for you in all of them." example:"stateport status --everywhere"`
 	Next      nextCommand      `group:"Project" help:"Name the best task to take, and why." example:"stateport next"`
 	Context   contextCommand   `group:"Project" help:"List the files to read first for a task or a path." example:"stateport context pay/retry.go"`
-	Search    searchCommand    `group:"Project" help:"Search every port." example:"stateport search idempotency key"`
+	Search    searchCommand    `group:"Project" help:"Search all that was said, decided and run." example:"stateport search idempotency key"`
 	Add       addCommand       `group:"Project" help:"Add a goal, task, rule, risk, question or map." example:"stateport add task \"Add jitter\" --check \"go test ./pay\""`
 	Set       setCommand       `group:"Project" help:"Change a record, rename or finish a port, or retire a mark or a check." example:"stateport set 7k3qx2 --status done"`
 	Show      showCommand      `group:"Project" help:"Show an event, or a record with its history." example:"stateport show 7k3qx2"`
@@ -41,7 +41,7 @@ type grammar struct {
 	Dashboard dashboardCommand `group:"Project" help:"Write one page about the project." example:"stateport dashboard --open"`
 	Board     boardCommand     `group:"Project" help:"Give one row for each project under some folders." example:"stateport board ~/src"`
 
-	Setup      setupCommand      `group:"Connect" help:"Register the hooks and the MCP server with your agents." example:"stateport setup --dry-run"`
+	Setup      setupCommand      `group:"Connect" help:"Connect your agents, so that their work is recorded." example:"stateport setup --everywhere"`
 	Import     importCommand     `group:"Connect" help:"Read transcripts, or another tool's project state." example:"stateport import"`
 	MCP        mcpCommand        `group:"Connect" help:"Serve the Model Context Protocol on standard input and output." example:"stateport mcp"`
 	Completion completionCommand `group:"Connect" help:"Print the completion script for a shell." example:"source <(stateport completion bash)"`

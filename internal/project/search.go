@@ -10,6 +10,7 @@ import (
 	"github.com/stateport/stateport/internal/cache/search"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/sys/parallel"
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/internal/text/term"
@@ -29,12 +30,15 @@ type Hits struct {
 	// Items are best first, and Omitted counts those past the limit.
 	Items   []Hit `json:"items"`
 	Omitted int   `json:"omitted,omitempty"`
+	// Problems are those of other projects, in a search of them all.
+	Problems []Problem `json:"problems,omitempty"`
 
 	now time.Time
 }
 
 // Hit is one record or event that a search found.
 type Hit struct {
+	Origin
 	Item
 	// PortTitle is the title of the port that holds it.
 	PortTitle string `json:"port_title"`
@@ -48,8 +52,16 @@ type Hit struct {
 }
 
 // Search ranks everything recorded in every port by how well it matches the query.
-// It reads the ports of the best candidates, and only counts the others.
 func Search(_ context.Context, e *engine.Engine, text string, f Filter) (*Hits, error) {
+	s, err := beginSearch(e, text, f)
+	if err != nil {
+		return nil, err
+	}
+	return bestHits([]*searcher{s}, f, e.Now()), nil
+}
+
+// beginSearch ranks a project's candidates, and leaves its index open for bestHits.
+func beginSearch(e *engine.Engine, text string, f Filter) (*searcher, error) {
 	q, err := search.NewQuery(text)
 	if err != nil {
 		return nil, fault.Invalid(fault.Plain, "%v", err)
@@ -57,37 +69,76 @@ func Search(_ context.Context, e *engine.Engine, text string, f Filter) (*Hits, 
 	if !e.Store().Exists() {
 		return nil, engine.ErrNoStore
 	}
-	x := search.Open(e.Mirror)
-	defer x.Close()
-	for _, problem := range x.Problems() {
-		e.Warn("%v; it is skipped and left untouched", problem)
-	}
-	f.Limit = cmp.Or(f.Limit, defaultHits)
-	s := searcher{engine: e, index: x, query: q}
+	s := &searcher{engine: e, query: q}
 	if err := s.resolve(f); err != nil {
 		return nil, err
 	}
-	s.ranking = x.Rank(q, s.admitter())
-	candidates := spread(s.ranking.Candidates, func(c search.Candidate) string { return c.Port.ID })
+	s.index = search.Open(e.Mirror)
+	for _, problem := range s.index.Problems() {
+		e.Warn("%v; it is skipped and left untouched", problem)
+	}
+	s.ranking = s.index.Rank(q, s.admitter())
+	return s, nil
+}
+
+// candidate is a search.Candidate of one of several projects.
+type candidate struct {
+	*search.Candidate
+	of *searcher
+}
+
+// bestHits ends the searches. It reads the ports of the best candidates among them all, and only counts the others.
+func bestHits(searchers []*searcher, f Filter, now time.Time) *Hits {
+	f.Limit = cmp.Or(f.Limit, defaultHits)
+	var candidates []candidate
+	countable := f.Tag+f.Owner+f.Goal == "" // the index cannot count by these, nor by a status
+	for _, s := range searchers {
+		defer s.index.Close()
+		countable = countable && (f.Status == "" || s.filter.status == timeline.Open)
+		for i := range s.ranking.Candidates {
+			candidates = append(candidates, candidate{&s.ranking.Candidates[i], s})
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.Score, a.Score) })
+	candidates = spread(candidates, func(c candidate) string { return c.Port.ID })
 	n := len(candidates)
-	if f.Tag+f.Owner+f.Goal == "" && (f.Status == "" || s.filter.status == timeline.Open) { // the index cannot count by these
+	if countable {
 		n = min(n, 2*min(f.Limit, n)+fewHits)
 	}
-	found := s.read(candidates[:n])
+	found := readCandidates(searchers, candidates[:n])
 	for n < len(candidates) && len(found) < f.Limit {
 		n = min(len(candidates), 4*n)
-		found = s.read(candidates[:n])
+		found = readCandidates(searchers, candidates[:n])
 	}
-	unread := slices.DeleteFunc(candidates[n:], func(c search.Candidate) bool { return c.Coverage < weakCoverage })
+	unread := slices.DeleteFunc(candidates[n:], func(c candidate) bool { return c.Coverage < weakCoverage })
 	given := spread(withoutWeak(found), func(hit Hit) string { return hit.PortID })
 	given, omitted := limited(given, f)
-	slices.SortStableFunc(given, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
-	return &Hits{Items: given, Omitted: omitted + len(unread), now: e.Now()}, nil
+	slices.SortStableFunc(given, bestFirst)
+	return &Hits{Items: given, Omitted: omitted + len(unread), now: now}
+}
+
+func bestFirst(a, b Hit) int { return cmp.Compare(b.Score, a.Score) }
+
+// readCandidates returns those that match and pass the filter, best first.
+func readCandidates(searchers []*searcher, candidates []candidate) []Hit {
+	shares, found := map[*searcher][]search.Candidate{}, make([][]Hit, len(searchers))
+	for _, c := range candidates {
+		shares[c.of] = append(shares[c.of], *c.Candidate)
+	}
+	parallel.Each(len(searchers), func(i int) {
+		if share := shares[searchers[i]]; share != nil {
+			found[i] = searchers[i].read(share)
+		}
+	})
+	hits := append([]Hit{}, slices.Concat(found...)...)
+	slices.SortStableFunc(hits, bestFirst)
+	return hits
 }
 
 // searcher is one search under way.
 type searcher struct {
 	engine  *engine.Engine
+	origin  Origin
 	index   *search.Index
 	query   search.Query
 	ranking *search.Ranking
@@ -133,7 +184,7 @@ func (s *searcher) admitter() func(search.Hit) bool {
 	}
 }
 
-// read returns those of the candidates that match and pass the filter, best first.
+// read returns those of the candidates that match and pass the filter, newest first.
 func (s *searcher) read(candidates []search.Candidate) []Hit {
 	var ports []*search.Port
 	for _, c := range candidates {
@@ -157,12 +208,11 @@ func (s *searcher) read(candidates []search.Candidate) []Hit {
 		if m := s.ranking.Match(p.state, e); m.Score > 0 {
 			body, rest := search.Texts(p.state, e)
 			hits = append(hits, Hit{
-				Item: p.item(e), PortTitle: history.Port(e.PortID).Title, Excerpt: s.query.Excerpt(body + "\n" + rest),
+				Origin: s.origin, Item: p.item(e), PortTitle: history.Port(e.PortID).Title, Excerpt: s.query.Excerpt(body + "\n" + rest),
 				Score: rounded(100 * m.Score), Partial: m.Coverage < 1, weak: m.Coverage < weakCoverage,
 			})
 		}
 	}
-	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 	return hits
 }
 
@@ -197,6 +247,7 @@ func spread[T any](items []T, portOf func(T) string) []T {
 
 // Print gives the hits under their ports, the port of the best hit first.
 func (h *Hits) Print(s *term.Screen) {
+	defer printProblems(s, h.Problems)
 	if len(h.Items) == 0 {
 		layout.Say(s, term.Plain, "Nothing matches.")
 		return
@@ -204,17 +255,17 @@ func (h *Hits) Print(s *term.Screen) {
 	var firsts []Hit
 	rows := map[string][][]term.Cell{}
 	for _, hit := range h.Items {
-		if rows[hit.PortID] == nil {
+		if rows[hit.Project+hit.PortID] == nil {
 			firsts = append(firsts, hit)
 		}
-		rows[hit.PortID] = append(rows[hit.PortID], hit.row())
+		rows[hit.Project+hit.PortID] = append(rows[hit.Project+hit.PortID], hit.row())
 	}
 	for i, hit := range firsts {
 		if i > 0 {
 			layout.Say(s, term.Plain, "")
 		}
-		layout.Say(s, term.Bold, "%s (%s, %s)", layout.Clip(hit.PortTitle, layout.Short), hit.PortID, prose.Ago(hit.CreatedAt, h.now))
-		s.Table(rows[hit.PortID])
+		layout.Say(s, term.Bold, "%s (%s, %s)", layout.Join(": ", term.Line(hit.Project), layout.Clip(hit.PortTitle, layout.Short)), hit.PortID, prose.Ago(hit.CreatedAt, h.now))
+		s.Table(rows[hit.Project+hit.PortID])
 	}
 	if h.Omitted > 0 {
 		layout.Say(s, term.Dim, "%d more: add a word or a filter.", h.Omitted)
