@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -130,6 +131,11 @@ func (r *Relay) gather(ctx context.Context, e *engine.Engine) error {
 	}
 	for _, a := range r.Agents {
 		m := &member{Agent: a}
+		if served, ok := a.Host.(agent.Served); ok {
+			if flag := served.StandaloneFlag(ctx, a.Program); flag != "" && !slices.Contains(a.Flags, flag) {
+				m.Flags = append([]string{flag}, a.Flags...)
+			}
+		}
 		if back := history.BackAt(a.Host.Name()); back != nil && back.After(r.now()) {
 			m.back = *back
 			r.sayf("%s is spent, and %s.", a.Host.Title(), r.backAt(m.back))

@@ -80,11 +80,6 @@ func (r *Relay) takeTurn(ctx context.Context, m *member) (*Turn, error) {
 // and one that has had a turn resumes its conversation. Call done once it has ended.
 func (r *Relay) command(ctx context.Context, e *engine.Engine, m *member) (cmd *exec.Cmd, done func(), err error) {
 	launch := agent.Launch{Prompt: r.Prompt, Conversation: m.conversation, Headless: r.Prompt != "", Flags: m.Flags}
-	if served, ok := m.Host.(agent.Served); ok {
-		if flag := served.StandaloneFlag(ctx, m.Program); flag != "" && !slices.Contains(m.Flags, flag) {
-			launch.Flags = append([]string{flag}, m.Flags...)
-		}
-	}
 	done = func() {}
 	if r.portID != "" {
 		next, err := e.Resume(ctx, engine.Request{

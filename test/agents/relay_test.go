@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/hosts"
 )
 
 // relayed is a world whose clients each have a scripted model, for one relay over them all.
@@ -189,4 +192,32 @@ func TestRelayRingInATerminal(t *testing.T) {
 		s.await("met its limit.")
 		s.await("All is well now.")
 	})
+}
+
+// Only Claude Code and Codex give a reset time that can be seconds away, so the way back is
+// played here without the relay: with the arguments that it gives.
+func TestEachResumesTheConversationThatItIsGiven(t *testing.T) {
+	t.Parallel()
+	for _, c := range slices.DeleteFunc(slices.Clone(allClients), func(c *client) bool { return c == claude }) {
+		t.Run(c.String(), func(t *testing.T) {
+			w := newWorld(t)
+			w.run(w.project, "stateport", "setup", c.name)
+			host, _ := hosts.Named(c.name)
+			launch := agent.Launch{Prompt: "- " + request, Headless: true, Flags: map[*client][]string{opencode2: {"--standalone"}}[c]}
+			w.headless(c, w.project, host.(agent.Launcher).LaunchArgs(launch), []step{say("I will change the source.")})
+			var timeline struct {
+				Events []struct{ Conversation string }
+			}
+			w.check(json.Unmarshal([]byte(w.run(w.project, "stateport", "timeline", "--json")), &timeline))
+
+			launch.Conversation, launch.Prompt = timeline.Events[len(timeline.Events)-1].Conversation, agent.LaunchLead
+			w.env = append(w.env, "STATEPORT_OFF=1") // so that no capsule can repeat what was said
+			resumed := w.headless(c, w.project, host.(agent.Launcher).LaunchArgs(launch), []step{say("It is changed.")})
+			w.wantIn(resumed[0], "I will change the source.", agent.LaunchLead)
+
+			launch.Headless = false
+			resumed = w.inTerminal(c, w.project, append([]string{c.name}, host.(agent.Launcher).LaunchArgs(launch)...), say("Done."))
+			w.wantIn(resumed[0], "I will change the source.", "It is changed.")
+		})
+	}
 }
