@@ -171,6 +171,14 @@ func TestRelayMovesOnlyAtItsOwnLimit(t *testing.T) {
 	}
 }
 
+func TestAnAgentThatASuccessorStartsDoesNotSpeakForTheUser(t *testing.T) {
+	t.Parallel()
+	r := newRelayed(t, `if [ $turn = 1 ]; then begin A; spent 7200; else begin N; edit review.md; say Reviewed; hook Stop '"a":1'; fi`,
+		`begin B; CODEX_SESSION_ID=B claude "Review the ledger"; say Done; event task_complete`)
+	r.run(0, "claude", "codex")
+	says(t, r.stateport("capsule"), "Fix the double charge", "review.md", "!Review the ledger")
+}
+
 func TestRelayKnowsWhoIsSpent(t *testing.T) {
 	t.Parallel()
 	r := newRelayed(t, `begin A$turn; if [ $turn = 1 ]; then spent 7200; else say Done; hook Stop '"a":1'; fi`, `begin B; spent 200000`)
@@ -185,10 +193,11 @@ func TestRelayKnowsWhoIsSpent(t *testing.T) {
 	r.run(0, "claude")
 }
 
-func TestRelayDoesNotLoop(t *testing.T) {
+func TestRelayWaitsAndDoesNotLoop(t *testing.T) {
 	t.Parallel()
-	r := newRelayed(t, `begin A; spent 2; exit 1`, "")
-	says(t, r.run(1, "claude", "--wait"), "Waiting for Claude Code", "gets no other turn")
+	r := newRelayed(t, `[ $turn = 1 ] || [ $(date +%s) -ge $(cat "$NOTES/back") ] || exit 9
+		begin A; echo $(($(date +%s) + 3)) >"$NOTES/back"; spent 3; exit 1`, "")
+	says(t, r.run(1, "claude", "--wait"), "gets no other turn")
 	r.wantStarts("claude claude")
 }
 

@@ -68,6 +68,12 @@ type LimitHider interface {
 	HidesLimit(headless bool) bool
 }
 
+// Forgetful is a Launcher that cannot always be resumed with a prompt.
+type Forgetful interface {
+	// Forgets reports whether that kind of launch would send the prompt without the conversation before it.
+	Forgets(headless bool) bool
+}
+
 // Served is a Launcher whose agent may work in a shared service, where it would outlive its client.
 type Served interface {
 	// StandaloneFlag returns the flag that keeps the agent in the program's own processes, or "" if none is needed.

@@ -192,8 +192,10 @@ func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*t
 func (c *Conversation) holder(history *timeline.History) holder {
 	held := holderOf(history, c.host.Name(), c.event.Session)
 	session := &held.session
+	// An agent that a launched one starts inherits the variable, but has a prompt of its own.
+	launched := c.getenv(agent.LaunchedEnv) == "1" && (c.event.Moment != agent.Prompted || agent.IsLaunchPrompt(c.event.Text))
 	switch {
-	case held.port == nil && c.getenv(agent.LaunchedEnv) != "1":
+	case held.port == nil && !launched:
 		outer := c.startedBy(history)
 		held.port, session.StartedBy = outer.port, outer.session.ID
 	case session.StartedBy != "" && c.event.Moment == agent.Prompted:

@@ -139,11 +139,14 @@ func (s *session) printOutcome(outcome relay.Outcome) {
 		} else if turn.Status != 0 {
 			ending = term.Cell{Text: fmt.Sprint("exited ", turn.Status), Colour: term.Red}
 		}
-		did := prose.Count(turn.Commands, "command")
+		var did []string
 		if turn.Edited != nil {
-			did += "; edited " + term.Line(prose.List(turn.Edited, 4))
+			did = append(did, "edited "+term.Line(prose.List(turn.Edited, 4)))
 		}
-		rows = append(rows, []term.Cell{{Text: turn.Agent}, {Text: prose.Span(turn.Ended.Sub(turn.Started))}, ending, {Text: did}})
+		if turn.Commands > 0 {
+			did = append(did, "ran "+prose.Count(turn.Commands, "command"))
+		}
+		rows = append(rows, []term.Cell{{Text: turn.Agent}, {Text: prose.Span(turn.Ended.Sub(turn.Started))}, ending, {Text: strings.Join(did, "; ")}})
 	}
 	s.printf("")
 	s.out.Table(rows)

@@ -49,6 +49,7 @@ func (r *Relay) takeTurn(ctx context.Context, m *member) (*Turn, error) {
 		since: time.Now().Truncate(time.Millisecond), edited: map[string]bool{},
 	}
 	defer w.reports.Remove(w.key)
+	w.reports.Expire(w.since.AddDate(0, -1, 0)) // those of relays that were killed
 
 	turn := &Turn{Agent: m.Host.Name(), Started: r.now()}
 	tree, err := r.start(cmd, w.key)
@@ -79,6 +80,9 @@ func (r *Relay) takeTurn(ctx context.Context, m *member) (*Turn, error) {
 // command starts the first agent as the user would have. A later one is launched on the work,
 // and one that has had a turn resumes its conversation. Call done once it has ended.
 func (r *Relay) command(ctx context.Context, e *engine.Engine, m *member) (cmd *exec.Cmd, done func(), err error) {
+	if host, ok := m.Host.(agent.Forgetful); ok && host.Forgets(r.Prompt != "") {
+		m.conversation, m.home, m.lastSeen = "", "", ""
+	}
 	launch := agent.Launch{Prompt: r.Prompt, Conversation: m.conversation, Headless: r.Prompt != "", Flags: m.Flags}
 	done = func() {}
 	if r.portID != "" {

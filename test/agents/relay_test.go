@@ -158,11 +158,11 @@ func TestRelayThereAndBackInATerminal(t *testing.T) {
 	r.wantThereAndBack()
 }
 
-// relayRing makes each of the other clients meet a limit once, and succeed another once.
-func relayRing(t *testing.T, ring []*client, run func(r *relayed, first, second *client)) {
+// relayChain makes each client meet a limit, and the one after it carry on.
+func relayChain(t *testing.T, chain []*client, run func(r *relayed, first, second *client)) {
 	t.Parallel()
-	for i, first := range ring {
-		second := ring[(i+1)%len(ring)]
+	for i, second := range chain[1:] {
+		first := chain[i]
 		t.Run(first.String()+"_to_"+second.String(), func(t *testing.T) {
 			r := newRelay(t)
 			r.script(first, unfinished(r.project, planLimit(first, 2*time.Hour))...)
@@ -175,7 +175,7 @@ func relayRing(t *testing.T, ring []*client, run func(r *relayed, first, second 
 }
 
 func TestRelayRing(t *testing.T) {
-	relayRing(t, []*client{gemini, copilot, opencode1, pi, opencode2, qwen}, func(r *relayed, first, second *client) {
+	relayChain(t, []*client{gemini, copilot, opencode1, pi, opencode2, qwen, gemini}, func(r *relayed, first, second *client) {
 		flags := map[*client]string{opencode2: "--auto"}
 		if turns := r.runHeadless(request, withFlags(first, flags[first]), withFlags(second, flags[second])); len(turns) != 2 {
 			r.Fatalf("the turns are %+v", turns)
@@ -183,11 +183,9 @@ func TestRelayRing(t *testing.T) {
 	})
 }
 
+// Gemini CLI can only be last here.
 func TestRelayRingInATerminal(t *testing.T) {
-	relayRing(t, []*client{copilot, opencode1, pi, opencode2, qwen, gemini}, func(r *relayed, first, second *client) {
-		if first == gemini {
-			r.Skip("its terminal interface gives no sign of a limit")
-		}
+	relayChain(t, []*client{claude, copilot, opencode1, pi, opencode2, qwen, gemini}, func(r *relayed, first, second *client) {
 		s := r.openScreen(withFlags(first, first.interactive, "'"+request+"'"), withFlags(second))
 		s.await("met its limit.")
 		s.await("All is well now.")
@@ -215,6 +213,9 @@ func TestEachResumesTheConversationThatItIsGiven(t *testing.T) {
 			resumed := w.headless(c, w.project, host.(agent.Launcher).LaunchArgs(launch), []step{say("It is changed.")})
 			w.wantIn(resumed[0], "I will change the source.", agent.LaunchLead)
 
+			if host, ok := host.(agent.Forgetful); ok && host.Forgets(false) {
+				return
+			}
 			launch.Headless = false
 			resumed = w.inTerminal(c, w.project, append([]string{c.name}, host.(agent.Launcher).LaunchArgs(launch)...), say("Done."))
 			w.wantIn(resumed[0], "I will change the source.", "It is changed.")

@@ -17,3 +17,6 @@ func (Host) LaunchArgs(l agent.Launch) []string {
 
 // HidesLimit implements agent.LimitHider. Its terminal interface opens a dialog, and records nothing until that is answered.
 func (Host) HidesLimit(headless bool) bool { return !headless }
+
+// Forgets implements agent.Forgetful. Its terminal interface sends a first prompt before it has loaded the conversation.
+func (Host) Forgets(headless bool) bool { return !headless }
