@@ -70,8 +70,8 @@ type LimitHider interface {
 
 // Forgetful is a Launcher that cannot always be resumed with a prompt.
 type Forgetful interface {
-	// Forgets reports whether that kind of launch would send the prompt without the conversation before it.
-	Forgets(headless bool) bool
+	// Forgets reports whether a launch would lose either its prompt or the conversation that it resumes.
+	Forgets(launch Launch) bool
 }
 
 // Served is a Launcher whose agent may work in a shared service, where it would outlive its client.

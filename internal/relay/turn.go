@@ -80,10 +80,11 @@ func (r *Relay) takeTurn(ctx context.Context, m *member) (*Turn, error) {
 // command starts the first agent as the user would have. A later one is launched on the work,
 // and one that has had a turn resumes its conversation. Call done once it has ended.
 func (r *Relay) command(ctx context.Context, e *engine.Engine, m *member) (cmd *exec.Cmd, done func(), err error) {
-	if host, ok := m.Host.(agent.Forgetful); ok && host.Forgets(r.Prompt != "") {
+	launch := agent.Launch{Prompt: r.Prompt, Headless: r.Prompt != "", Flags: m.Flags}
+	if host, ok := m.Host.(agent.Forgetful); ok && host.Forgets(launch) {
 		m.conversation, m.home, m.lastSeen = "", "", ""
 	}
-	launch := agent.Launch{Prompt: r.Prompt, Conversation: m.conversation, Headless: r.Prompt != "", Flags: m.Flags}
+	launch.Conversation = m.conversation
 	done = func() {}
 	if r.portID != "" {
 		next, err := e.Resume(ctx, engine.Request{

@@ -213,10 +213,10 @@ func TestEachResumesTheConversationThatItIsGiven(t *testing.T) {
 			resumed := w.headless(c, w.project, host.(agent.Launcher).LaunchArgs(launch), []step{say("It is changed.")})
 			w.wantIn(resumed[0], "I will change the source.", agent.LaunchLead)
 
-			if host, ok := host.(agent.Forgetful); ok && host.Forgets(false) {
+			launch.Headless = false
+			if host, ok := host.(agent.Forgetful); ok && host.Forgets(launch) {
 				return
 			}
-			launch.Headless = false
 			resumed = w.inTerminal(c, w.project, append([]string{c.name}, host.(agent.Launcher).LaunchArgs(launch)...), say("Done."))
 			w.wantIn(resumed[0], "I will change the source.", "It is changed.")
 		})

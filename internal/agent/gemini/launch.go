@@ -19,4 +19,4 @@ func (Host) LaunchArgs(l agent.Launch) []string {
 func (Host) HidesLimit(headless bool) bool { return !headless }
 
 // Forgets implements agent.Forgetful. Its terminal interface sends a first prompt before it has loaded the conversation.
-func (Host) Forgets(headless bool) bool { return !headless }
+func (Host) Forgets(l agent.Launch) bool { return !l.Headless }

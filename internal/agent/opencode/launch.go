@@ -10,6 +10,8 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 )
 
+const standalone = "--standalone"
+
 // LaunchArgs implements agent.Launcher.
 func (Host) LaunchArgs(l agent.Launch) []string {
 	flags := slices.Concat(l.Flags, l.IfResumed("--session", l.Conversation))
@@ -24,9 +26,11 @@ func (Host) LaunchArgs(l agent.Launch) []string {
 
 // StandaloneFlag implements agent.Served. Only version 2 has a background service, and version 1 refuses the flag.
 func (Host) StandaloneFlag(ctx context.Context, program string) string {
-	const flag = "--standalone"
-	if help, _ := exec.CommandContext(ctx, program, "--help").CombinedOutput(); bytes.Contains(help, []byte(flag)) {
-		return flag
+	if help, _ := exec.CommandContext(ctx, program, "--help").CombinedOutput(); bytes.Contains(help, []byte(standalone)) {
+		return standalone
 	}
 	return ""
 }
+
+// Forgets implements agent.Forgetful. The terminal interface of version 1 drops the prompt when it opens a session.
+func (Host) Forgets(l agent.Launch) bool { return !l.Headless && !slices.Contains(l.Flags, standalone) }
