@@ -100,6 +100,9 @@ func (b *Builder) Plan(steps []Step) {
 
 // End ends the turn, if one is open.
 func (b *Builder) End(ending Ending) {
+	if ending == Interrupted && b.Limit != nil {
+		ending = UsageLimit // the client was only trying again
+	}
 	b.Fail(ending)
 	b.close(ending)
 }
