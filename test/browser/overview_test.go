@@ -83,10 +83,13 @@ func TestSeveralThreads(t *testing.T) {
 		p.env = append(p.env, "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 		var command []string
 		atEachWidth(t, func(b *tab, _ int64) {
-			b.open(page).expect("#threads > ul > :first-child code", `\Astateport continue \S+round-the-invoice\S+ --launch\z`)
+			b.open(page).expect("#threads > ul > :first-child code", `\Astateport continue \S+ --launch\z`)
 			command = strings.Fields(b.seen("#threads > ul > :first-child code"))
 		})
-		if output := p.run(program, command[1:]...); !strings.Contains(output, "started: ") || !strings.Contains(output, "round-the-invoice") {
+		if t.Failed() {
+			return
+		}
+		if output := p.run(program, command[1:]...); !strings.Contains(output, "started: ") || !strings.Contains(output, "Round the invoice") {
 			t.Errorf("%q prints\n%s", command, output)
 		}
 	})
