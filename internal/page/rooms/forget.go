@@ -36,7 +36,9 @@ func Forget(ctx context.Context, e *engine.Engine, uid string) (edits []room.Edi
 			}
 		}
 	}
-	kept, err := renderer{Engine: e, history: history, pagesOnly: true}.renderEach(ctx, affected)
+	r := newRenderer(ctx, e, history)
+	r.pagesOnly = true
+	kept, err := r.renderEach(ctx, affected)
 	return append(edits, kept...), err
 }
 
