@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/stateport/stateport/internal/cli"
@@ -15,10 +14,6 @@ import (
 )
 
 func main() {
-	// Most runs are over in a moment, and are faster if they seldom collect garbage.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
 	ctx, args := context.Background(), os.Args[1:]
 	now, err := clock(os.Getenv("STATEPORT_NOW"))
 	// A hook runs inside every turn of an agent, so it does not pay for the grammar, and it never fails.
