@@ -192,6 +192,17 @@ func (s *Store) setAsideAreas() error {
 	return nil
 }
 
+// dropRoomsAside removes the rooms that were set aside, which could repeat a text that is being forgotten.
+func (s *Store) dropRoomsAside() (err error) {
+	if refuseLink(s.path(asideDir)) != nil {
+		return nil
+	}
+	for _, name := range namesWith(s.path(asideDir), roomsDir) {
+		err = errors.Join(err, os.RemoveAll(s.path(asideDir, name)))
+	}
+	return err
+}
+
 // Trust makes the user's own all that came from elsewhere, except what git tracks.
 func (s *Store) Trust(ctx context.Context) error {
 	return s.Write(ctx, func(w *Writer) error {

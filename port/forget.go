@@ -24,7 +24,7 @@ func (w *Writer) Forget(portID string, uids []string) (shared bool, err error) {
 	}
 	copied, err := forgetIn(w.store.SharedPath(portID), portID, uids, 0o644)
 	shared = copied || own && w.store.cameThroughGit(portsDir, fileName(portID))
-	return shared, errors.Join(err, w.forgetInBackup(portID), os.RemoveAll(w.store.Path(Cache)))
+	return shared, errors.Join(err, w.forgetInBackup(portID), os.RemoveAll(w.store.Path(Cache)), w.store.dropRoomsAside())
 }
 
 func forgetIn(path, portID string, uids []string, mode fs.FileMode) (changed bool, err error) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -83,12 +84,25 @@ func (s scanner) mayConvert(folders map[string]bool) bool {
 		filepath.Join(s.repo.GitDir, "config.worktree"), filepath.Join(s.repo.CommonDir, "config"), filepath.Join(user, "config"),
 		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")), cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
 	}
+	for _, folder := range systemFolders() {
+		attributes, settings = append(attributes, filepath.Join(folder, "gitattributes")), append(settings, filepath.Join(folder, "gitconfig"))
+	}
 	// A setting may name another file of attributes, or include one that does.
 	leadsElsewhere := []string{"attributesfile", "include"}
 	return mentions(attributes, "filter", "ident", "encoding") || mentions(settings, leadsElsewhere...) ||
 		slices.ContainsFunc(os.Environ(), func(variable string) bool {
 			return strings.HasPrefix(variable, "GIT_CONFIG_") && hasAny(variable, leadsElsewhere)
 		})
+}
+
+// systemFolders returns where Homebrew, Git for Windows and Apple keep git's settings in place of /etc.
+func systemFolders() []string {
+	program, err := exec.LookPath("git")
+	if err != nil {
+		return nil
+	}
+	bin := filepath.Dir(program)
+	return []string{filepath.Join(bin, "..", "etc"), filepath.Join(bin, "..", "..", "etc"), "/Library/Developer/CommandLineTools/usr/share/git-core"}
 }
 
 // mentions reports whether one of the files has one of the words.
