@@ -17,7 +17,7 @@ type Port struct {
 	At time.Time
 	// Events counts all of them, and Messages those for which [IsMessage] holds.
 	Events, Messages int
-	// Subjects are the [Subjects] of its instructions, with a space between them.
+	// Subjects names the files that its instructions and rules are about, with a space between them. See [SubjectOf].
 	Subjects string
 
 	// revises has the short ids of the events that it revises, and of a port that it may rewind.
@@ -44,8 +44,12 @@ func describe(stored *timeline.Port) Port {
 		if IsMessage(e.Type) && e.Command == nil {
 			described.Messages, described.At = described.Messages+1, e.CreatedAt
 		}
-		if IsInstruction(e) {
-			subjects = append(subjects, Subjects(p.Events, i)...)
+		paths := Subjects(p.Events, i)
+		if e.Type == timeline.Rule || e.Type == timeline.Update {
+			paths = filesOf(e)
+		}
+		for _, path := range paths {
+			subjects = append(subjects, SubjectOf(path))
 		}
 		for _, uid := range revised(e) {
 			revises = append(revises, timeline.ShortID(uid))
@@ -174,7 +178,7 @@ func filesOf(e *timeline.Event) []string {
 
 // revised returns the UIDs of the events that e changes, replaces or takes back.
 func revised(e *timeline.Event) []string {
-	uids := slices.Clone(e.Withdraws)
+	uids := slices.Concat(e.Withdraws, e.Undoes)
 	if e.Supersedes != "" {
 		uids = append(uids, e.Supersedes)
 	}

@@ -24,7 +24,7 @@ import (
 
 // The high half of a row's id in words is its port's file, and the low half a [key].
 // Raise the number whenever entriesOf or describe gives something new.
-const schema = `-- 1
+const schema = `-- 2
 CREATE TABLE ports(file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE,
 	conversation TEXT, worktree TEXT, branch TEXT, at INTEGER, events INTEGER, messages INTEGER, subjects TEXT, revises TEXT);
 CREATE VIRTUAL TABLE words USING fts5(terms, tokenize = ascii, content = '', contentless_delete = 1, detail = none);
@@ -193,30 +193,45 @@ func (x *Index) Read(ports ...*Port) *timeline.History {
 	if len(seen) == len(x.Ports) {
 		return timeline.NewHistory(asked)
 	}
-	var related []*Port
 	concerned, targets := map[string]bool{}, []string{}
 	for _, p := range asked {
-		concerned[timeline.ShortID(p.ID)] = true
+		concerned[timelintimeline.ShortID(e.UID)(p.ID)] = true
 		for _, e := range p.Events {
 			concerned[timeline.ShortID(e.UID)] = true
 			for _, uid := range revised(e) {
-				concerned[timeline.ShortID(uid)], targets = true, append(targets, idTerm(uid))
+				concerned[timelintimeline.ShortID(e.UID)(uid)], targets = true, append(targets, idTerm(uid))
 			}
 		}
 	}
+	var holders []*Port
+	for some := range slices.Chunk(targets, 100) {
+		holders = append(holders, PortsOf(x.Find(some...))...)
+	}
+	all := append(asked, readPorts(holders, seen)...)
+	for known := 0; known < len(all); { // an undo may itself have been undone in yet another port
+		for _, p := range all[known:] {
+			for _, e := range p.Events {
+				if e.Type == timeline.Undo {
+					concerned[timelintimeline.ShortID(e.UID)(e.UID)] = true
+				}
+			}
+		}
+		known = len(all)
+		all = append(all, readPorts(x.revising(concerned), seen)...)
+	}
+	return timeline.NewHistory(all)
+}
+
+// revising returns the ports that revise any of the events or ports with those short ids.
+func (x *Index) revising(ids map[string]bool) (ports []*Port) {
 	for _, p := range x.Ports {
 		for id := range strings.FieldsSeq(p.revises) {
-			if concerned[id] {
-				related = append(related, p)
+			if ids[id] {
+				ports = append(ports, p)
 			}
 		}
 	}
-	for some := range slices.Chunk(targets, 100) {
-		for _, hit := range x.Find(some...) {
-			related = append(related, hit.Port)
-		}
-	}
-	return timeline.NewHistory(append(asked, readPorts(related, seen)...))
+	return ports
 }
 
 // readPorts returns a copy of each port that has not been seen, and notes that it now has.

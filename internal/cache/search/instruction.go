@@ -1,6 +1,7 @@
 package search
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -59,31 +60,36 @@ func HasPhrase(text, phrases string) bool {
 	return false
 }
 
-// namesIn returns the words of a text that could be the name of a file, without their folders and in lower case.
-func namesIn(text string) (names []string) {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !prose.IsWordRune(r) && !strings.ContainsRune("._-", r) }) {
-		if word = strings.TrimRight(word, "."); strings.Contains(word, ".") || strings.HasSuffix(word, "file") && word != "file" {
-			names = append(names, word)
+// pathsIn returns the words of a text that could be the path of a file, in lower case.
+func pathsIn(text string) (paths []string) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !prose.IsWordRune(r) && !strings.ContainsRune("._-/", r) }) {
+		word = strings.TrimPrefix(strings.TrimRight(word, "./"), "./")
+		if name := path.Base(word); word != "" && strings.Contains(name, ".") || strings.HasSuffix(name, "file") && name != "file" {
+			paths = append(paths, word)
 		}
 	}
-	return names
+	return paths
 }
 
-// Subjects returns the lower-case names of the files that the instruction at
-// an index speaks of: those that it names, or else, if it objects, the one or two that had just been edited.
+// Subjects returns, in lower case, the paths that the event at an index lays something down for. An
+// instruction is about those that it names, or else, if it objects, about the one or two that had just been
+// edited. A conversation's first request only counts if it sounds lasting: otherwise it is the task itself.
 func Subjects(events []*timeline.Event, at int) []string {
 	const mostEdited = 2
-	e := events[at]
-	if names := namesIn(e.Text + " " + e.Answers); names != nil || !Objects(e) {
-		return names
+	e, isPrompt := events[at], func(e *timeline.Event) bool { return e.Type == timeline.Prompt }
+	if !IsInstruction(e) || !slices.ContainsFunc(events[:at], isPrompt) && !SoundsLasting(e.Text) {
+		return nil
+	}
+	if paths := pathsIn(e.Text + " " + e.Answers); paths != nil || !Objects(e) {
+		return paths
 	}
 	var edited []string
 	for _, earlier := range slices.Backward(events[:at]) {
-		if earlier.Type == timeline.Prompt {
+		if isPrompt(earlier) {
 			break
 		} else if earlier.Type == timeline.Edit {
-			for _, path := range earlier.Files {
-				edited = append(edited, strings.ToLower(path[strings.LastIndexByte(path, '/')+1:]))
+			for _, file := range earlier.Files {
+				edited = append(edited, strings.ToLower(file))
 			}
 		}
 	}
@@ -91,4 +97,9 @@ func Subjects(events []*timeline.Event, at int) []string {
 		return nil
 	}
 	return edited
+}
+
+// SubjectOf returns the word under which [Port.Subjects] lists a path.
+func SubjectOf(file string) string {
+	return strings.Join(strings.Fields(strings.ToLower(path.Base(file))), "")
 }

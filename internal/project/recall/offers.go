@@ -1,0 +1,97 @@
+package recall
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/cache/search"
+	"github.com/stateport/stateport/timeline"
+)
+
+// Offer is something that the user said and may want as a rule.
+type Offer struct {
+	// Quote is from the last time that it was said.
+	Quote
+	// Conversations counts those in which it was.
+	Conversations int
+}
+
+// Lasting returns the sentences of a prompt that lay something down for good. A long prompt is a plan or a log, and has none.
+func Lasting(prompt string) (sentences []string) {
+	const longest = 1000
+	if len(prompt) > longest || !search.SoundsLasting(prompt) {
+		return nil
+	}
+	for _, p := range capsule.Passages(prompt) {
+		if !p.Pasted && !strings.HasSuffix(p.Text, "?") && search.SoundsLasting(p.Text) {
+			sentences = append(sentences, p.Text)
+		}
+	}
+	return sentences
+}
+
+// IsCovered reports whether one of the rules says much the same as a sentence.
+func IsCovered(sentence string, rules []string) bool {
+	terms := search.Keywords(sentence)
+	return slices.ContainsFunc(rules, func(rule string) bool {
+		others := search.Keywords(rule)
+		return rule == sentence || share(terms, others) >= 0.6 || len(others) >= 3 && share(others, terms) >= 0.8
+	})
+}
+
+// saying is a sentence of the user's, with the later ones that are like it.
+type saying struct {
+	Quote
+	terms         []string
+	conversations map[string]bool
+	// needs is the number of conversations in which it must be said to be offered.
+	needs int
+}
+
+// Offers returns what the user said as "always" or "never", or said in several conversations,
+// the latest first. It leaves out what is covered by the rules, which include the dropped ones.
+func (a *Archive) Offers(rules []string) (offers []Offer) {
+	const mostPorts, mostOffers = 200, 10
+	ports := a.index.Ports[:min(len(a.index.Ports), mostPorts)]
+	read := a.read(ports...)
+	var sayings []*saying
+	for _, e := range slices.Backward(read.history.Events()) {
+		if e.Type != timeline.Prompt || e.Shared || !read.stands(e) {
+			continue
+		}
+		for _, said := range sayingsIn(e, read.history.Port(e.PortID)) {
+			i := slices.IndexFunc(sayings, func(s *saying) bool { return min(share(s.terms, said.terms), share(said.terms, s.terms)) >= 0.6 })
+			if i < 0 {
+				i, sayings = len(sayings), append(sayings, said)
+			}
+			sayings[i].needs, sayings[i].conversations[e.Conversation] = min(sayings[i].needs, said.needs), true
+		}
+	}
+	for _, s := range sayings {
+		if len(s.conversations) >= s.needs && len(offers) < mostOffers && !IsCovered(s.Text, rules) {
+			offers, rules = append(offers, Offer{s.Quote, len(s.conversations)}), append(slices.Clip(rules), s.Text)
+		}
+	}
+	return offers
+}
+
+func sayingsIn(e *timeline.Event, p *timeline.Port) (sayings []*saying) {
+	const longest = 200
+	add := func(text string, needs int) {
+		sayings = append(sayings, &saying{Quote{e, text}, search.Keywords(text), map[string]bool{}, needs})
+	}
+	for _, sentence := range Lasting(e.Text) {
+		add(sentence, 1)
+	}
+	if sayings != nil || len(e.Text) > longest || strings.HasSuffix(e.Text, "?") {
+		return sayings
+	}
+	// A conversation's first request is its task, and a chore such as "commit and push" is no rule.
+	opens := p.Events[slices.IndexFunc(p.Events, func(other *timeline.Event) bool { return other.Type == timeline.Prompt })] == e
+	terms := search.Keywords(e.Text)
+	if len(terms) >= 2 && share(terms, chores) < 1 && (search.IsInstruction(e) || !opens && len(terms) >= 3) {
+		add(whole(e).Text, 2)
+	}
+	return sayings
+}

@@ -1,0 +1,199 @@
+package recall
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stateport/stateport/capsule"
+	"github.com/stateport/stateport/internal/cache/search"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/timeline"
+)
+
+const (
+	// The bytes that a port's line and a speaker's name take.
+	portCost, messageCost = 150, 12
+	// mostMessages is how many of a port's are looked through.
+	mostMessages = 16
+	longestWhole = 400
+)
+
+// chooser picks the passages that are most worth their room.
+type chooser struct {
+	reading
+	// weights has the terms that are looked for, and byWords says how much a passage gains by them.
+	weights map[string]float64
+	byWords float64
+	// half is the number of bytes into a message at which the worth that it lends a passage has halved.
+	half float64
+
+	passages []*passage
+}
+
+// message is one that may be quoted. worth is what it lends to its passages, and scale multiplies all that they are worth.
+type message struct {
+	event        *timeline.Event
+	worth, scale float64
+}
+
+type passage struct {
+	capsule.Passage
+	event *timeline.Event
+	place int
+	terms []string
+	worth float64
+}
+
+// offer takes in the messages of one port.
+func (c *chooser) offer(messages []message) {
+	slices.SortStableFunc(messages, func(a, b message) int { return cmp.Compare(b.worth*b.scale, a.worth*a.scale) })
+	messages = messages[:min(len(messages), mostMessages)]
+	split, best := make([][]*passage, len(messages)), 0.0
+	for i, m := range messages {
+		for place, part := range capsule.Passages(textOf(m.event)) {
+			p := &passage{Passage: part, event: m.event, place: place, terms: search.Keywords(part.Text)}
+			for _, term := range p.terms {
+				p.worth += c.weights[term] / math.Sqrt(max(1, float64(len(p.Text))/120))
+			}
+			split[i], best = append(split[i], p), max(best, p.worth)
+		}
+	}
+	for i, m := range messages {
+		depth := 0.0
+		for _, p := range split[i] {
+			p.worth = (c.byWords*p.worth/cmp.Or(best, 1) + m.worth/(1+depth/c.half)) * m.scale * p.substance()
+			if depth += float64(len(p.Text)); p.worth > 0 {
+				c.passages = append(c.passages, p)
+			}
+		}
+	}
+}
+
+// substance says, from 0 to 1, how likely a passage is to state something by itself.
+func (p *passage) substance() float64 {
+	opening := strings.ToLower(p.Text[:min(len(p.Text), 16)])
+	announces := strings.HasSuffix(p.Text, ":") || slices.ContainsFunc([]string{"let me", "let's", "i'll", "i will", "i need to", "now "},
+		func(start string) bool { return strings.HasPrefix(opening, start) })
+	asks := strings.HasSuffix(p.Text, "?")
+	substance := 1.0
+	switch t := p.event.Type; {
+	case len(p.terms) < 2, t == timeline.Progress && announces, t == timeline.Reply && asks:
+		return 0
+	case t.IsMark():
+		substance = 1.25
+	case t != timeline.Reply:
+		substance = 0.8
+	}
+	if p.Pasted {
+		substance *= 0.6
+	}
+	if len(p.Text) < 30 {
+		substance *= 0.6
+	}
+	return substance
+}
+
+// choose fills the room. Where the user objected to something that is quoted, it adds the objection.
+func (c *chooser) choose(room int) []Quote {
+	const leastShare = 0.3 // of the best passage's worth
+	slices.SortStableFunc(c.passages, func(a, b *passage) int { return cmp.Compare(b.worth, a.worth) })
+	var chosen []*passage
+	for _, p := range c.passages {
+		if p.worth < leastShare*c.passages[0].worth || room < 40 {
+			break
+		}
+		if slices.ContainsFunc(chosen, p.isMostlyIn) {
+			continue
+		}
+		p = c.lastWordOn(p)
+		cost := len(p.Text) + 2
+		if !slices.ContainsFunc(chosen, func(other *passage) bool { return other.event == p.event }) {
+			cost += messageCost
+		}
+		if !slices.ContainsFunc(chosen, func(other *passage) bool { return other.event.PortID == p.event.PortID }) {
+			cost += portCost
+		}
+		if cost <= room && !slices.Contains(chosen, p) {
+			chosen, room = append(chosen, p), room-cost
+		}
+	}
+	quotes := join(chosen)
+	for _, q := range quotes {
+		if objection := c.objectionTo(q.Event); objection != nil {
+			quotes = append(quotes, whole(objection))
+		}
+	}
+	return quotes
+}
+
+func (p *passage) isMostlyIn(other *passage) bool { return share(p.terms, other.terms) > 0.6 }
+
+// share returns the part of some terms that is among the others.
+func share(terms, others []string) float64 {
+	shared := 0
+	for _, term := range terms {
+		if slices.Contains(others, term) {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(1, len(terms)))
+}
+
+// lastWordOn returns the latest passage in nearly the same words, which either repeats p or corrects it.
+// What the user said is corrected only by the user.
+func (c *chooser) lastWordOn(p *passage) *passage {
+	last := p
+	for _, other := range c.passages {
+		if other.event.After(last.event) && (p.event.Type != timeline.Prompt || other.event.Type == timeline.Prompt) && p.isMostlyIn(other) && other.isMostlyIn(p) {
+			last = other
+		}
+	}
+	return last
+}
+
+// objectionTo returns the user's next message after the agent's, if it begins by saying no.
+func (r reading) objectionTo(e *timeline.Event) *timeline.Event {
+	events := r.history.Port(e.PortID).Events
+	for _, next := range events[slices.Index(events, e)+1:] {
+		if next.Type == timeline.Prompt && r.stands(next) {
+			if e.Type != timeline.Prompt && search.Objects(next) {
+				return next
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// join makes one quote of each message's passages, and marks what lies between them.
+func join(passages []*passage) (quotes []Quote) {
+	slices.SortFunc(passages, func(a, b *passage) int { return cmp.Or(cmp.Compare(a.event.UID, b.event.UID), a.place-b.place) })
+	for i, p := range passages {
+		follows := i > 0 && passages[i-1].event == p.event
+		switch {
+		case follows && passages[i-1].place == p.place-1:
+			quotes[len(quotes)-1].Text += p.Joint + p.Text
+		case follows:
+			quotes[len(quotes)-1].Text += " … " + p.Text
+		case p.place > 0:
+			quotes = append(quotes, Quote{p.event, "… " + p.Text})
+		default:
+			quotes = append(quotes, Quote{p.event, p.Text})
+		}
+	}
+	return quotes
+}
+
+// whole quotes a short message entirely, and a long one from its start.
+func whole(e *timeline.Event) Quote {
+	return Quote{e, prose.Clip(strings.Join(strings.Fields(textOf(e)), " "), longestWhole)}
+}
+
+func textOf(e *timeline.Event) string {
+	if e.Why != "" {
+		return strings.TrimSuffix(e.Text, ".") + ": " + e.Why
+	}
+	return e.Text
+}

@@ -1,0 +1,273 @@
+package recall
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stateport/stateport/internal/cache/search"
+	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/timeline"
+)
+
+// A conversation's strength is about the share of a request that it speaks of, by the
+// rarity of the words. The thresholds were chosen on real histories: see docs/recall.md.
+const (
+	// An opening request is told a little from weakMatch on, and more from strongMatch on.
+	weakMatch, strongMatch = 0.27, 0.34
+	// A later request has its own conversation to go by, so it takes more.
+	laterMatch = 0.45
+	// nearBest is the share of the best one's strength that another conversation needs.
+	nearBest    = 0.7
+	mostSources = 3
+
+	// The room for quotes, in bytes.
+	smallRoom, largeRoom, latestRoom = 750, 1800, 2400
+)
+
+// A long request says what it is about at its start.
+const requestSize, mostTerms = 1000, 64
+
+// chores are the words of any day's work, which say little of a subject even where they are rare so far.
+var chores = strings.Fields(`add branch chang comment commit continu creat fil fix follow go implement merg new plan pr push review run test updat work`)
+
+// request is what the index says of a request's words.
+type request struct {
+	// weights has the terms that the archive holds, and total the weight of all.
+	weights map[string]float64
+	total   float64
+	// messages gives the terms that each message shares with the request.
+	messages map[search.Hit]overlap
+	// subjects says how much each port speaks of the request all in all.
+	subjects map[*search.Port]overlap
+}
+
+// overlap is the terms that something shares with a request.
+type overlap struct {
+	weight float64
+	// terms counts them, and telling those that are not chores.
+	terms, telling int
+}
+
+func (o overlap) with(term string, weight float64) overlap {
+	if !slices.Contains(chores, term) {
+		o.telling++
+	}
+	return overlap{o.weight + weight, o.terms + 1, o.telling}
+}
+
+func (a *Archive) lookUp(text string) request {
+	r := request{weights: map[string]float64{}, messages: map[search.Hit]overlap{}, subjects: map[*search.Port]overlap{}}
+	terms := search.Keywords(prose.Clip(text, requestSize))
+	for _, term := range terms[:min(len(terms), mostTerms)] {
+		hits := a.find(term, func(hit search.Hit) bool { return search.IsMessage(hit.Type()) && !hit.HasCommand() })
+		counts := map[*search.Port]float64{}
+		for _, hit := range hits {
+			counts[hit.Port]++
+		}
+		weight := search.Rarity(len(counts), len(a.index.Ports))
+		if slices.Contains(chores, term) {
+			weight = min(weight, 0.4)
+		}
+		if len(hits) == 0 { // it may be a new subject, or only a slip of the keyboard
+			r.total += weight / 2
+			continue
+		}
+		r.weights[term], r.total = weight, r.total+weight
+		for _, hit := range hits {
+			r.messages[hit] = r.messages[hit].with(term, weight)
+		}
+		for p, count := range counts {
+			r.subjects[p] = r.subjects[p].with(term, weight*count/(count+1.5))
+		}
+	}
+	return r
+}
+
+// relevance is a message's overlap with the request, less what its length alone would explain.
+func (r request) relevance(hit search.Hit) float64 {
+	return r.messages[hit].weight / math.Sqrt(max(1, float64(hit.Size())/400))
+}
+
+// match is a conversation that may bear on a request.
+type match struct {
+	port     *search.Port
+	strength float64
+}
+
+// rank judges each port by its best message and by all that it says, and favours the latest few.
+func (a *Archive) rank(r request, fewestTerms int) (matches []match) {
+	best := map[*search.Port]float64{}
+	for hit := range r.messages {
+		best[hit.Port] = max(best[hit.Port], r.relevance(hit))
+	}
+	later := 0.0
+	for _, p := range a.index.Ports {
+		if a.isOwn(p) || p.Messages == 0 {
+			continue
+		}
+		if subject := r.subjects[p]; subject.telling >= fewestTerms {
+			spread := subject.weight / math.Pow(max(1, float64(p.Messages)/30), 0.1)
+			// The addition to the total keeps a request of a word or two from matching all that has them.
+			matches = append(matches, match{p, (best[p] + spread) / 2 / (r.total + 1.5) * (1 + 0.5/(1+later/4))})
+		}
+		later++
+	}
+	return strongestFirst(matches)
+}
+
+func strongestFirst(matches []match) []match {
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.strength, a.strength) })
+	return matches
+}
+
+// ForRequest returns what earlier conversations found on the subject of a request, and what the user
+// said on such requests. opening says that the listener has nothing else to go by yet.
+func (a *Archive) ForRequest(text string, opening bool) []Source {
+	r := a.lookUp(text)
+	matches, threshold, room, most := a.rank(r, 2), laterMatch, smallRoom, 1
+	if opening {
+		matches, threshold, most = a.rank(r, 1), weakMatch, mostSources
+	}
+	var latest []match
+	if opening && refersBack(text) {
+		latest = a.withLatest(matches)
+	}
+	switch {
+	case latest != nil:
+		matches, room = latest, latestRoom
+	case matches == nil || matches[0].strength < threshold:
+		return a.instructionsFor(r, nil)
+	case opening && matches[0].strength >= strongMatch:
+		room = largeRoom
+	}
+	best := matches[0].strength
+	matches = slices.DeleteFunc(matches[:min(len(matches), most)], func(m match) bool {
+		return m.strength < nearBest*best || a.listener.Knows(m.port.ID)
+	})
+	return a.instructionsFor(r, a.quote(r, matches, room, latest != nil))
+}
+
+// refersBack reports whether a short request speaks of work as already known, without saying which.
+func refersBack(text string) bool {
+	const short = 300
+	return len(text) < short && search.HasPhrase(text, `this branch|the branch|local branch|current branch|my branch|this workspace|this worktree|`+
+		`this pr|the pr|my pr|the pull request|this pull request|the changes|these changes|this change|my changes|last change|last commit|`+
+		`the comments|open comments|review comments|so far|ci`)
+}
+
+// withLatest adds the latest work on the listener's branch to the matches, or returns nil if there is none.
+func (a *Archive) withLatest(matches []match) (merged []match) {
+	const recent = 7 * 24 * time.Hour
+	strengths := map[*search.Port]float64{}
+	for _, m := range matches {
+		strengths[m.port] = math.Pow(min(1, matches[0].strength/strongMatch), 2) * m.strength / matches[0].strength
+	}
+	later, branch := 0.0, a.engine.Branch()
+	for _, p := range a.index.Ports {
+		strength := strengths[p]
+		if !a.isOwn(p) && p.Messages > 1 && p.Branch == branch && p.Worktree == a.engine.Worktree() && a.engine.Now().Sub(p.At) < recent {
+			strength += 1 / (1 + later/2)
+			later++
+		}
+		if strength > 0 {
+			merged = append(merged, match{p, strength})
+		}
+	}
+	if later == 0 {
+		return nil
+	}
+	return strongestFirst(merged)
+}
+
+// quote chooses the passages of the matches. inOutline asks more for what the work was than for the request's words.
+func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []Source {
+	var ports []*search.Port
+	for _, m := range matches {
+		ports = append(ports, m.port)
+	}
+	if ports == nil {
+		return nil
+	}
+	read := a.read(ports...)
+	relevance, best := map[*timeline.Event]float64{}, map[string]float64{}
+	for hit := range r.messages {
+		if slices.Contains(ports, hit.Port) {
+			relevance[hit.In(read.history)], best[hit.Port.ID] = r.relevance(hit), max(best[hit.Port.ID], r.relevance(hit))
+		}
+	}
+	c := chooser{reading: read, weights: r.weights, byWords: 0.7, half: 800}
+	if inOutline {
+		c.byWords, c.half = 0.3, 300
+	}
+	for _, m := range matches {
+		p := read.history.Port(m.port.ID)
+		if p == nil {
+			continue
+		}
+		messages := slices.DeleteFunc(slices.Clone(p.Events), func(e *timeline.Event) bool { return !read.isMessage(e) || a.listener.Knows(e.UID) })
+		first, last := firstAndLastReply(messages)
+		var offered []message
+		for i, e := range messages {
+			worth, scale := relevance[e]/cmp.Or(best[p.ID], 1), math.Pow(m.strength/matches[0].strength, 3)
+			switch {
+			case !inOutline:
+				scale *= 1 + 0.4*float64(i)/float64(len(messages)) // what is said later has more behind it
+			case i == 0 || e == first:
+				worth = 0.3*worth + 0.35
+			case e.Type == timeline.Progress:
+				worth, scale = 0.3*worth, scale/2
+			default:
+				worth *= 0.3
+			}
+			if e == last {
+				worth += 0.3
+			}
+			offered = append(offered, message{e, worth + 0.4, scale})
+		}
+		c.offer(offered)
+	}
+	return read.sources(c.choose(room))
+}
+
+func firstAndLastReply(events []*timeline.Event) (first, last *timeline.Event) {
+	for _, e := range events {
+		if e.Type == timeline.Reply {
+			first, last = cmp.Or(first, e), e
+		}
+	}
+	return first, last
+}
+
+// instructionsFor adds to the sources the user's latest instructions that cover much of a request,
+// such as "run the linter before you open a pull request" for "open a pull request".
+func (a *Archive) instructionsFor(r request, sources []Source) []Source {
+	const mostInstructions, leastShare, evenWeight = 2, 0.45, 0.5
+	// Every term counts for something here, since an instruction is as a rule about a chore.
+	total := r.total + evenWeight*float64(len(r.weights)+1)
+	hits := slices.DeleteFunc(slices.Collect(maps.Keys(r.messages)), func(hit search.Hit) bool {
+		shared := r.messages[hit]
+		return !hit.IsInstruction() || shared.terms < 2 || shared.weight+evenWeight*float64(shared.terms) < leastShare*total
+	})
+	slices.SortFunc(hits, search.Newer)
+	if hits = hits[:min(len(hits), mostInstructions)]; len(hits) == 0 {
+		return sources
+	}
+	read := a.read(search.PortsOf(hits)...)
+	for _, hit := range hits {
+		e := hit.In(read.history)
+		hasRoom := len(sources) < mostSources || slices.ContainsFunc(sources, func(s Source) bool { return s.Port.ID == hit.Port.ID })
+		if hasRoom && read.stands(e) && !a.listener.Knows(e.UID) && !r.onlyRepeats(hit, e) {
+			sources = Merge(sources, read.sources([]Quote{whole(e)}))
+		}
+	}
+	return sources
+}
+
+// onlyRepeats reports whether a message says next to nothing that the request does not.
+func (r request) onlyRepeats(hit search.Hit, e *timeline.Event) bool {
+	return len(search.Keywords(e.Text)) < r.messages[hit].terms+2
+}
