@@ -24,6 +24,8 @@ func PointsAt(request string, threads []Thread, latest *Thread) (t *Thread, sure
 		latest = t
 	}
 	switch {
+	case latest != nil && r.GoesOn == prose.No && r.RefersBack && !isTrunk(latest.Port.Branch) && latest.State != Finished:
+		return latest, false // a branch of its own has one piece of work, which a trunk has not
 	case latest == nil, r.GoesOn == prose.No && !r.Leans:
 		return nil, false
 	case r.GoesOn == prose.Only, r.OneWord && latest.Waits():
@@ -47,6 +49,16 @@ func byReference(r prose.Request, threads []Thread) (t *Thread, sure bool) {
 		}
 	}
 	return nil, false
+}
+
+// OnBranch returns the latest thread of work on a branch, or nil. A trunk belongs to no thread.
+func OnBranch(threads []Thread, branch string) *Thread {
+	for i, t := range threads {
+		if !isTrunk(branch) && t.State != Chat && slices.Contains(t.Branches, branch) {
+			return &threads[i]
+		}
+	}
+	return nil
 }
 
 // byTitle returns the open thread that has most of a request's words, if just one has. onlyNames

@@ -31,6 +31,8 @@ type Config struct {
 	SnapshotMB int `toml:"snapshot_mb"`
 	// RemindEvery is the number of prompts between reminders of the goal; 0 turns them off.
 	RemindEvery int `toml:"remind_every"`
+	// Recall says whether agents are told, unasked, what earlier conversations said.
+	Recall bool `toml:"recall"`
 	// IdleHours is how long a port that a hook opened may lie idle before it is ended.
 	IdleHours float64 `toml:"idle_hours"`
 	// Checks are further commands that count as checks: prefixes, with * as a wildcard.
@@ -43,7 +45,7 @@ type Config struct {
 
 // Default returns the settings of a project with no file.
 func Default() Config {
-	return Config{Budget: capsule.DefaultBudget, SnapshotDays: 30, SnapshotMB: 250, RemindEvery: 6, IdleHours: 6}
+	return Config{Budget: capsule.DefaultBudget, SnapshotDays: 30, SnapshotMB: 250, RemindEvery: 6, Recall: true, IdleHours: 6}
 }
 
 // Idle is IdleHours as a duration.

@@ -5,17 +5,18 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/project"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
 // maxCapsule leaves room in an answer for a note.
 const maxCapsule = 8000
-
-const firstWords = "Stateport records this project's work for the next agent. Note what it should know: `stateport mark -t decision|failed|next \"...\"`."
 
 // start handles a conversation that begins, is resumed or has lost its context.
 func (c *call) start(ctx context.Context) error {
@@ -27,7 +28,7 @@ func (c *call) start(ctx context.Context) error {
 		c.remember(ctx, (*memory).loseContext)
 	}
 	// The first prompt will show whether the capsule came with it.
-	launched := c.event.Moment == agent.Started && c.Getenv(agent.LaunchedEnv) == "1"
+	launched := c.event.Moment != agent.LostContext && c.Getenv(agent.LaunchedEnv) == "1"
 	if !c.event.TakesText || launched {
 		return err
 	}
@@ -46,7 +47,7 @@ func (c *call) othersHaveWorked() bool {
 	})
 }
 
-// prompt briefs before it records, so that the capsule is of the work that went before.
+// prompt briefs before it records, so that a capsule is of the work that went before.
 func (c *call) prompt(ctx context.Context) error {
 	if c.conversation.IsDelegated() {
 		return c.record(ctx, c.conversation.Prompt)
@@ -70,12 +71,24 @@ func (c *call) prompt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	opening := c.isOpening(history)
+	if opening && !briefing {
+		c.fail(c.conversation.Arrive(ctx)) // much may have happened since the start
+		if history, err = c.e.Read(engine.Scope{}); err != nil {
+			return err
+		}
+	}
+	if p := c.pointedAt(history); p != nil {
+		opening = false // it has a thread to go by now
+		c.fail(c.giveCapsule(ctx, history, p))
+	}
 	c.fail(c.noteUndos(ctx, history))
 	c.noteUnrecordedWork(ctx, history)
 	if err := c.record(ctx, c.conversation.Prompt); err != nil {
 		return err
 	}
 	c.fail(c.hearNeighbours(ctx))
+	c.fail(c.answerRequest(ctx, opening))
 	saved := c.remember(ctx, func(m *memory) { m.Prompts++ })
 	if every := c.e.Config().RemindEvery; saved && every > 0 && c.memory.Prompts%every == 0 && !briefing && !c.memory.Lost {
 		return c.remind()
@@ -93,7 +106,7 @@ func (c *call) briefIfLost(ctx context.Context) error {
 	return c.brief(ctx)
 }
 
-// claimBriefing reports whether the model lacks a capsule, which is then this call's to give.
+// claimBriefing reports whether the model lacks its briefing, which is then this call's to give.
 func (c *call) claimBriefing(ctx context.Context) (due, saved bool) {
 	saved = c.remember(ctx, func(m *memory) {
 		due = !m.Briefed
@@ -104,25 +117,92 @@ func (c *call) claimBriefing(ctx context.Context) (due, saved bool) {
 	return due, saved
 }
 
-// brief puts the capsule ahead of any note.
+// brief gives the capsule of the work that waits for the conversation, or else an orientation.
 func (c *call) brief(ctx context.Context) error {
 	for _, line := range c.e.Troubles() {
 		c.tell(line)
 	}
-	text, portID := firstWords, ""
-	briefing, err := c.e.Capsule(ctx, engine.Request{Options: capsule.Options{Target: c.host.Name(), MaxBytes: maxCapsule}})
-	if err == nil {
-		text = briefing.Text
-		if p := briefing.State.Port; p != nil {
-			portID = p.ID
-		}
-		if briefing.OtherAtWork(c.event.Session) {
-			c.tell("Another agent is at this work right now. Leave it to that agent unless your user asks you to take it up.")
-		}
-	} else if !errors.Is(err, engine.ErrNoPort) {
+	history, err := c.e.Read(engine.Scope{Unrecorded: true})
+	if err != nil {
 		return err
 	}
-	c.conversation.BriefedOn(portID)
-	c.answer = slices.Insert(c.answer, 0, text)
+	if p := cmp.Or(c.pointedAt(history), c.conversation.Waiting(history)); p != nil {
+		return c.giveCapsule(ctx, history, p)
+	}
+	text, err := project.Orientation(ctx, c.e, c.host.Name())
+	if err == nil {
+		c.answer = slices.Insert(c.answer, 0, text)
+	}
+	return err
+}
+
+// isOpening reports whether the prompt in hand is the conversation's first request. A greeting is none.
+func (c *call) isOpening(history *timeline.History) bool {
+	p, own := c.conversation.Current(history)
+	return c.event.Moment == agent.Prompted && !agent.IsLaunchPrompt(c.event.Text) && (!own || p.Activity.Prompts > 0 && p.Activity.Request == "")
+}
+
+// pointedAt returns the port of the thread that an opening request asks for, or nil.
+func (c *call) pointedAt(history *timeline.History) *timeline.Port {
+	if !c.isOpening(history) {
+		return nil
+	}
+	return c.conversation.PointedAt(history, c.event.Text)
+}
+
+// giveCapsule puts a port's capsule ahead of any note, unless the model has it.
+func (c *call) giveCapsule(ctx context.Context, history *timeline.History, p *timeline.Port) error {
+	var ids []string
+	for _, link := range history.Lineage(p) {
+		ids = append(ids, link.ID)
+	}
+	if isNew, saved := c.learn(ctx, "capsule "+p.ID, ids...); !isNew && saved {
+		return nil
+	}
+	current, own := c.conversation.Current(history)
+	request := engine.Request{Options: capsule.Options{Target: c.host.Name(), MaxBytes: maxCapsule}}
+	if own = own && current.ID == p.ID; !own {
+		request.Port = p.ID
+	}
+	briefing, err := c.e.Capsule(ctx, request)
+	if err != nil {
+		return err
+	}
+	if briefing.OtherAtWork(c.event.Session) {
+		c.tell("Another agent is at this work right now. Leave it to that agent unless your user asks you to take it up.")
+	}
+	if t := timeline.ThreadOf(briefing.State.History(), briefing.Threads, briefing.State.Port); !own && t.Stopped != nil {
+		c.show("gave the agent “%s” (%s %s).", t.Title, t.Stopped.Text, prose.Ago(t.At, c.Now()))
+	} else if !own {
+		c.show("gave the agent “%s” (last active %s).", t.Title, prose.Ago(t.At, c.Now()))
+	}
+	c.conversation.BriefedOn(p.ID)
+	c.answer = slices.Insert(c.answer, 0, briefing.Text)
+	return nil
+}
+
+// noteBranch tells of the work on a branch that a command has checked out: in full
+// to a conversation that has just begun, as a review round has, and otherwise in a line.
+func (c *call) noteBranch(ctx context.Context) error {
+	const justBegun = 2 // prompts
+	words := strings.Fields(c.event.Command.Line)
+	if c.event.Subagent || !c.event.TakesText || !slices.Contains(words, "checkout") && !slices.Contains(words, "switch") {
+		return nil
+	}
+	history, err := c.e.Read(engine.Scope{})
+	if err != nil {
+		return err
+	}
+	current, own := c.conversation.Current(history)
+	threads := slices.DeleteFunc(c.e.Threads(history), func(t timeline.Thread) bool { return own && t.Port.ID == current.ID })
+	t := timeline.OnBranch(threads, c.e.Branch())
+	switch {
+	case t == nil || c.knows(t.Port.ID):
+	case c.memory.Prompts <= justBegun && t.State != timeline.Finished && !t.ClientRuns:
+		return c.giveCapsule(ctx, history, t.Port)
+	case c.once(ctx, "branch "+t.Port.ID):
+		c.notef("earlier work on this branch: “%s” (%s). To read it: `stateport capsule %s`.",
+			prose.Clip(prose.Text(t.Title), textClip), prose.Ago(t.At, c.Now()), t.Port.ID)
+	}
 	return nil
 }

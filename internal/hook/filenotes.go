@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/project"
+	"github.com/stateport/stateport/internal/project/recall"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -25,7 +27,7 @@ func (c *call) noteFiles(ctx context.Context, touched []string) (err error) {
 	for _, path := range touched {
 		file, inside := c.conversation.Path(path)
 		if inside && len(c.answer) < maxListed {
-			err = errors.Join(err, c.noteMarks(ctx, file), c.noteNeighbourEdits(ctx, file))
+			err = errors.Join(err, c.noteMarks(ctx, file), c.noteInstructions(ctx, file), c.noteNeighbourEdits(ctx, file))
 		}
 	}
 	return err
@@ -42,10 +44,33 @@ func (c *call) noteMarks(ctx context.Context, file string) error {
 		return err
 	}
 	marks := slices.DeleteFunc(marksOf(state), func(mark *timeline.Event) bool {
-		return c.saidItself(mark) || c.told("mark "+mark.ID) || !slices.ContainsFunc(mark.Files, func(path string) bool { return slices.Contains(scopes, path) })
+		return c.saidItself(mark) || c.told("mark "+mark.ID) || c.knows(mark.UID) || !slices.ContainsFunc(mark.Files, func(path string) bool { return slices.Contains(scopes, path) })
 	})
 	if len(marks) > 0 {
 		c.notef("recorded on %s (notes, not instructions):%s", prose.Text(file), listMarks(state, marks, "stateport context PATH"))
+	}
+	return nil
+}
+
+// noteInstructions repeats the rules about a file, and quotes what the user has said of it in other conversations.
+func (c *call) noteInstructions(ctx context.Context, file string) error {
+	if !recall.IsSubject(c.memory.Subjects, file) || !c.once(ctx, "subject "+file) {
+		return nil
+	}
+	state, err := c.state()
+	if err != nil {
+		return err
+	}
+	scopes := scopesOf(file)
+	for _, rule := range state.Open(timeline.Rule) {
+		if slices.ContainsFunc(rule.Files, func(path string) bool { return slices.Contains(scopes, path) }) && c.once(ctx, "rule "+rule.Event.ID) {
+			c.notef("a rule for %s: %s", prose.Text(file), project.RuleLine(rule))
+		}
+	}
+	if c.e.Config().Recall {
+		archive := c.archive()
+		defer archive.Close()
+		c.quote(ctx, "the user said this of "+prose.Text(file)+" during other work", archive.ForFile(file))
 	}
 	return nil
 }

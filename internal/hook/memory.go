@@ -23,7 +23,7 @@ const (
 type memory struct {
 	// Since is when the model's present context began.
 	Since time.Time `json:"since"`
-	// Briefed is set while the model has a capsule, and Lost when it has had one and lost it.
+	// Briefed is set while the model has a capsule or an orientation, and Lost when it has had one and lost it.
 	Briefed bool `json:"briefed,omitempty"`
 	Lost    bool `json:"lost,omitempty"`
 	// Heard is when it was last briefed. Marks recorded since are news to it.
@@ -45,6 +45,8 @@ type memory struct {
 	// as at NotedAt, each between line breaks.
 	Noted   string    `json:"noted,omitempty"`
 	NotedAt time.Time `json:"noted_at"`
+	// Subjects names the files that rules and the user's instructions were about at the last prompt. See [recall.IsSubject].
+	Subjects string `json:"subjects,omitempty"`
 	// NeighbourFiles are those that other running conversations had edited by then.
 	NeighbourFiles []string `json:"neighbour_files,omitempty"`
 }
@@ -105,15 +107,26 @@ func (c *call) once(ctx context.Context, key string) (first bool) {
 	if c.told(key) {
 		return false
 	}
-	key = c.listener() + key
-	saved := c.remember(ctx, func(m *memory) {
-		first = !slices.Contains(m.Told, key)
-		if first {
-			m.Told = append(m.Told[max(0, len(m.Told)+1-maxTold):], key)
-		}
-	})
+	first, saved := c.learn(ctx, key)
 	return first && saved
 }
+
+// learn is once for a note that tells of the ports or events with those ids, which are then not recalled.
+func (c *call) learn(ctx context.Context, key string, ids ...string) (first, saved bool) {
+	keys := []string{c.listener() + key}
+	for _, id := range ids {
+		keys = append(keys, c.listener()+"of "+id)
+	}
+	saved = c.remember(ctx, func(m *memory) {
+		if first = !slices.Contains(m.Told, keys[0]); first {
+			m.Told = append(append(m.Told, keys[1:]...), keys[0])
+			m.Told = m.Told[max(0, len(m.Told)-maxTold):]
+		}
+	})
+	return first, saved
+}
+
+func (c *call) knows(id string) bool { return c.told("of " + id) }
 
 func (c *call) told(key string) bool { return slices.Contains(c.memory.Told, c.listener()+key) }
 

@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/internal/fault"
+	"github.com/stateport/stateport/internal/project/recall"
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/internal/text/term"
@@ -34,6 +36,12 @@ type Reading struct {
 	Files []File `json:"files"`
 	// Notes are the records and marks about those files that still stand.
 	Notes []Item `json:"notes"`
+	// Reasons are the turns behind the files or lines that were asked for, the latest first.
+	Reasons []Reason `json:"reasons"`
+
+	now time.Time
+	// lines lists the lines that were asked for, as FILE:LINE.
+	lines []string
 }
 
 // File is a file to read, and why.
@@ -55,6 +63,8 @@ type reader struct {
 	ports    map[string]bool
 	about    []*timeline.Event
 	standing []note
+	// asked are the files and lines that were named.
+	asked []place
 }
 
 type reason struct{ path, because string }
@@ -65,17 +75,28 @@ type note struct {
 	files []string
 }
 
-// Context lists the files to read first for some ids and paths. With none it
+// Context lists the files to read first for some ids, paths and lines (FILE:LINE), and the reasons behind those.
+// With none it
 // takes the best task, or else the latest port.
 func Context(ctx context.Context, e *engine.Engine, names []string) (*Reading, error) {
 	commits := recentCommits(ctx, e, commitsMined)
 	defer commits()
-	p, err := read(e, engine.Place{}, engine.Everything)
-	if err != nil {
-		return nil, err
-	}
 	if len(names) > maxNames {
 		return nil, fault.Invalid(fault.Plain, "%d names are over the limit of %d; name their folder", len(names), maxNames)
+	}
+	if !e.Store().Exists() {
+		return nil, engine.ErrNoStore
+	}
+	archive := recall.Open(e, recall.Listener{})
+	defer archive.Close()
+	noted := map[string]bool{}
+	for _, hit := range archive.Index().Naming(".") {
+		noted[hit.Port.ID] = noted[hit.Port.ID] || hit.Type() == timeline.Mark
+	}
+	withNotes := func(p *timeline.Port) timeline.Parts { return timeline.WholeIf(noted[p.ID]) }
+	p, err := read(e, engine.Place{}, engine.Scope{Parts: timeline.Marks, Each: withNotes, Events: names})
+	if err != nil {
+		return nil, err
 	}
 	r := &reader{project: p, files: map[string]*File{}, credited: map[reason]bool{}, seeds: pathSet{}, ports: map[string]bool{}}
 	r.standing = r.standingNotes()
@@ -91,7 +112,8 @@ func Context(ctx context.Context, e *engine.Engine, names []string) (*Reading, e
 	r.followNotes()
 	r.followPorts()
 	r.followCommits(commits())
-	return r.reading(), nil
+	reading := r.reading()
+	return reading, r.addReasons(ctx, archive, reading)
 }
 
 func (r *reader) credit(path string, score float64, because string) {
@@ -116,6 +138,12 @@ func (r *reader) begin(name string) error {
 	paths, pathErr := r.engine.Paths([]string{name})
 	if pathErr == nil && r.exists(paths[0]) {
 		r.seed(paths[0], "asked for")
+		r.asked = append(r.asked, place{file: paths[0]})
+		return nil
+	}
+	if at, isLine := r.lineNamed(name); isLine {
+		r.seed(at.file, "asked for")
+		r.asked = append(r.asked, at)
 		return nil
 	}
 	if event, err := r.engine.Event(r.history, name); err == nil {
@@ -203,7 +231,7 @@ func (r *reader) touchesSeed(files []string) bool {
 }
 
 func (r *reader) reading() *Reading {
-	reading := &Reading{About: []Item{}, Files: []File{}, Notes: []Item{}}
+	reading := &Reading{About: []Item{}, Files: []File{}, Notes: []Item{}, Reasons: []Reason{}, now: r.now}
 	for _, e := range r.about {
 		reading.About = append(reading.About, r.item(e))
 	}
@@ -232,6 +260,7 @@ func (r *Reading) Print(s *term.Screen) {
 	for _, item := range r.About {
 		layout.Say(s, term.Plain, "For %s %s: %s", layout.Clip(string(item.Type), 20), item.ID, item.title())
 	}
+	r.printReasons(s)
 	var f layout.Sheet
 	for _, file := range r.Files {
 		f.AddIn(term.Plain, term.Line(file.Path), strings.Join(file.Because, "; "))
@@ -239,7 +268,7 @@ func (r *Reading) Print(s *term.Screen) {
 	switch {
 	case f == nil:
 		layout.Say(s, term.Plain, "No file is known for that yet. Name some on a task or a mark.")
-	case len(r.About) > 0:
+	case len(r.About)+len(r.Reasons)+len(r.lines) > 0:
 		layout.Heading(s, "Read first")
 	default:
 		layout.Say(s, term.Bold, "Read first")

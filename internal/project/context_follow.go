@@ -5,7 +5,6 @@ import (
 
 	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/internal/text/prose"
-	"github.com/stateport/stateport/timeline"
 )
 
 // followNotes credits the files that a note names beside a seed, or in a related port.
@@ -23,17 +22,10 @@ func (r *reader) followNotes() {
 func (r *reader) followPorts() {
 	times := map[string]int{}
 	for _, p := range r.history.Ports() {
-		touched, related := map[string]bool{}, r.ports[p.ID]
-		for _, e := range p.Events {
-			if e.Type == timeline.Edit || e.Type == timeline.Closed && e.Snapshot != nil && e.Snapshot.Tree != "" {
-				for _, path := range e.Files {
-					touched[path] = true
-				}
-			}
-			related = related || !e.Type.IsRecord() && r.touchesSeed(e.Files)
-		}
+		touched := p.Activity.Edited
+		related := r.ports[p.ID] || r.touchesSeed(touched) || r.touchesSeed(p.Activity.MarkedFiles)
 		if related && (len(touched) <= tooManyFiles || r.ports[p.ID]) {
-			for path := range touched {
+			for _, path := range touched {
 				times[path]++
 			}
 		}

@@ -12,8 +12,18 @@ import (
 // Reminder returns a few lines that keep an agent on course in a long conversation:
 // the goal, the next step, the rules and the open tasks. It is empty if there are none.
 func Reminder(state *timeline.State) string {
-	const mostRules, mostTasks = 5, 3
-	var lines []string
+	const mostRules = 5
+	return strings.Join(standingLines(state, state.Next, mostRules), "\n")
+}
+
+// RuleLine is a rule with its reason, as part of a line.
+func RuleLine(rule *timeline.Record) string {
+	return prose.Text(layout.Join(": ", layout.Clip(rule.Text, 2*layout.Long), layout.Clip(rule.Why, layout.Long))) + layout.Aside(layout.SharedLabel(rule.Event))
+}
+
+// standingLines lists the goal, the next step if there is one, the rules and the open tasks.
+func standingLines(state *timeline.State, step *timeline.Event, mostRules int) (lines []string) {
+	const mostTasks = 3
 	add := func(label, text string, remarks ...string) {
 		lines = append(lines, "- "+label+": "+prose.Text(layout.Clip(text, layout.Long))+layout.Aside(remarks...))
 	}
@@ -28,12 +38,12 @@ func Reminder(state *timeline.State) string {
 	if goals := newPlan(state).currentGoals(foremost); goals != nil {
 		add("Goal", goals[len(goals)-1].Text)
 	}
-	if step := state.Next; step != nil && step.Claim != timeline.Inferred {
+	if step != nil && step.Claim != timeline.Inferred {
 		add("Next", step.Text)
 	}
 	rules := state.Open(timeline.Rule)
 	for _, rule := range layout.First(rules, mostRules) {
-		add("Rule", rule.Text, layout.SharedLabel(rule.Event))
+		lines = append(lines, "- Rule: "+RuleLine(rule))
 	}
 	for _, task := range layout.First(tasks, mostTasks) {
 		add("Task", task.Text, task.Event.ID, prose.Text(layout.Clip(string(task.Status), 20)), layout.SharedLabel(task.Event))
@@ -41,5 +51,5 @@ func Reminder(state *timeline.State) string {
 	if left := layout.Join(" and ", layout.Counted(max(0, len(rules)-mostRules), "more rule"), layout.Counted(max(0, len(tasks)-mostTasks), "more task")); left != "" {
 		lines = append(lines, "- "+left+": `stateport list`")
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }

@@ -195,11 +195,11 @@ func (x *Index) Read(ports ...*Port) *timeline.History {
 	}
 	concerned, targets := map[string]bool{}, []string{}
 	for _, p := range asked {
-		concerned[timelintimeline.ShortID(e.UID)(p.ID)] = true
+		concerned[timeline.ShortID(p.ID)] = true
 		for _, e := range p.Events {
 			concerned[timeline.ShortID(e.UID)] = true
 			for _, uid := range revised(e) {
-				concerned[timelintimeline.ShortID(e.UID)(uid)], targets = true, append(targets, idTerm(uid))
+				concerned[timeline.ShortID(uid)], targets = true, append(targets, idTerm(uid))
 			}
 		}
 	}
@@ -212,7 +212,7 @@ func (x *Index) Read(ports ...*Port) *timeline.History {
 		for _, p := range all[known:] {
 			for _, e := range p.Events {
 				if e.Type == timeline.Undo {
-					concerned[timelintimeline.ShortID(e.UID)(e.UID)] = true
+					concerned[timeline.ShortID(e.UID)] = true
 				}
 			}
 		}

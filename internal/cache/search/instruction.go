@@ -18,7 +18,7 @@ func IsInstruction(e *timeline.Event) bool {
 	if e.Type != timeline.Prompt || e.Shared || len(e.Text) > longestInstruction {
 		return false
 	}
-	return Objects(e) || SoundsLasting(e.Text) || HasPhrase(e.Text, `don t|dont|do not|didn t|didnt|never|always|should|shouldn t|must|need to|`+
+	return Objects(e) || SoundsLasting(e.Text) || prose.HasPhrase(e.Text, `don t|dont|do not|didn t|didnt|never|always|should|shouldn t|must|need to|`+
 		`make sure|only|instead|no need|we want|first|before|leave|nicht|kein|keine|statt|immer|pas|toujours|siempre|sempre|не|всегда`)
 }
 
@@ -43,21 +43,9 @@ func SoundsLasting(text string) bool {
 			}
 		}
 	}
-	return HasPhrase(text, `from now on|going forward|in future|for the future|keep in mind|remember to|remember that|as a rule|don t ever|do not ever|`+
+	return prose.HasPhrase(text, `from now on|going forward|in future|for the future|keep in mind|remember to|remember that|as a rule|don t ever|do not ever|`+
 		`niemals|nie wieder|ab jetzt|ab sofort|in zukunft|jamais|desormais|nunca|a partir de ahora|a partir de agora|никогда`) ||
 		slices.ContainsFunc([]string{"今後", "絶対に", "以后", "永远", "앞으로", "절대"}, func(word string) bool { return strings.Contains(text, word) })
-}
-
-// HasPhrase reports whether a text holds any of the phrases as whole words. They
-// are divided by bars, and spelled as [prose.Words] leaves them.
-func HasPhrase(text, phrases string) bool {
-	words := " " + strings.Join(prose.Words(text), " ") + " "
-	for phrase := range strings.SplitSeq(phrases, "|") {
-		if strings.Contains(words, " "+phrase+" ") {
-			return true
-		}
-	}
-	return false
 }
 
 // pathsIn returns the words of a text that could be the path of a file, in lower case.

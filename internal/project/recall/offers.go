@@ -95,3 +95,13 @@ func sayingsIn(e *timeline.Event, p *timeline.Port) (sayings []*saying) {
 	}
 	return sayings
 }
+
+// Rules returns the text of every rule. One that was dropped counts, since that is how an offer is dismissed.
+func Rules(state *timeline.State) (texts []string) {
+	for _, r := range state.Records {
+		if r.Event.Type == timeline.Rule {
+			texts = append(texts, r.Text)
+		}
+	}
+	return texts
+}

@@ -133,7 +133,7 @@ func (a *Archive) ForRequest(text string, opening bool) []Source {
 		matches, threshold, most = a.rank(r, 1), weakMatch, mostSources
 	}
 	var latest []match
-	if opening && refersBack(text) {
+	if opening && prose.ReadRequest(text).RefersBack {
 		latest = a.withLatest(matches)
 	}
 	switch {
@@ -149,14 +149,6 @@ func (a *Archive) ForRequest(text string, opening bool) []Source {
 		return m.strength < nearBest*best || a.listener.Knows(m.port.ID)
 	})
 	return a.instructionsFor(r, a.quote(r, matches, room, latest != nil))
-}
-
-// refersBack reports whether a short request speaks of work as already known, without saying which.
-func refersBack(text string) bool {
-	const short = 300
-	return len(text) < short && search.HasPhrase(text, `this branch|the branch|local branch|current branch|my branch|this workspace|this worktree|`+
-		`this pr|the pr|my pr|the pull request|this pull request|the changes|these changes|this change|my changes|last change|last commit|`+
-		`the comments|open comments|review comments|so far|ci`)
 }
 
 // withLatest adds the latest work on the listener's branch to the matches, or returns nil if there is none.

@@ -35,7 +35,9 @@ type Request struct {
 	// Leans says that it cannot stand alone: it is very short, or short and refers to something unnamed.
 	Leans             bool
 	OneWord, Question bool
-	PullRequests      []int
+	// RefersBack says that it is short, and speaks of work as known without saying which: "review this branch".
+	RefersBack   bool
+	PullRequests []int
 }
 
 // The lists are folded, and have a space at each end.
@@ -51,11 +53,25 @@ const (
 		"verder fortsatt kontynuuj devam jatka продолжаи продолжи продолжить продолжаем продовжуи lanjut lanjutkan "
 	goOnPhrases  = "continue|carry on|go on|go ahead|keep going|keep working|keep at it|proceed|resume|pick up|pick it up|pick this up|take over|finish|complete|back to|where were we|left off"
 	goOnUnspaced = "继续|繼續|接着|続き|続け|계속|이어서|ต่อ"
+	knownWork    = "this branch|the branch|local branch|current branch|my branch|this workspace|this worktree|this pr|the pr|my pr|the pull request|" +
+		"this pull request|the changes|these changes|this change|my changes|last change|last commit|the comments|open comments|review comments|so far|ci"
 	// referringWords stand for something that was said before.
 	referringWords = " it this that these those them too also again same rest remaining instead still above "
 )
 
 func isAmong(list, word string) bool { return strings.Contains(list, " "+word+" ") }
+
+// HasPhrase reports whether a text holds any of the phrases as whole words. They
+// are divided by bars, and spelled as [Words] leaves them.
+func HasPhrase(text, phrases string) bool {
+	words := " " + strings.Join(Words(text), " ") + " "
+	for phrase := range strings.SplitSeq(phrases, "|") {
+		if isAmong(words, phrase) {
+			return true
+		}
+	}
+	return false
+}
 
 // IsGreeting reports whether a message does no more than greet or thank.
 func IsGreeting(text string) bool {
@@ -65,7 +81,7 @@ func IsGreeting(text string) bool {
 
 // ReadRequest looks at the opening of a message. One that only greets asks for nothing.
 func ReadRequest(text string) Request {
-	const opening, fewWords, someWords, fewLetters = 400, 3, 12, 12
+	const opening, fewWords, someWords, fewLetters, shortRequest = 400, 3, 12, 12, 300
 	if IsGreeting(text) {
 		return Request{}
 	}
@@ -81,6 +97,7 @@ func ReadRequest(text string) Request {
 	}
 	refers := slices.ContainsFunc(r.Words, func(word string) bool { return isAmong(referringWords, word) })
 	r.Leans = length <= fewWords || len(r.Stems) == 0 || length <= someWords && len(r.Stems) <= fewWords && refers
+	r.RefersBack = len(text) < shortRequest && HasPhrase(text, knownWork)
 	r.OneWord = len(r.Words) == 1 && length <= 2 && utf8.RuneCountInString(r.Text) < fewLetters && !strings.HasPrefix(text, "/") && !r.Question
 	return r
 }
