@@ -17,16 +17,20 @@ func PointsAt(request string, threads []Thread, latest *Thread) (t *Thread, sure
 	if t, sure := byReference(r, threads); t != nil {
 		return t, sure || r.GoesOn != prose.No
 	}
-	if t, onlyNames := byTitle(r, threads); t != nil {
+	// "Review the changes in this branch" is worded like many a title, and so is a request about another pull request.
+	unnamed := r.GoesOn == prose.No && (r.RefersBack || r.PullRequests != nil)
+	if t, onlyNames := byTitle(r, threads); t != nil && !unnamed {
 		return t, onlyNames || r.GoesOn != prose.No
 	}
 	if t := byAgent(r, threads); t != nil && r.GoesOn != prose.No {
 		latest = t
 	}
 	switch {
-	case latest != nil && r.GoesOn == prose.No && r.RefersBack && !isTrunk(latest.Port.Branch) && latest.State != Finished:
+	case latest == nil:
+		return nil, false
+	case unnamed && r.RefersBack && (latest.Waits() || !isTrunk(latest.Port.Branch) && latest.State != Finished):
 		return latest, false // a branch of its own has one piece of work, which a trunk has not
-	case latest == nil, r.GoesOn == prose.No && !r.Leans:
+	case unnamed, r.GoesOn == prose.No && !r.Leans:
 		return nil, false
 	case r.GoesOn == prose.Only, r.OneWord && latest.Waits():
 		return latest, true

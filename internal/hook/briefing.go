@@ -129,7 +129,7 @@ func (c *call) brief(ctx context.Context) error {
 	if p := cmp.Or(c.pointedAt(history), c.conversation.Waiting(history)); p != nil {
 		return c.giveCapsule(ctx, history, p)
 	}
-	text, err := project.Orientation(ctx, c.e, c.host.Name())
+	text, err := project.Orientation(ctx, c.e)
 	if err == nil {
 		c.answer = slices.Insert(c.answer, 0, text)
 	}

@@ -6,28 +6,22 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/capsule"
-	"github.com/stateport/stateport/internal/agent/roster"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
-const introduction = "Stateport records this project's work. Look back: `stateport search WORDS`. Note for the next agent: `stateport mark -t decision|failed|next \"...\"`."
+const introduction = "Stateport records this project's work. Look back with `stateport search WORDS`; leave a note with `stateport mark -t decision|failed|next \"...\"`."
 
 // Orientation is what an agent is told before its request is known: what holds for any work here, and which work is open.
-func Orientation(ctx context.Context, e *engine.Engine, host string) (string, error) {
+func Orientation(ctx context.Context, e *engine.Engine) (string, error) {
 	const mostRules, marksRead = 12, 20
 	state, err := e.Fold(engine.Place{}, engine.Scope{Marks: marksRead, Unrecorded: true})
 	if err != nil {
 		return "", err
 	}
 	lines := []string{introduction}
-	for _, h := range roster.Hosts {
-		if h.Name == host {
-			lines[0] = layout.Join(" ", introduction, h.Advice)
-		}
-	}
 	decisions := state.Decisions[max(0, len(state.Decisions)-marksRead):] // a fuller reading may have more
 	if recorded := slices.Concat(standingLines(state, nil, mostRules), decisionLines(e, state, decisions), failingLines(ctx, e, state)); recorded != nil {
 		lines = append(append(lines, "Recorded here:"), recorded...)
@@ -69,15 +63,20 @@ func failingLines(ctx context.Context, e *engine.Engine, state *timeline.State) 
 	return lines
 }
 
+// threadLines lists the open work. Work that only rests piles up wherever people commit late, so it has one line unless there is little.
 func threadLines(e *engine.Engine, history *timeline.History) (lines []string) {
 	const most, titleSize = 3, 60
-	open := engine.Listed(e, e.Threads(history))
-	for _, t := range layout.First(open, most) {
+	open, resting := engine.Listed(e, e.Threads(history)), false
+	for _, t := range open {
+		if len(lines) == most || t.State == timeline.Resting && resting && len(open) > most {
+			continue
+		}
+		resting = resting || t.State == timeline.Resting
 		about := prose.Text(layout.Clip(t.Describe(e.Now(), e.Branch()), layout.Long))
 		lines = append(lines, "- "+prose.Text(layout.Clip(t.Title, titleSize))+" ("+about+"): "+prose.Code(t.ForAgent()))
 	}
-	if len(open) > most {
-		lines = append(lines, "- And "+prose.Count(len(open)-most, "other")+": `stateport status`")
+	if more := len(open) - len(lines); more > 0 {
+		lines = append(lines, "- And "+prose.Count(more, "other")+": `stateport status`")
 	}
 	return lines
 }

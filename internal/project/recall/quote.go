@@ -17,6 +17,8 @@ const (
 	portCost, messageCost = 150, 12
 	// mostMessages is how many of a port's are looked through.
 	mostMessages = 16
+	// mostQuoted is how many of those are quoted. More would be scraps.
+	mostQuoted   = 5
 	longestWhole = 400
 )
 
@@ -53,6 +55,7 @@ func (c *chooser) offer(messages []message) {
 	split, best := make([][]*passage, len(messages)), 0.0
 	for i, m := range messages {
 		for place, part := range capsule.Passages(textOf(m.event)) {
+			part.Text = withoutFiller(part.Text)
 			p := &passage{Passage: part, event: m.event, place: place, terms: search.Keywords(part.Text)}
 			for _, term := range p.terms {
 				p.worth += c.weights[term] / math.Sqrt(max(1, float64(len(p.Text))/120))
@@ -71,6 +74,24 @@ func (c *chooser) offer(messages []message) {
 	}
 }
 
+// fillers are the terms of the words with which agents open a report, such as "Perfect! Here's a summary of the changes:".
+var fillers = strings.Fields(`chang clean complet excellent good got great implement implementation lint made pass perfect question result summar test`)
+
+// withoutFiller takes such openings off a passage.
+func withoutFiller(text string) string {
+	for {
+		end := strings.IndexAny(text, ".!:")
+		if end < 0 || !strings.HasPrefix(text[end+1:], " ") || len(text[:end]) < len("Done") {
+			return text
+		}
+		// A clause of common words alone may be an answer, such as "It does not."
+		if terms := search.Keywords(text[:end]); text[:end] != "Done" && (terms == nil || share(terms, fillers) < 1) || prose.HasPhrase(text[:end], "not|no|t") {
+			return text
+		}
+		text = text[end+2:]
+	}
+}
+
 // substance says, from 0 to 1, how likely a passage is to state something by itself.
 func (p *passage) substance() float64 {
 	opening := strings.ToLower(p.Text[:min(len(p.Text), 16)])
@@ -79,7 +100,7 @@ func (p *passage) substance() float64 {
 	asks := strings.HasSuffix(p.Text, "?")
 	substance := 1.0
 	switch t := p.event.Type; {
-	case len(p.terms) < 2, t == timeline.Progress && announces, t == timeline.Reply && asks:
+	case len(p.terms) < 2, share(p.terms, fillers) == 1, t == timeline.Progress && announces, t == timeline.Reply && asks:
 		return 0
 	case t.IsMark():
 		substance = 1.25
@@ -100,6 +121,7 @@ func (c *chooser) choose(room int) []Quote {
 	const leastShare = 0.3 // of the best passage's worth
 	slices.SortStableFunc(c.passages, func(a, b *passage) int { return cmp.Compare(b.worth, a.worth) })
 	var chosen []*passage
+	quoted := map[string][]*timeline.Event{} // by port
 	for _, p := range c.passages {
 		if p.worth < leastShare*c.passages[0].worth || room < 40 {
 			break
@@ -109,14 +131,15 @@ func (c *chooser) choose(room int) []Quote {
 		}
 		p = c.lastWordOn(p)
 		cost := len(p.Text) + 2
-		if !slices.ContainsFunc(chosen, func(other *passage) bool { return other.event == p.event }) {
-			cost += messageCost
+		ofPort := quoted[p.event.PortID]
+		if !slices.Contains(ofPort, p.event) {
+			cost, ofPort = cost+messageCost, append(ofPort, p.event)
 		}
-		if !slices.ContainsFunc(chosen, func(other *passage) bool { return other.event.PortID == p.event.PortID }) {
+		if quoted[p.event.PortID] == nil {
 			cost += portCost
 		}
-		if cost <= room && !slices.Contains(chosen, p) {
-			chosen, room = append(chosen, p), room-cost
+		if cost <= room && len(ofPort) <= mostQuoted && !slices.Contains(chosen, p) {
+			chosen, room, quoted[p.event.PortID] = append(chosen, p), room-cost, ofPort
 		}
 	}
 	quotes := join(chosen)

@@ -156,7 +156,7 @@ func (a *Archive) withLatest(matches []match) (merged []match) {
 	const recent = 7 * 24 * time.Hour
 	strengths := map[*search.Port]float64{}
 	for _, m := range matches {
-		strengths[m.port] = math.Pow(min(1, matches[0].strength/strongMatch), 2) * m.strength / matches[0].strength
+		strengths[m.port] = 0.5 * min(1, m.strength/strongMatch)
 	}
 	later, branch := 0.0, a.engine.Branch()
 	for _, p := range a.index.Ports {
@@ -201,21 +201,19 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 			continue
 		}
 		messages := slices.DeleteFunc(slices.Clone(p.Events), func(e *timeline.Event) bool { return !read.isMessage(e) || a.listener.Knows(e.UID) })
-		first, last := firstAndLastReply(messages)
+		reports := reportsIn(p)
 		var offered []message
 		for i, e := range messages {
 			worth, scale := relevance[e]/cmp.Or(best[p.ID], 1), math.Pow(m.strength/matches[0].strength, 3)
 			switch {
 			case !inOutline:
 				scale *= 1 + 0.4*float64(i)/float64(len(messages)) // what is said later has more behind it
-			case i == 0 || e == first:
-				worth = 0.3*worth + 0.35
-			case e.Type == timeline.Progress:
-				worth, scale = 0.3*worth, scale/2
+			case i == 0 || slices.Contains(reports, e):
+				worth = 0.3*worth + 0.4
 			default:
-				worth *= 0.3
+				worth, scale = 0.3*worth, 0.6*scale
 			}
-			if e == last {
+			if reports != nil && e == reports[len(reports)-1] {
 				worth += 0.3
 			}
 			offered = append(offered, message{e, worth + 0.4, scale})
@@ -225,13 +223,15 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 	return read.sources(c.choose(room))
 }
 
-func firstAndLastReply(events []*timeline.Event) (first, last *timeline.Event) {
-	for _, e := range events {
-		if e.Type == timeline.Reply {
-			first, last = cmp.Or(first, e), e
+// reportsIn returns the replies that tell most of a port's work: the first, and those that followed edits.
+func reportsIn(p *timeline.Port) (reports []*timeline.Event) {
+	edited := false
+	for _, e := range p.Events {
+		if edited = edited || e.Type == timeline.Edit; e.Type == timeline.Reply && (edited || reports == nil) {
+			reports, edited = append(reports, e), false
 		}
 	}
-	return first, last
+	return reports
 }
 
 // instructionsFor adds to the sources the user's latest instructions that cover much of a request,

@@ -96,7 +96,8 @@ func ReadRequest(text string) Request {
 		length = (utf8.RuneCountInString(r.Text) + 1) / 2
 	}
 	refers := slices.ContainsFunc(r.Words, func(word string) bool { return isAmong(referringWords, word) })
-	r.Leans = length <= fewWords || len(r.Stems) == 0 || length <= someWords && len(r.Stems) <= fewWords && refers
+	namesCommand := strings.HasPrefix(text, "/") || strings.Contains(r.Text, "`")
+	r.Leans = length <= fewWords && !namesCommand || len(r.Stems) == 0 || length <= someWords && len(r.Stems) <= fewWords && refers
 	r.RefersBack = len(text) < shortRequest && HasPhrase(text, knownWork)
 	r.OneWord = len(r.Words) == 1 && length <= 2 && utf8.RuneCountInString(r.Text) < fewLetters && !strings.HasPrefix(text, "/") && !r.Question
 	return r
