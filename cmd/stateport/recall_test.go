@@ -47,18 +47,22 @@ func (w *workspace) eventSaying(words string) string {
 func TestRecallAnswersTheRequest(t *testing.T) {
 	w := withFinding(t)
 	w.write("day.go", "changed since")
+	w.git("commit", "-qam", "By hand")
 	unrelated := w.chat("claude")
 	if told := unrelated.open("Write a guide for new contributors"); len(told) > 300 || strings.Contains(told, "formatDay") {
 		t.Errorf("a request that needs nothing was told:\n%s", told)
 	}
+	unrelated.reply("It is written.")
 	c := w.chat("claude")
 	says(t, c.open("hello"), "!formatDay")
+	c.reply("Hello.")
 	told := c.ask(again)
 	says(t, told, "Agent: "+cause, "just now", "day.go changed since", "!# Continue", "!palette")
 	says(t, strings.Join(c.shown, "\n"), "recalled 1 earlier conversation")
 	says(t, c.ask(again), "!formatDay")
 
-	_, command, _ := strings.Cut(told[strings.Index(told, "(`stateport timeline"):], "`stateport ")
+	c.reply("It is the same cause.")
+	_, command, _ := strings.Cut(told, "(`stateport ")
 	command, _, _ = strings.Cut(command, "`")
 	says(t, w.stateport(strings.Fields(command)...), symptom, "customer's zone")
 
@@ -149,8 +153,9 @@ func TestListRulesOffersWhatWasSaidToLast(t *testing.T) {
 			c.reply("Done.")
 			c.ask(prompt)
 		}
+		c.reply("Done.")
 	}
-	w.begin("Fix the build. Never bump the go version, it's `fixed` for $REASONS")
+	w.begin("Fix the build. Never bump the go version, it's `fixed` for $REASONS").reply("It builds.")
 	offers := func() []project.Offer {
 		var listing project.Listing
 		w.decode(&listing, "list", "rules", "--json")
@@ -171,7 +176,7 @@ func TestListRulesOffersWhatWasSaidToLast(t *testing.T) {
 	if left := offers(); left != nil {
 		t.Errorf("%+v is still offered", left)
 	}
-	says(t, w.chat("claude").start("startup"), "Never bump the go version, it's `fixed` for $REASONS", "!changelog too")
+	says(t, w.chat("claude").start("startup"), "Rule: Never bump the go version, it's `fixed` for $REASONS", "!changelog too")
 }
 
 func TestOrientation(t *testing.T) {

@@ -24,8 +24,12 @@ func Lasting(prompt string) (sentences []string) {
 		return nil
 	}
 	for _, p := range capsule.Passages(prompt) {
-		if !p.Pasted && !strings.HasSuffix(p.Text, "?") && search.SoundsLasting(p.Text) {
-			sentences = append(sentences, p.Text)
+		sentence := p.Text
+		if lead, rest, divided := strings.Cut(sentence, ". "); divided && !search.SoundsLasting(lead) {
+			sentence = rest // a passage takes in a short sentence before it
+		}
+		if !p.Pasted && !strings.HasSuffix(sentence, "?") && search.SoundsLasting(sentence) {
+			sentences = append(sentences, sentence)
 		}
 	}
 	return sentences
