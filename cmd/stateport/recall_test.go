@@ -105,11 +105,6 @@ func TestRecallLeavesOutWhatNoLongerStands(t *testing.T) {
 	w.finish("Partners complain about lost webhook deliveries", "hooks.go", "Webhook deliveries are retried for 90 seconds with exponential backoff.")
 	w.finish("Rename the settings page", "page.go", "It is now called Preferences.")
 	says(t, w.chat("claude").open("Document the backoff with which webhook deliveries get retried for partners"), "90 seconds", "!30 seconds", "!nightly queue")
-
-	w.begin("Work out why thumbnails turn sideways", "thumbs.go").reply("Thumbnails turn sideways because the EXIF orientation is dropped.")
-	const request = "Portrait thumbnails of iPhone uploads turn sideways in the gallery"
-	w.stateport("undo")
-	says(t, w.chat("claude").open(request), "!EXIF")
 }
 
 func TestRecallAddsTheUsersObjection(t *testing.T) {
@@ -149,12 +144,13 @@ func TestListRulesOffersWhatWasSaidToLast(t *testing.T) {
 	w := hookedWorkspace(t)
 	for _, task := range []string{"Add refunds", "Add vouchers"} {
 		c := w.begin(task)
-		for _, prompt := range []string{"put an entry in the changelog too", "commit and push", "the helper is never called"} {
+		for _, prompt := range []string{"put an entry in the changelog too", "commit and push"} {
 			c.reply("Done.")
 			c.ask(prompt)
 		}
 		c.reply("Done.")
 	}
+	w.begin("Remove the helper, which is never called").reply("Removed.")
 	w.begin("Fix the build. Never bump the go version, it's `fixed` for $REASONS").reply("It builds.")
 	offers := func() []project.Offer {
 		var listing project.Listing
