@@ -53,7 +53,7 @@ func TestHookTellsARunningTurnFromAKilledOne(t *testing.T) {
 	c.log("assistant", "First the tests.")
 	c.logCall("Bash", object{"command": "go test ./pay"})
 	says(t, w.stateport("capsule"), "Add jitter", "First the tests.", "!cut off", "!go test")
-	says(t, w.chat("codex").start("startup"), "Add jitter", "!cut off", "Another agent is at this work")
+	says(t, w.chat("codex").start("startup"), "Fix the double charge (Claude Code, still running): `stateport capsule", "!Add jitter")
 	says(t, c.start("compact"), "Fix the double charge", "!Another agent")
 	w.stateport("import", c.transcript)
 	w.stateport("end", "--next", "Wait for it")

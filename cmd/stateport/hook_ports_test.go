@@ -84,7 +84,7 @@ func TestHookWeekOfUnrelatedConversations(t *testing.T) {
 		w.git("commit", "-qm", "Add a feature")
 		w.sleep(24 * time.Hour)
 	}
-	friday := w.chat("codex").start("startup")
+	friday := w.briefing()
 	says(t, friday, "# Continue: Work on the thursday feature", "Claude Code, paused 24 h ago", "FRESH `go test ./thursday`",
 		"thursday/main.go", "The thursday feature works.", "Amounts are whole cents", "!monday", "!tuesday")
 	if n := strings.Count(friday, "`go test"); n > 5 {
