@@ -40,8 +40,13 @@ func (w *workspace) begin(request string, edits ...string) *chat {
 	return c
 }
 
-// briefing is what a new conversation is told.
-func (w *workspace) briefing() string { return w.chat("codex").start("startup") }
+// briefing is the capsule that a new conversation is given at its start, or else the one that "continue" would bring.
+func (w *workspace) briefing() string {
+	if told := w.chat("codex").start("startup"); strings.HasPrefix(told, "# ") {
+		return told
+	}
+	return w.stateport("capsule", "--for", "codex")
+}
 
 // ownPart returns a briefing without its lines about other work.
 func ownPart(briefing string) string {

@@ -40,6 +40,10 @@ func (c *call) afterCommand(ctx context.Context) error {
 	if line.Commits {
 		c.fail(c.noteFinishedTasks(ctx))
 	}
+	c.fail(c.noteBranch(ctx))
+	if exit := c.event.Command.Exit; line.Checks == nil && exit != nil && *exit != 0 {
+		c.recallFailure(ctx, c.event.Command.Output)
+	}
 	if line.Checks == nil && !line.MayEdit && line.Writes == nil || c.isEcho(ctx) {
 		return nil
 	}
@@ -58,6 +62,9 @@ func (c *call) afterCommand(ctx context.Context) error {
 		return err
 	}
 	c.noteUnproven(ctx, line.Checks, runs)
+	if i := slices.IndexFunc(runs, func(run *timeline.Event) bool { return run.Command.Failing() }); i >= 0 {
+		c.recallFailure(ctx, runs[i].Command.Output)
+	}
 	if slices.ContainsFunc(runs, failed) || slices.ContainsFunc(line.Checks, func(check shell.Check) bool { return check.ViaRun }) {
 		return c.noteRepeatedFailure(ctx, line.Checks)
 	}

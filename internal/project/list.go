@@ -18,6 +18,8 @@ type Listing struct {
 	// Items are newest first, and Omitted counts those past the limit.
 	Items   []Item `json:"items"`
 	Omitted int    `json:"omitted,omitempty"`
+	// Offers come only with the plain list of rules.
+	Offers []Offer `json:"offers,omitempty"`
 
 	filter  resolvedFilter
 	wording fault.Wording
@@ -39,6 +41,9 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 	listing := &Listing{Items: make([]Item, 0, len(events)), Omitted: omitted, filter: s, wording: e.Wording()}
 	for _, event := range events {
 		listing.Items = append(listing.Items, p.item(event))
+	}
+	if s.kind == timeline.Rule && f.Tag+f.Owner+f.Goal+f.File+f.Port+f.From == "" && (f.Status == "" || s.status == timeline.Open) {
+		listing.Offers = p.offers()
 	}
 	if s.kind == checks && len(events) > 0 {
 		current, _ := e.Code().Current(ctx) // without the code a check is unknown
@@ -112,6 +117,7 @@ func (p *project) recordedChecks() []*timeline.Event {
 
 // Print groups the items by type, with goals as a tree and what needs attention first.
 func (l *Listing) Print(s *term.Screen) {
+	defer printOffers(s, l.Offers)
 	if len(l.Items) == 0 {
 		layout.Say(s, term.Plain, "%s", l.whyEmpty())
 		return
