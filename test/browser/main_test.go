@@ -3,7 +3,7 @@
 // Package browser opens the pages that the built program writes in a real
 // Chromium, from disk. It needs chromium or google-chrome on PATH, and cmark-gfm:
 //
-//	go test -tags browser ./test/browser
+//	go test -tags browser ./test/browser [-screenshots FOLDER]
 package browser
 
 import (
