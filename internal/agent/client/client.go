@@ -6,7 +6,10 @@ package client
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+
+	"github.com/stateport/stateport/internal/sys/process"
 )
 
 // Process identifies a client. Its start tells it from a later process with the same id.
@@ -21,11 +24,19 @@ type status struct {
 	started string
 }
 
+func statusOf(id int) status {
+	p, lives := process.LookUp(id)
+	if !lives {
+		return status{}
+	}
+	return status{parent: p.Parent, started: strconv.FormatInt(p.Started, 10)}
+}
+
 // Calling returns the process that started this one, directly or through a
 // shell, if it is the named program. Otherwise it returns the zero Process.
 func Calling(program string) Process {
 	id := os.Getppid()
-	if strings.HasSuffix(programName(arguments(id)), "sh") {
+	if strings.HasSuffix(programName(process.Arguments(id)), "sh") {
 		id = statusOf(id).parent
 	}
 	if !(Process{ID: id}).Is(program) {
@@ -49,7 +60,7 @@ func Ancestors() (all []Process) {
 
 // Is reports whether the process is the named program.
 func (p Process) Is(program string) bool {
-	return strings.HasPrefix(programName(arguments(p.ID)), program)
+	return strings.HasPrefix(programName(process.Arguments(p.ID)), program)
 }
 
 // Runs reports whether the process is known to be still there.

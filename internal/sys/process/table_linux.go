@@ -12,7 +12,7 @@ import (
 // adoptOrphans makes this process the parent of any descendant that loses its own.
 func adoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) } // without it, they are found by their mark
 
-func table() (all []entry) {
+func table() (all []Entry) {
 	files, _ := os.ReadDir("/proc") // what cannot be seen cannot be ended
 	for _, file := range files {
 		if id, err := strconv.Atoi(file.Name()); err == nil {
@@ -24,19 +24,21 @@ func table() (all []entry) {
 	return all
 }
 
-func lookUp(id int) (p entry, lives bool) {
+func lookUp(id int) (p Entry, lives bool) {
 	// The places in proc_pid_stat(5), counted from after the name, which may hold anything.
 	const state, parent, started = 0, 1, 19
 	stat := readProc(id, "stat")
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= started || fields[state] == "Z" {
-		return entry{}, false
+		return Entry{}, false
 	}
-	p.id, p.stopped = id, fields[state] == "T"
-	p.parent, _ = strconv.Atoi(fields[parent]) // the kernel writes numbers
-	p.started, _ = strconv.ParseInt(fields[started], 10, 64)
+	p.ID, p.Stopped = id, fields[state] == "T"
+	p.Parent, _ = strconv.Atoi(fields[parent]) // the kernel writes numbers
+	p.Started, _ = strconv.ParseInt(fields[started], 10, 64)
 	return p, true
 }
+
+func arguments(id int) []string { return strings.Split(string(readProc(id, "cmdline")), "\x00") }
 
 func environment(id int) []string { return strings.Split(string(readProc(id, "environ")), "\x00") }
 

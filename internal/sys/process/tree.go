@@ -85,7 +85,7 @@ func (t *Tree) wait(id int) {
 // some do at Ctrl-Z. If the whole group was stopped, the command runs again by the time of the check.
 func (t *Tree) stopAlongWith(id int) {
 	time.Sleep(50 * time.Millisecond)
-	if p, _ := lookUp(id); p.stopped && !t.paused.Load() {
+	if p, _ := lookUp(id); p.Stopped && !t.paused.Load() {
 		_ = syscall.Kill(0, syscall.SIGTSTP) // a process may always signal its own group
 	}
 }
@@ -139,32 +139,19 @@ func (t *Tree) dismissGuard() {
 // EndMarked ends what is left of a tree whose starter has died.
 func EndMarked(mark string) error { return (&family{mark: mark}).end() }
 
-// identity tells a process from a later one with the same id.
-type identity struct {
-	id      int
-	started int64
-}
-
-// entry is a line of the system's table of living processes.
-type entry struct {
-	identity
-	parent  int
-	stopped bool
-}
-
 // family picks out the processes of a tree: those with the mark, those that
 // have been seen in it, the new children of parent, and the descendants of all these.
 type family struct {
 	mark   string
 	parent int
-	others []identity
-	seen   map[identity]bool
+	others []Identity
+	seen   map[Identity]bool
 }
 
-func children(parent int) (found []identity) {
+func children(parent int) (found []Identity) {
 	for _, p := range table() {
-		if p.parent == parent {
-			found = append(found, p.identity)
+		if p.Parent == parent {
+			found = append(found, p.Identity)
 		}
 	}
 	return found
@@ -173,24 +160,24 @@ func children(parent int) (found []identity) {
 // members lists parents before their children.
 func (f *family) members() (ids []int) {
 	all, in := table(), map[int]bool{}
-	slices.SortFunc(all, func(a, b entry) int { return cmp.Compare(a.started, b.started) })
+	slices.SortFunc(all, func(a, b Entry) int { return cmp.Compare(a.Started, b.Started) })
 	if f.seen == nil {
-		f.seen = map[identity]bool{}
+		f.seen = map[Identity]bool{}
 	}
-	add := func(belongs func(entry) bool) (added bool) {
+	add := func(belongs func(Entry) bool) (added bool) {
 		for _, p := range all {
-			if !in[p.id] && belongs(p) {
-				ids, in[p.id], f.seen[p.identity], added = append(ids, p.id), true, true, true
+			if !in[p.ID] && belongs(p) {
+				ids, in[p.ID], f.seen[p.Identity], added = append(ids, p.ID), true, true, true
 			}
 		}
 		return added
 	}
-	add(func(p entry) bool {
-		isNewChild := f.parent != 0 && p.parent == f.parent && !slices.Contains(f.others, p.identity)
-		return f.seen[p.identity] || isNewChild || slices.Contains(environment(p.id), f.mark)
+	add(func(p Entry) bool {
+		isNewChild := f.parent != 0 && p.Parent == f.parent && !slices.Contains(f.others, p.Identity)
+		return f.seen[p.Identity] || isNewChild || slices.Contains(environment(p.ID), f.mark)
 	})
 	for more := true; more; {
-		more = add(func(p entry) bool { return in[p.parent] })
+		more = add(func(p Entry) bool { return in[p.Parent] })
 	}
 	return ids
 }

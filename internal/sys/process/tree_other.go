@@ -27,3 +27,7 @@ func StartTree(*exec.Cmd, string, []string) (*Tree, error) { return nil, errors.
 
 // EndMarked always fails on this system.
 func EndMarked(string) error { return errors.ErrUnsupported }
+
+func lookUp(int) (Entry, bool) { return Entry{}, false }
+
+func arguments(int) []string { return nil }
