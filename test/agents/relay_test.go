@@ -5,10 +5,12 @@ package agents
 import (
 	"bytes"
 	"encoding/json"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,6 +23,8 @@ type relayed struct {
 	*world
 	models map[*client]*model
 	env    []string
+	// refused is when Claude Code met its limit, in nanoseconds.
+	refused atomic.Int64
 }
 
 func newRelay(t *testing.T) *relayed {
@@ -43,10 +47,9 @@ func withFlags(c *client, more ...string) string {
 }
 
 type relayTurn struct {
-	Agent    string
-	Limited  bool
-	ResetsAt time.Time `json:"resets_at"`
-	Edited   []string
+	Agent   string
+	Started time.Time `json:"started_at"`
+	Edited  []string
 }
 
 // runHeadless returns the turns of a relay that must end well.
@@ -108,7 +111,11 @@ func (s screen) enter(text string) {
 
 // thereAndBack scripts Claude Code and Codex to meet their limits in turn, after the first steps of Claude Code's.
 func (r *relayed) thereAndBack(first ...step) {
-	r.script(claude, slices.Concat(first, unfinished(r.project, planLimit(claude, 15*time.Second)), []step{say("All is well now.")})...)
+	limit := respond(func(w http.ResponseWriter, play func(step)) {
+		r.refused.Store(time.Now().UnixNano())
+		planLimit(claude, 15*time.Second)(w, play)
+	})
+	r.script(claude, slices.Concat(first, unfinished(r.project, limit), []step{say("All is well now.")})...)
 	file := filepath.Join(r.project, "src", "price.js")
 	r.script(codex, codexHasUsed(93, edit{file, "  a * b;", "  a + b;"}), codexHasUsed(95, shell(check)),
 		codexHasUsed(97, callTool{"mark", object{"type": "next", "text": "Round the total to cents"}}), planLimit(codex, time.Hour))
@@ -141,6 +148,7 @@ func TestRelayThereAndBack(t *testing.T) {
 	if len(turns) != 3 || turns[2].Agent != "claude" || !slices.Equal(turns[1].Edited, []string{"src/price.js"}) {
 		t.Fatalf("the turns are %+v", turns)
 	}
+	t.Logf("Codex was started %v after the refusal", turns[1].Started.Sub(time.Unix(0, r.refused.Load())))
 	r.wantThereAndBack()
 }
 
