@@ -116,14 +116,20 @@ func stepText(m *message) string {
 	if m.Command == nil {
 		return "ran " + prose.Code(prose.Clip(m.Text, stepClip))
 	}
-	c := m.Command
-	line := prose.Code(prose.Clip(cmp.Or(c.Within, c.Line), stepClip))
+	return DescribeRun(m.Event, stepClip)
+}
+
+// DescribeRun says what an agent did with an event's command, which it cuts to that
+// many bytes: "ran `make` (failed)". A command that may never have run does not read as one that did.
+func DescribeRun(e *timeline.Event, bytes int) string {
+	c := e.Command
+	line := prose.Code(prose.Clip(cmp.Or(c.Within, c.Line), bytes))
 	switch {
 	case c.Failing() || c.ExitCode != nil && *c.ExitCode != 0:
 		return "ran " + line + " (failed)"
 	case c.Refused:
 		return "was stopped from running " + line
-	case c.Unfinished || c.ExitCode == nil && c.Outcome == timeline.OutcomeUnknown && !m.IsCheck():
+	case c.Unfinished || c.ExitCode == nil && c.Outcome == timeline.OutcomeUnknown && !e.IsCheck():
 		return "asked to run " + line + " (no result was seen)"
 	}
 	return "ran " + line

@@ -46,7 +46,10 @@ func (c converter) ran(fact agent.Fact) []*timeline.Event {
 			}
 		}
 	}
-	if events != nil || own || text == "" {
+	// A line may fail in a part that is no check. A search that ends it fails merely by finding nothing.
+	failedElsewhere := command.Exit != nil && *command.Exit != 0 && !line.EndsWithSearch &&
+		!slices.ContainsFunc(events, func(check *timeline.Event) bool { return check.Command.Failing() })
+	if events != nil && !failedElsewhere || own || text == "" {
 		return events
 	}
 	run := timeline.Command{Line: text, Outcome: timeline.OutcomeUnknown, ExitCode: command.Exit, Refused: command.Refused}
@@ -56,7 +59,7 @@ func (c converter) ran(fact agent.Fact) []*timeline.Event {
 		run.Outcome = timeline.OutcomeFailed
 	}
 	run.Dir, _ = c.folder(command.Dir)
-	return []*timeline.Event{event(run)}
+	return append(events, event(run))
 }
 
 // confirm makes evidence of a result in a transcript, whose start a hook saw.

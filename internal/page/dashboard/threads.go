@@ -87,7 +87,9 @@ func (r *reader) thread(open timeline.Thread) thread {
 // commandFor launches the agent that worked on a thread last. Work that no agent had goes on in a new port.
 func (r *reader) commandFor(t timeline.Thread) (command, hint string) {
 	words := []string{"stateport", "continue", t.Port.ID, "--launch"}
-	hint = "To hand it to another agent, add --for AGENT."
+	if t.State == timeline.CutOff {
+		hint = "To hand it to another agent, add --for AGENT."
+	}
 	if roster.Title(t.Agent) == "" {
 		words[len(words)-1], hint = "--start", "To hand it to an agent, end with --launch --for AGENT instead."
 	}

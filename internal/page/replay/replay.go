@@ -44,7 +44,7 @@ type view struct {
 	PortID, Title, Branch, Period, Status string
 	// Stopped says how the conversation broke off, if it did.
 	Stopped string
-	// Next is the next step, or else the request that was left unanswered, as NextLabel says.
+	// Next is the next step, or else the request or the question that was left unanswered, as NextLabel says.
 	NextLabel, Next              string
 	Stamp, Dashboard             string
 	Shared                       bool
@@ -101,6 +101,8 @@ func (in Input) header() *view {
 		v.NextLabel, v.Next = "Next", in.Redact.Text(next.Text, longestItem)
 	} else if v.Stopped != "" && len(prompts) > 0 {
 		v.NextLabel, v.Next = "Left unfinished", in.Redact.Text(prompts[len(prompts)-1].Text, longestItem)
+	} else if question := p.Activity.Question; question != "" && !in.isFinished() {
+		v.NextLabel, v.Next = "The agent asks", in.Redact.Text(question, longestItem)
 	}
 	var transcripts int64
 	for _, session := range p.Sessions {
