@@ -91,7 +91,7 @@ func activityOf(p *Port) Activity {
 			a.LastWork = EventNumber(e.EventID)
 		}
 		if !e.isBookkeeping() {
-			a.At, a.Agent, a.UID = e.CreatedAt, e.Author, e.UID
+			a.At, a.Agent, a.UID = e.CreatedAt, cmp.Or(e.Author, a.Agent), e.UID
 		}
 	}
 	a.Spoke = slices.ContainsFunc(p.Events, func(e *Event) bool { return e.Type == Prompt || e.Type == Notice })

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/text/prose"
@@ -70,10 +71,8 @@ func messagesOf(events []*timeline.Event) []Message {
 			messages = append(messages, Message{ID: e.ID, Type: e.Type, Speaker: e.Speaker(), Answers: e.Answers, Text: e.Text})
 			continue
 		case e.Command != nil:
-			step = "Ran " + prose.Code(prose.Clip(e.Command.Line, timeline.StepSize))
-			if e.Command.Failing() {
-				step += " (failed)"
-			}
+			step = capsule.DescribeRun(e, timeline.StepSize)
+			step = strings.ToUpper(step[:1]) + step[1:]
 		case e.Type == timeline.Edit:
 			step = prose.Clip(e.Text, timeline.StepSize)
 		case e.Type == timeline.Stopped:
