@@ -146,6 +146,15 @@ func (s *cloneStory) pull(m *storyMachine) {
 		if !maps.Equal(before, after) {
 			s.Fatalf("a pull that left the code changed %v to %v", before, after)
 		}
+		if s.random.IntN(4) > 0 { // or the machines would never agree again
+			s.written++
+			s.Log("puts its own work on a branch of its own")
+			m.sh(fmt.Sprintf("git switch -qc kept-%d; git add -A; git commit -qm Kept --allow-empty; git branch -qD side || :; git switch -qC main origin/main", s.written))
+			clear(m.unpushed)
+			if said, _ := s.run(m, "pull"); strings.Contains(said, "restored in") {
+				s.counts["restored once out of the way"]++
+			}
+		}
 	case strings.Contains(said, "restored in") && !killed && s.random.IntN(3) == 0:
 		s.counts["restored and undone"]++
 		m.stateport("undo")

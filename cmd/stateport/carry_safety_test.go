@@ -162,10 +162,20 @@ func TestACapsuleSaysThatTheCodeWasLeft(t *testing.T) {
 	desktop := laptop.otherMachine()
 	desktop.write("README.md", "other work")
 	says(t, desktop.exits(0, "pull"), "was not restored")
-	if capsule := desktop.stateport("capsule"); strings.Contains(capsule, "# Continue: Add jitter") {
-		says(t, capsule, "pull --worktree")
-	}
+	says(t, desktop.stateport("capsule"), "and not here")
 	says(t, desktop.stateport("status"), "Add jitter")
+
+	// A port that both machines have stays the default.
+	laptop, desktop = handedOver(t)
+	laptop.write("new.go", "a second day of work")
+	laptop.stateport("mark", "-t", "next", "Finish new.go")
+	laptop.stateport("push")
+	desktop.write("README.md", "other work")
+	desktop.stateport("pull")
+	says(t, desktop.stateport("capsule"), "Finish new.go", "and not here", "!Left uncommitted: README.md")
+	desktop.sh("git stash -qu")
+	desktop.stateport("pull")
+	says(t, desktop.stateport("capsule"), "Finish new.go", "!not here")
 }
 
 func TestAnEditToAFileThatSetupWroteTravels(t *testing.T) {

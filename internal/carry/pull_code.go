@@ -79,8 +79,13 @@ func (p *puller) takeCode(ctx context.Context, from *payload) (holder *git.Repo,
 		if isNew {
 			result.Outcome = Restored
 		}
+		return holder, workcopy.NoteLeft(p.e.Store(), p.e.Worktree(), nil)
 	}
-	return holder, nil
+	left := &workcopy.LeftCode{Machine: from.Machine}
+	if h := p.state.Held[p.e.Worktree()]; h.ledTo(from.Work) {
+		left.Since = h.At
+	}
+	return nil, workcopy.NoteLeft(p.e.Store(), p.e.Worktree(), left)
 }
 
 // giveCode returns the worktree that has the code, which is the given one unless it went to another before.
