@@ -31,7 +31,7 @@ func (c *undoCommand) Run(s *session) error {
 	err = s.result(done, func() { c.print(s, done) })
 	c.sayExceptions(s, done)
 	if done.ChangedNothing() {
-		return errors.New("no file of " + subjectOf(done) + " could be changed")
+		return errors.New("no file of " + subjectOf(done) + " could be changed; to go back to before an earlier turn, name one of its events")
 	}
 	return err
 }

@@ -120,26 +120,36 @@ func (u *undoer) plan(ctx context.Context) (*plan, error) {
 	pull := u.journal.Last(workcopy.Pull)
 	// Most undos are of a recent turn, so older ports are read only if there is none.
 	for _, since := range []time.Time{u.e.Now().Add(-time.Hour), u.e.Now().AddDate(0, 0, -2), u.e.Now().AddDate(0, 0, -workcopy.KeptDays), {}} {
-		all, err := u.readTurns(since)
-		if err != nil {
-			return nil, err
-		}
-		for _, t := range slices.Backward(all.turns) {
-			if t.began().Before(since) || pull != nil && pull.At.After(t.lastEdited()) {
-				break
-			}
-			if t.first().Machine != "" {
-				continue
-			}
-			if p, err := u.planTurns(ctx, all, t); p != nil || err != nil {
-				return p, err
-			}
-		}
-		if pull != nil && pull.At.After(since) {
-			return u.planPull(ctx, pull)
+		if p, err := u.planLast(ctx, pull, since); p != nil || err != nil {
+			return p, err
 		}
 	}
 	return nil, errors.New("there is nothing to undo: no recorded turn or pull has changes that are still in this worktree")
+}
+
+// planLast plans to take back whichever last changed files: one of this machine's turns, or
+// the pull, which may be nil. It returns nil if that cannot be told from what happened since a time.
+func (u *undoer) planLast(ctx context.Context, pull *workcopy.Change, since time.Time) (*plan, error) {
+	all, err := u.readTurns(since)
+	if err != nil {
+		return nil, err
+	}
+	turns := slices.DeleteFunc(slices.Clone(all.turns), func(t *turn) bool {
+		return t.first().Machine != "" || pull != nil && pull.At.After(t.lastEdited())
+	})
+	slices.SortStableFunc(turns, func(a, b *turn) int { return a.lastEdited().Compare(b.lastEdited()) })
+	for _, t := range slices.Backward(turns) {
+		if t.began().Before(since) {
+			return nil, nil
+		}
+		if p, err := u.planTurns(ctx, all, t); p != nil || err != nil {
+			return p, err
+		}
+	}
+	if pull == nil || pull.At.Before(since) {
+		return nil, nil
+	}
+	return u.planPull(ctx, pull)
 }
 
 // planSince plans to take back the turn that has the named event, and its conversation's later ones.
