@@ -30,8 +30,8 @@ func (d *draft) opening() []*group {
 	if s.Finished {
 		head = append(head, plain(d.finishedNotice()))
 	}
-	if _, machine, _ := strings.Cut(s.Port.Worktree, "@"); s.Port.IsOnOtherMachine() {
-		head = append(head, quote("This work's code is on ", machine, ", and not here. `stateport pull --worktree DIR` fetches it.", titleClip))
+	if _, machine, _ := strings.Cut(s.Port.Worktree, "@"); s.Port.IsOnOtherMachine() || d.present.CodeLeftOn != "" {
+		head = append(head, quote("This work's code is on ", cmp.Or(machine, d.present.CodeLeftOn), ", and not here. `stateport pull --worktree DIR` fetches it.", titleClip))
 	}
 	if d.rewound() {
 		head = append(head, plain(fmt.Sprintf("Rewound to %s: %s left out.", s.From.EventID, prose.Count(s.Later, "later event"))))

@@ -29,6 +29,8 @@ type Present struct {
 	// history; it is negative if this clone does not have them at all.
 	LostCommits int
 	Uncommitted []FileChange
+	// CodeLeftOn names the machine that went on with this work, if a pull has left its code there.
+	CodeLeftOn string
 	// Differing are the files that are not as the work left them, for no reason given above.
 	Differing []string
 

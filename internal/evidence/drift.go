@@ -9,6 +9,7 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/evidence/merge"
 	"github.com/stateport/stateport/internal/evidence/snapshot"
+	"github.com/stateport/stateport/internal/evidence/workcopy"
 	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/timeline"
 )
@@ -33,8 +34,9 @@ func (v *Version) drift(ctx context.Context, state *timeline.State, branches *Br
 	}
 	then := state.Code.Snapshot
 	differences, known := v.Since(ctx, then.Tree) // an expired snapshot has nothing to add
+	present.CodeLeftOn = workcopy.LeftOn(v.store, v.repo.Worktree(), state.Lineage)
 	switch p := state.Port; {
-	case p.Status == timeline.Active && !p.Automatic && state.From == nil && then.Branch == v.status.Branch && p.Worktree == v.trees.Git().Worktree():
+	case present.CodeLeftOn == "" && p.Status == timeline.Active && !p.Automatic && state.From == nil && then.Branch == v.status.Branch && p.Worktree == v.trees.Git().Worktree():
 		markOwnEdits(state, nil, present.Uncommitted) // until it is ended, every edit here is this port's
 	case known:
 		markOwnEdits(state, snapshot.Paths(differences), present.Uncommitted)
