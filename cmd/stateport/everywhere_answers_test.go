@@ -148,12 +148,22 @@ func TestStandUp(t *testing.T) {
 	shop.write("README.md", "By hand.\n")
 	shop.git("commit", "-qm", "Mend a typo", "README.md")
 
+	blog := m.repository("blog")
+	c := blog.chat("claude")
+	c.open("Regenerate the sitemap")
+	c.shell("make sitemap && git add . && git commit -m 'Renew the sitemap'", "", func() { // with no edit that is seen
+		blog.write("sitemap.xml", "<urlset/>\n")
+		blog.git("add", ".")
+		blog.git("commit", "-qm", "Renew the sitemap")
+	})
+	c.reply("It is committed.")
+
 	told := m.stateport("list", "ports", "--everywhere", "--since", "yesterday")
 	t.Log("\n" + told)
 	inOrder(t, told, "shop: Fix the double charge", "Also cap the retries", "committed: Retries stop after three", "Reuse the key", "#42",
-		"Translate the checkout page", "waiting for your answer: Do you want French too?")
+		"Translate the checkout page", "waiting for your answer: Do you want French too?", "blog: Regenerate", "Renew the sitemap")
 	says(t, told, "!basket", "!typo", "!usage limit")
-	if strings.Count(told, "Reuse the key") != 1 || strings.Count(told, "Fix the double charge") != 1 {
+	if strings.Count(told, "Reuse the key") != 1 || strings.Count(told, "shop: Fix the double charge") != 1 {
 		t.Error("a commit or a thread is told twice")
 	}
 	says(t, shop.stateport("list", "ports", "--since", "4 days ago"), "Rename the basket", "It is a cart now")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -95,6 +97,7 @@ func TestOneSetupRecordsEveryRepository(t *testing.T) {
 	says(t, m.stateport("setup", "claude", "--everywhere"), "any git repository", ".stateport", "setup --off")
 	shop := m.repository("shop")
 
+	says(t, shop.stateport("doctor"), "store-to-come")
 	first := m.folder("shop/pay").chat("claude")
 	silent(t, first.start("startup"))
 	if shop.has(".stateport") {
@@ -105,7 +108,12 @@ func TestOneSetupRecordsEveryRepository(t *testing.T) {
 	m.folder("shop/pay")
 	first.meetLimit()
 	says(t, strings.Join(first.shown, "\n"), "recording this repository", "your work is saved")
-	says(t, shop.chat("claude").open("continue"), "# Continue: Fix the double charge", "usage limit")
+	second := shop.chat("claude")
+	says(t, second.open("continue"), "# Continue: Fix the double charge", "usage limit")
+	second.reply("It is mended.")
+	if len(second.shown) != 1 || !strings.Contains(second.shown[0], "Fix the double charge") {
+		t.Errorf("the person was shown %q", second.shown)
+	}
 
 	blog := m.repository("blog")
 	blog.git("worktree", "add", "-q", "../blog-feed")
@@ -235,6 +243,7 @@ func TestLeavingARepositoryOut(t *testing.T) {
 	if deal.chat("claude").open("Sign it"); deal.has(".stateport") {
 		t.Error("it came back in by itself")
 	}
+	says(t, deal.stateport("doctor"), "left-out")
 	says(t, deal.refusal("status"), "left out", "stateport setup")
 	says(t, deal.stateport("setup"), "no longer left out")
 	deal.chat("claude").open("Publish the notice")
@@ -289,6 +298,21 @@ func TestSetupImportsEveryProject(t *testing.T) {
 		t.Error("a store was made where none belongs")
 	}
 	silent(t, shop.git("status", "--porcelain"))
+}
+
+func TestImportTakesAllOfAProjectsConversations(t *testing.T) {
+	t.Parallel()
+	m := newComputer(t)
+	shop := m.repository("shop")
+	for n := range 25 {
+		m.pastChat(shop, fmt.Sprint("Explain module number ", n), "It is simple.")
+	}
+	transcripts, _ := filepath.Glob(filepath.Join(m.dir, ".claude", "projects", "*", "*"))
+	longAgo := time.Now().AddDate(-1, 0, 0)
+	must(t, os.Chtimes(transcripts[0], longAgo, longAgo))
+	if told := shop.stateport("import"); strings.Count(told, ": added ") != 25 {
+		t.Errorf("it said:\n%s", told)
+	}
 }
 
 func TestSetupOffersToImportOnATerminal(t *testing.T) {

@@ -123,6 +123,13 @@ func (x *examination) find(severity Severity, code, message, fix string) {
 func Examine(ctx context.Context, e *engine.Engine, machine setup.Machine, fix bool) (*Diagnosis, error) {
 	if !e.Store().Exists() {
 		x := newExamination(ctx, e, nil, nil)
+		if user := machine.User(); user.RecordsEverywhere() && user.Covers(e.Repo()) {
+			x.find(Info, "store-to-come", "Recording is on everywhere, and this repository gets its store at the first prompt.", "start an agent here, and approve the hooks if it asks")
+			return x.Diagnosis, nil
+		}
+		if x.isLeftOut() {
+			return x.Diagnosis, nil
+		}
 		x.find(Error, "store-missing", "There is no store here, so nothing is recorded and no hook acts.", "stateport setup, or "+x.command(`start "what you are working on"`))
 		return x.Diagnosis, nil
 	}

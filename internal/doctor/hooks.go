@@ -10,6 +10,7 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/heartbeat"
 	"github.com/stateport/stateport/internal/agent/setup"
+	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
@@ -27,7 +28,19 @@ type Hook struct {
 	summary string
 }
 
+// isLeftOut reports, and notes, that no hook is meant to act here.
+func (x *examination) isLeftOut() bool {
+	out := projects.IsLeftOut(x.engine.Repo())
+	if out {
+		x.find(Info, "left-out", "This repository is left out, so no agent is recorded here.", "none is needed; stateport setup takes it back in")
+	}
+	return out
+}
+
 func (x *examination) examineHooks(ctx context.Context, machine setup.Machine) {
+	if x.isLeftOut() {
+		return
+	}
 	store := x.engine.Store()
 	gaps := machine.Gaps(ctx, store.Root())
 	x.examineGaps(gaps)

@@ -187,7 +187,7 @@ func (o *OpenWork) Print(s *term.Screen) {
 	}
 	switch {
 	case o.Projects == 0 && o.Problems == nil:
-		layout.Say(s, term.Plain, "No project is known yet. To record in all of them: stateport setup --everywhere")
+		layout.Say(s, term.Plain, "No project is known yet. To record in all of them, with their earlier conversations: stateport setup --everywhere --import")
 	case len(shown) == 0:
 		layout.Say(s, term.Plain, "No work is open in %s.", prose.Count(o.Projects, "project"))
 	default:

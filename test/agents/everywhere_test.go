@@ -29,7 +29,11 @@ func TestOneSetupForEveryRepository(t *testing.T) {
 			second := w.addRepository("blog")
 			w.write(filepath.Join(w.home, ".codex", "config.toml"), fmt.Sprintf(codexConfig+"\n[projects.%q]\ntrust_level = \"trusted\"\n", w.project, second))
 			w.run(w.home, "stateport", "setup", "--everywhere")
-			w.handOff(one, other, w.project, ".", hang{})
+			ending := step(hang{})
+			if one == opencode2 { // whose transcript takes a kill for an interruption
+				ending = usageLimit{}
+			}
+			w.handOff(one, other, w.project, ".", ending)
 			w.handOff(other, one, second, "src", hang{})
 			for _, dir := range w.worktrees {
 				if status := w.run(dir, "git", "status", "--porcelain"); status != " M src/price.js\n" {
