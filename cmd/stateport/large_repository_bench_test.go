@@ -46,5 +46,5 @@ func BenchmarkHooksInAHugeRepository(b *testing.B) {
 		b.ReportMetric(float64(wall[i])/float64(wall[0]), steps[i].name+"/status")
 		b.ReportMetric(float64(processor[i])/float64(processor[0]), steps[i].name+"-cpu/status")
 	}
-	says(b, w.states(), "fresh")
+	w.wantNoHookErrors(b, time.Time{})
 }
