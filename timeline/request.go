@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -63,6 +64,20 @@ func OnBranch(threads []Thread, branch string) *Thread {
 		}
 	}
 	return nil
+}
+
+// EarlierOnBranch returns the threads that are over, and that worked on the branch of a port before it did. The port may be nil.
+func EarlierOnBranch(threads []Thread, p *Port) (earlier []Thread) {
+	if p == nil {
+		return nil
+	}
+	branch := cmp.Or(p.Activity.SideBranch, p.Branch)
+	for _, t := range threads {
+		if !t.IsOpen() && t.Port != p && t.At.Before(p.Activity.At) && OnBranch([]Thread{t}, branch) != nil {
+			earlier = append(earlier, t)
+		}
+	}
+	return earlier
 }
 
 // byTitle returns the open thread that has most of a request's words, if just one has. onlyNames

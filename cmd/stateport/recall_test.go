@@ -60,6 +60,7 @@ func TestRecallAnswersTheRequest(t *testing.T) {
 	says(t, told, "Agent: "+cause, "just now", "day.go changed since", "!# Continue", "!palette")
 	says(t, strings.Join(c.shown, "\n"), "recalled 1 earlier conversation")
 	says(t, c.ask(again), "!formatDay")
+	says(t, c.inShell().stateport("timeline", "--json"), `"orientation"`, strings.ToUpper(w.eventSaying("formatDay"))+`"`)
 
 	c.reply("It is the same cause.")
 	_, command, _ := strings.Cut(told, "(`stateport ")
@@ -104,7 +105,18 @@ func TestRecallLeavesOutWhatNoLongerStands(t *testing.T) {
 	c.inShell().stateport("mark", "-t", "decision", "Webhooks are delivered at once", "--supersedes", w.eventSaying("nightly queue"))
 	w.finish("Partners complain about lost webhook deliveries", "hooks.go", "Webhook deliveries are retried for 90 seconds with exponential backoff.")
 	w.finish("Rename the settings page", "page.go", "It is now called Preferences.")
-	says(t, w.chat("claude").open("Document the backoff with which webhook deliveries get retried for partners"), "90 seconds", "!30 seconds", "!nightly queue")
+	documenter := w.chat("claude")
+	says(t, documenter.open("Document the backoff with which webhook deliveries get retried for partners"), "90 seconds", "!30 seconds", "!nightly queue")
+	documenter.reply("It is documented.")
+
+	w.begin("Work out why thumbnails turn sideways", "thumbs.go").reply("Thumbnails turn sideways because the EXIF orientation is dropped.")
+	const request = "Portrait thumbnails of iPhone uploads turn sideways in the gallery"
+	w.stateport("undo")
+	undone := w.chat("claude")
+	says(t, undone.open(request), "!EXIF")
+	undone.reply("I found nothing.")
+	w.stateport("undo", "--redo")
+	says(t, w.chat("claude").open(request+" on Android too"), "EXIF")
 }
 
 func TestRecallAddsTheUsersObjection(t *testing.T) {
@@ -205,6 +217,10 @@ func TestWorkOnABranchComesWithTheBranch(t *testing.T) {
 	says(t, c.open("Answer whatever the maintainers wrote overnight"), "!# Continue")
 	says(t, c.shell("git switch null-ids", "", func() { w.git("switch", "-q", "null-ids") }), "Add a nullable id type", "empty string")
 	says(t, w.chat("claude").open("can you address the PR comments?"), "Add a nullable id type", "empty string")
+
+	w.begin("Benchmark the parser against the standard library", "bench.go").limit()
+	says(t, w.stateport("capsule", w.portTitled("Benchmark the parser against the standard library")),
+		"## Earlier work on this branch\n- Add a nullable id type", "!contributing guide")
 }
 
 func TestContextSaysWhyALineIsAsItIs(t *testing.T) {

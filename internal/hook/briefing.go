@@ -84,12 +84,11 @@ func (c *call) prompt(ctx context.Context) error {
 	}
 	c.fail(c.noteUndos(ctx, history))
 	c.noteUnrecordedWork(ctx, history)
-	if err := c.record(ctx, c.conversation.Prompt); err != nil {
+	if err := c.answerRequest(ctx, opening); err != nil {
 		return err
 	}
 	c.fail(c.hearNeighbours(ctx))
-	c.fail(c.answerRequest(ctx, opening))
-	saved := c.remember(ctx, func(m *memory) { m.Prompts++ })
+	saved := c.remember(ctx, func(m *memory) { m.Prompts, m.Given = m.Prompts+1, nil })
 	if every := c.e.Config().RemindEvery; saved && every > 0 && c.memory.Prompts%every == 0 && !briefing && !c.memory.Lost {
 		return c.remind()
 	}
@@ -131,9 +130,17 @@ func (c *call) brief(ctx context.Context) error {
 	}
 	text, err := project.Orientation(ctx, c.e)
 	if err == nil {
-		c.answer = slices.Insert(c.answer, 0, text)
+		c.putFirst(ctx, "orientation", text)
 	}
 	return err
+}
+
+// putFirst puts a briefing ahead of any note, and keeps its name for the event of the next prompt.
+func (c *call) putFirst(ctx context.Context, name, text string) {
+	c.answer = slices.Insert(c.answer, 0, text)
+	c.remember(ctx, func(m *memory) {
+		m.Given = append(slices.DeleteFunc(m.Given, func(given string) bool { return given == name }), name)
+	})
 }
 
 // isOpening reports whether the prompt in hand is the conversation's first request. A greeting is none.
@@ -150,7 +157,7 @@ func (c *call) pointedAt(history *timeline.History) *timeline.Port {
 	return c.conversation.PointedAt(history, c.event.Text)
 }
 
-// giveCapsule puts a port's capsule ahead of any note, unless the model has it.
+// giveCapsule gives a port's capsule, unless the model has it.
 func (c *call) giveCapsule(ctx context.Context, history *timeline.History, p *timeline.Port) error {
 	var ids []string
 	for _, link := range history.Lineage(p) {
@@ -177,7 +184,7 @@ func (c *call) giveCapsule(ctx context.Context, history *timeline.History, p *ti
 		c.show("gave the agent “%s” (last active %s).", t.Title, prose.Ago(t.At, c.Now()))
 	}
 	c.conversation.BriefedOn(p.ID)
-	c.answer = slices.Insert(c.answer, 0, briefing.Text)
+	c.putFirst(ctx, "capsule:"+p.ID, briefing.Text)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package hook
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -23,26 +24,43 @@ func (c *call) archive() *recall.Archive {
 	return recall.Open(c.e, recall.Listener{Conversation: c.event.Session, Knows: c.knows})
 }
 
-// answerRequest recalls what bears on a prompt that has been recorded. opening is as for [recall.Archive.ForRequest].
+// answerRequest records a prompt, and recalls what bears on it. opening is as for [recall.Archive.ForRequest].
 func (c *call) answerRequest(ctx context.Context, opening bool) error {
 	archive := c.archive()
 	defer archive.Close()
 	if subjects := archive.Subjects(maxSubjects); subjects != cmp.Or(c.memory.Subjects, " ") {
 		c.remember(ctx, func(m *memory) { m.Subjects = subjects })
 	}
+	request := c.e.Redact(c.event.Text[:min(len(c.event.Text), agent.TextSize)])
 	if agent.IsLaunchPrompt(c.event.Text) {
-		return nil
+		request = ""
 	}
+	var sources []recall.Source
 	if c.e.Config().Recall {
-		sources := archive.ForRequest(c.e.Redact(c.event.Text), opening)
-		if sources != nil {
-			archive.NoteChanges(ctx, sources, c.presentTree())
-		}
-		if c.quote(ctx, "earlier conversations here may bear on this", sources) {
-			c.show("recalled %s: “%s”.", prose.Count(len(sources), "earlier conversation"), sources[len(sources)-1].Port.Title)
+		sources = archive.ForRequest(request, opening)
+	}
+	c.conversation.Told = slices.Concat(c.memory.Given, quotedIn(sources))
+	if err := c.record(ctx, c.conversation.Prompt); err != nil {
+		return err
+	}
+	if len(sources) > 0 {
+		archive.NoteChanges(ctx, sources, c.presentTree())
+	}
+	if c.quote(ctx, "earlier conversations here may bear on this", sources) {
+		c.show("recalled %s: “%s”.", prose.Count(len(sources), "earlier conversation"), sources[len(sources)-1].Port.Title)
+	}
+	c.fail(c.askForRule(ctx, request))
+	return nil
+}
+
+// quotedIn returns the UIDs of the events.
+func quotedIn(sources []recall.Source) (uids []string) {
+	for _, s := range sources {
+		for _, q := range s.Quotes {
+			uids = append(uids, q.Event.UID)
 		}
 	}
-	return c.askForRule(ctx)
+	return uids
 }
 
 // presentTree returns the code as it was at the prompt just recorded, or "".
@@ -75,14 +93,11 @@ func (c *call) quote(ctx context.Context, heading string, sources []recall.Sourc
 	if len(sources) == 0 || len(strings.Join(append(c.answer, text), "\n\n")) > maxAnswer {
 		return false
 	}
-	var ids []string
+	ids := quotedIn(sources)
 	for _, s := range sources {
 		ids = append(ids, s.Port.ID)
-		for _, q := range s.Quotes {
-			ids = append(ids, q.Event.UID)
-		}
 	}
-	if first, saved := c.learn(ctx, "recall "+ids[1], ids...); !first || !saved {
+	if first, saved := c.learn(ctx, "recall "+ids[0], ids...); !first || !saved {
 		return false
 	}
 	c.answer = append(c.answer, text)
@@ -90,8 +105,8 @@ func (c *call) quote(ctx context.Context, heading string, sources []recall.Sourc
 }
 
 // askForRule asks the agent to record a correction that sounds lasting, unless a rule has it already or the user dismissed it.
-func (c *call) askForRule(ctx context.Context) error {
-	sentences := recall.Lasting(c.e.Redact(c.event.Text))
+func (c *call) askForRule(ctx context.Context, request string) error {
+	sentences := recall.Lasting(request)
 	if sentences == nil {
 		return nil
 	}

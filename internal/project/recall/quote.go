@@ -18,7 +18,7 @@ const (
 	// mostMessages is how many of a port's are looked through.
 	mostMessages = 16
 	// mostQuoted is how many of those are quoted. More would be scraps.
-	mostQuoted   = 5
+	mostQuoted   = 6
 	longestWhole = 400
 )
 
@@ -75,7 +75,7 @@ func (c *chooser) offer(messages []message) {
 }
 
 // fillers are the terms of the words with which agents open a report, such as "Perfect! Here's a summary of the changes:".
-var fillers = strings.Fields(`chang clean complet excellent good got great implement implementation lint made pass perfect question result summar test`)
+var fillers = strings.Fields(`chang clean cod complet excellent final formatt good great green implement implementation lint made pass perfect properl question result summar test`)
 
 // withoutFiller takes such openings off a passage.
 func withoutFiller(text string) string {
@@ -118,15 +118,18 @@ func (p *passage) substance() float64 {
 
 // choose fills the room. Where the user objected to something that is quoted, it adds the objection.
 func (c *chooser) choose(room int) []Quote {
-	const leastShare = 0.3 // of the best passage's worth
+	const leastShare = 0.25 // of the best passage's worth
 	slices.SortStableFunc(c.passages, func(a, b *passage) int { return cmp.Compare(b.worth, a.worth) })
-	var chosen []*passage
-	quoted := map[string][]*timeline.Event{} // by port
+	// Each port's best comes first, so that none goes unnamed.
+	var leading, chosen []*passage
 	for _, p := range c.passages {
-		if p.worth < leastShare*c.passages[0].worth || room < 40 {
-			break
+		if !slices.ContainsFunc(leading, func(other *passage) bool { return other.event.PortID == p.event.PortID }) {
+			leading = append(leading, p)
 		}
-		if slices.ContainsFunc(chosen, p.isMostlyIn) {
+	}
+	quoted := map[string][]*timeline.Event{} // by port
+	for _, p := range slices.Concat(leading, c.passages) {
+		if p.worth < leastShare*c.passages[0].worth || len(p.Text) > room || slices.ContainsFunc(chosen, p.isMostlyIn) {
 			continue
 		}
 		p = c.lastWordOn(p)

@@ -190,7 +190,7 @@ func Text(sources []Source, branch string, now time.Time) string {
 		}
 		fmt.Fprintf(&text, "\n%s%s (`%s`):", occasion, layout.Join("; ", append([]string{prose.Ago(s.last().CreatedAt, now)}, s.caveats(branch)...)...), command)
 		for _, q := range s.Quotes {
-			fmt.Fprintf(&text, "\n- %s: %s", q.Speaker(), prose.Text(q.Text))
+			fmt.Fprintf(&text, "\n- %s: %s", q.Speaker(), prose.Text(strings.TrimPrefix(q.Text, "- ")))
 		}
 	}
 	return text.String()

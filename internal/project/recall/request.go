@@ -17,15 +17,15 @@ import (
 // rarity of the words. The thresholds were chosen on real histories: see docs/recall.md.
 const (
 	// An opening request is told a little from weakMatch on, and more from strongMatch on.
-	weakMatch, strongMatch = 0.27, 0.34
+	weakMatch, strongMatch = 0.28, 0.36
 	// A later request has its own conversation to go by, so it takes more.
-	laterMatch = 0.45
+	laterMatch = 0.5
 	// nearBest is the share of the best one's strength that another conversation needs.
-	nearBest    = 0.7
+	nearBest    = 0.6
 	mostSources = 3
 
 	// The room for quotes, in bytes.
-	smallRoom, largeRoom, latestRoom = 750, 1800, 2400
+	smallRoom, largeRoom, latestRoom = 800, 2200, 2800
 )
 
 // A long request says what it is about at its start.
@@ -39,6 +39,10 @@ type request struct {
 	// weights has the terms that the archive holds, and total the weight of all.
 	weights map[string]float64
 	total   float64
+	// refersBack is as for a [prose.Request].
+	refersBack bool
+	// needs is the weight that makes a full match.
+	needs float64
 	// messages gives the terms that each message shares with the request.
 	messages map[search.Hit]overlap
 	// subjects says how much each port speaks of the request all in all.
@@ -61,6 +65,7 @@ func (o overlap) with(term string, weight float64) overlap {
 
 func (a *Archive) lookUp(text string) request {
 	r := request{weights: map[string]float64{}, messages: map[search.Hit]overlap{}, subjects: map[*search.Port]overlap{}}
+	r.refersBack = prose.ReadRequest(text).RefersBack
 	terms := search.Keywords(prose.Clip(text, requestSize))
 	for _, term := range terms[:min(len(terms), mostTerms)] {
 		hits := a.find(term, func(hit search.Hit) bool { return search.IsMessage(hit.Type()) && !hit.HasCommand() })
@@ -84,6 +89,11 @@ func (a *Archive) lookUp(text string) request {
 			r.subjects[p] = r.subjects[p].with(term, weight*count/(count+1.5))
 		}
 	}
+	// No one conversation has every word of a long report or log. Plans, though, are all worded alike.
+	if r.needs = r.total / (1 + r.total/25); strings.Contains("\n"+prose.Clip(text, 200), "\n#") {
+		r.needs = r.total
+	}
+	r.needs += 1.5 // so that a request of a word or two does not match all that has them
 	return r
 }
 
@@ -111,8 +121,7 @@ func (a *Archive) rank(r request, fewestTerms int) (matches []match) {
 		}
 		if subject := r.subjects[p]; subject.telling >= fewestTerms {
 			spread := subject.weight / math.Pow(max(1, float64(p.Messages)/30), 0.1)
-			// The addition to the total keeps a request of a word or two from matching all that has them.
-			matches = append(matches, match{p, (best[p] + spread) / 2 / (r.total + 1.5) * (1 + 0.5/(1+later/4))})
+			matches = append(matches, match{p, (best[p] + spread) / 2 / r.needs * (1 + 0.5/(1+later/4))})
 		}
 		later++
 	}
@@ -133,7 +142,7 @@ func (a *Archive) ForRequest(text string, opening bool) []Source {
 		matches, threshold, most = a.rank(r, 1), weakMatch, mostSources
 	}
 	var latest []match
-	if opening && prose.ReadRequest(text).RefersBack {
+	if r.refersBack && opening {
 		latest = a.withLatest(matches)
 	}
 	switch {
@@ -193,7 +202,7 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 	}
 	c := chooser{reading: read, weights: r.weights, byWords: 0.7, half: 800}
 	if inOutline {
-		c.byWords, c.half = 0.3, 300
+		c.byWords, c.half = 0.15, 200
 	}
 	for _, m := range matches {
 		p := read.history.Port(m.port.ID)
@@ -204,14 +213,14 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 		reports := reportsIn(p)
 		var offered []message
 		for i, e := range messages {
-			worth, scale := relevance[e]/cmp.Or(best[p.ID], 1), math.Pow(m.strength/matches[0].strength, 3)
+			worth, scale := relevance[e]/cmp.Or(best[p.ID], 1), math.Pow(m.strength/matches[0].strength, 2)
 			switch {
 			case !inOutline:
 				scale *= 1 + 0.4*float64(i)/float64(len(messages)) // what is said later has more behind it
 			case i == 0 || slices.Contains(reports, e):
-				worth = 0.3*worth + 0.4
+				worth = 0.15*worth + 0.4
 			default:
-				worth, scale = 0.3*worth, 0.6*scale
+				worth, scale = 0.15*worth, 0.6*scale
 			}
 			if reports != nil && e == reports[len(reports)-1] {
 				worth += 0.3
@@ -245,21 +254,22 @@ func (a *Archive) instructionsFor(r request, sources []Source) []Source {
 		return !hit.IsInstruction() || shared.terms < 2 || shared.weight+evenWeight*float64(shared.terms) < leastShare*total
 	})
 	slices.SortFunc(hits, search.Newer)
-	if hits = hits[:min(len(hits), mostInstructions)]; len(hits) == 0 {
+	if hits = hits[:min(len(hits), mostInstructions)]; len(hits) == 0 || r.refersBack {
 		return sources
 	}
 	read := a.read(search.PortsOf(hits)...)
 	for _, hit := range hits {
 		e := hit.In(read.history)
 		hasRoom := len(sources) < mostSources || slices.ContainsFunc(sources, func(s Source) bool { return s.Port.ID == hit.Port.ID })
-		if hasRoom && read.stands(e) && !a.listener.Knows(e.UID) && !r.onlyRepeats(hit, e) {
+		if hasRoom && read.stands(e) && !a.listener.Knows(e.UID) && r.isTheSubjectOf(hit, e) {
 			sources = Merge(sources, read.sources([]Quote{whole(e)}))
 		}
 	}
 	return sources
 }
 
-// onlyRepeats reports whether a message says next to nothing that the request does not.
-func (r request) onlyRepeats(hit search.Hit, e *timeline.Event) bool {
-	return len(search.Keywords(e.Text)) < r.messages[hit].terms+2
+// isTheSubjectOf reports whether a message adds something to the request, and does more than mention its words in passing.
+func (r request) isTheSubjectOf(hit search.Hit, e *timeline.Event) bool {
+	own, shared := len(search.Keywords(e.Text)), r.messages[hit].terms
+	return own >= shared+2 && own <= 9*shared
 }
