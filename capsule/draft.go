@@ -27,12 +27,13 @@ const (
 	planSection         section = "The agent's plan"
 	filesSection        section = "Files touched"
 	threadsSection      section = "Other open work, not yours"
+	earlierSection      section = "Earlier work on this branch"
 	notesSection        section = "Notes"
 )
 
 var sections = []section{
 	preamble, nextSection, goalSection, rulesSection, changedSection, undoneSection, checksSection, decidedSection,
-	failedSection, tasksSection, conversationSection, planSection, filesSection, notesSection, threadsSection,
+	failedSection, tasksSection, conversationSection, planSection, filesSection, notesSection, earlierSection, threadsSection,
 }
 
 func (d *draft) heading(s section) string {
@@ -148,7 +149,7 @@ func (d draft) with(present Present) *draft {
 	openSteps, stepsOver := d.plan()
 	edited, uncommitted := d.files()
 	d.groups = slices.Concat(d.opening(), []*group{
-		d.rules(), d.changes(), d.undos(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(), d.threads(),
+		d.rules(), d.changes(), d.undos(), doubtfulChecks, ownDecisions, ownFailures, d.laterFailures(), d.threads(), d.earlier(),
 	}, d.conversation(), []*group{
 		d.goals(), d.tasks(), otherChecks, openSteps, stepsOver, edited, uncommitted,
 		otherDecisions, otherFailures, d.notes(),

@@ -18,6 +18,8 @@ type Present struct {
 	Checks []Check
 	// Threads are the other pieces of open work, most recently active first.
 	Threads []Thread
+	// Earlier are the threads on the same branch, unless that is a trunk, that are no longer open.
+	Earlier []timeline.Thread
 
 	// MoreMarks counts the decisions, failures and notes that stand but are not in the state. They count as left out.
 	MoreMarks int

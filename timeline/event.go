@@ -124,6 +124,9 @@ type Event struct {
 	Withdraws []string `json:"withdraws,omitempty"`
 	// Undoes holds the UIDs of the events that an Undo takes back.
 	Undoes []string `json:"undoes,omitempty"`
+	// Told says what the agent was given with a prompt, or at its start before it: "orientation",
+	// "capsule:" and a port's id, or the UID of an event that was recalled.
+	Told []string `json:"told,omitempty"`
 	// Links gives each port that a Link event names, by id, its parent or nil.
 	Links map[string]*Parent `json:"links,omitempty"`
 	// Source identifies what the event was imported from, so that it is imported once.

@@ -8,7 +8,7 @@ import (
 )
 
 // notFreeText names the strings of an event that are ids, paths or words of Stateport's own.
-var notFreeText = strings.Fields(`ID PortID EventID UID Type Claim Author Conversation Files Via Withdraws Undoes Supersedes Source Machine Floor
+var notFreeText = strings.Fields(`ID PortID EventID UID Type Claim Author Conversation Files Via Withdraws Undoes Told Supersedes Source Machine Floor
 	Fields.Files Fields.Status Fields.Goal Fields.After Fields.Due Update.Target Update.Changed Update.Replaces
 	Command.Outcome Command.Dir Command.Created Command.TreeAfter Command.OnDisk Command.Ignored.Path Command.Ignored.Stamp Command.Coverage.Runner Command.Coverage.Root Command.Coverage.Paths
 	Snapshot.Tree Snapshot.Head Snapshot.Branch Snapshot.Unstored

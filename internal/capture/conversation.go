@@ -22,6 +22,8 @@ type Conversation struct {
 	visiting bool
 	// sameClient is set for a prompt from the process that sent the conversation's last one.
 	sameClient bool
+	// Told is given to the event of a prompt. See [timeline.Event].
+	Told []string
 	// Compactions is how many the transcript shows, once a write has read it.
 	Compactions *int
 }
@@ -108,7 +110,11 @@ func (c *Conversation) Prompt(ctx context.Context) error {
 			p.Continues = timeline.LinkTo(launched, why)
 		}
 	})
-	return c.record(ctx, completed, c.withSnapshot(ctx, c.witness(agent.Fact{Kind: agent.Prompt, Text: c.event.Text})))
+	events := c.witness(agent.Fact{Kind: agent.Prompt, Text: c.event.Text})
+	if len(events) > 0 {
+		events[0].Told = c.Told
+	}
+	return c.record(ctx, completed, c.withSnapshot(ctx, events))
 }
 
 // Edit records the edited files that are in the project, each in its own worktree.

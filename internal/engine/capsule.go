@@ -63,6 +63,7 @@ func (e *Engine) situation(ctx context.Context, at Place, scope Scope, wanted *c
 	if s.State.From == nil {
 		s.Threads = e.Threads(s.State.History())
 		present.Threads = Listed(e, slices.DeleteFunc(slices.Clone(s.Threads), func(t timeline.Thread) bool { return t.Port == s.State.Port && !t.Aside }))
+		present.Earlier = timeline.EarlierOnBranch(s.Threads, s.State.Port)
 	}
 	s.Present, s.Tree = present, current.Tree()
 	return s, nil
