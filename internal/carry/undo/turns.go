@@ -123,8 +123,11 @@ func (u *undoer) readTurns(since time.Time) (*worktreeTurns, error) {
 			w.code = append(w.code, e)
 		}
 	}
+	undos := slices.DeleteFunc(slices.Clone(w.code), func(e *timeline.Event) bool {
+		return e.Type != timeline.Undo || history.UndoneBy(e) != nil || w.isRedo(e)
+	})
 	for _, t := range w.turns {
-		w.applyUndos(t)
+		w.applyUndos(t, undos)
 	}
 	return w, nil
 }
@@ -150,12 +153,11 @@ func (w *worktreeTurns) begin(conversation string, first *timeline.Event) *turn 
 
 // applyUndos marks a turn that was taken back. Where an undo came in the middle of a turn,
 // as when its agent ran that, the turn counts only from there.
-func (w *worktreeTurns) applyUndos(t *turn) {
+func (w *worktreeTurns) applyUndos(t *turn, undos []*timeline.Event) {
 	t.undone = w.history.UndoneBy(t.first()) != nil
 	ending := t.lastOf(isEnding)
-	for _, undo := range w.code {
-		midTurn := undo.After(t.first()) && (ending == nil || ending.CreatedAt.After(undo.CreatedAt))
-		if undo.Type != timeline.Undo || !midTurn || w.history.UndoneBy(undo) != nil || w.isRedo(undo) {
+	for _, undo := range undos {
+		if !undo.After(t.first()) || ending != nil && !ending.CreatedAt.After(undo.CreatedAt) {
 			continue
 		}
 		later := slices.DeleteFunc(slices.Clone(t.events), func(e *timeline.Event) bool { return !e.CreatedAt.After(undo.CreatedAt) })

@@ -117,10 +117,9 @@ func (u *undoer) plan(ctx context.Context) (*plan, error) {
 	if u.Event != "" {
 		return u.planSince(ctx)
 	}
-	pull := u.journal.Last(workcopy.Pull)
 	// Most undos are of a recent turn, so older ports are read only if there is none.
 	for _, since := range []time.Time{u.e.Now().Add(-time.Hour), u.e.Now().AddDate(0, 0, -2), u.e.Now().AddDate(0, 0, -workcopy.KeptDays), {}} {
-		if p, err := u.planLast(ctx, pull, since); p != nil || err != nil {
+		if p, err := u.planLast(ctx, since); p != nil || err != nil {
 			return p, err
 		}
 	}
@@ -128,17 +127,18 @@ func (u *undoer) plan(ctx context.Context) (*plan, error) {
 }
 
 // planLast plans to take back whichever last changed files: one of this machine's turns, or
-// the pull, which may be nil. It returns nil if that cannot be told from what happened since a time.
-func (u *undoer) planLast(ctx context.Context, pull *workcopy.Change, since time.Time) (*plan, error) {
+// a pull. It returns nil if that cannot be told from what happened since a time.
+func (u *undoer) planLast(ctx context.Context, since time.Time) (*plan, error) {
 	all, err := u.readTurns(since)
 	if err != nil {
 		return nil, err
 	}
-	turns := slices.DeleteFunc(slices.Clone(all.turns), func(t *turn) bool {
-		return t.first().Machine != "" || pull != nil && pull.At.After(t.lastEdited())
-	})
+	turns := slices.DeleteFunc(slices.Clone(all.turns), func(t *turn) bool { return t.first().Machine != "" })
 	slices.SortStableFunc(turns, func(a, b *turn) int { return a.lastEdited().Compare(b.lastEdited()) })
 	for _, t := range slices.Backward(turns) {
+		if t.lastEdited().Before(since) || u.journal.Last(workcopy.Pull, t.lastEdited()) != nil {
+			break
+		}
 		if t.began().Before(since) {
 			return nil, nil
 		}
@@ -146,10 +146,10 @@ func (u *undoer) planLast(ctx context.Context, pull *workcopy.Change, since time
 			return p, err
 		}
 	}
-	if pull == nil || pull.At.Before(since) {
-		return nil, nil
+	if pull := u.journal.Last(workcopy.Pull, since); pull != nil {
+		return u.planPull(ctx, pull)
 	}
-	return u.planPull(ctx, pull)
+	return nil, nil
 }
 
 // planSince plans to take back the turn that has the named event, and its conversation's later ones.
@@ -245,7 +245,7 @@ func (u *undoer) planPull(ctx context.Context, pull *workcopy.Change) (*plan, er
 }
 
 func (u *undoer) planRedo(ctx context.Context) (*plan, error) {
-	last := u.journal.Last(workcopy.Undo)
+	last := u.journal.Last(workcopy.Undo, time.Time{})
 	if last == nil {
 		return nil, fmt.Errorf("there is nothing to redo: no undo of the last %d days still stands in this worktree", workcopy.KeptDays)
 	}

@@ -147,9 +147,12 @@ func (j *Journal) Changes() iter.Seq[*Change] {
 	}
 }
 
-// Last returns the newest change of a kind that stands, or nil.
-func (j *Journal) Last(kind Kind) *Change {
+// Last returns the newest change of a kind that stands, or nil if there is none after a time.
+func (j *Journal) Last(kind Kind, after time.Time) *Change {
 	for c := range j.Changes() {
+		if !c.At.After(after) {
+			break
+		}
 		if c.Kind == kind && c.Stands {
 			return c
 		}
