@@ -139,7 +139,7 @@ func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (r
 	for _, problem := range changes.Problems {
 		p.e.Warn("%v; it was not sent", problem)
 	}
-	record = p.spools.new(maxPayload)
+	record = p.spools.create(maxPayload)
 	summary, err := encodeRecord(record, changes.Excerpts)
 	if err != nil {
 		return nil, nil, err
@@ -148,9 +148,9 @@ func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (r
 	p.result.Ports, p.result.Events = len(changes.Excerpts), summary.events
 
 	trees := slices.DeleteFunc(summary.trees, func(tree string) bool { return slices.Contains(earlier.Trees, tree) })
-	snapshots = p.spools.new(maxSnapshots)
+	snapshots = p.spools.create(maxSnapshots)
 	if err = p.e.Code().Export(ctx, snapshots, trees, earlier.Trees, true); snapshots.overflowed {
-		snapshots = p.spools.new(maxSnapshots)
+		snapshots = p.spools.create(maxSnapshots)
 		err = p.e.Code().Export(ctx, snapshots, trees, earlier.Trees, false)
 	}
 	if err != nil {
@@ -195,7 +195,7 @@ func (p *pusher) packCode(ctx context.Context, earlier *sent, before *manifest, 
 // packFiles adds the content that no earlier part has, and drops the parts that nothing needs any more.
 func (p *pusher) packFiles(code *workcopy.Code, before *manifest, out *outgoing) error {
 	out.Contents = map[string]location{}
-	files := p.spools.new(maxPayload)
+	files := p.spools.create(maxPayload)
 	needed := map[string]bool{}
 	for i, file := range code.Files {
 		if _, isTwin := out.Contents[file.Sum]; isTwin || !file.Exists() {
@@ -238,7 +238,7 @@ func (p *pusher) packCommits(ctx context.Context, earlier *sent, before *manifes
 		known := slices.Concat(earlier.Objects, bases)
 		objects := slices.DeleteFunc(code.Objects(), func(id string) bool { return slices.Contains(known, id) })
 		next.Objects = appendRecent(earlier.Objects, objects...)
-		pack := p.spools.new(limit)
+		pack := p.spools.create(limit)
 		if len(objects) > 0 {
 			if err := workcopy.Pack(ctx, p.repo, pack, objects, known); err != nil {
 				return pack, err

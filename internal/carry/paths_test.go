@@ -43,7 +43,7 @@ func TestNoPathLeavesTheProject(t *testing.T) {
 		m := &manifest{Version: payloadVersion, Project: project{Roots: []string{head}}, Work: &version{ID: randomName(8), Code: &code}}
 		folder := &spools{dir: t.TempDir()}
 		defer folder.close()
-		content, p := folder.new(2), &outgoing{manifest: m, spools: map[string]*spool{}}
+		content, p := folder.create(2), &outgoing{manifest: m, spools: map[string]*spool{}}
 		_, _ = content.Write([]byte(".."))
 		p.add(filesPart, content)
 		m.Contents = map[string]location{sum: {Part: content.name, Size: 2}}

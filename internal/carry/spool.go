@@ -49,8 +49,8 @@ func (s *spools) close() {
 	_ = os.RemoveAll(s.dir)
 }
 
-// new returns an empty spool that takes up to limit bytes.
-func (s *spools) new(limit int) *spool {
+// create returns an empty spool that takes up to limit bytes.
+func (s *spools) create(limit int) *spool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	one := &spool{dir: s.dir, name: randomName(16), limit: limit, sum: sha256.New()}

@@ -128,8 +128,8 @@ func (d *Draft) write(root *os.Root, name Name) error {
 	if parent := blockingParent(d.repo.Root, name); parent != "" {
 		return inTheWay(parent)
 	}
-	for inside := range filesIn(d.repo.Root, name) {
-		return inTheWay(inside)
+	if inside := slices.Collect(filesIn(d.repo.Root, name)); inside != nil {
+		return inTheWay(inside[0])
 	}
 	if info, err := root.Lstat(string(name)); err == nil && info.IsDir() {
 		if err := root.RemoveAll(string(name)); err != nil {

@@ -153,9 +153,9 @@ func (d *Draft) Replace(now File, with Staged) {
 	}
 }
 
-// Blocked returns, for each planned file that cannot be written, what is in its way:
+// obstructions returns, for each planned file that cannot be written, what is in its way:
 // a file where it needs a folder, or a file in the folder that it is to replace.
-func (d *Draft) Blocked() map[Name]Name {
+func (d *Draft) obstructions() map[Name]Name {
 	removed, written := map[Name]bool{}, map[Name]bool{}
 	for _, swap := range d.Files {
 		removed[swap.After.Path], written[swap.After.Path] = !swap.After.Exists(), swap.After.Exists()
@@ -185,9 +185,9 @@ func (d *Draft) Blocked() map[Name]Name {
 	return blocked
 }
 
-// DropBlocked takes the files that [Draft.Blocked] names out of the plan, and returns their paths.
+// DropBlocked takes the files that something is in the way of out of the plan, and returns their paths.
 func (d *Draft) DropBlocked() (dropped []Name) {
-	blocked := d.Blocked()
+	blocked := d.obstructions()
 	d.Files = slices.DeleteFunc(d.Files, func(swap Swap) bool {
 		if blocked[swap.After.Path] != "" {
 			dropped = append(dropped, swap.After.Path)

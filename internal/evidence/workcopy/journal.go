@@ -59,8 +59,8 @@ type Change struct {
 	// Note is the caller's own.
 	Note json.RawMessage `json:"note,omitempty"`
 
-	// Stands says that it was finished, and has not been reversed.
-	Stands bool `json:"-"`
+	// stands says that it was finished, and has not been reversed.
+	stands bool
 	record string
 	dir    string
 }
@@ -128,8 +128,8 @@ func (j *Journal) Close() {
 	_ = j.lock.Unlock()                                         // the end of the process frees it too
 }
 
-// Changes yields the changes, newest first. It passes over a record that cannot be read.
-func (j *Journal) Changes() iter.Seq[*Change] {
+// changes yields the changes, newest first. It passes over a record that cannot be read.
+func (j *Journal) changes() iter.Seq[*Change] {
 	return func(yield func(*Change) bool) {
 		reversed := map[string]bool{}
 		for _, id := range slices.Backward(idsIn(j.dir)) {
@@ -137,7 +137,7 @@ func (j *Journal) Changes() iter.Seq[*Change] {
 			if c == nil {
 				continue
 			}
-			if c.Stands = c.record == finishedRecord && !reversed[id]; c.Stands {
+			if c.stands = c.record == finishedRecord && !reversed[id]; c.stands {
 				reversed[c.Reverses] = true
 			}
 			if !yield(c) {
@@ -149,11 +149,11 @@ func (j *Journal) Changes() iter.Seq[*Change] {
 
 // Last returns the newest change of a kind that stands, or nil if there is none after a time.
 func (j *Journal) Last(kind Kind, after time.Time) *Change {
-	for c := range j.Changes() {
+	for c := range j.changes() {
 		if !c.At.After(after) {
 			break
 		}
-		if c.Kind == kind && c.Stands {
+		if c.Kind == kind && c.stands {
 			return c
 		}
 	}
@@ -162,9 +162,9 @@ func (j *Journal) Last(kind Kind, after time.Time) *Change {
 
 // TookBack reports whether a change was undone, or never finished. It is false for one that has expired.
 func (j *Journal) TookBack(id string) bool {
-	for c := range j.Changes() {
+	for c := range j.changes() {
 		if c.ID <= id {
-			return c.ID == id && !c.Stands
+			return c.ID == id && !c.stands
 		}
 	}
 	return false
@@ -175,7 +175,7 @@ func (j *Journal) TookBack(id string) bool {
 func (j *Journal) FirstWritten(name Name, last time.Time) time.Time {
 	if j.saved == nil {
 		j.saved = map[Name]map[string]string{}
-		for c := range j.Changes() {
+		for c := range j.changes() {
 			for i, swap := range c.Files {
 				if j.saved[swap.Before.Path] == nil {
 					j.saved[swap.Before.Path] = map[string]string{}
@@ -197,7 +197,7 @@ func (j *Journal) FirstWritten(name Name, last time.Time) time.Time {
 
 // Interrupted returns the change that was begun and neither finished nor rolled back, or nil.
 func (j *Journal) Interrupted() *Change {
-	for c := range j.Changes() {
+	for c := range j.changes() {
 		if c.Kind == rollback {
 			continue
 		}

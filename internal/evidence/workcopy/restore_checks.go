@@ -98,9 +98,8 @@ func (r *restorer) checkStaged(ctx context.Context) error {
 // checkUnseenFiles refuses to overwrite what Have does not show: ignored files, hidden edits,
 // files too large to travel, other repositories, and whatever was saved since it was read.
 func (r *restorer) checkUnseenFiles(ctx context.Context) error {
-	blocked := r.Blocked()
-	for _, name := range slices.Sorted(maps.Keys(blocked)) {
-		return inTheWay(blocked[name])
+	if others := slices.Sorted(maps.Values(r.obstructions())); others != nil {
+		return inTheWay(others[0])
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.committed)) {
 		if _, uncommitted := r.Have.file(name); uncommitted && r.stayed[name] {
