@@ -53,6 +53,8 @@ func (t Thread) Describe(now time.Time, branch string) string {
 		parts = append(parts, "waiting for an answer since "+prose.Ago(t.At, now))
 	case t.State == timeline.HasNextStep:
 		parts = append(parts, "ended with a next step "+prose.Ago(t.At, now))
+	case t.Running && t.State == timeline.Resting:
+		parts = append(parts, "still running, between turns")
 	case t.Running:
 		parts = append(parts, "still running")
 	case t.Stopped != "":

@@ -49,6 +49,8 @@ type Activity struct {
 	// Stopped is set if its conversation broke off, and Question if that ended by asking the user something.
 	Stopped  *Event
 	Question string
+	// LastWords is how the last thing that its agent said ends.
+	LastWords string
 	// Abandoned holds other conversations that were cut off in this port, and that none has taken up.
 	Abandoned []CutOffRequest
 	// Next is the last next step that someone gave it, and Marked says that it has any mark.
@@ -105,6 +107,9 @@ func activityOf(p *Port) Activity {
 }
 
 func (a *Activity) takeTalk(e *Event) {
+	if (e.Type == Reply || e.Type == Progress) && !e.Forgotten {
+		a.LastWords = strings.ToValidUTF8(e.Text[max(0, len(e.Text)-excerptSize):], "")
+	}
 	switch e.Type {
 	case Prompt:
 		a.Prompts, a.InTurn, a.Stopped, a.Question = a.Prompts+1, true, nil, ""

@@ -33,10 +33,8 @@ func PointsAt(request string, threads []Thread, latest *Thread) (t *Thread, sure
 		return latest, false // a branch of its own has one piece of work, which a trunk has not
 	case unnamed, r.GoesOn == prose.No && !r.Leans:
 		return nil, false
-	case r.GoesOn == prose.Only, r.OneWord && latest.Waits():
-		return latest, true
 	}
-	return latest, r.GoesOn == prose.With && latest.IsOpen()
+	return latest, r.GoesOn == prose.Only
 }
 
 // byReference returns the latest thread whose port, pull request or branch a request names.
@@ -46,7 +44,8 @@ func byReference(r prose.Request, threads []Thread) (t *Thread, sure bool) {
 	namesBranch := func(branch string) bool { return !isTrunk(branch) && r.NamesBranch(branch) }
 	namesPull := func(number int) bool { return slices.Contains(r.PullRequests, number) }
 	for i, t := range threads {
-		if strings.Contains(r.Text, t.Port.ID) || slices.ContainsFunc(t.PullRequests, namesPull) {
+		shortID := t.Port.ID[strings.LastIndexByte(t.Port.ID, '-')+1:]
+		if strings.Contains(r.Text, t.Port.ID) || r.GoesOn != prose.No && slices.Contains(r.Words, shortID) || slices.ContainsFunc(t.PullRequests, namesPull) {
 			return &threads[i], len(r.Stems) <= fewStems
 		}
 		if slices.ContainsFunc(t.Branches, namesBranch) {
@@ -88,7 +87,11 @@ func byTitle(r prose.Request, threads []Thread) (found *Thread, onlyNames bool) 
 		if !t.IsOpen() && (t.State != Committed || r.GoesOn == prose.No) {
 			continue
 		}
-		stems, shared := prose.SubjectStems(t.Title+"\n"+t.request), 0
+		about := t.Title + "\n" + t.request
+		if r.GoesOn != prose.No { // it may name the part that was left
+			about += "\n" + t.Next + "\n" + t.Port.Activity.LastWords
+		}
+		stems, shared := prose.SubjectStems(about), 0
 		for _, stem := range r.Stems {
 			if slices.Contains(stems, stem) {
 				shared++

@@ -27,8 +27,8 @@ const (
 )
 
 const (
-	// openTime is how long work stays open after its port was ended.
-	openTime = 7 * 24 * time.Hour
+	// openTime is how long work stays open after its last event, and pendingTime how long it does while it has uncommitted edits.
+	openTime, pendingTime = 7 * 24 * time.Hour, 30 * 24 * time.Hour
 	// talkTime is how long a conversation that has only talked does.
 	talkTime = 24 * time.Hour
 )
@@ -44,13 +44,15 @@ type Thread struct {
 	// Stopped is set if its conversation broke off, and Question if that ended by asking something. Next may be empty.
 	Stopped        *Event
 	Question, Next string
-	// Edited lists the files that all its ports have edited, and Pending those that may not be committed yet.
+	// Edited lists the files that all its ports have edited, and Pending those in this worktree that may not be committed yet.
 	Edited, Pending []string
 	PullRequests    []int
 	Branches        []string
 	// ClientRuns says that the client of one of its conversations is still there. MayRun
 	// says that it has just been at work, and its client cannot be seen. No event shows either.
 	ClientRuns, MayRun bool
+	// Old says that it is open only for the sake of Pending. Undone says that its last turn was taken back.
+	Old, Undone bool
 	// Aside marks a conversation that was cut off in a port whose other work has gone on.
 	Aside bool
 
@@ -62,8 +64,8 @@ type Thread struct {
 // IsOpen reports whether someone may want to take the work up.
 func (t Thread) IsOpen() bool { return t.State != Committed && t.State != Chat && t.State != Finished }
 
-// Waits reports whether the work was left for a successor.
-func (t Thread) Waits() bool { return t.State == CutOff || t.State == HasNextStep }
+// Waits reports whether the work was lately left for a successor.
+func (t Thread) Waits() bool { return !t.Old && (t.State == CutOff || t.State == HasNextStep) }
 
 // IsContinuedBy reports whether edits of those files, by a conversation that was given the thread's capsule, go on with it.
 func (t Thread) IsContinuedBy(files []string) bool { return t.IsOpen() && shareAny(files, t.Edited) }
@@ -80,17 +82,17 @@ func (t Thread) HeadMoved() bool {
 func (h *History) Thread(p *Port) Thread {
 	a, lineage := p.Activity, h.Lineage(p)
 	t := Thread{Port: p, Title: h.title(lineage), Agent: a.Agent, At: a.At, Stopped: a.Stopped, Question: a.Question, onlyTalked: true}
-	if a.Stopped != nil && h.UndoneBy(a.Stopped) != nil {
+	if t.Undone = h.UndoneBy(&Event{UID: a.UID}) != nil; t.Undone {
 		t.Stopped = nil
 	}
 	prompts, committed := 0, false
 	for _, link := range h.subject(lineage) {
 		a := link.Activity
 		if a.Edited != nil {
-			t.Edited, t.Pending, t.head, committed = append(t.Edited, a.Edited...), append(t.Pending, a.Edited...), a.HeadAtEdit, false
+			t.Edited, t.head = append(t.Edited, a.Edited...), a.HeadAtEdit
 		}
-		if a.RanCommit {
-			t.Pending, committed = nil, true
+		if committed = a.RanCommit || committed && a.Edited == nil; !a.RanCommit && link.Worktree == p.Worktree {
+			t.Pending = append(t.Pending, a.Edited...)
 		}
 		if t.request == "" && a.Title != "" {
 			t.request = a.Request
@@ -110,7 +112,7 @@ func (h *History) Thread(p *Port) Thread {
 		t.State = HasNextStep
 	case a.InTurn:
 		t.State = Running
-	case committed && p.Automatic:
+	case committed && t.Pending == nil && p.Automatic:
 		t.State = Committed
 	case t.onlyTalked && prompts <= 1 && (a.Question == "" || isQuestion(t.request)):
 		t.State = Chat
@@ -122,20 +124,24 @@ func (h *History) Thread(p *Port) Thread {
 	return t
 }
 
-// Threads returns the work of the active ports, and what ended lately or was on a
+// Threads returns the work that was active lately, or was on a
 // pull request or a branch of its own, most recently active first. Each is as its
-// newest port leaves it, and one that ended long ago is never open.
+// newest port leaves it, and one that has long been quiet is never open.
 func (h *History) Threads(now time.Time) []Thread {
 	var threads []Thread
 	for _, p := range h.ports {
-		old := p.Status != Active && now.Sub(p.Activity.At) > openTime
-		if p.Notes || p.Shared || old && p.Activity.PullRequests == nil && isTrunk(p.Branch) || h.heir(p) != nil {
+		age := now.Sub(p.Activity.At)
+		if p.Status == Active && !p.Automatic { // it is open until someone ends it
+			age = 0
+		}
+		mayBeOpen := age <= openTime || age <= pendingTime && p.Automatic && !p.Activity.RanCommit
+		if p.Notes || p.Shared || !mayBeOpen && p.Activity.PullRequests == nil && isTrunk(p.Branch) || h.heir(p) != nil {
 			continue
 		}
 		t := h.Thread(p)
-		switch {
+		switch t.Old = age > openTime; {
 		case !t.IsOpen():
-		case old:
+		case !mayBeOpen, t.Old && t.Pending == nil:
 			t.State = Finished
 		case t.onlyTalked && !t.Waits() && t.State != Running && now.Sub(t.At) > talkTime:
 			t.State = Chat

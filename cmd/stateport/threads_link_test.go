@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stateport/stateport/timeline"
 )
@@ -14,7 +15,7 @@ const invoiceTask, invoiceRule = "Round the invoice totals to whole cents", "nev
 
 func (w *workspace) cutOffInvoiceTask() {
 	c := w.begin(invoiceTask, "invoice.go")
-	c.reply("Begun.")
+	c.reply("Begun. Refunds are still to do.")
 	c.ask(invoiceRule)
 	c.limit()
 }
@@ -38,6 +39,8 @@ func TestWhatLinksAConversationToAThread(t *testing.T) {
 		{[]string{"继续吧"}, "ledger.go", timeline.Requested},
 		{[]string{"take over from Claude and get it finished"}, "ledger.go", timeline.Requested},
 		{[]string{"Carry on with the refunds"}, "refund.go", timeline.Requested},
+		{[]string{"Carry on with the onboarding page"}, "welcome.html", ""},
+		{[]string{"Go ahead and add a dark theme"}, "theme.css", ""},
 		{[]string{"Finish rounding the invoice totals"}, "ledger.go", timeline.Requested},
 		{[]string{"hi", "keep going"}, "ledger.go", timeline.Requested},
 		{[]string{"termine ce qui était en cours"}, "invoice.go", timeline.SharedFiles},
@@ -231,6 +234,66 @@ func TestEveryViewGivesAThreadOneState(t *testing.T) {
 	}
 	for _, view := range []string{"status", "capsule", "list ports"} {
 		says(t, w.stateport(strings.Fields(view)...), "cut off by a usage limit", "waiting for an answer", "Refunds")
+	}
+}
+
+func TestAThreadIsOpenWhileItsEditsAreUncommitted(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	isListed := func(want bool) {
+		t.Helper()
+		if threads := w.threads(); (len(threads) == 1) != want {
+			t.Fatalf("the threads are %+v", threads)
+		}
+	}
+	w.cutOffInvoiceTask()
+	c := w.begin("continue", "ledger.go")
+	w.git("add", "ledger.go")
+	w.git("commit", "-qm", "Round the ledger")
+	c.shell("git commit -m 'Round the ledger' ledger.go", "")
+	c.reply("The ledger is committed.")
+	isListed(true)
+
+	w.sleep(10 * 24 * time.Hour)
+	w.chat("codex").start("startup") // which ends the idle ports
+	isListed(true)
+	w.git("add", ".")
+	w.git("commit", "-qm", "Round the invoices")
+	isListed(false)
+
+	w.begin("Add a dark theme to the settings page", "theme.css").reply("Added.")
+	w.git("stash", "-qu")
+	isListed(true)
+}
+
+func TestAnEarlierPortNamesItsWholeThread(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.cutOffInvoiceTask()
+	first, _ := w.history()
+	w.begin("continue", "ledger.go").reply("The ledger rounds half to even.")
+	says(t, w.begin("See to the accountant's figures").inShell().stateport("continue", first.ID, "--start"), "half to even")
+	if threads := w.threads(); len(threads) != 1 {
+		t.Errorf("the threads are %+v", threads)
+	}
+	w.stateport("set", first.ID, "--status", "done")
+	if threads := w.threads(); len(threads) != 0 {
+		t.Errorf("once it is finished the threads are %+v", threads)
+	}
+}
+
+func TestForgettingChangesNoLink(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.cutOffInvoiceTask()
+	first, _ := w.history()
+	told := w.chat("claude")
+	says(t, told.start("startup"), invoiceTask)
+	w.begin("Add a dark theme to the settings page", "theme.css").limit()
+	w.stateport("forget", w.add("risk", "A slip"))
+	told.ask("continue")
+	if parent := told.ownPort().Parent; parent == nil || parent.PortID != first.ID {
+		t.Errorf("it goes on from %+v, and was told of %s", parent, first.ID)
 	}
 }
 

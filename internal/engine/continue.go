@@ -30,6 +30,11 @@ type Continuation struct {
 // Continue goes on from the requested place in this worktree, and leaves the code as it is. A conversation
 // that takes up a thread does so in its own port. Otherwise the active port is ended, and a child opened.
 func (e *Engine) Continue(ctx context.Context, req Request) (*Continuation, error) {
+	if history, err := e.Read(Scope{}); err == nil && req.From == "" && !isLatest(req.Port) && e.opts.Author != "" {
+		if p, err := e.Port(history, req.Port); err == nil {
+			req.Port = history.Tip(p).ID // an agent that names a thread by an earlier port means all of it
+		}
+	}
 	briefing, child, err := e.planChild(ctx, req)
 	if err != nil {
 		return nil, err

@@ -61,10 +61,10 @@ type Engine struct {
 	conversations Conversations
 	ports         *cache.Ports
 	code          *evidence.Code
-	// These are what Options.KeepReading keeps. changed says of each path that git was asked about whether it is uncommitted.
+	// These are what Options.KeepReading keeps.
 	kept         *timeline.History
 	problems     []*port.Problem
-	changed      map[string]bool
+	statuses     map[string]worktreeStatus
 	keptBranches *evidence.Branches
 	keptBranch   func() string
 	// recovered says that this request brought the store back, and has said so.

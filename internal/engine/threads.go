@@ -16,8 +16,11 @@ import (
 // [timeline.History.Threads], after asking git and looking for their clients.
 // The History should have what is Unrecorded, or a limit that no hook reported is missed.
 func (e *Engine) Threads(history *timeline.History) []timeline.Thread {
+	if e.statuses == nil || !e.opts.KeepReading {
+		e.statuses = map[string]worktreeStatus{}
+	}
 	threads := history.Threads(e.Now())
-	var pending []string
+	pending := map[string][]string{}
 	for i := range threads {
 		t := &threads[i]
 		if t.Aside || !t.IsOpen() {
@@ -27,19 +30,20 @@ func (e *Engine) Threads(history *timeline.History) []timeline.Thread {
 		if t.State == timeline.Running && !t.ClientRuns && !t.MayRun {
 			t.State = timeline.Resting
 		}
-		if mayBeCommitted(*t) && e.hasCodeOf(t.Port) {
-			pending = append(pending, t.Pending...)
+		if mayBeCommitted(*t) && e.checkoutOf(t.Port) != nil {
+			pending[t.Port.Worktree] = append(pending[t.Port.Worktree], t.Pending...)
 		}
 	}
-	uncommitted := e.uncommitted(pending)
 	for i := range threads {
 		switch t := &threads[i]; {
 		case !t.IsOpen():
-		case e.isRemoved(t.Port) || e.branches().Merged(t.Port):
+		case e.isRemoved(t.Port):
 			t.State = timeline.Finished
-		case !mayBeCommitted(*t):
-		case e.hasCodeOf(t.Port) && !slices.ContainsFunc(t.Pending, uncommitted), !e.hasCodeOf(t.Port) && t.HeadMoved():
-			t.State = timeline.Committed
+		case mayBeCommitted(*t):
+			t.State = e.stateOfEdits(*t, pending[t.Port.Worktree])
+		}
+		if t := &threads[i]; t.IsOpen() && e.branches().Merged(t.Port) {
+			t.State = timeline.Finished
 		}
 	}
 	return threads
@@ -47,27 +51,66 @@ func (e *Engine) Threads(history *timeline.History) []timeline.Thread {
 
 // mayBeCommitted is false for a port that someone started, which is open until someone ends it.
 func mayBeCommitted(t timeline.Thread) bool {
-	return t.Port.Automatic && t.Edited != nil && (t.State == timeline.Resting || t.State == timeline.AwaitsAnswer)
+	return t.Old || t.Port.Automatic && t.Edited != nil && (t.State == timeline.Resting || t.State == timeline.AwaitsAnswer)
 }
 
-func (e *Engine) hasCodeOf(p *timeline.Port) bool {
-	return e.repo != nil && p.Worktree == e.Worktree() && p.Branch == e.Branch()
-}
-
-// uncommitted returns a test for those paths. If git cannot say, they are all uncommitted.
-func (e *Engine) uncommitted(paths []string) func(path string) bool {
-	if e.changed == nil || !e.opts.KeepReading {
-		e.changed = map[string]bool{}
+// stateOfEdits returns a thread's state, given what has become of its edits. paths are all that will be asked about in its worktree.
+func (e *Engine) stateOfEdits(t timeline.Thread, paths []string) timeline.ThreadState {
+	repo := e.checkoutOf(t.Port)
+	switch {
+	case repo == nil && t.Old:
+		return timeline.Finished
+	case repo == nil && (t.HeadMoved() || t.Port.Activity.RanCommit):
+		return timeline.Committed
+	case repo == nil:
+		return t.State
 	}
-	unasked := slices.DeleteFunc(paths, func(path string) bool { _, asked := e.changed[path]; return asked })
-	if len(unasked) > 0 {
-		status, err := e.repo.Status(context.Background(), git.Only(slices.Compact(slices.Sorted(slices.Values(unasked))))...)
-		found := status.Paths()
-		for _, path := range unasked {
-			e.changed[path] = err != nil || found[path]
+	status := e.statusOf(repo, paths)
+	switch {
+	case slices.ContainsFunc(t.Pending, func(path string) bool { return status.uncommitted[path] }):
+		return t.State
+	case !t.WasEditedOn(status.head) || t.WasEditedOn("") || t.Port.Activity.RanCommit: // the second is for an unknown commit
+		return timeline.Committed
+	case t.Undone || t.Old:
+		return timeline.Finished
+	}
+	return t.State // with no commit since, its edits were stashed or discarded, or are in another worktree
+}
+
+// checkoutOf returns a port's worktree if that still has the port's branch, or nil.
+func (e *Engine) checkoutOf(p *timeline.Port) *git.Repo {
+	switch {
+	case e.repo == nil:
+	case p.Worktree == e.Worktree() && p.Branch == e.Branch():
+		return e.repo
+	case p.Worktree != e.Worktree():
+		if repo := e.repo.Sibling(p.Worktree); repo != nil && repo.Branch() == p.Branch {
+			return repo
 		}
 	}
-	return func(path string) bool { return e.changed[path] }
+	return nil
+}
+
+// worktreeStatus is what git has said of a worktree: its commit, and whether each path that it was asked about is uncommitted.
+type worktreeStatus struct {
+	head        string
+	uncommitted map[string]bool
+}
+
+// statusOf asks git about those paths, unless it has done. If git cannot say, they are all uncommitted.
+func (e *Engine) statusOf(repo *git.Repo, paths []string) worktreeStatus {
+	known, asked := e.statuses[repo.Root]
+	if asked && !slices.ContainsFunc(paths, func(path string) bool { _, has := known.uncommitted[path]; return !has }) {
+		return known
+	}
+	paths = slices.Compact(slices.Sorted(slices.Values(append(slices.Clip(paths), ".gitignore")))) // with none, git would look at all
+	status, err := repo.Status(context.Background(), git.Only(paths)...)
+	known, found := worktreeStatus{status.Head, map[string]bool{}}, status.Paths()
+	for _, path := range paths {
+		known.uncommitted[path] = err != nil || found[path]
+	}
+	e.statuses[repo.Root] = known
+	return known
 }
 
 // Listed returns the open ones among the threads, as front ends show them.

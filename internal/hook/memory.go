@@ -9,6 +9,7 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/cache/memo"
+	"github.com/stateport/stateport/port"
 )
 
 const (
@@ -59,7 +60,7 @@ func (m *memory) loseContext() { m.Since, m.Briefed, m.Lost, m.Told = m.Last, fa
 func (c *call) memories() (shelf memo.Shelf[memory], key string) {
 	// With the store's path in the key, a memory that came through git is never found.
 	key = c.e.Store().Dir() + "\n" + c.host.Name() + "\n" + c.event.Session
-	return memo.Shelf[memory]{Store: c.e.Store(), Name: "conversations"}, key
+	return memo.Shelf[memory]{Store: c.e.Store(), Area: port.Running, Name: "conversations"}, key
 }
 
 func (c *call) recall() (found bool) {

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"strings"
@@ -39,5 +40,10 @@ func (e editor) setPort(ctx context.Context, history *timeline.History, p *timel
 		return nil, fault.Invalid(fault.Plain, "%.40q is not a status that a port can be given; choose from done, dropped and open", *v.Status)
 	}
 	event, err := e.UpdatePort(ctx, history, p, engine.PortChange{Title: v.Text, Status: status, Parent: v.Parent})
+	if tip := history.Tip(p); err == nil && tip != p && status != "" && tip.Automatic { // the thread is as its newest port leaves it
+		var last *timeline.Event
+		last, err = e.UpdatePort(ctx, history, tip, engine.PortChange{Status: status})
+		event = cmp.Or(event, last)
+	}
 	return &Outcome{Subject: p.Events[0], Event: event}, err
 }

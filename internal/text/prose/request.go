@@ -16,10 +16,8 @@ type GoingOn int
 // From the least to the most.
 const (
 	No GoingOn = iota
-	// Perhaps has a word for it, which may mean something else: "resume the upload".
+	// Perhaps has a word for it, but may be about other work: "resume the upload", "continue with the refunds".
 	Perhaps
-	// With says what to do next in the work: "continue with the refunds".
-	With
 	// Only says so in a clause of its own: "keep going", or "go on, and then run the tests".
 	Only
 )
@@ -45,13 +43,13 @@ const (
 	greetings = " hi hello hey there good morning afternoon evening thanks thank you hallo hola bonjour ciao привет 你好 こんにちは "
 	// fillers name no subject.
 	fillers = ` a an the this that it its s t we i you me my our your us to of in on at up off with from for and or then so now just again ` +
-		`please pls ok okay yes y yep sure let lets can could would do get is was were are be has had have where what left stopped ahead ` +
+		`please pls ok okay yes y yep sure let lets can could would do get is was were are be has had have where what left stopped go ahead ` +
 		`work working task job last previous earlier other session conversation agent rest done finished implement plan ` +
 		`claude code codex gemini copilot opencode pi qwen bitte mach machen por favor plait vous te il пожалуиста 请 吧 `
 	// goOnWords say to go on wherever they stand in a short clause, and goOnPhrases only where they open one.
 	goOnWords = " weiter weitermachen fortfahren fortsetzen continuez reprends reprenez continua continuar continuemos sigue siga prosegui " +
-		"verder fortsatt kontynuuj devam jatka продолжаи продолжи продолжить продолжаем продовжуи lanjut lanjutkan "
-	goOnPhrases  = "continue|carry on|go on|go ahead|keep going|keep working|keep at it|proceed|resume|pick up|pick it up|pick this up|take over|finish|complete|back to|where were we|left off"
+		"verder fortsatt fortsett pokracuj folytasd συνεχισε המשך استمر تابع  kontynuuj devam jatka продолжаи продолжи продолжить продолжаем продовжуи lanjut lanjutkan "
+	goOnPhrases  = "continue|carry on|go on|keep going|keep working|keep at it|proceed|resume|pick up|pick it up|pick this up|take over|finish|complete|back to|where were we|left off"
 	goOnUnspaced = "继续|繼續|接着|続き|続け|계속|이어서|ต่อ"
 	knownWork    = "this branch|in the branch|local branch|current branch|my branch|this workspace|this worktree|this pr|the pr|my pr|the pull request|" +
 		"this pull request|the changes|these changes|this change|my changes|last change|last commit|the comments|open comments|review comments|so far|ci"
@@ -130,10 +128,8 @@ func goingOn(words []string) GoingOn {
 		switch rest := strings.Fields(after); {
 		case !slices.ContainsFunc(rest, isSubject):
 			return Only
-		case isAmong(" with on from where working ", rest[0]) && phrase != "finish" && phrase != "complete":
-			found = With
-		case !isSubject(rest[0]) || strings.HasSuffix(rest[0], "ing"):
-			found = max(found, Perhaps)
+		case !isSubject(rest[0]) || len(rest) == 1 || strings.HasSuffix(rest[0], "ing"):
+			found = Perhaps
 		}
 	}
 	return found
