@@ -134,7 +134,7 @@ func (h *History) Threads(now time.Time) []Thread {
 		if p.Status == Active && !p.Automatic { // it is open until someone ends it
 			age = 0
 		}
-		mayBeOpen := age <= openTime || age <= pendingTime && p.Automatic && !p.Activity.RanCommit
+		mayBeOpen := age <= openTime || age <= pendingTime && p.Automatic
 		if p.Notes || p.Shared || !mayBeOpen && p.Activity.PullRequests == nil && isTrunk(p.Branch) || h.heir(p) != nil {
 			continue
 		}
