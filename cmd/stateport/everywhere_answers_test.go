@@ -77,6 +77,25 @@ func TestWhatNeedsThePersonComesFirst(t *testing.T) {
 	says(t, m.stateport("status", "--everywhere"), "!Failing", "!Paginate")
 }
 
+func TestTheBoardGoesByTheWorkAsItStands(t *testing.T) {
+	t.Parallel()
+	m := recordingEverywhere(t)
+	shop := m.repository("shop")
+	c := shop.chat("claude")
+	c.open("Try a scratch script")
+	c.edit("main.go")
+	shop.write("scratch.sh", "exit 1\n")
+	shop.refusal("run", "--", "sh", "scratch.sh")
+	c.reply("It fails.")
+	says(t, m.stateport("board", m.src), "failing")
+	must(t, os.Remove(filepath.Join(shop.dir, "scratch.sh")))
+	says(t, m.stateport("board", m.src)+m.stateport("status", "--everywhere"), "fresh", "!ailing")
+
+	shop.sleep(72 * time.Hour)
+	shop.chat("claude").start("startup") // which ends the idle port
+	says(t, m.stateport("board", m.src), "3 days ago")
+}
+
 func TestOneBadProjectSpoilsNoOther(t *testing.T) {
 	t.Parallel()
 	m := busyComputer(t)

@@ -32,7 +32,7 @@ func (c *continueCommand) pick(s *session) error {
 	if err != nil {
 		return err
 	}
-	open, err := everywhere.Status()
+	open, err := everywhere.Status(s.ctx)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ type statusCommand struct {
 
 func (c *statusCommand) Run(s *session) error {
 	if c.Everywhere {
-		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Status() })
+		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Status(s.ctx) })
 	}
 	return s.answer(func(e *engine.Engine) (project.Answer, error) {
 		s.warnOfMissingSetup(e)

@@ -79,10 +79,12 @@ func (r *Row) fill(ctx context.Context, opts engine.Options) {
 		return
 	}
 	r.Outline, r.ranking = p.outline(), p.ranking()
-	if events := p.history.Events(); len(events) > 0 {
-		r.UpdatedAt = events[len(events)-1].CreatedAt
+	for _, port := range p.history.Ports() {
+		if port.Activity.At.After(r.UpdatedAt) {
+			r.UpdatedAt = port.Activity.At
+		}
 	}
-	open, err := openWork(e)
+	open, err := openWork(ctx, e)
 	if err != nil {
 		fail(opts.Wording.Explain(err))
 	}
@@ -91,7 +93,7 @@ func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	case r.Error != "":
 	case slices.ContainsFunc(open, func(w Work) bool { return w.Need == timeline.CutOff }):
 		r.Freshness = string(timeline.CutOff)
-	case slices.ContainsFunc(open, func(w Work) bool { return w.FailingChecks != nil }), slices.ContainsFunc(p.state.Checks, hasFailed):
+	case slices.ContainsFunc(open, func(w Work) bool { return w.FailingChecks != nil }), len(failedRuns(ctx, e, p.state)) > 0:
 		r.Freshness = string(Failing)
 	case e.Repo() == nil:
 		r.Freshness = "unknown"

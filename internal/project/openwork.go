@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -53,8 +54,8 @@ type Work struct {
 }
 
 // Status lists the open work, with what needs the person first.
-func (w Everywhere) Status() (*OpenWork, error) {
-	answers, problems, err := askEach(w, openWork)
+func (w Everywhere) Status(ctx context.Context) (*OpenWork, error) {
+	answers, problems, err := askEach(w, func(e *engine.Engine) ([]Work, error) { return openWork(ctx, e) })
 	all := &OpenWork{Items: []Work{}, Projects: len(answers), Problems: problems, now: w.Options.Now()}
 	for _, one := range answers {
 		for _, work := range one.answer {
@@ -76,13 +77,13 @@ func (w Work) urgency() int {
 }
 
 // openWork returns a project's open threads, and those that were committed with a check failing.
-func openWork(e *engine.Engine) (all []Work, err error) {
+func openWork(ctx context.Context, e *engine.Engine) (all []Work, err error) {
 	history, err := e.Read(engine.Scope{Unrecorded: true})
 	if err != nil {
 		return nil, err
 	}
 	threads := e.Threads(history)
-	failing, err := failingChecks(e, history, threads)
+	failing, err := failingChecks(ctx, e, history, threads)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +106,7 @@ func openWork(e *engine.Engine) (all []Work, err error) {
 
 // failingChecks returns the checks that each thread has left failing, by the id of its newest port.
 // A later run on the same branch and worktree overrules a failure, so it folds at the newest thread of each.
-func failingChecks(e *engine.Engine, history *timeline.History, threads []timeline.Thread) (map[string][]string, error) {
+func failingChecks(ctx context.Context, e *engine.Engine, history *timeline.History, threads []timeline.Thread) (map[string][]string, error) {
 	type place struct{ worktree, branch string }
 	failing, failedAt := map[string][]string{}, map[place][]*timeline.Event{}
 	for _, t := range threads {
@@ -120,7 +121,7 @@ func failingChecks(e *engine.Engine, history *timeline.History, threads []timeli
 			if err != nil {
 				return nil, err
 			}
-			failed = slices.DeleteFunc(slices.Clone(state.Checks), func(run *timeline.Event) bool { return !hasFailed(run) })
+			failed = failedRuns(ctx, e, state)
 			failedAt[at] = failed
 		}
 		for _, run := range failed {
@@ -136,7 +137,26 @@ func failingChecks(e *engine.Engine, history *timeline.History, threads []timeli
 	return failing, nil
 }
 
-func hasFailed(run *timeline.Event) bool { return run.Command != nil && run.Command.Failing() }
+// failedRuns returns the state's checks that failed. Where its code is checked out, it leaves out those that status does.
+func failedRuns(ctx context.Context, e *engine.Engine, state *timeline.State) []*timeline.Event {
+	passed := func(run *timeline.Event) bool { return run.Command == nil || !run.Command.Failing() }
+	failed := slices.DeleteFunc(slices.Clone(state.Checks), passed)
+	if len(failed) == 0 || state.Port == nil {
+		return failed
+	}
+	there, err := e.In(cmp.Or(e.WorktreeDir(state.Port), e.Store().Root()))
+	if err != nil || there.Branch() != state.Port.Branch {
+		return failed
+	}
+	current, _ := there.Code().Current(ctx) // without the code none is left out
+	failed = nil
+	for _, check := range current.Checks(ctx, state, e.Now()) {
+		if !passed(check.Event) {
+			failed = append(failed, check.Event)
+		}
+	}
+	return failed
+}
 
 // Describe says in a line who was at the work, how that ended, and on which branch.
 func (w Work) Describe(now time.Time) string {
