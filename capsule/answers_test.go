@@ -111,7 +111,7 @@ func TestAFailingCheckSaysWhetherItFailedBefore(t *testing.T) {
 		"A edit B":           "It already failed before this work, but not in all these tests.",
 		"pass edit A":        "It passed before this work.",
 		"A edit pass edit A": "It passed earlier in this work.",
-		"edit A edit A":      "No run from before this work is known.",
+		"edit A edit A":      "!this work",
 	} {
 		s := newStory("Work").talk("prompt: Add refunds")
 		for step := range strings.FieldsSeq(steps) {

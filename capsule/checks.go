@@ -93,7 +93,7 @@ func (d *draft) failedBefore(failure *timeline.Event) string {
 			return " It already failed before this work."
 		}
 	}
-	return " No run from before this work is known."
+	return ""
 }
 
 // precedesWork reports whether a run came before the work began, or before its first change to the code.
@@ -146,7 +146,7 @@ func unknownChecks(checks []Check, most int) string {
 	var reasons []string
 	names := map[string][]string{}
 	for _, c := range checks {
-		reason := whyUnknown(c.Event.Command)
+		reason := whyUnknown(c.Event)
 		if names[reason] == nil {
 			reasons = append(reasons, reason)
 		}
@@ -166,15 +166,15 @@ func unknownChecks(checks []Check, most int) string {
 	return "- UNKNOWN " + strings.Join(clauses, "; ") + "."
 }
 
-func whyUnknown(c *timeline.Command) string {
-	switch {
+func whyUnknown(run *timeline.Event) string {
+	switch c := run.Command; {
 	case c.NoTests:
 		return "ran no tests"
 	case c.Outcome == timeline.OutcomePassed:
 		return "passed earlier, but the code may have changed since"
 	case c.ExitCode != nil && *c.ExitCode != 0: // as earlier releases recorded the parts of a failed line
 		return fmt.Sprintf("ran in a line that exited %d", *c.ExitCode)
-	case c.Unfinished:
+	case c.Unfinished && run.Claim != timeline.Confirmed: // no hook saw it, so it may still have waited for approval
 		return "may not have run: its result was not seen"
 	}
 	return "ran, but its result was not seen"
@@ -203,7 +203,7 @@ func verdict(c Check) string {
 		}
 		return failed + "."
 	case c.State == Unknown || c.SameCode == nil:
-		return whyUnknown(command) + "."
+		return whyUnknown(c.Event) + "."
 	case c.FailedSince != "":
 		return "passed" + source + ", but " + prose.Code(c.FailedSince) + " has failed since. Run it again."
 	case !*c.SameCode && c.State == Stale:

@@ -125,6 +125,42 @@ func LastAgent(events []*timeline.Event) string {
 	return ""
 }
 
+// Told is what Stateport gave an agent, as read from [timeline.Event.Told].
+type Told struct {
+	Orientation bool
+	// Capsules are the ids of ports, and Recalled the UIDs of events.
+	Capsules, Recalled []string
+}
+
+// ToldWith returns what the agent was given with a prompt, or at its start before that.
+func ToldWith(prompt *timeline.Event) (told Told) {
+	for _, reference := range prompt.Told {
+		if id, isCapsule := strings.CutPrefix(reference, "capsule:"); isCapsule {
+			told.Capsules = append(told.Capsules, id)
+		} else if reference == "orientation" {
+			told.Orientation = true
+		} else {
+			told.Recalled = append(told.Recalled, reference)
+		}
+	}
+	return told
+}
+
+// String says it in a few words: "an orientation, 2 recalled messages".
+func (t Told) String() string {
+	var parts []string
+	if t.Orientation {
+		parts = append(parts, "an orientation")
+	}
+	if t.Capsules != nil {
+		parts = append(parts, prose.Count(len(t.Capsules), "capsule"))
+	}
+	if t.Recalled != nil {
+		parts = append(parts, prose.Count(len(t.Recalled), "recalled message"))
+	}
+	return strings.Join(parts, ", ")
+}
+
 // Names joins the first few paths, and counts the rest.
 func Names(paths []string) string {
 	const most = 3

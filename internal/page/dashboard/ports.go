@@ -76,10 +76,13 @@ func (r *reader) status(p *timeline.Port) string {
 	return status
 }
 
-// happenings says whether a relay began the port, and how many of its turns were undone.
+// happenings says whether a relay began the port, what its agent was told at the start, and how many of its turns were undone.
 func (r *reader) happenings(p *timeline.Port) (notes []string) {
 	if parent := page.Continued(r.History, p); parent != nil && p.Parent.Reason == timeline.Relayed {
 		notes = append(notes, "relayed from "+page.Agent(r.redact(page.LastAgent(parent.Events))))
+	}
+	if first := slices.IndexFunc(p.Events, func(e *timeline.Event) bool { return e.Type == timeline.Prompt }); first >= 0 && p.Events[first].Told != nil {
+		notes = append(notes, "began with "+page.ToldWith(p.Events[first]).String())
 	}
 	undone := 0
 	for _, e := range p.Events {

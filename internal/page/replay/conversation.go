@@ -44,9 +44,10 @@ type block struct {
 	// Rows are made as the template asks for them, so a long port's are never all in memory.
 	Rows iter.Seq[*row]
 	Fold *fold
-	// Between and the sentence in Handover stand before the block. Outcome and Children stand after it.
+	// Between and the sentence in Handover stand before the block. The others stand after it.
 	Between  *outcome
 	Handover string
+	Briefing *briefing
 	Outcome  *outcome
 	Children []relative
 }
@@ -104,7 +105,7 @@ func (c *conversation) chunks() (chunks []chunk) {
 		for to < min(len(events), from+mostFolded) && folded[from] && folded[to] && !c.isBreak(to) && outcomes[to-1] == nil {
 			to++
 		}
-		b := block{Between: c.between(from), Rows: c.rows(from, to), Outcome: outcomes[to-1], Children: c.children[events[to-1].EventID]}
+		b := block{Between: c.between(from), Rows: c.rows(from, to), Briefing: c.briefing(events[from]), Outcome: outcomes[to-1], Children: c.children[events[to-1].EventID]}
 		if folded[from] {
 			b.Fold = newFold(events[from:to])
 		}

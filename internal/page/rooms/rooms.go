@@ -3,6 +3,7 @@
 package rooms
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -52,13 +53,21 @@ func Write(ctx context.Context, e *engine.Engine, portName string, force bool) (
 }
 
 // renderOne reads what one port's room shows: the work as it stood at the port's last event,
-// how its children began, and what its neighbours edited meanwhile.
+// how its children began, what its neighbours edited meanwhile, and what was recalled to it.
 func renderOne(ctx context.Context, e *engine.Engine, p *timeline.Port, force bool) (*Room, error) {
 	related := func(other *timeline.Port) timeline.Parts {
 		isNeighbour := other.Worktree == p.Worktree && !other.CreatedAt.After(p.Last().CreatedAt) && !p.CreatedAt.After(other.Last().CreatedAt)
 		return timeline.WholeIf(isNeighbour || other.Parent != nil && other.Parent.PortID == p.ID)
 	}
-	state, err := e.Fold(engine.Place{Port: p.ID, From: p.Last().EventID}, engine.Scope{Each: related})
+	history, err := e.Read(engine.Scope{Ports: []string{p.ID}})
+	if err != nil {
+		return nil, err
+	}
+	var recalled []string
+	for _, event := range cmp.Or(history.Port(p.ID), p).Events {
+		recalled = append(recalled, page.ToldWith(event).Recalled...)
+	}
+	state, err := e.Fold(engine.Place{Port: p.ID, From: p.Last().EventID}, engine.Scope{Each: related, Events: recalled})
 	if err != nil {
 		return nil, err
 	}
