@@ -24,16 +24,19 @@ type storyMachine struct {
 	*chat
 	// owed holds each content that has been in the working copy, and that the user has not removed.
 	owed map[string]bool
-	// unpushed holds what was written here and has been in no push, so that no other machine can have taken it in.
-	unpushed map[string]bool
+	// seen also holds what the user has removed.
+	seen map[string]bool
+	// uncommitted holds what was written here since the last commit.
+	uncommitted map[string]bool
 }
 
 type cloneStory struct {
 	*testing.T
-	random  *rand.Rand
-	written int
-	usual   time.Duration
-	counts  map[string]int
+	random   *rand.Rand
+	machines []*storyMachine
+	written  int
+	usual    time.Duration
+	counts   map[string]int
 }
 
 func TestNoCommandLosesCode(t *testing.T) {
@@ -43,22 +46,21 @@ func TestNoCommandLosesCode(t *testing.T) {
 			t.Parallel()
 			laptop, _ := newLaptop(t)
 			s := &cloneStory{T: t, random: rand.New(rand.NewPCG(seed, 21)), counts: map[string]int{}}
-			var machines []*storyMachine
 			for i := range 2 + seed%2 {
 				w := laptop
 				if i > 0 {
 					w = laptop.otherMachine()
 				}
 				w.stateport("start", fmt.Sprint("Machine ", i))
-				machines = append(machines, &storyMachine{chat: w.chat("claude"), owed: map[string]bool{}, unpushed: map[string]bool{}})
+				s.machines = append(s.machines, &storyMachine{chat: w.chat("claude"), owed: map[string]bool{}, seen: map[string]bool{}, uncommitted: map[string]bool{}})
 			}
 			s.usual = 2 * laptop.timed("push")
 			for range 12 {
-				i := s.random.IntN(len(machines))
+				i := s.random.IntN(len(s.machines))
 				t.Logf("on machine %d", i)
-				s.sitting(machines[i])
+				s.sitting(s.machines[i])
 			}
-			for _, m := range machines {
+			for _, m := range s.machines {
 				s.wantAllOwed(m)
 			}
 			t.Log(s.counts)
@@ -68,7 +70,7 @@ func TestNoCommandLosesCode(t *testing.T) {
 
 // sitting is a stretch of work at one machine, which mostly begins with a pull and ends with a push.
 func (s *cloneStory) sitting(m *storyMachine) {
-	if s.random.IntN(5) > 0 {
+	if s.random.IntN(3) > 0 {
 		s.pull(m)
 	}
 	for range 1 + s.random.IntN(3) {
@@ -80,9 +82,6 @@ func (s *cloneStory) sitting(m *storyMachine) {
 		if !maps.Equal(before, m.contents()) {
 			s.Fatal("a push changed a file")
 		}
-		maps.DeleteFunc(m.unpushed, func(content string, _ bool) bool {
-			return slices.Contains(slices.Collect(maps.Values(before)), content)
-		})
 	}
 }
 
@@ -94,7 +93,7 @@ func (s *cloneStory) work(m *storyMachine) {
 		s.Logf("writes %q in %s", content, path)
 		delete(m.owed, m.contents()[path])
 		m.write(path, content)
-		m.owed[content], m.unpushed[content] = true, true
+		m.owed[content], m.uncommitted[content] = true, true
 	}
 	switch n := s.random.IntN(16); {
 	case n < 4:
@@ -126,7 +125,7 @@ func (s *cloneStory) work(m *storyMachine) {
 				delete(m.owed, content)
 			}
 		}
-		maps.DeleteFunc(m.unpushed, func(string, bool) bool { return strings.Contains(line, "commit") })
+		maps.DeleteFunc(m.uncommitted, func(string, bool) bool { return strings.Contains(line, "commit") })
 		m.noteContents()
 	}
 }
@@ -136,7 +135,7 @@ func (s *cloneStory) pull(m *storyMachine) {
 	said, killed := s.run(m, "pull")
 	after := m.contents()
 	for path, content := range before {
-		if m.unpushed[content] && after[path] != content {
+		if m.uncommitted[content] && !s.seenElsewhere(m, content) && after[path] != content {
 			s.Fatalf("the pull replaced %q in %s, which no other machine has seen", content, path)
 		}
 	}
@@ -150,7 +149,7 @@ func (s *cloneStory) pull(m *storyMachine) {
 			s.written++
 			s.Log("puts its own work on a branch of its own")
 			m.sh(fmt.Sprintf("git switch -qc kept-%d; git add -A; git commit -qm Kept --allow-empty; git branch -qD side || :; git switch -qC main origin/main", s.written))
-			clear(m.unpushed)
+			clear(m.uncommitted)
 			if said, _ := s.run(m, "pull"); strings.Contains(said, "restored in") {
 				s.counts["restored once out of the way"]++
 			}
@@ -165,6 +164,10 @@ func (s *cloneStory) pull(m *storyMachine) {
 	case strings.Contains(said, "restored in"):
 		s.counts["restored"]++
 	}
+}
+
+func (s *cloneStory) seenElsewhere(m *storyMachine, content string) bool {
+	return slices.ContainsFunc(s.machines, func(other *storyMachine) bool { return other != m && other.seen[content] })
 }
 
 func (s *cloneStory) undo(m *storyMachine) {
@@ -207,6 +210,7 @@ func (m *storyMachine) contents() map[string]string {
 
 func (m *storyMachine) noteContents() {
 	for _, content := range m.contents() {
+		m.seen[content] = true
 		m.owed[content] = m.owed[content] || !strings.Contains(content, "<<<<") // a conflict is git's own doing
 	}
 }
