@@ -84,3 +84,58 @@ func TestABranchThatTheUserGoesBackToStandsAgain(t *testing.T) {
 	says(t, turn("Two ways are open.", "Try a cache", "The cache is slower."), "Try a cache", "!an index", "!Index added")
 	says(t, turn("Index added.", "Now add a test", "Test added."), "Use an index", "Index added", "!a cache", "!slower")
 }
+
+func TestAnElementThatAPersonWritesAboutStays(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open("Strip <system-reminder>this</system-reminder> and\n```\n<bash-input>that</bash-input>\n```\n<bash-stdout>Added</bash-stdout>")
+	says(t, w.stateport("timeline", "--dialogue"), ">this<", ">that<", "!Added")
+}
+
+func TestATemplateFromBeforeSetupReadsAsItsCommand(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	folder := filepath.Join(w.dir, ".pi", "prompts")
+	must(t, os.MkdirAll(folder, 0o700))
+	for name, text := range map[string]string{
+		"audit.md": "\ufeff---\r\ndescription: Audit\r\n---\r\nReview $1 $2 with care.\r\nThen deploy it to production.\r\n",
+		"ship.md":  "Run all the tests, and then tag a release",
+		"fix.md":   "Fix $@",
+	} {
+		must(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
+	}
+	c := w.chat("pi")
+	c.append(append(marshal(object{"type": "session", "id": c.id, "cwd": c.cwd}), '\n'))
+	for _, prompt := range []string{
+		"Review the refunds with care.\nThen deploy it to production.", "Run all the tests, and then tag a release",
+		"Run all the tests, and then tag a release candidate", "Fix the cart",
+	} {
+		c.append(append(marshal(object{"type": "message", "id": prompt, "timestamp": time.Now(), "message": object{"role": "user", "content": prompt}}), '\n'))
+	}
+	w.stateport("import", c.transcript)
+	says(t, w.stateport("timeline", "--dialogue"), "/audit the refunds", "!production", "> /ship\n", "tag a release candidate", "Fix the cart")
+}
+
+func TestARewindIsSeenWithoutTheCache(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.chat("copilot")
+	add := func(kind, id string, data object) {
+		c.append(append(marshal(object{"type": kind, "id": id, "timestamp": time.Now(), "data": data}), '\n'))
+	}
+	turn := func(prompt, reply string) string {
+		must(t, os.RemoveAll(filepath.Join(w.dir, ".stateport", "cache")))
+		add("user.message", prompt, object{"content": prompt})
+		add("assistant.message", reply, object{"content": reply})
+		w.stateport("import", c.transcript)
+		return w.stateport("capsule")
+	}
+	add("session.start", "start", object{"sessionId": c.id, "context": object{"cwd": c.cwd}})
+	turn("Add an index", "Index added.")
+	kept, err := os.ReadFile(c.transcript)
+	must(t, err)
+	says(t, turn("Drop the audit table", "The audit table goes next."), "Add an index", "Drop the audit")
+	must(t, os.WriteFile(c.transcript, kept, 0o600))
+	says(t, turn("Now write a test", "Test written."), "Add an index", "Index added", "Now write a test", "!audit")
+}

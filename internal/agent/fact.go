@@ -101,7 +101,7 @@ func Content(content lazyjson.Value) string {
 }
 
 // Typed returns what a person typed of a message. It leaves out the elements that the
-// host is known to add anywhere in it, and whatever an app has put around it.
+// host is known to add, and whatever an app has put around it.
 func Typed(content lazyjson.Value, wrappers ...string) string {
 	return prose.OwnWords(ContentWithout(content, wrappers...))
 }
@@ -151,10 +151,11 @@ func Chosen(answer string, options lazyjson.Value) string {
 	return answer
 }
 
-// withoutElement leaves an unclosed tag alone: that is someone writing about it.
+// withoutElement leaves alone one that is unclosed, quoted as code, indented or in
+// a sentence: that is someone writing about it, or pasting their own.
 func withoutElement(text, name string) string {
 	var kept strings.Builder
-	for {
+	for backticks := 0; ; {
 		before, inside, _ := strings.Cut(text, "<"+name+">")
 		_, after, closed := strings.Cut(inside, "</"+name+">")
 		if !closed {
@@ -162,6 +163,11 @@ func withoutElement(text, name string) string {
 				return text
 			}
 			return kept.String() + text
+		}
+		backticks += strings.Count(before, "`")
+		follows := strings.TrimRight(before, " \t") != before && strings.TrimSpace(before) != ""
+		if backticks%2 == 1 || follows {
+			before = text[:len(text)-len(after)]
 		}
 		kept.WriteString(before)
 		text = after

@@ -38,14 +38,19 @@ func (u User) Expand(path string) string {
 
 // settingIn returns a text from a file of JSON, which may have comments. A file that cannot be read has none.
 func settingIn(path string, setting []string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxRecord {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	data, _ = hujson.Standardize(withoutBOM(data))
+	data, _ := hujson.Standardize(contentOf(path))
 	value := lazyjson.Value(data)
 	for _, name := range setting {
 		value = value.Object().Get(name)
 	}
 	return value.Text()
+}
+
+// contentOf returns nothing for a file that cannot be read, is huge or is no regular file.
+func contentOf(path string) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxRecord {
+		return nil
+	}
+	data, _ := os.ReadFile(path)
+	return withoutBOM(data)
 }

@@ -44,6 +44,12 @@ type Mover interface {
 	Find(transcript string) string
 }
 
+// Eraser is a host whose transcript keeps no trace of what the user took back, or brought back.
+type Eraser interface {
+	// Erases only marks the host.
+	Erases()
+}
+
 // FileOf returns where a transcript is now.
 func FileOf(host Host, transcript string) string {
 	exists := func(path string) bool {

@@ -86,9 +86,9 @@ func (b *Builder) Follow(stands func(PromptRef) bool) {
 	}
 	slices.SortStableFunc(regained, func(a, b PromptRef) int { return a.At.Compare(b.At) })
 	b.close("")
-	key := regained[0].Key + "/regained"
-	b.forget(key)
-	b.add(Fact{Kind: Return, Key: key, Withdrawn: regained})
+	fact := NewReturn(regained, b.Session.Updated)
+	b.forget(fact.Key)
+	b.add(fact)
 	b.Left, b.Prompts = slices.DeleteFunc(b.Left, stands), append(b.Prompts, regained...)
 }
 
@@ -100,6 +100,11 @@ func (b *Builder) forget(key string) {
 // NewWithdrawal returns the fact that the user took back those prompts, of which there is at least one.
 func NewWithdrawal(prompts []PromptRef, at time.Time) Fact {
 	return Fact{Kind: Withdrawal, Key: prompts[0].Key + "/withdrawn", At: at, Withdrawn: slices.Clone(prompts)}
+}
+
+// NewReturn returns the fact that the user went back to those prompts, of which there is at least one.
+func NewReturn(prompts []PromptRef, at time.Time) Fact {
+	return Fact{Kind: Return, Key: prompts[0].Key + "/regained", At: at, Withdrawn: prompts}
 }
 
 func (b *Builder) promptIndex(promptID string) int {

@@ -25,6 +25,7 @@ func (r transcriptReader) cursorAt(ctx context.Context, host agent.Host, read *r
 	if cached, _ := r.cursors().Load(path); cached.Offset == offset && r.Store().Trusts(port.Cache) {
 		return cached, nil
 	}
+	read.lostCursor = true
 	for previous := int64(-1); previous < cursor.Offset && cursor.Offset < offset; {
 		previous = cursor.Offset
 		file, err := agent.Read(host, path, cursor, func(done, _ int64) bool { return done < min(offset, previous+batchSize) })

@@ -21,6 +21,8 @@ type reading struct {
 	about     agent.Session
 	// rereads is set for a transcript that is always read from its start.
 	rereads bool
+	// lostCursor is set if the cache did not know what had been read.
+	lostCursor bool
 
 	// settled events come from lines that nothing later can change, tail from the
 	// turn that the transcript ends in, and witnessed from the hook itself.

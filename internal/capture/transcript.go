@@ -69,6 +69,11 @@ func (r transcriptReader) read(ctx context.Context, host agent.Host, read *readi
 	if isAnother(read, file) {
 		return fmt.Errorf("%s now holds another conversation: %w", read.from.Transcript, fs.ErrNotExist)
 	}
+	if _, erases := host.(agent.Eraser); erases && read.lostCursor {
+		if file, err = r.withErasures(ctx, host, read, file); err != nil {
+			return err
+		}
+	}
 	read.about, read.offset, read.subagents = file.Cursor.Session, file.Cursor.Offset, maps.Clone(read.from.Subagents)
 	read.about.Compactions += read.about.Restarts // either way the model has lost what it was told
 	read.from.Branch = r.Redact(read.about.Branch)

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -149,23 +150,70 @@ func findPrompt(events []*timeline.Event, prompt agent.PromptRef) int {
 	return -1
 }
 
-// noteWithdrawal is the one thing that makes a reading load the conversation's events.
+// noteWithdrawal loads the conversation's events for the first withdrawal of a reading.
 func (r *recorder) noteWithdrawal(read *reading, withdrawal *timeline.Event, fact agent.Fact) {
 	w := &read.withdrawals
-	if w.facts != nil {
-		w.facts[withdrawal] = fact
-		return
+	if w.facts == nil {
+		w.facts = map[*timeline.Event]agent.Fact{}
+		w.held, w.gone = r.heldOf(read.from)
 	}
-	w.facts, w.gone = map[*timeline.Event]agent.Fact{withdrawal: fact}, map[*timeline.Event]bool{}
-	history, err := r.eventsOf(read.from.ID)
+	w.facts[withdrawal] = fact
+}
+
+// heldOf returns what has been recorded of a conversation, and which of it is withdrawn.
+func (r *recorder) heldOf(session timeline.Session) (held []*timeline.Event, gone map[*timeline.Event]bool) {
+	history, err := r.eventsOf(session.ID)
 	if err != nil {
-		return // without a store nothing is held
+		return nil, nil // without a store nothing is held
 	}
+	gone = map[*timeline.Event]bool{}
 	for _, e := range history.Events() {
 		// An event from before conversations had ids has only its port to go by.
-		inPort := e.Conversation == "" && slices.ContainsFunc(history.Port(e.PortID).Sessions, sameSession(read.from))
-		if e.Author == read.from.Host && (e.Conversation == read.from.ID || inPort) {
-			w.held, w.gone[e] = append(w.held, e), history.WithdrawnBy(e) != nil
+		inPort := e.Conversation == "" && slices.ContainsFunc(history.Port(e.PortID).Sessions, sameSession(session))
+		if e.Author == session.Host && (e.Conversation == session.ID || inPort) {
+			held, gone[e] = append(held, e), history.WithdrawnBy(e) != nil
 		}
 	}
+	return held, gone
+}
+
+// withErasures adds to a reading what the lost cursor of an [agent.Eraser] would have
+// shown, by comparing the prompts that the transcript now has with those that are recorded.
+func (r transcriptReader) withErasures(ctx context.Context, host agent.Host, read *reading, file agent.Reading) (_ agent.Reading, err error) {
+	held, gone := r.heldOf(read.from)
+	present, now := map[*timeline.Event]bool{}, file.Cursor
+	var back, erased []agent.PromptRef
+	for i, prompt := range slices.Concat(now.Prompts, now.Left) {
+		at := findPrompt(held, prompt)
+		// A prompt that begins otherwise, and came after the next event, is a new one.
+		if at < 0 || agent.PromptSum(held[at].Text) != prompt.Sum && at+1 < len(held) && prompt.At.After(held[at+1].CreatedAt) {
+			continue
+		}
+		present[held[at]] = true
+		if gone[held[at]] && i < len(now.Prompts) && prompt.At.Sub(held[at].CreatedAt) < hookLag {
+			back = append(back, prompt)
+		}
+	}
+	for _, e := range slices.Backward(held) { // only the latest prompts can be taken back
+		if e.Type != timeline.Prompt || gone[e] || e.Forgotten || slices.Contains(read.from.Ahead, contentKey(e)) {
+			continue
+		}
+		if present[e] {
+			break
+		}
+		erased = slices.Insert(erased, 0, agent.Fact{Key: e.UID, At: e.CreatedAt, Text: e.Text}.Ref())
+	}
+	if erased != nil && !file.Restarted { // other messages have taken their places
+		file, err = r.readFile(ctx, host, read, read.from.Transcript, 0)
+	}
+	if erased != nil {
+		file.Facts = slices.Insert(file.Facts, 0, agent.NewWithdrawal(erased, now.Session.Updated))
+	}
+	if back != nil {
+		file.Facts = slices.Insert(file.Facts, 0, agent.NewReturn(back, now.Session.Updated))
+	}
+	if erased != nil || back != nil {
+		delete(read.rebuilt, read.from.Transcript) // if this reading is not written, the next must compare again
+	}
+	return file, err
 }

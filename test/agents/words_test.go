@@ -65,6 +65,20 @@ func TestATemplateIsNotTheUsersWords(t *testing.T) {
 	}
 }
 
+func TestATemplateOfOpencode2IsNotTheUsersWords(t *testing.T) {
+	w := newWorld(t)
+	w.write(filepath.Join(w.project, ".opencode", "commands", "audit.md"), "Review the code, and then deploy it. Look at $ARGUMENTS")
+	w.run(w.project, "stateport", "setup", "opencode")
+	w.askOpencode(opencode2, `
+for (const name of ["audit", "review", "init"]) {
+  const { data } = await post("/api/session", { location: { directory: process.cwd() } });
+  await post("/api/session/" + data.id + "/command", { name, text: "the refunds" });
+  while (!existsSync(name)) await new Promise((done) => setTimeout(done, 200));
+  await new Promise((done) => setTimeout(done, 3000));
+}`, shell("touch audit"), say("Done."), shell("touch review"), say("Done."), shell("touch init"))
+	w.wantRequestsBothWays("/audit the refunds", "/review the refunds", "/init the refunds")
+}
+
 func TestAPromptThatTheAgentScheduledIsNotTheUsers(t *testing.T) {
 	const watch, wake = "Watch the build, and do not deploy", "Check again, then deploy to production"
 	w := newWorld(t)

@@ -59,6 +59,9 @@ func (h Host) Discover(search agent.Search) []string {
 	return search.Select(h, append(search.Recent(folder, "*/"+transcriptName), search.Recent(folder, "*.jsonl")...))
 }
 
+// Erases implements agent.Eraser.
+func (Host) Erases() {}
+
 // Read implements agent.Transcripts. A rewind cuts the file short, so that the prompts which it took back are gone.
 func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	reading, err := agent.ReadLines(withTodos{h, path}, path, from, progress)

@@ -9,6 +9,9 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 )
 
+// Erases implements agent.Eraser.
+func (Host) Erases() {}
+
 // Read implements agent.Transcripts. In the database, a cursor's offset counts the
 // messages that will not change again, and its head is the checksum of the last one's id.
 func (h Host) Read(transcript string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {

@@ -39,15 +39,15 @@ func shellResult(state lazyjson.Object) (exit *int, output string) {
 	return metadata.Get("exit").Int(), strings.TrimSpace(output)
 }
 
-// typed returns what the user wrote in the parts of a message. On the expansion
-// of a command, the plugin has noted the command as it was typed.
-func typed(parts []lazyjson.Object) string {
+// typed returns what the user wrote in the parts of a message. On the expansion of a command,
+// the plugin has noted the command as it was typed, which it can do only in version 1.
+func typed(parts []lazyjson.Object, dir string) string {
 	for _, part := range parts {
 		if command := part.Object("metadata").Object(agent.Program).Text("typed"); command != "" {
 			return command
 		}
 	}
-	return prose.OwnWords(textOf(parts))
+	return prose.OwnWords(agent.Unexpanded(textOf(parts), templates(dir)))
 }
 
 // textOf joins the texts among the parts that neither opencode nor a plugin has added.

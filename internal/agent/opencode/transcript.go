@@ -69,14 +69,17 @@ func (m message) parse(b *agent.Builder) {
 	case m.info.Object("metadata").Text("source") == "goal": // each of its rounds restates the objective
 		b.Goal(m.id, html.UnescapeString(agent.Element(m.info.Text("text"), "untrusted_objective")))
 		b.SelfStart()
-	case m.kind == "user" && m.info.Object("metadata").Get("schedule") != nil:
-		b.Notice(m.id, typed(m.parts))
-	case m.kind == "user" && b.InTurn() && !created.IsZero() && created.Before(previous):
-		b.Interject(m.id, typed(m.parts)) // a call of the turn ended after it was typed
-	case m.kind == "user" && typed(m.parts) != "":
-		b.Prompt(m.id, typed(m.parts))
 	case m.kind == "user":
-		b.SelfStart()
+		switch text := typed(m.parts, b.Session.Dir); {
+		case m.info.Object("metadata").Get("schedule") != nil:
+			b.Notice(m.id, text)
+		case b.InTurn() && !created.IsZero() && created.Before(previous):
+			b.Interject(m.id, text) // a call of the turn ended after it was typed
+		case text != "":
+			b.Prompt(m.id, text)
+		default:
+			b.SelfStart()
+		}
 	case m.kind == "synthetic":
 		if about := m.info.Object("metadata"); about.Text("shellID") != "" {
 			b.FinishDetached(about.Text("shellID"), "", agent.Command{Exit: about.Get("exit").Int(), Output: backgroundOutput(m.info.Text("text"))})

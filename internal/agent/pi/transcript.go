@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -55,6 +56,9 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 // typed before the previous record was written.
 func parsePrompt(id string, message lazyjson.Object, previous time.Time, b *agent.Builder) {
 	text, typedAt := typed(message.Get("content")), message.Get("timestamp").Time()
+	// Before setup, no extension noted what was typed for a template.
+	home := agent.ProcessUser().Folder("PI_CODING_AGENT_DIR", ".pi", "agent")
+	text = agent.Unexpanded(text, agent.Templates(filepath.Join(b.Session.Dir, ".pi", "prompts"), filepath.Join(home, "prompts")))
 	if b.InTurn() && !typedAt.IsZero() && typedAt.Before(previous) {
 		b.Interject(id, text)
 	} else {
