@@ -17,7 +17,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	case "session.compacted":
 		event.Moment = agent.LostContext
 	case "prompt":
-		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(objects(payload.Get("parts")))
+		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(objects(payload.Get("parts")), event.Dir)
 	case "tool.before":
 		if runs(tool) {
 			event.Moment, event.Command = agent.BeforeCommand, command(input)
