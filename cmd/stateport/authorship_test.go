@@ -138,4 +138,8 @@ func TestARewindIsSeenWithoutTheCache(t *testing.T) {
 	says(t, turn("Drop the audit table", "The audit table goes next."), "Add an index", "Drop the audit")
 	must(t, os.WriteFile(c.transcript, kept, 0o600))
 	says(t, turn("Now write a test", "Test written."), "Add an index", "Index added", "Now write a test", "!audit")
+
+	must(t, os.WriteFile(c.transcript, kept, 0o600))
+	w.stateport("import", c.transcript)
+	says(t, w.chat("claude").hook("SessionStart", object{"source": "startup"}), "Add an index", "!write a test")
 }
