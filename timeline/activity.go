@@ -43,6 +43,8 @@ type Activity struct {
 	// Prompts counts those that stand, and Request is how the first that is no greeting begins.
 	Prompts int
 	Request string
+	// TookBack says that the user withdrew something.
+	TookBack bool
 
 	// InTurn says that its last prompt has had no answer, and is not known to have been cut off.
 	InTurn bool
@@ -97,6 +99,7 @@ func activityOf(p *Port) Activity {
 		}
 	}
 	a.Spoke = slices.ContainsFunc(p.Events, func(e *Event) bool { return e.Type == Prompt || e.Type == Notice })
+	a.TookBack = len(standing) < len(p.Events)
 	a.Edited = slices.Compact(slices.Sorted(slices.Values(a.Edited)))
 	a.MarkedFiles = slices.Compact(slices.Sorted(slices.Values(a.MarkedFiles)))
 	a.PullRequests = pullRequestsOf(standing, a.Request)

@@ -114,7 +114,7 @@ func (h *History) Thread(p *Port) Thread {
 		t.State = Running
 	case committed && t.Pending == nil && p.Automatic:
 		t.State = Committed
-	case t.onlyTalked && prompts <= 1 && (a.Question == "" || isQuestion(t.request)):
+	case t.onlyTalked && (prompts == 0 || prompts == 1 && !a.TookBack) && (a.Question == "" || isQuestion(t.request)):
 		t.State = Chat
 	case a.Question != "":
 		t.State = AwaitsAnswer

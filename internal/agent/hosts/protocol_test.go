@@ -57,7 +57,7 @@ func TestPayloadsMeanTheSameOnEveryHost(t *testing.T) {
 		"copilot/agentStop pi/agent_settled":                                                                {Moment: agent.TurnEnded},
 		"qwen/Stop":                                                                                         {Moment: agent.TurnEnded, Ending: agent.Completed, Text: "Fixed total(). Next: add a discount test."},
 	}
-	meaning := cmp.Options{cmpopts.IgnoreFields(agent.Event{}, "Name", "Instance", "Session", "Transcript", "Dir", "Key", "Command.Dir")}
+	meaning := cmp.Options{cmpopts.IgnoreFields(agent.Event{}, "Name", "Instance", "Session", "Transcript", "Dir", "Key", "Command.Dir", "ShowsLine")}
 	for payloads, want := range cases {
 		for payload := range strings.FieldsSeq(payloads) {
 			name, file, _ := strings.Cut(payload, "/")
