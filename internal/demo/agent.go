@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,14 +16,15 @@ import (
 
 // agent does what Claude Code does around a model: it calls the hook and writes a transcript.
 type agent struct {
-	ctx             context.Context
-	dir, transcript string
-	records         []byte
+	ctx context.Context
+	// scratch holds the project, which is in dir, and the transcripts.
+	scratch, dir string
+	// session is the id of the present conversation, and records its transcript.
+	session string
+	records []byte
 	// err holds whatever has gone wrong so far.
 	err error
 }
-
-const sessionID = "demo"
 
 // payload is what a hook is sent.
 type payload struct {
@@ -65,9 +65,19 @@ type record struct {
 	Error   string `json:"error,omitempty"`
 }
 
-func (a *agent) hear(prompt string) {
-	a.callHook(payload{Event: "UserPromptSubmit", Prompt: prompt})
+// open begins a new conversation.
+func (a *agent) open() {
+	a.session, a.records = rand.Text(), nil
+	a.callHook(payload{Event: "SessionStart"})
+}
+
+func (a *agent) transcript() string { return filepath.Join(a.scratch, a.session+".jsonl") }
+
+// hear returns what the model is told with the prompt.
+func (a *agent) hear(prompt string) string {
+	told := a.callHook(payload{Event: "UserPromptSubmit", Prompt: prompt})
 	a.log(record{Type: "user"}, prompt)
+	return told
 }
 
 // say is for words in mid-turn, which no hook is told.
@@ -100,19 +110,27 @@ func (a *agent) run(line, program string, args ...string) {
 	a.callHook(call)
 }
 
-func (a *agent) callHook(p payload) {
-	p.Session, p.Dir, p.Transcript = sessionID, a.dir, a.transcript
+func (a *agent) callHook(p payload) (told string) {
+	p.Session, p.Dir, p.Transcript = a.session, a.dir, a.transcript()
 	input, err := json.Marshal(p)
 	a.fail(err)
-	hook.Main(a.ctx, []string{"claude"}, hook.System{Stdin: bytes.NewReader(input), Stdout: io.Discard, Getenv: noEnvironment, Now: time.Now})
+	var output bytes.Buffer
+	hook.Main(a.ctx, []string{"claude"}, hook.System{Stdin: bytes.NewReader(input), Stdout: &output, Getenv: noEnvironment, Now: time.Now})
+	var answer struct {
+		HookSpecificOutput struct{ AdditionalContext string }
+	}
+	if output.Len() > 0 {
+		a.fail(json.Unmarshal(output.Bytes(), &answer))
+	}
+	return answer.HookSpecificOutput.AdditionalContext
 }
 
 func (a *agent) log(r record, text string) {
-	r.ID, r.Session, r.Dir, r.Time = rand.Text(), sessionID, a.dir, time.Now()
+	r.ID, r.Session, r.Dir, r.Time = rand.Text(), a.session, a.dir, time.Now()
 	r.Message.Role, r.Message.Content = r.Type, text
 	line, err := json.Marshal(r)
 	a.records = append(append(a.records, line...), '\n')
-	a.fail(err, os.WriteFile(a.transcript, a.records, 0o600))
+	a.fail(err, os.WriteFile(a.transcript(), a.records, 0o600))
 }
 
 func (a *agent) write(name, content string) {

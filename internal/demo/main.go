@@ -1,7 +1,7 @@
-// Demo shows a hand-off with nothing to set up. In a temporary repository it plays
-// a short conversation to Stateport's hook as Claude Code would, cuts it off with a
-// usage limit, and prints the capsule that the next agent gets. The agent's words
-// are scripted. Its edits and tests, and all that Stateport does, are real.
+// Demo shows a hand-off and a recall with nothing to set up. In a temporary repository
+// it plays three short conversations to Stateport's hook as Claude Code would, and prints
+// what the next agent is told. The agent's words are scripted. Its edits and tests, and
+// all that Stateport does, are real.
 package main
 
 import (
@@ -45,11 +45,21 @@ func demo(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	a := &agent{ctx: ctx, dir: filepath.Join(scratch, "shop"), transcript: filepath.Join(scratch, "transcript.jsonl")}
+	a := &agent{ctx: ctx, scratch: scratch, dir: filepath.Join(scratch, "shop")}
 	if err := a.makeProject(); err != nil {
 		return err
 	}
 
+	a.open()
+	a.hear("Why do webhooks fail with invalid_signature in staging?")
+	a.reply("The staging proxy re-encodes the JSON body, so invalid_signature goes away only if the raw bytes are verified before parsing.")
+
+	a.open()
+	const request = "The new refund webhook is rejected with invalid_signature in staging"
+	recalled := a.hear(request)
+	a.reply("It verifies the parsed body, as the others did.")
+
+	a.open()
 	a.hear("Customers are charged twice when a payment is retried. Fix it, then add a back-off.")
 	a.run("go test ./pay 2>&1 | tail -20", "go", "test", "./pay")
 	a.reply("Each attempt gets a new idempotency key. I could drop the attempt parameter from Key.")
@@ -65,10 +75,12 @@ func demo(ctx context.Context, out io.Writer) (err error) {
 		return a.err
 	}
 
+	fmt.Fprint(out, "A usage limit has cut off a conversation. The next agent is told:\n\n")
 	system := cli.System{Stdout: out, Stderr: os.Stderr, Getenv: noEnvironment, Now: time.Now}
 	if cli.Main(ctx, []string{"-C", a.dir, "capsule"}, system) != 0 {
 		return errors.New("there is no capsule")
 	}
+	fmt.Fprintf(out, "\nA user asks, %q. From an earlier conversation, the agent is told:\n\n%s\n", request, recalled)
 	return nil
 }
 

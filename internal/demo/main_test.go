@@ -16,8 +16,15 @@ func TestReadmeShowsWhatTheDemoPrints(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	portID := regexp.MustCompile(`Port \S+`)
-	if want := "```markdown\n" + printed.String() + "```\n"; !strings.Contains(portID.ReplaceAllString(string(readme), ""), portID.ReplaceAllString(want, "")) {
-		t.Errorf("the README should show:\n%s", want)
+	examples := regexp.MustCompile("(?s)```markdown\n(.*?)```").FindAllStringSubmatch(string(readme), -1)
+	if len(examples) != 2 {
+		t.Fatalf("the README has %d examples, and should show a hand-off and a recall", len(examples))
+	}
+	for _, example := range examples {
+		for line := range strings.Lines(example[1]) {
+			if !strings.Contains(printed.String(), "\n"+line) {
+				t.Errorf("the README shows %q, and the demo prints:\n%s", line, &printed)
+			}
+		}
 	}
 }
