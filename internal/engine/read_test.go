@@ -53,7 +53,9 @@ func answers(t *testing.T, e *Engine, at Place) (all map[string][]string, partia
 	}
 	for _, check := range s.Checks {
 		if check.Command != nil {
-			all["against"] = slices.Concat(all["against"], named(s.FailureAgainst(check)), named(s.EditsSince(check)...))
+			// Of another thread's commands, only checks can speak against a pass.
+			actions := slices.DeleteFunc(s.ActionsSince(check), func(e *timeline.Event) bool { return e.Command != nil && !e.IsCheck() && !s.Inherits(e) })
+			all["against"] = slices.Concat(all["against"], named(s.FailureAgainst(check)), named(actions...))
 		}
 	}
 	for _, r := range s.Records {
