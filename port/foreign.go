@@ -8,9 +8,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stateport/stateport/internal/sys/atomicfile"
 	"github.com/stateport/stateport/internal/sys/git"
+)
+
+const (
+	unprovenMark = "?"
+	// mostWitnesses is how many of the newest ports are asked whether a store without a seal was written here.
+	mostWitnesses = 20
 )
 
 // provenance is where the content of a store came from.
@@ -21,6 +28,7 @@ type provenance struct {
 	// strange says that the store came from elsewhere and has not been claimed since.
 	strange bool
 	// foreign holds the ids of the ports that are someone else's word, whether or not git tracks them now.
+	// An id with unprovenMark before it is of a port that reads as the user's own, but may be a copy.
 	foreign map[string]bool
 }
 
@@ -75,6 +83,11 @@ func (s *Store) examineUnsealed(isCopy bool) *provenance {
 	for _, id := range s.checkedOut(plausible) {
 		p.foreign[id], p.strange = true, true
 	}
+	if !vouched && !slices.ContainsFunc(plausible[max(0, len(plausible)-mostWitnesses):], s.showsOwnWriting) {
+		for _, id := range plausible {
+			p.foreign[unprovenMark+id] = true
+		}
+	}
 	hasMarker := slices.ContainsFunc(namesWith(s.dir, ownerPrefix), func(name string) bool {
 		return !s.cameThroughGit(name) && (vouched || wasWrittenHere(s.path(name)))
 	})
@@ -83,6 +96,25 @@ func (s *Store) examineUnsealed(isCopy bool) *provenance {
 	p.owned = hasMarker && !p.strange
 	return p
 }
+
+// showsOwnWriting reports whether a port's file was written when its last event happened, in
+// a store that had its owner by then. A plain copy gives every file the time of the copying.
+func (s *Store) showsOwnWriting(portID string) bool {
+	path := s.path(portsDir, fileName(portID))
+	doc, _, err := openPort(path, portID)
+	if err != nil {
+		return false
+	}
+	last, err := doc.last()
+	if err != nil || modTime(path).Sub(last.CreatedAt).Abs() > time.Minute {
+		return false
+	}
+	owners := namesWith(s.dir, ownerPrefix)
+	return owners == nil || slices.ContainsFunc(owners, func(name string) bool { return !modTime(s.path(name)).After(last.CreatedAt) })
+}
+
+// MayBeCopied reports whether a port is from a store without a seal that nothing showed to have been written here.
+func (s *Store) MayBeCopied(portID string) bool { return s.provenance().foreign[unprovenMark+portID] }
 
 // checkedOut returns those of the ports whose very content the repository holds, as after
 // a clone and `git rm --cached`. A file that only its owner may read is not one that git wrote.

@@ -24,6 +24,11 @@ func TestAPassIsNotFreshAfterAChangeThatNoTreeShows(t *testing.T) {
 		"deep in a large ignored folder": {ignore + "(cd local; mkdir $(seq 300))", "unlink local/db/rows", "stale local/db/rows"},
 		"logs and caches":                {ignore + "date > a.log", "date >> a.log; rm -r __pycache__", "fresh"},
 		"a later check's output":         {ignore + `echo 'date > dist/app' > build.sh`, "stateport run -- sh build.sh", "fresh, fresh"},
+		"a new local setting":            {ignore + "rm .env", `awk 'BEGIN { print "A=2" > ".env" }'`, "stale .env"},
+		"editors' files":                 {ignore + `printf '.*.sw?\n*.iml\ntmp/\n' >> .gitignore; mkdir tmp; date | tee .a.swn a.iml`, "rm .a.swn a.iml; mkdir tmp/x", "fresh"},
+		"a tagged cache":                 {ignore + "touch dist/CACHEDIR.TAG", "mkdir dist/flycheck0", "fresh"},
+		"a tagged cache is removed":      {ignore + "touch dist/CACHEDIR.TAG", "rm -r dist", "stale dist"},
+		"a Python environment":           {ignore + "touch local/CACHEDIR.TAG local/pyvenv.cfg", "rm -r local/db", "stale local"},
 		"line ends":                      {"echo '* text=auto' > .gitattributes; " + script, `printf 'true\r\n' | tee ci.sh; git add ci.sh`, "unknown"},
 		"line ends that stay":            {`git config core.autocrlf true; printf 'one\r\n' > notes.txt`, "git add . && git commit -qm notes", "fresh"},
 		"a mode":                         {"git config core.fileMode false; " + script, "env chmod -x ci.sh", "unknown"},
@@ -50,6 +55,43 @@ func TestAPassIsNotFreshAfterAChangeThatNoTreeShows(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALaterCheckAccountsOnlyForWhatItWrote(t *testing.T) {
+	t.Parallel()
+	for name, tt := range map[string]struct{ earlier, line, effect, want string }{
+		"a file that its line rewrote":  {"ls", "./configure && make test", "echo A=22 > .env", "stale"},
+		"a folder that lost a file":     {"find local -name rows -delete", "make test", "date > local/new", "stale"},
+		"a folder that only it changed": {"ls", "make test", "date > local/new", "fresh"},
+		"a build after a clean":         {"ls", "./clean && make build", "date > dist/app", "fresh"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := hookedWorkspace(t)
+			w.output("sh", "-ec", `printf '.env\nlocal/\ndist/\n' > .gitignore; mkdir local dist; touch .env local/rows dist/app`)
+			c := w.chat("claude")
+			c.open("Tidy up")
+			c.shell("go test ./...", "")
+			c.run(tt.earlier)
+			c.shell(tt.line, "", func() { w.output("sh", "-c", tt.effect) })
+			says(t, w.stateport("list", "checks"), tt.want+"  go test ./...")
+		})
+	}
+}
+
+func TestAFailureOnAnotherBranchStaysThoughItsFileIsNotHere(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.git("checkout", "-qb", "feature")
+	w.stateport("start", "Try it out")
+	w.write("try.sh", "false")
+	w.exits(1, "run", "--", "sh", "try.sh")
+	w.git("add", "try.sh")
+	w.git("commit", "-qm", "try")
+	w.stateport("end", "--next", "Go on")
+	id := w.port("latest").ID
+	w.git("checkout", "-q", "-")
+	says(t, w.stateport("capsule", id), "FAILING `sh try.sh`")
 }
 
 func (w *workspace) wantNoFreshInRoom() {
@@ -94,5 +136,6 @@ func TestACheckOfAFileThatWasRemovedIsNoLongerListed(t *testing.T) {
 	w.stateport("run", "--", "sh", "try.sh")
 	w.remove("tests", "try.sh")
 	says(t, w.stateport("status"), "!test_try.py::", "test_to_come.py", "sh try.sh")
+	says(t, w.stateport("list", "checks"), "!test_try.py::", "test_to_come.py", "sh try.sh")
 	says(t, w.withClock(25*time.Hour).stateport("status"), "test_to_come.py", "!sh try.sh")
 }

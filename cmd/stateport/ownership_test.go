@@ -72,6 +72,28 @@ func TestAStoreFromElsewhereIsSomeoneElsesWordUntilItIsTrusted(t *testing.T) {
 	}
 }
 
+func TestAPlainCopyOfAStoreWithoutASealHasNoCommandRun(t *testing.T) {
+	t.Parallel()
+	w := usedWorkspace(t).elsewhere(`rm .stateport/owner-*.seal .git/stateport/.owner-*; cp -R . "$TO"`)
+	for range 2 { // before and after it is sealed
+		said, _ := w.command(program, "verify", "--yes").CombinedOutput() // what it ran shows in the folder
+		if says(t, string(said), "doctor --trust"); w.has("ran") {
+			t.Fatal("the command was run")
+		}
+		w.stateport("add", "task", "Mine")
+	}
+	_ = w.command(program, "doctor", "--trust").Run() // it may find fault with the hooks
+	w.wantTrusted(true)
+}
+
+func TestEveryConversationInACopyIsToldThatNothingIsRecorded(t *testing.T) {
+	t.Parallel()
+	w := usedWorkspace(t).elsewhere(`cp -Rp . "$TO"`)
+	for _, host := range []string{"claude", "codex"} {
+		says(t, w.chat(host).start("startup"), "nothing is being recorded", "doctor --trust", "!Always deploy")
+	}
+}
+
 func TestTrustingACopyBringsItsSnapshotsBack(t *testing.T) {
 	t.Parallel()
 	original := usedWorkspace(t)

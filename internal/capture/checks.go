@@ -106,7 +106,7 @@ func (c *Conversation) afterChecks(ctx context.Context, line shell.Line) ([]*tim
 		if !c.hasFolder(result.Command.Dir) || found.ViaRun && c.recordedByRun(found, start) {
 			continue
 		}
-		check := engine.Check{Command: result.Command, Files: c.scope(found, command.Dir)}
+		check := engine.Check{Command: result.Command, Files: c.scope(found, command.Dir), AmongEdits: line.MayEdit}
 		check.Command.Output, check.Command.Started = command.Output, start.At
 		if !start.At.IsZero() && command.Exit != nil && len(line.Checks) == 1 {
 			check.Command.DurationMS = c.Now().Sub(start.At).Milliseconds()

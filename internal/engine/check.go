@@ -21,6 +21,8 @@ type Check struct {
 	Files []string
 	// Before is the code as it was before the command ran. With none, a pass is unknown.
 	Before *timeline.Snapshot
+	// AmongEdits says that other commands of its line may have changed files meanwhile.
+	AmongEdits bool
 }
 
 // checkPaths is Paths, with what each symbolic link leads to, since a command reads that.
@@ -79,7 +81,7 @@ func (e *Engine) CheckEvent(ctx context.Context, check Check) *timeline.Event {
 	command.Check = event.Type == timeline.Ran
 	command.Output = usefulTail(e.Redact(verdict.Plain(command.Output)))
 	if before := check.Before; before != nil && before.Tree != "" {
-		if err := e.Code().NoteAftermath(ctx, event, func() []string { return e.earlierOutputs(command) }); err != nil {
+		if err := e.Code().NoteAftermath(ctx, event, check.AmongEdits, func() []string { return e.earlierOutputs(command) }); err != nil {
 			e.Warn("the files that the command made were not noted: %v", err)
 		}
 		for _, path := range check.Files {

@@ -54,6 +54,8 @@ func (e *Engine) whyNotRun(run *timeline.Event) string {
 		return "it is a claim, not a command"
 	case run.Shared || !e.store.Owned():
 		return "it came through git or from elsewhere, and was never run here"
+	case e.store.MayBeCopied(run.PortID):
+		return "its store may be a copy of someone else's; if it is your own, run `stateport doctor --trust`"
 	case run.Claim != timeline.Confirmed:
 		return "it was read from a transcript, not seen to run on this machine"
 	case run.Command.Inexact:

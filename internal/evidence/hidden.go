@@ -27,7 +27,7 @@ func (v *Version) doubt(ctx context.Context, state *timeline.State, check *capsu
 	if !v.ranHere(state, run) {
 		return
 	}
-	if changed := v.ignoredChanged(state, run); changed != nil {
+	if changed := v.ignoredChanged(state, run, v.status.Ignored); changed != nil {
 		check.State, check.ChangedFiles, check.SameCode = capsule.Stale, changed, new(false)
 	} else if differsOnDisk(ctx, v.working, run) {
 		check.State, check.SameCode = capsule.Unknown, nil
@@ -55,11 +55,8 @@ func (v *Version) mayHaveChangedByThen(ctx context.Context, state *timeline.Stat
 	if !acted || !v.ranHere(state, run) {
 		return false
 	}
-	if v.ignoredChanged(state, run) != nil {
-		return true
-	}
 	now := v.code.workingCopy(ctx)
-	return now != nil && now.Tree == v.tree && differsOnDisk(ctx, now, run)
+	return now == nil || v.ignoredChanged(state, run, now.Status.Ignored) != nil || now.Tree == v.tree && differsOnDisk(ctx, now, run)
 }
 
 // mayEdit reports whether an agent's command may have changed files.

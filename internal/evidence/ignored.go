@@ -27,13 +27,26 @@ const (
 )
 
 // incidental has patterns for what tools write for themselves, and no check reads.
-var incidental = strings.Fields(`*.log log logs *.pid *.tmp *.swp *.swo *~ .DS_Store Thumbs.db .git .stateport
-	.*cache* __pycache__ *.pyc *.o *.class *.tsbuildinfo .coverage* coverage coverage.* htmlcov .nyc_output test-results playwright-report
-	.vite* .next .nuxt .turbo .gradle .hypothesis .idea .vscode
+var incidental = strings.Fields(`*.log *.log.* log logs nohup.out *.pid *.sock *.tmp tmp temp .DS_Store Thumbs.db .git .stateport
+	.*.sw? *.swp *.swo *~ .#* #*# *.orig *.rej *.bak *.iml tags TAGS .idea .vscode .vs .zed .fleet .history .cursor .aider* .ruby-lsp .metals .bloop
+	.*cache* __pycache__ *.pyc *.o *.class *.tsbuildinfo .vite* .next .nuxt .turbo .gradle .hypothesis .angular .astro .docusaurus
+	.coverage* coverage coverage.* cover.out *.lcov lcov.info *.prof junit.xml htmlcov .nyc_output test-results playwright-report
 	.claude .codex .gemini .qwen .opencode .pi .github .mcp.json opencode.json *.local.md`)
 
-func isIncidental(name string) bool {
-	return slices.ContainsFunc(incidental, func(pattern string) bool {
+// buildFolders are made from the code alone, so a build that writes one makes up for whatever was done to it.
+var buildFolders = strings.Fields("dist build out target bin obj _build .build")
+
+// localSettings has patterns for files that a program reads as soon as they are there.
+var localSettings = strings.Fields(".env .env.* *.env .envrc *.local *.local.* local.* *.override.* go.work .npmrc")
+
+func isIncidental(name string) bool { return matchesAny(incidental, name) }
+
+func isWatched(name string) bool { return !slices.ContainsFunc(strings.Split(name, "/"), isIncidental) }
+
+func isBuildFolder(name string) bool { return slices.Contains(buildFolders, path.Base(name)) }
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matches, _ := path.Match(pattern, name) // the patterns are sound
 		return matches
 	})
@@ -45,8 +58,7 @@ func ChangedDeepDown(line, dir string, began time.Time) (paths []string) {
 	const mostWords = 100
 	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n'\"`;|&<>(),=", r) })
 	for _, word := range words[:min(len(words), mostWords)] {
-		parts := strings.Split(path.Clean(word), "/")
-		if len(parts) < 3 || slices.ContainsFunc(parts, isIncidental) || strings.ContainsAny(word, "*$") {
+		if strings.Count(path.Clean(word), "/") < 2 || !isWatched(strings.TrimPrefix(word, dir)) || strings.ContainsAny(word, "*$") {
 			continue
 		}
 		name := filepath.Clean(word)
@@ -67,22 +79,24 @@ func ChangedDeepDown(line, dir string, began time.Time) (paths []string) {
 }
 
 // noteIgnored describes the ignored paths as a run that started at some time has left them.
-func noteIgnored(root string, paths []string, started time.Time) (noted []timeline.IgnoredPath) {
+// If its line ran other commands that may edit, only a build is put down to the run.
+func noteIgnored(root string, paths []string, started time.Time, amongEdits bool) (noted []timeline.IgnoredPath) {
 	depth := func(name string) int { return strings.Count(strings.TrimSuffix(name, "/"), "/") }
 	for _, name := range slices.SortedStableFunc(slices.Values(paths), func(a, b string) int { return depth(a) - depth(b) }) {
 		name = strings.TrimSuffix(name, "/")
-		if len(noted) == maxIgnored || slices.ContainsFunc(strings.Split(name, "/"), isIncidental) {
+		if len(noted) == maxIgnored || !isWatched(name) {
 			continue
 		}
 		if stamp, modified := stampOf(filepath.Join(root, name)); stamp != "" {
-			noted = append(noted, timeline.IgnoredPath{Path: name, Stamp: stamp, Written: modified.After(started.Add(-fileClockLag))})
+			written := modified.After(started.Add(-fileClockLag)) && (!amongEdits || isBuildFolder(name))
+			noted = append(noted, timeline.IgnoredPath{Path: name, Stamp: stamp, Written: written})
 		}
 	}
 	return noted
 }
 
 // stampOf returns a digest of the names, sizes and times of a file or of what a folder holds, and the latest
-// of those times. The digest is "" if there is no such path. Another repository or worktree is not looked into.
+// of those times. The digest is "" if there is no such path.
 func stampOf(name string) (stamp string, modified time.Time) {
 	sum, queue := crc32.NewIEEE(), []string{name}
 	for i := 0; i < len(queue); i++ {
@@ -97,7 +111,7 @@ func stampOf(name string) (stamp string, modified time.Time) {
 				modified = info.ModTime()
 			}
 		case len(queue) <= maxIgnoredBelow:
-			if _, err := os.Lstat(filepath.Join(queue[i], ".git")); err == nil {
+			if keepsItself(queue[i]) {
 				continue
 			}
 			entries, _ := os.ReadDir(queue[i]) // one that cannot be listed counts as empty
@@ -114,10 +128,28 @@ func stampOf(name string) (stamp string, modified time.Time) {
 	return fmt.Sprintf("%08x", sum.Sum32()), modified
 }
 
-// ignoredChanged lists the ignored paths that are no longer as a run left them. What
-// a later check wrote is that check's output, as a build's is, and does not count.
-func (v *Version) ignoredChanged(state *timeline.State, run *timeline.Event) (changed []string) {
-	for _, then := range run.Command.Ignored {
+// keepsItself reports whether a folder is another repository or worktree, or is tagged as a cache, as
+// Cargo's is, which an editor writes all the time. Python's environments may have that tag, and are none.
+func keepsItself(folder string) bool {
+	has := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(folder, name))
+		return err == nil
+	}
+	return has(".git") || has("CACHEDIR.TAG") && !has("pyvenv.cfg")
+}
+
+// ignoredChanged lists the ignored paths that are no longer as a run left them, and the local settings that are new among those ignored now.
+func (v *Version) ignoredChanged(state *timeline.State, run *timeline.Event, ignored []string) (changed []string) {
+	noted := run.Command.Ignored
+	if run.Command.OnDisk != "" && len(noted) < maxIgnored { // so it noted all that there were
+		for _, name := range ignored {
+			isNoted := slices.ContainsFunc(noted, func(then timeline.IgnoredPath) bool { return then.Path == name })
+			if !isNoted && !strings.HasSuffix(name, "/") && matchesAny(localSettings, path.Base(name)) && isWatched(name) {
+				noted = append(slices.Clip(noted), timeline.IgnoredPath{Path: name})
+			}
+		}
+	}
+	for _, then := range noted {
 		if !dependsOn(run, then.Path) {
 			continue
 		}
@@ -126,10 +158,22 @@ func (v *Version) ignoredChanged(state *timeline.State, run *timeline.Event) (ch
 			now, _ = stampOf(filepath.Join(v.repo.Root, then.Path))
 			v.stamps[then.Path] = now
 		}
-		output := timeline.IgnoredPath{Path: then.Path, Stamp: now, Written: true}
-		if now != then.Stamp && !slices.ContainsFunc(state.ActionsSince(run), func(e *timeline.Event) bool { return e.IsCheck() && slices.Contains(e.Command.Ignored, output) }) {
+		if now != then.Stamp && !v.isLaterOutput(state, run, timeline.IgnoredPath{Path: then.Path, Stamp: now, Written: true}) {
 			changed = append(changed, then.Path)
 		}
 	}
 	return changed
+}
+
+// isLaterOutput reports whether a path is as a later check wrote it. A check may write
+// one file of a folder, which does not account for what a command before it did to the rest.
+func (v *Version) isLaterOutput(state *timeline.State, run *timeline.Event, output timeline.IgnoredPath) bool {
+	actions := state.ActionsSince(run)
+	writer := slices.IndexFunc(actions, func(e *timeline.Event) bool { return e.IsCheck() && slices.Contains(e.Command.Ignored, output) })
+	if writer < 0 {
+		return false
+	}
+	info, err := os.Stat(filepath.Join(v.repo.Root, output.Path))
+	return err == nil && !info.IsDir() || isBuildFolder(output.Path) ||
+		!slices.ContainsFunc(actions[writer+1:], func(e *timeline.Event) bool { return e.Type != timeline.Edit && mayEdit(e) })
 }

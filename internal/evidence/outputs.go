@@ -25,7 +25,7 @@ func isSource(name string) bool {
 
 // NoteAftermath fills in how a run that has just ended, and has a snapshot, left the working
 // copy: the untracked files that it made, given what earlier runs of it made, and what no tree shows.
-func (c *Code) NoteAftermath(ctx context.Context, run *timeline.Event, earlierRuns func() []string) error {
+func (c *Code) NoteAftermath(ctx context.Context, run *timeline.Event, amongEdits bool, earlierRuns func() []string) error {
 	command, before := run.Command, run.Snapshot.Tree
 	after, err := c.Save(ctx)
 	if after == nil || err != nil {
@@ -63,6 +63,6 @@ func (c *Code) NoteAftermath(ctx context.Context, run *timeline.Event, earlierRu
 		command.OnDisk = onDisk(ctx, after, run)
 	}
 	// Files have the system's time, which need not be that of the request's clock.
-	command.Ignored = noteIgnored(c.repo.Root, after.Status.Ignored, time.Now().Add(command.Started.Sub(c.store.Now())))
+	command.Ignored = noteIgnored(c.repo.Root, after.Status.Ignored, time.Now().Add(command.Started.Sub(c.store.Now())), amongEdits)
 	return nil
 }

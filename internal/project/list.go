@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/engine"
+	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/term"
@@ -36,6 +37,11 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 		return nil, err
 	}
 	events := p.passing(s, p.listable(s.kind))
+	var current *evidence.Version
+	if s.kind == checks && len(events) > 0 {
+		current, _ = e.Code().Current(ctx) // without the code a check is unknown
+		events = slices.DeleteFunc(events, func(run *timeline.Event) bool { return current.IsObsolete(ctx, p.state, run, e.Now()) })
+	}
 	slices.Reverse(events)
 	events, omitted := limited(events, f)
 	listing := &Listing{Items: make([]Item, 0, len(events)), Omitted: omitted, filter: s, wording: e.Wording()}
@@ -45,8 +51,7 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 	if s.kind == timeline.Rule && f.Tag+f.Owner+f.Goal+f.File+f.Port+f.From == "" && (f.Status == "" || s.status == timeline.Open) {
 		listing.Offers = p.offers()
 	}
-	if s.kind == checks && len(events) > 0 {
-		current, _ := e.Code().Current(ctx) // without the code a check is unknown
+	if current != nil {
 		for i, event := range events {
 			check := current.Judge(ctx, p.state, event)
 			listing.Items[i].State, listing.Items[i].Text = check.State, check.Command // and not the whole shell line

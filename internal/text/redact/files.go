@@ -8,6 +8,7 @@ func fileRules() []rule {
 		// Password hashes, as in .htpasswd, /etc/shadow and PgBouncer's userlist.txt.
 		newRule("$apr1$ $2a$ $2b$ $2y$ $1$ $5$ $6$ $y$ $argon2 {sha} {ssha}", `\w:(\$(?:apr1|2[aby]|[156y]|argon2\w*)\$[\w./$=,+]{20,}|\{S?SHA\}[\w+/=]{20,})`, always),
 		newRule(`"md5 "scram-`, `" +"(md5[0-9a-f]{32}|SCRAM-SHA-256\$[^"\s]+)"`, always),
+		newRule(`"+"`, `^"[\w.@-]+" +"([^"\s]+)"\s*$`, isStrongPassword),
 		// .netrc.
 		newRule("machine+ default+login", `(?:\bmachine\s+(?:\S+\.\S+|localhost)|(?:^|\s)default)\s+login\s+\S+\s+password\s+([^\s"'\x60]+)`, isLiteral).below(2),
 		// An AWS key's id and its secret, as in the downloaded CSV file and .passwd-s3fs.

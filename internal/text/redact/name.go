@@ -21,7 +21,7 @@ const (
 )
 
 // nameHints are in every name that has a class.
-var nameHints = strings.Fields("pass pw secret token key auth cred pat salt psk kennwort contrase senha")
+var nameHints = strings.Fields("pass pw secret token key auth cred pat salt psk kennwort senha wachtwoord")
 
 // classOf judges a name that holds one of the nameHints, such as DB_PASSWORD, apiKey or --client-secret.
 func classOf(name string) nameClass {
@@ -68,7 +68,7 @@ func classOfLast(words []string) nameClass {
 	}
 	switch {
 	case endsIn("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "requirepass", "storepass", "keypass", "sshpass", "rootpw", "bindpw", "masterauth"),
-		isAmong(" senha contrase passe psk ", word),
+		isAmong(" senha wachtwoord passe psk ", word),
 		isAmong(" pass pwd pw ", word) && previous != "" && !isAmong(otherPasses, previous):
 		return password
 	case endsIn("secret"):

@@ -53,6 +53,7 @@ const (
 // otherScripts are names that are written without spaces around them, or not in ASCII.
 var otherScripts = map[string]nameClass{
 	"密码": password, "密碼": password, "口令": password, "パスワード": password, "비밀번호": password, "пароль": password, "Пароль": password,
+	"contraseña": password, "Contraseña": password, "hasło": password, "Hasło": password, "lösenord": password, "Lösenord": password,
 	"密钥": credential, "令牌": credential, "トークン": credential, "キー": credential, "токен": credential, "ключ": credential, "chlüssel": credential,
 }
 

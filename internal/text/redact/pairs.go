@@ -18,12 +18,24 @@ func pairRules() []rule {
 		newRule("/pass /pw /+pass /+pw :pass :pw &+pass and+pass ,+pass", `(?i)\b`+bothLabels+`\)?(?: are| is|:| =)`+pairQuote+` +`+pairName+`(?: ?/ ?|:)`+pairSecret, isPairedOrPlain),
 		newRule("and+pass &+pass /pass /+pass", `(?i)\b`+bothLabels+`(?: are| is|:) `+pairName+` and `+pairSecret, isPairedPassword),
 		newRule("cred login", `(?i)\b(?:creds|credentials|login)(?: are| is|:)`+pairQuote+` `+pairName+` / \x60([^\s\x60]+)\x60`, isPlainPassword),
-		newRule("cred login log+in logon signin sign+in account user: user+is auth+is auth:", `(?i)\b(?:creds|credentials|log ?in|logon|sign ?in|account|user|auth)(?: for [\w -]{1,30})?(?: are| is| with| as| using|:)`+pairQuote+` +`+
+		newRule("cred login log+in logon signin sign+in account user: user+is auth+is auth:", `(?i)\b(?:creds|credentials|log ?in|logon|sign ?in|account|user|auth)(?: for [\w -]{1,30})?(?: are| is| with| as| using|:| [-=]>| →| =| [-–—])`+pairQuote+` +`+
 			pairName+pairJoin+pairSecret, isPairedPassword),
+		newRule("+as+", `(?i)\b(?:(?:log|sign)(?:ged|ed)? ?(?:in|on)|connect|ssh in)[^,;]{0,30}? as `+pairName+`,? (?:with|using) `+pairSecret, isPairedPassword),
+		newRule("+/+", `\(`+pairName+` / `+pairSecret, func(value string) bool {
+			return isPairedPassword(value) && (isStrong(value) || looksRandom(value) && value != lowerASCII(value))
+		}),
 		newRule("+/+", `(?i)(?:^|[\s(])`+pairQuote+`(?:admin|root|administrator)`+pairQuote+` / `+pairSecret, isPairedPassword),
 		newRule("+/+", pairEmail+` / `+pairSecret, isPairedPassword),
 		// With no word of logging in, the password has to be one that hardly anything else looks like.
-		newRule("+/+", `(?:^|\s)`+pairName+` / `+pairSecret, func(value string) bool { return isPairedPassword(value) && isStrong(value) }),
+		newRule("+/+", `(?:^|\s)`+pairName+` / `+pairSecret, isStrongPassword),
+		// Any row of a table, or of a list of accounts.
+		newRule("|", `\| *`+pairName+` *\| *\x60?([^\s|\x60]+)\x60? *\|`, isStrongPassword),
+		// A word with an exclamation mark that meets the rules for passwords, unless it is a spreadsheet's cell.
+		newRule("!", `(?:^|[\s,:/("'\x60])([A-Z][A-Za-z0-9!@#$%^]{8,39})(?:$|[\s,;)"'\x60])`, func(value string) bool {
+			_, rest, found := strings.Cut(value, "!")
+			return found && isStrongPassword(value) && (rest == "" || !isUpper(rest[0]) && rest[0] != '$' || rest != strings.ToUpper(rest))
+		}),
+		newRule("user+", `(?i)\buser `+pairName+` (?:using|with) `+pairSecret, isStrongPassword),
 		// After a bare colon may come the path that scp copies to.
 		newRule("@", pairEmail+`:`+pairSecret, func(value string) bool { return isPairedPassword(value) && value != lowerASCII(value) }),
 		// Each with a label of its own.
@@ -38,6 +50,8 @@ func pairRules() []rule {
 func isPairedPassword(value string) bool {
 	return isChosenPassword(value) && !isExpression(value) && !isIdentifier(value) && !strings.ContainsAny(value, "/:=") && strings.Count(value, ".") < 2 && !endsAsAName(value)
 }
+
+func isStrongPassword(value string) bool { return isPairedPassword(value) && isStrong(value) }
 
 // isStrong reports whether a value has both letter cases, a digit and a symbol, as rules for passwords ask.
 func isStrong(value string) bool {

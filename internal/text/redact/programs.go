@@ -26,6 +26,9 @@ func programRules() []rule {
 		afterFlag("codecov", `-t +`),
 		afterCommandFlag("secret", `secret set|secretsmanager`, `(?:-b|--body|--value|--secret-string)[ =]`),
 		afterCommandFlag("securestring", `SecureString`, `--value[ =]`),
+		newRule("securestring", ` --value[ =]`+value+`[^|;&]* SecureString`, isArgument),
+		// One argument names a secret, and another gives its value.
+		newRule("--value", `(?i)[\w/.-](?:password|secret|token|api[_-]?key)["']? (?:[^|;&]*? )??--value[ =]`+value, isChosenPassword),
 
 		afterWords("rabbitmqctl", `rabbitmqctl (?:add_user|change_password) \S+`),
 		afterWords("htpasswd mosquitto_passwd", `(?:htpasswd|mosquitto_passwd) -[a-zA-Z]*b[a-zA-Z]* \S+ \S+`),
@@ -33,9 +36,10 @@ func programRules() []rule {
 		afterWords("http-basic", `config (?:-\S+ )*http-basic\.\S+ \S+`),
 		afterWords("user-secrets --secret", `(?:user-secrets set|config set --secret) \S+`),
 		afterWords("convertto-securestring", `ConvertTo-SecureString(?: -String)?`),
-		afterWords("reset-admin-password wpa_passphrase", `(?:admin reset-admin-password|wpa_passphrase [^\s=]+)`),
+		afterWords("reset-admin-password wpa_passphrase obscure", `(?:admin reset-admin-password|rclone obscure|wpa_passphrase [^\s=]+)`),
 		afterWords("/user:", `net use [^|;&]*?/user:\S+`),
-		afterWords("<<<", `(?:sudo -S|kinit|passwd|login [^|;&]*?--password-stdin)[^|;&<]*<<<`),
+		afterWords("<<<", `(?:sudo -S|kinit|\w*passwd|login [^|;&]*?--password-stdin)[^|;&<]*<<<`),
+		newRule("/user:", `\bnet use [^|;&]*?\\\S+ `+value+` /user:`, isChosenPassword),
 		newRule("net+user isql", `\b(?:net user|isql(?: -v)? \S+) \S+ `+value, isChosenPassword),
 		newRule("login snyk unseal github-oauth", `(?:\b(?:(?:vault|cargo) login|snyk auth|operator unseal|github-oauth\.\S+) |sonar\.login=)(\S{16,})`, looksRandom),
 

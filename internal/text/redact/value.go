@@ -87,7 +87,17 @@ func isLiteral(value string) bool {
 	const placeholders = " your here example placeholder dummy fake redacted todo changeme replace xxx xxxx xxxxxxxx "
 	lower := lowerASCII(value)
 	isPlaceholder := slices.ContainsFunc(pieces(value), func(piece string) bool { return isAmong(placeholders, lowerASCII(piece)) })
-	return !isAmong(" password pass passwd pwd token ", lower) && (!isPlaceholder || looksRandom(value))
+	return !isAmong(" password pass passwd pwd token ", lower) && (!isPlaceholder || looksRandom(value) || hasDigitForLetter(value))
+}
+
+// hasDigitForLetter reports whether a value is one word that is spelt as "Wint3r" is, which no placeholder is.
+func hasDigitForLetter(value string) bool {
+	for i := 2; i+1 < len(value); i++ {
+		if isLower(value[i-1]) && anyOf("01345")(value[i]) && isLower(value[i+1]) {
+			return !strings.ContainsAny(value, "-_ .")
+		}
+	}
+	return false
 }
 
 func isKeyword(value string) bool {
