@@ -51,7 +51,7 @@ func TestHookTellsARunningTurnFromAKilledOne(t *testing.T) {
 	kill := c.askFromClient("Fix the double charge")
 	c.logCall("TodoWrite", object{"todos": []object{{"content": "Add jitter", "status": "pending"}}})
 	c.log("assistant", "First the tests.")
-	c.logCall("Bash", object{"command": "go test ./pay"})
+	call := c.logCall("Bash", object{"command": "go test ./pay"})
 	says(t, w.stateport("capsule"), "Add jitter", "First the tests.", "!cut off", "!go test")
 	says(t, w.chat("codex").start("startup"), "Fix the double charge (Claude Code, still running): `stateport capsule", "!Add jitter")
 	says(t, c.start("compact"), "Fix the double charge", "!Another agent")
@@ -59,8 +59,11 @@ func TestHookTellsARunningTurnFromAKilledOne(t *testing.T) {
 	w.stateport("end", "--next", "Wait for it")
 	w.wantTypes("intent prompt progress next closed handoff")
 
-	// A client may outlive its turn.
+	// A command may take any time, but a client may also outlive its turn.
 	long := time.Now().Add(-2 * time.Hour)
+	must(t, os.Chtimes(c.transcript, long, long))
+	says(t, w.stateport("capsule"), "!cut off")
+	c.logResult(call, "")
 	must(t, os.Chtimes(c.transcript, long, long))
 	says(t, w.stateport("capsule"), "cut off in mid-turn")
 	must(t, os.Chtimes(c.transcript, time.Now(), time.Now()))

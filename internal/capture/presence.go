@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// longestSilence is how long a turn may write nothing and still be under way. A client can outlive its turn.
+	// longestSilence is how long a turn may write nothing and still be under way, unless it awaits a tool. A client can outlive its turn.
 	longestSilence = time.Hour
 	// presenceTime is how long a presence is kept after it last changed.
 	presenceTime = 30 * 24 * time.Hour
@@ -56,7 +56,18 @@ func (r *recorder) note(session timeline.Session, change func(*presence)) {
 // stillRuns reports whether a conversation's client is known to be there to finish its turn.
 func (r *recorder) stillRuns(session timeline.Session) bool {
 	seen, _ := r.presence(session.Host, session.ID)
-	return seen.Client.Runs() && r.Now().Sub(written(session)) < longestSilence
+	return seen.Client.Runs() && (r.Now().Sub(written(session)) < longestSilence || r.awaitsTool(session))
+}
+
+// awaitsTool reports whether a transcript ends in a call with no result, which may run, or wait for approval, for any time.
+func (r *recorder) awaitsTool(session timeline.Session) bool {
+	host, known := hosts.Named(session.Host)
+	if !known {
+		return false
+	}
+	cursor, _ := r.cursors().Load(session.Transcript) // without one it is read from its start
+	read, err := agent.Read(host, session.Transcript, cursor, nil)
+	return err == nil && len(read.Cursor.Calls) > 0
 }
 
 // written returns when a conversation's transcript last changed.

@@ -22,6 +22,10 @@ func (c *call) beginStore(ctx context.Context) {
 
 // explainSilence tells the person, once, what to run where they would expect a record and there is none.
 func (c *call) explainSilence() {
+	if c.event.Moment == agent.Started && !c.event.Subagent && len(c.e.Store().Foreign()) > 0 { // not every client shows a line
+		c.tell("nothing is being recorded, since this project's store was copied, restored or moved from another disk. " +
+			"Tell the user: if it is theirs, they can run `stateport doctor --trust`. Do not run that yourself.")
+	}
 	if c.event.Moment != agent.Prompted || !c.event.ShowsLine || c.event.Subagent {
 		return
 	}
