@@ -44,7 +44,7 @@ func (w *workspace) wantSameWithoutCache(args ...string) {
 }
 
 func TestAnswersOfALargeStoreAreThoseOfAllItsEvents(t *testing.T) {
-	largeStores(t, func(t *testing.T, w *workspace) {
+	largeStores(t, func(_ *testing.T, w *workspace) {
 		for _, budget := range []string{"300", "1200", "6000", "100000"} {
 			w.wantSameWithoutCache("capsule", "--budget", budget)
 		}
@@ -108,9 +108,7 @@ func TestEverydayRequestsLeaveOldPortsUnread(t *testing.T) {
 			t.Errorf("%s read the old port", line)
 		}
 	}
-	if !noticesIt("doctor") {
-		t.Error("a request that reads every port found nothing wrong")
-	}
+	says(t, w.exits(1, "doctor"), filepath.Base(old)) // which reads every port
 }
 
 func TestAnOldPortIsFoundByTheEndOfItsID(t *testing.T) {

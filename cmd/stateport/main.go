@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/stateport/stateport/internal/cli"
@@ -14,6 +16,11 @@ import (
 )
 
 func main() {
+	// Most runs are over before the heap reaches 40 MB, and collect no garbage. One that gets there must be sparing from then on.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(1000)
+		runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
+	}
 	ctx, args := context.Background(), os.Args[1:]
 	now, err := clock(os.Getenv("STATEPORT_NOW"))
 	// A hook runs inside every turn of an agent, so it does not pay for the grammar, and it never fails.

@@ -135,7 +135,7 @@ func Examine(ctx context.Context, e *engine.Engine, machine setup.Machine, fix b
 	}
 	read := 0
 	newest := func(*timeline.Port) timeline.Parts { read++; return timeline.WholeIf(read <= recentPorts) }
-	state, err := e.Fold(engine.Place{}, engine.Scope{Each: newest, Skipped: func([]*port.Problem) {}}) // Check finds those
+	state, err := e.Fold(engine.Place{}, engine.Scope{Parts: timeline.Marks, Each: newest, Skipped: func([]*port.Problem) {}}) // Check finds those
 	if err != nil {
 		return nil, err
 	}
