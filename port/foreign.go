@@ -70,11 +70,16 @@ func (s *Store) examineUnsealed(isCopy bool) *provenance {
 		copies, _ := listPorts(filepath.Join(backup, portsDir))
 		ids = append(ids, copies...)
 	}
+	hasMarker := slices.ContainsFunc(namesWith(s.dir, ownerPrefix), func(name string) bool {
+		return !s.cameThroughGit(name) && (vouched || wasWrittenHere(s.path(name)))
+	})
 	var plausible []string
 	for _, id := range ids {
+		// Linking a port into the second copy changes its times, so that a system without birth times cannot tell.
+		backedUp := backup != "" && exists(filepath.Join(backup, portsDir, fileName(id)))
 		switch path := s.path(portsDir, fileName(id)); {
-		case s.cameThroughGit(portsDir, fileName(id)), vouched && exists(filepath.Join(backup, portsDir, fileName(id))):
-		case isCopy || !wasWrittenHere(path) && exists(path):
+		case s.cameThroughGit(portsDir, fileName(id)), vouched && backedUp:
+		case isCopy || !wasWrittenHere(path) && exists(path) && (!hasMarker || !backedUp):
 			p.foreign[id], p.strange = true, true
 		default:
 			plausible = append(plausible, id)
@@ -88,9 +93,6 @@ func (s *Store) examineUnsealed(isCopy bool) *provenance {
 			p.foreign[unprovenMark+id] = true
 		}
 	}
-	hasMarker := slices.ContainsFunc(namesWith(s.dir, ownerPrefix), func(name string) bool {
-		return !s.cameThroughGit(name) && (vouched || wasWrittenHere(s.path(name)))
-	})
 	hasOnlyAreas := plausible == nil && !hasMarker && slices.ContainsFunc(privateAreas, func(a Area) bool { return exists(s.Path(a)) })
 	p.strange = p.strange || !vouched && (isCopy || hasOnlyAreas)
 	p.owned = hasMarker && !p.strange

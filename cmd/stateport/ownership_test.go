@@ -92,6 +92,8 @@ func TestEveryConversationInACopyIsToldThatNothingIsRecorded(t *testing.T) {
 	for _, host := range []string{"claude", "codex"} {
 		says(t, w.chat(host).start("startup"), "nothing is being recorded", "doctor --trust", "!Always deploy")
 	}
+	found, _ := w.command(program, "doctor").Output() // it may find fault with the hooks
+	says(t, string(found), "warning store-foreign")
 }
 
 func TestTrustingACopyBringsItsSnapshotsBack(t *testing.T) {
@@ -110,11 +112,12 @@ func TestTrustingACopyBringsItsSnapshotsBack(t *testing.T) {
 func TestTheUsersOwnStoreNeedsNoStep(t *testing.T) {
 	t.Parallel()
 	for name, line := range map[string]string{
-		"moved":             `mv .git .stateport * "$TO"`,
-		"given a new mode":  `chmod -R g+r .; mv .git .stateport * "$TO"`,
-		"from before seals": `rm .stateport/owner-*.seal .git/stateport/.owner-*; mv .git .stateport * "$TO"`,
-		"cleaned":           `git clean -xdfq; mv .git * "$TO"`,
-		"stashed":           `git stash -q --all; git stash pop -q; mv .git .stateport * "$TO"`,
+		"moved":                        `mv .git .stateport * "$TO"`,
+		"given a new mode":             `chmod -R g+r .; mv .git .stateport * "$TO"`,
+		"from before seals":            `rm .stateport/owner-*.seal .git/stateport/.owner-*; mv .git .stateport * "$TO"`,
+		"with times that tell nothing": `rm .stateport/owner-*.seal .git/stateport/.owner-*; for f in .stateport/ports/*; do touch -r .git/description "$f"; done; mv .git .stateport * "$TO"`,
+		"cleaned":                      `git clean -xdfq; mv .git * "$TO"`,
+		"stashed":                      `git stash -q --all; git stash pop -q; mv .git .stateport * "$TO"`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -161,13 +164,15 @@ func TestSearchingTheProjectFindsNoSnapshotAndDoctorMendsOneThatWasRewritten(t *
 	w.stateport("mark", "before")
 	objects := filesBelow(t, filepath.Join(w.dir, ".stateport", "objects"))
 	says(t, fmt.Sprint(objects), "!OldName")
+	rewritten := 0
 	for path := range objects {
 		if len(filepath.Base(path)) == 38 { // as sed -i does, which makes a new file
 			must(t, os.Remove(path))
 			must(t, os.WriteFile(path, []byte("rewritten"), 0o600))
+			rewritten++
 		}
 	}
 	says(t, w.exits(1, "doctor"), "snapshot-damaged")
-	says(t, w.stateport("doctor", "--fix"), "brought back 2", "!snapshot-damaged")
+	says(t, w.stateport("doctor", "--fix"), fmt.Sprintf("brought back %d ", rewritten), "!snapshot-damaged")
 	says(t, w.rewound("evt-2", "short.go"), "OldName")
 }

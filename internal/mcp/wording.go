@@ -26,7 +26,7 @@ func wording() fault.Wording {
 			fault.PortFull:       `call the end tool, then the start tool with parent "latest"`,
 			fault.PortDamaged:    "the start tool opens a new port",
 			fault.PortSkipped:    "the doctor tool says why",
-			fault.StoreForeign:   "if it is the user's own work, they can say so with `stateport doctor --trust` in a shell",
+			fault.StoreForeign:   "if it is the user's own work, the doctor tool says how they can trust it",
 			fault.StoreRestored:  "if the hooks' settings went too, `stateport setup` in a shell writes them again",
 			fault.TextTooLong:    "put it in a file and name that in `files`",
 			fault.BudgetTooSmall: "try `budget` {value}",

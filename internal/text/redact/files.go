@@ -18,7 +18,8 @@ func fileRules() []rule {
 		newRule("]:587 ]:465 ]:25", `\]:\d+\s+[^\s:]+:([^\s"']+)`, isChosenPassword),
 		newRule("community enable+secret", `^\s*(?:r[ow]community|snmp-server community|enable secret(?: \d)?) +(\S+)`, isChosenPassword),
 		// Settings whose value is user:password.
-		newRule("basic_auth basicauth stats+auth authident bundle", `(?:(?i:basic_?auth|stats auth|authident)|BUNDLE_\w+|bundle config (?:set )?\S+)["']?[ :=]+["']?[\w.@-]+:([^\s"':]+)`, isPairedOrPlain),
+		newRule("basic_auth basicauth stats+auth authident bundle login=", `(?:(?i:basic_?auth|stats auth|authident)|\blogin|BUNDLE_\w+|bundle config (?:set )?\S+)["']?[ :=]+["']?[\w.@-]+:([^\s"':]+)`, isPairedOrPlain),
+		newRule("secret+=", `(?:^|\s)secret += ([A-Z]\w+)(?:\s|$)`, func(value string) bool { return isLiteral(value) && hasDigitForLetter(value) }),
 		// A settings file that has a user's name on the line before.
 		newRule("user= user+= user: username login", `(?i)^[ \t-]*(?:\w+[_.])?(?:user(?:name)?|login) *[:=] *[\w.@\\-]+\r?\n[ \t]*(?:\w+[_.])?pass(?:word|wd)? *[:=] *(\S+)(?:\r?\n|$)`, isPlainPassword).below(1),
 	}

@@ -94,7 +94,7 @@ func TestFreshLines(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d secrets got through, and %d of %d harmless lines were changed", missed, secrets, changed, others)
-	if missed > 8 || changed > 2 {
+	if missed > 7 || changed > 1 {
 		t.Error("that is worse than docs/sharing.md says")
 	}
 }

@@ -20,7 +20,7 @@ func pairRules() []rule {
 		newRule("cred login", `(?i)\b(?:creds|credentials|login)(?: are| is|:)`+pairQuote+` `+pairName+` / \x60([^\s\x60]+)\x60`, isPlainPassword),
 		newRule("cred login log+in logon signin sign+in account user: user+is auth+is auth:", `(?i)\b(?:creds|credentials|log ?in|logon|sign ?in|account|user|auth)(?: for [\w -]{1,30})?(?: are| is| with| as| using|:| [-=]>| →| =| [-–—])`+pairQuote+` +`+
 			pairName+pairJoin+pairSecret, isPairedPassword),
-		newRule("+as+", `(?i)\b(?:(?:log|sign)(?:ged|ed)? ?(?:in|on)|connect|ssh in)[^,;]{0,30}? as `+pairName+`,? (?:with|using) `+pairSecret, isPairedPassword),
+		newRule("+as+", `(?i)\b(?:(?:log|sign)(?:ged|ed)? ?(?:in|on)|connect|ssh in)[^,;]{0,30}? as `+pairName+`,? (?:with|using) `+pairSecret, isStrongPassword),
 		newRule("+/+", `\(`+pairName+` / `+pairSecret, func(value string) bool {
 			return isPairedPassword(value) && (isStrong(value) || looksRandom(value) && value != lowerASCII(value))
 		}),
@@ -38,7 +38,11 @@ func pairRules() []rule {
 		newRule("user+", `(?i)\buser `+pairName+` (?:using|with) `+pairSecret, isStrongPassword),
 		// After a bare colon may come the path that scp copies to.
 		newRule("@", pairEmail+`:`+pairSecret, func(value string) bool { return isPairedPassword(value) && value != lowerASCII(value) }),
+		newRule("@", pairEmail+`(?:,? |\r?\n)`+pairSecret, isStrongPassword).below(1),
+		// An address without its scheme.
+		newRule("@", `(?:^|\s)(?:mailto:\S+|[\w.-]+:([^\s:@/]+)@[a-z][\w-]*\.[a-z])`, isPairedPassword),
 		// Each with a label of its own.
+		newRule("user: username: login: account: email:", `(?i)\b(?:user(?:name)?|login|account|email): *[\w.@-]+,?\s+(?:pass|pwd?): *`+pairSecret, isPairedPassword).below(1),
 		newRule("pass: password: pw: pwd:", `(?i)\b(?:user(?:name)?|login): [\w.@-]+,? +(?:pass(?:word)?|pwd?): ([^\s,;]+)(?:\r?\n|$)`, isPlainPassword),
 		newRule("+p:", `\bu: ?[\w.@-]+,? +p: ?(\S+)`, isPairedPassword),
 		// The first row of a table.

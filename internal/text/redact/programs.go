@@ -23,7 +23,7 @@ func programRules() []rule {
 		afterFlag("mysqladmin nmcli", `password +`),
 		afterCommandFlag("security", `security (?:\w+-keychain|import|add-\w+-password)`, `-[pPw] +`),
 		afterFlag("nuget", `(?:-k|setapikey) +`),
-		afterFlag("codecov", `-t +`),
+		afterCommandFlag("codecov doctl", `codecov[\w-]*|doctl auth`, `-t +`),
 		afterCommandFlag("secret", `secret set|secretsmanager`, `(?:-b|--body|--value|--secret-string)[ =]`),
 		afterCommandFlag("securestring", `SecureString`, `--value[ =]`),
 		newRule("securestring", ` --value[ =]`+value+`[^|;&]* SecureString`, isArgument),
