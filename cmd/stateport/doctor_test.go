@@ -75,7 +75,7 @@ func TestEveryFindingIsTestedAndDocumented(t *testing.T) {
 		}
 		return all.String()
 	}
-	source, page, tests := read("../../internal/doctor/*.go"), read("../../docs/doctor.md"), read("doctor_test.go", "ownership_test.go", "testdata/script/*.txtar")
+	source, page, tests := read("../../internal/doctor/*.go"), read("../../docs/doctor.md"), read("*_test.go", "testdata/script/*.txtar")
 	for _, found := range regexp.MustCompile(`x\.find\(\w+, "([^"]+)"`).FindAllStringSubmatch(source, -1) {
 		says(t, page, "| `"+found[1]+"` |")
 		if !regexp.MustCompile(`(?m)^(stdout|json|\tsays).*` + found[1]).MatchString(tests) {
