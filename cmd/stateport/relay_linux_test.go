@@ -193,6 +193,44 @@ func TestRelayKnowsWhoIsSpent(t *testing.T) {
 	r.run(0, "claude")
 }
 
+func TestRelaySkipsAnAgentThatWasSpentMeanwhile(t *testing.T) {
+	t.Parallel()
+	r := newRelayed(t, `begin A; env -u STATEPORT_RELAY codex "Review the ledger"; spent 7200`, `begin B; spent 9000`)
+	says(t, r.run(1, "claude", "codex"), "Codex is spent")
+	r.wantStarts("claude codex")
+}
+
+func TestRelayComesBackToWorkDoneWhileItWaited(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		ending, starts string
+		want           []string
+	}{
+		"finished": {`say "The ledger is mended."; event task_complete; hook Stop '"a":1'`, "claude codex claude", []string{"--resume A", "The ledger is mended."}},
+		"mid-turn": {`hook PostToolUse '"tool_name":"Bash"'`, "claude codex", []string{"outside the relay is at this work"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRelayed(t, `if [ $turn = 1 ]; then begin A; edit pay.go; spent 8; else begin A resume; say Done; fi`,
+				`begin B; edit pay.go; `+c.ending+`; echo yes >"$NOTES/open"; read -r _`)
+			cmd := r.command("sh", "-c", `exec stateport relay claude --wait --prompt "Fix the double charge" 2>"$0/said"`, r.notes)
+			must(t, cmd.Start())
+			r.await("the wait", func() bool { return strings.Contains(r.note("said"), "Waiting for") })
+			must(t, cmd.Process.Signal(syscall.SIGSTOP)) // so that the wait cannot end too soon
+			byHand := r.command("sh", "-c", "exec codex continue")
+			keys, err := byHand.StdinPipe()
+			must(t, err)
+			must(t, byHand.Start())
+			defer func() { _, _ = keys.Close(), byHand.Wait() }() // its status is that of read
+			r.await("the work by hand", func() bool { return r.note("open") != "" })
+			must(t, cmd.Process.Signal(syscall.SIGCONT))
+			_ = cmd.Wait() // what it started and said is checked
+			r.wantStarts(c.starts)
+			says(t, r.note("said")+r.note("claude.2"), c.want...)
+		})
+	}
+}
+
 func TestRelayWaitsAndDoesNotLoop(t *testing.T) {
 	t.Parallel()
 	r := newRelayed(t, `[ $turn = 1 ] || [ $(date +%s) -ge $(cat "$NOTES/back") ] || exit 9

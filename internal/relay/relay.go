@@ -23,6 +23,7 @@ import (
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
 )
 
 const (
@@ -97,8 +98,8 @@ func (r *Relay) Run(ctx context.Context) (outcome Outcome, err error) {
 	}
 	defer unlock()
 	r.dir = r.Options.Dir
-	if err := r.gather(ctx, e); err != nil {
-		return outcome, err
+	for _, a := range r.Agents {
+		r.team = append(r.team, newMember(ctx, a))
 	}
 	outcome.Turns, err = r.takeTurns(ctx)
 	if r.portID != "" && r.Prompt != "" {
@@ -122,25 +123,36 @@ func lockWorktree(e *engine.Engine) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// gather makes the team, with what the record knows of who is spent.
-func (r *Relay) gather(ctx context.Context, e *engine.Engine) error {
+// review learns from the record what has happened outside the relay: who is spent, and who has taken the work further.
+func (r *Relay) review(ctx context.Context) error {
+	e, err := r.open(nil)
+	if err != nil {
+		return err
+	}
 	e.Conversations().CatchUp(ctx)
 	history, err := e.Read(engine.Scope{})
 	if err != nil {
 		return err
 	}
-	for _, a := range r.Agents {
-		m := &member{Agent: a}
-		if served, ok := a.Host.(agent.Served); ok {
-			if flag := served.StandaloneFlag(ctx, a.Program); flag != "" && !slices.Contains(a.Flags, flag) {
-				m.Flags = append([]string{flag}, a.Flags...)
-			}
-		}
-		if back := history.BackAt(a.Host.Name()); back != nil && back.After(r.now()) {
+	for _, m := range r.team {
+		if back := history.BackAt(m.Host.Name()); back != nil && back.After(r.now()) && m.isFree(r.now()) {
 			m.back = *back
-			r.sayf("%s is spent, and %s.", a.Host.Title(), r.backAt(m.back))
+			r.sayf("%s is spent, and %s.", m.Host.Title(), r.backAt(m.back))
 		}
-		r.team = append(r.team, m)
+	}
+	left := history.Port(r.portID)
+	if left == nil || len(history.Children(left)) == 0 {
+		return nil
+	}
+	for _, t := range e.Threads(history) {
+		if t.Aside || t.Port == left || t.Port.Worktree != left.Worktree || !slices.Contains(history.Lineage(t.Port), left) {
+			continue
+		}
+		// A turn that is under way seems cut off if its client cannot be seen.
+		if r.portID = t.Port.ID; t.State == timeline.Running || t.State == timeline.CutOff && (t.ClientRuns || t.MayRun) {
+			return errors.New("an agent outside the relay is at this work now, so no other is started")
+		}
+		break
 	}
 	return nil
 }
@@ -148,7 +160,7 @@ func (r *Relay) gather(ctx context.Context, e *engine.Engine) error {
 func (r *Relay) takeTurns(ctx context.Context) (turns []Turn, err error) {
 	var last *member
 	for range maxStarts {
-		if last, err = r.awaitNext(last); err != nil {
+		if last, err = r.awaitNext(ctx, last); err != nil {
 			return turns, err
 		}
 		turn, err := r.takeTurn(ctx, last)
@@ -163,7 +175,10 @@ func (r *Relay) takeTurns(ctx context.Context) (turns []Turn, err error) {
 }
 
 // awaitNext returns the member whose turn comes after another's, which is nil at first.
-func (r *Relay) awaitNext(last *member) (*member, error) {
+func (r *Relay) awaitNext(ctx context.Context, last *member) (*member, error) {
+	if err := r.review(ctx); err != nil {
+		return nil, err
+	}
 	if next := r.team.freeAfter(last, r.now()); next != nil {
 		return next, nil
 	}
@@ -180,7 +195,7 @@ func (r *Relay) awaitNext(last *member) (*member, error) {
 	}
 	r.sayf("Waiting for %s, which is %s.", next.Host.Title(), r.backAt(next.back))
 	r.countDown(next.back.Add(waitMargin))
-	return next, nil
+	return r.awaitNext(ctx, last) // hours may have passed
 }
 
 // countDown looks at the wall clock each second, since a timer stands still while a laptop sleeps.

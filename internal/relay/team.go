@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -25,6 +26,17 @@ type member struct {
 	conversation, home, lastSeen string
 }
 
+func newMember(ctx context.Context, a Agent) *member {
+	if served, ok := a.Host.(agent.Served); ok {
+		if flag := served.StandaloneFlag(ctx, a.Program); flag != "" && !slices.Contains(a.Flags, flag) {
+			a.Flags = append([]string{flag}, a.Flags...)
+		}
+	}
+	return &member{Agent: a}
+}
+
+func (m *member) isFree(now time.Time) bool { return !m.out && !m.back.After(now) }
+
 // meet notes that a limit has ended the member's turn.
 func (m *member) meet(limit *agent.Limit, worked bool) {
 	if m.idleTurns++; worked {
@@ -43,7 +55,7 @@ type team []*member
 func (t team) freeAfter(last *member, now time.Time) *member {
 	from := slices.Index(t, last) + 1
 	for _, m := range slices.Concat(t[from:], t[:from]) {
-		if !m.out && !m.back.After(now) {
+		if m.isFree(now) {
 			return m
 		}
 	}
