@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -30,9 +31,12 @@ func (e *Engine) Threads(history *timeline.History) []timeline.Thread {
 		if t.State == timeline.Running && !t.ClientRuns && !t.MayRun {
 			t.State = timeline.Resting
 		}
-		if mayBeCommitted(*t) && e.checkoutOf(t.Port) != nil {
+		if mayBeCommitted(*t) && e.isCheckedOut(t.Port) {
 			pending[t.Port.Worktree] = append(pending[t.Port.Worktree], t.Pending...)
 		}
+	}
+	for worktree, paths := range pending {
+		e.askStatus(worktree, paths)
 	}
 	for i := range threads {
 		switch t := &threads[i]; {
@@ -40,7 +44,7 @@ func (e *Engine) Threads(history *timeline.History) []timeline.Thread {
 		case e.isRemoved(t.Port):
 			t.State = timeline.Finished
 		case mayBeCommitted(*t):
-			t.State = e.stateOfEdits(*t, pending[t.Port.Worktree])
+			t.State = e.stateOfEdits(*t)
 		}
 		if t := &threads[i]; t.IsOpen() && e.branches().Merged(t.Port) {
 			t.State = timeline.Finished
@@ -54,18 +58,17 @@ func mayBeCommitted(t timeline.Thread) bool {
 	return t.Old || t.Port.Automatic && t.Edited != nil && (t.State == timeline.Resting || t.State == timeline.AwaitsAnswer)
 }
 
-// stateOfEdits returns a thread's state, given what has become of its edits. paths are all that will be asked about in its worktree.
-func (e *Engine) stateOfEdits(t timeline.Thread, paths []string) timeline.ThreadState {
-	repo := e.checkoutOf(t.Port)
-	switch {
-	case repo == nil && t.Old:
+// stateOfEdits returns a thread's state, given what has become of its edits.
+func (e *Engine) stateOfEdits(t timeline.Thread) timeline.ThreadState {
+	switch checkedOut := e.isCheckedOut(t.Port); {
+	case !checkedOut && t.Old:
 		return timeline.Finished
-	case repo == nil && (t.HeadMoved() || t.Port.Activity.RanCommit):
+	case !checkedOut && (t.HeadMoved() || t.Port.Activity.RanCommit):
 		return timeline.Committed
-	case repo == nil:
+	case !checkedOut:
 		return t.State
 	}
-	status := e.statusOf(repo, paths)
+	status := e.statuses[t.Port.Worktree]
 	switch {
 	case slices.ContainsFunc(t.Pending, func(path string) bool { return status.uncommitted[path] }):
 		return t.State
@@ -77,18 +80,13 @@ func (e *Engine) stateOfEdits(t timeline.Thread, paths []string) timeline.Thread
 	return t.State // with no commit since, its edits were stashed or discarded, or are in another worktree
 }
 
-// checkoutOf returns a port's worktree if that still has the port's branch, or nil.
-func (e *Engine) checkoutOf(p *timeline.Port) *git.Repo {
-	switch {
-	case e.repo == nil:
-	case p.Worktree == e.Worktree() && p.Branch == e.Branch():
-		return e.repo
-	case p.Worktree != e.Worktree():
-		if repo := e.repo.Sibling(p.Worktree); repo != nil && repo.Branch() == p.Branch {
-			return repo
-		}
+// isCheckedOut reports whether a port's worktree still has the port's branch.
+func (e *Engine) isCheckedOut(p *timeline.Port) bool {
+	if e.repo == nil || p.Worktree == e.Worktree() {
+		return e.repo != nil && p.Branch == e.Branch()
 	}
-	return nil
+	repo := e.repo.Sibling(p.Worktree)
+	return repo != nil && repo.Branch() == p.Branch
 }
 
 // worktreeStatus is what git has said of a worktree: its commit, and whether each path that it was asked about is uncommitted.
@@ -97,20 +95,23 @@ type worktreeStatus struct {
 	uncommitted map[string]bool
 }
 
-// statusOf asks git about those paths, unless it has done. If git cannot say, they are all uncommitted.
-func (e *Engine) statusOf(repo *git.Repo, paths []string) worktreeStatus {
-	known, asked := e.statuses[repo.Root]
+// askStatus asks git about those paths of a worktree, unless it has done. If git cannot say, they are all uncommitted.
+func (e *Engine) askStatus(worktree string, paths []string) {
+	known, asked := e.statuses[worktree]
 	if asked && !slices.ContainsFunc(paths, func(path string) bool { _, has := known.uncommitted[path]; return !has }) {
-		return known
+		return
 	}
-	paths = slices.Compact(slices.Sorted(slices.Values(append(slices.Clip(paths), ".gitignore")))) // with none, git would look at all
+	repo := e.repo
+	if worktree != e.Worktree() {
+		repo = cmp.Or(repo.Sibling(worktree), repo)
+	}
+	paths = slices.Compact(slices.Sorted(slices.Values(append(paths, ".gitignore")))) // with none, git would look at all
 	status, err := repo.Status(context.Background(), git.Only(paths)...)
 	known, found := worktreeStatus{status.Head, map[string]bool{}}, status.Paths()
 	for _, path := range paths {
 		known.uncommitted[path] = err != nil || found[path]
 	}
-	e.statuses[repo.Root] = known
-	return known
+	e.statuses[worktree] = known
 }
 
 // Listed returns the open ones among the threads, as front ends show them.
