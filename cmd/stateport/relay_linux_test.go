@@ -113,6 +113,15 @@ func TestRelayGoesThereAndBack(t *testing.T) {
 	}
 }
 
+func TestRelayCountsWhatACommandEdited(t *testing.T) {
+	t.Parallel()
+	r := newRelayed(t, `begin A; edit pay.go; call='"tool_use_id":"c","tool_name":"Bash","tool_input":{"command":"echo 1 >sum.go"}'
+		message assistant '[{"type":"tool_use","id":"c","name":"Bash","input":{"command":"echo 1 >sum.go"}}]'
+		hook PreToolUse "$call"; echo 1 >sum.go; hook PostToolUse "$call"
+		message user '[{"type":"tool_result","tool_use_id":"c"}]'; spent 7200`, `begin B; say Done`)
+	says(t, r.run(0, "claude", "codex"), "sum.go; ran 1 command", "edited pay.go", "!finished  edited")
+}
+
 func TestRelayEndsAllThatTheAgentStartedAndNothingElse(t *testing.T) {
 	t.Parallel()
 	r := newRelayed(t,

@@ -20,6 +20,7 @@ import (
 	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/sys/process"
+	"github.com/stateport/stateport/timeline"
 )
 
 // watchEvery is how often a running agent's transcript is looked at.
@@ -220,15 +221,15 @@ func (r *Relay) follow(ctx context.Context, m *member, w *watch, turn *Turn, unr
 			turn.Edited = append(turn.Edited, path)
 		}
 	}
-	slices.Sort(turn.Edited)
 	if !turn.Limited && r.Prompt == "" {
 		return nil
 	}
-	return r.locate(ctx, e, m)
+	return r.locate(ctx, e, m, turn)
 }
 
-// locate catches up on the member's conversation, and notes its port. own is an engine for that conversation.
-func (r *Relay) locate(ctx context.Context, own *engine.Engine, m *member) error {
+// locate catches up on the member's conversation, and notes its port and the
+// files that its commands changed. own is an engine for that conversation.
+func (r *Relay) locate(ctx context.Context, own *engine.Engine, m *member, turn *Turn) error {
 	e, err := r.open(nil)
 	if err != nil {
 		return err
@@ -243,6 +244,12 @@ func (r *Relay) locate(ctx context.Context, own *engine.Engine, m *member) error
 		return err
 	}
 	r.portID, m.lastSeen = p.ID, p.Last().ID
+	for _, event := range p.Events {
+		if event.Type == timeline.Edit && event.Author == turn.Agent && !event.CreatedAt.Before(turn.Started) {
+			turn.Edited = append(turn.Edited, event.Files...)
+		}
+	}
+	turn.Edited = slices.Compact(slices.Sorted(slices.Values(turn.Edited)))
 	if p.Worktree != own.Worktree() { // the agent has moved
 		r.dir = cmp.Or(own.WorktreeDir(p), r.dir)
 	}
