@@ -218,7 +218,7 @@ func (m *storyMachine) noteContents() {
 // wantAllOwed looks in the working copy, in what pull and undo saved, and in git's branches and stashes. Snapshots do not count, since they expire.
 func (s *cloneStory) wantAllOwed(m *storyMachine) {
 	had := slices.Collect(maps.Values(m.contents()))
-	saved, _ := filepath.Glob(filepath.Join(m.dir, ".stateport", "carry", "saved", "*", "*", "[0-9]*")) // the pattern is sound
+	saved, _ := filepath.Glob(filepath.Join(m.dir, ".git", "stateport-saved", "*", "*", "[0-9]*")) // the pattern is sound
 	for _, path := range saved {
 		content, err := os.ReadFile(path)
 		must(s, err)

@@ -95,6 +95,27 @@ func TestUndoTakesBackAPull(t *testing.T) {
 	says(t, desktop.exits(0, "pull")+desktop.read("new.go"), "was not restored", "a third way")
 }
 
+func TestAPullThatWasUndoneCanBeMadeAgain(t *testing.T) {
+	t.Parallel()
+	laptop, desktop := handedOver(t)
+	desktop.sh("echo 'another way' > new.go; echo more > more.go; git add -A; git commit -qm Finish")
+	desktop.stateport("push")
+	laptop.stateport("pull")
+	pulled := laptop.code()
+	laptop.stateport("undo")
+	laptop.write("more.go", "mine")
+	says(t, laptop.exits(0, "pull"), "changes of its own (more.go)")
+	laptop.sh("rm more.go")
+	says(t, laptop.exits(0, "pull"), "restored in")
+	laptop.wantCode(pulled)
+
+	desktop.sh("echo last > last.go; git add -A; git commit -qm Last")
+	desktop.stateport("push")
+	laptop.stateport("pull")
+	laptop.sh("git commit -q --allow-empty -m Mine")
+	says(t, laptop.exits(0, "undo"), "last.go", "!git reset")
+}
+
 func TestAKilledPullIsCompletedByTheNext(t *testing.T) {
 	t.Parallel()
 	laptop, desktop := handedOver(t)

@@ -171,6 +171,44 @@ func TestWhatAPersonTypesDuringATurnStays(t *testing.T) {
 	says(t, c.workspace.read("a.go")+c.workspace.read("b.go")+c.workspace.read("notes"), tenLines+"typed while it answeredtyped meanwhile")
 }
 
+func TestWhatAPersonSavesBetweenCommandsStays(t *testing.T) {
+	t.Parallel()
+	c := undoable(t)
+	c.write(".env", "a secret")
+	want := c.files()
+	saves := func(name, from, to string) {
+		aMomentLater()
+		want[name] = strings.Replace(want[name], from, to, 1)
+		c.replace(name, from, to)
+		time.Sleep(60 * time.Millisecond)
+	}
+	c.ask("Spell out the first numbers")
+	saves("b.go", "5\n", "five\n")
+	c.changes("a.go", "1\n", "one\n")
+	c.changes("b.go", "1\n", "one\n")
+	c.runs("sh -c true")
+	saves("pay/c.go", "9\n", "nine\n")
+	c.shell("go test ./...", "", func() { c.write("golden", "the check's output") })
+	c.runs("echo generated > generated; rm .env")
+	saves("a.go", "9\n", "nine\n")
+	c.reply("Done.")
+	delete(want, ".env")
+	says(t, c.exits(0, "undo"), "Left pay/c.go", "Left .env as it is: the turn removed it", "!Left a.go", "!Left b.go")
+	c.wantFiles(want)
+
+	c.ask("Try again")
+	c.changes("a.go", "1\n", "one\n")
+	c.replace("a.go", "one\n", "\tone\n") // as a formatter does
+	aMomentLater()
+	c.reply("Done.")
+	c.ask("Test it")
+	c.logCall("Bash", object{"command": "go test ./..."}) // and is killed
+	aMomentLater()
+	saves("b.go", "7\n", "seven\n")
+	says(t, c.exits(0, "undo"), "Try again")
+	c.wantFiles(want)
+}
+
 func TestUndoOfATurnThatWasKilled(t *testing.T) {
 	t.Parallel()
 	for name, afterwards := range map[string]func(*chat){
@@ -273,7 +311,7 @@ func TestWhatUndoSavedOutlastsTheSnapshotsAndThenExpires(t *testing.T) {
 	c.reply("Done.")
 	want := c.files()
 	c.stateport("undo")
-	c.sh("rm -r .stateport/objects/?? .stateport/cache")
+	c.sh("rm -r .stateport/objects/?? .git/stateport/objects; git clean -qfdx .stateport")
 	inDays := func(days int) *workspace {
 		return &workspace{t: t, dir: c.dir, env: append(slices.Clone(c.env), "STATEPORT_NOW="+time.Now().AddDate(0, 0, days).Format(time.RFC3339))}
 	}
@@ -285,7 +323,7 @@ func TestWhatUndoSavedOutlastsTheSnapshotsAndThenExpires(t *testing.T) {
 	later.edit("other.go")
 	later.reply("Done.")
 	later.stateport("undo")
-	says(t, fmt.Sprint(filesBelow(t, filepath.Join(c.dir, ".stateport", "carry"))), "other.go", "!new.go")
+	says(t, fmt.Sprint(filesBelow(t, filepath.Join(c.dir, ".git", "stateport-saved"))), "other.go", "!new.go")
 }
 
 // killedAtGit returns the workspace with a git that kills its caller once it has run for the nth time.

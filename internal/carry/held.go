@@ -31,10 +31,18 @@ type held struct {
 // heldIn returns what a worktree holds. A pull that was undone, or never finished, gave it nothing.
 func (s *state) heldIn(worktree string, journal *workcopy.Journal) *held {
 	h := s.Held[worktree]
-	for h != nil && h.Pull != "" && journal.TookBack(h.Pull) {
+	for h != nil && h.Pull != "" && journal.TakenBack(h.Pull) != nil {
 		h = h.Former
 	}
 	return h
+}
+
+// undonePull returns a worktree's last pull if that was undone, and the version went on from its code. Otherwise it returns nil.
+func (s *state) undonePull(worktree string, journal *workcopy.Journal, v *version) *workcopy.Change {
+	if h := s.Held[worktree]; h.ledTo(v) && h.Given && h.Pull != "" && !slices.Contains(v.Left, h.ID) {
+		return journal.TakenBack(h.Pull)
+	}
+	return nil
 }
 
 // includes reports whether what is held is that version, or was made from it.

@@ -118,7 +118,8 @@ func (p *puller) giveCode(ctx context.Context, from *payload, into *git.Repo) (*
 			return nil, err
 		}
 	}
-	if want := from.Work.Code; want.Branch == have.Branch && !before.ledTo(from.Work) && addsNothing(ctx, into, want, have) && !have.Same(want) {
+	undone := p.state.undonePull(into.Worktree(), journal, from.Work)
+	if want := from.Work.Code; undone == nil && want.Branch == have.Branch && !before.ledTo(from.Work) && addsNothing(ctx, into, want, have) && !have.Same(want) {
 		return into, nil
 	}
 	if err := p.restore(ctx, from, journal, into, have, before); err != nil {
@@ -234,6 +235,7 @@ func (p *puller) addWorktree(ctx context.Context, from *payload) (*git.Repo, err
 func (p *puller) restore(ctx context.Context, from *payload, journal *workcopy.Journal, into *git.Repo, have *workcopy.Code, before *held) error {
 	want, result := *from.Work.Code, p.result.Code
 	req := workcopy.Request{Have: have, Want: &want, Except: p.target.file, Content: from.content, Setup: engine.SetupFilesIn(into)}
+	req.Undone = p.state.undonePull(into.Worktree(), journal, from.Work)
 	wentOn := before.ledTo(from.Work)
 	if wentOn && !slices.Contains(from.Work.Left, before.ID) {
 		req.Outdated, req.Given = before.Code, before.Given

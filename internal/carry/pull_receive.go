@@ -125,12 +125,13 @@ func (p *puller) receiveRefs(ctx context.Context, take func(received *payload, o
 			if err == nil {
 				err = take(received, slices.Contains(own, ref))
 			}
-			if errors.Is(err, ErrOtherProject) {
+			switch {
+			case errors.Is(err, ErrOtherProject):
 				passedOver = err // several projects may share one remote
-			} else if errors.Is(err, ErrUnsigned) && len(others) > 1 {
+			case errors.Is(err, ErrUnsigned) && len(others) > 1:
 				passedOver = err
 				p.e.Warn("%s is passed over: %v", ref, err)
-			} else if err != nil {
+			case err != nil:
 				p.failures = append(p.failures, fmt.Errorf("%s: %w", ref, err))
 			}
 			usable = usable || err == nil

@@ -167,7 +167,8 @@ func (r *remote) fetchFromAny(ctx context.Context, addresses []string) (map[stri
 		commits, err := r.fetch(ctx)
 		if len(commits) > 0 {
 			return commits, err
-		} else if err != nil {
+		}
+		if err != nil {
 			failures = append(failures, err)
 		} else {
 			reached = cmp.Or(reached, r.name)

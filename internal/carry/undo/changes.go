@@ -3,21 +3,24 @@ package undo
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/internal/evidence/workcopy"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/timeline"
 )
 
 // commandTime is how long a command that was not seen to end is taken to have gone on writing.
-const commandTime = 10 * time.Minute
+const commandTime = time.Minute
 
 var errSnapshotGone = errors.New("its snapshots have expired, or git has pruned what they rest on")
 
@@ -28,11 +31,13 @@ type changes struct {
 	// beyond holds the turn's own changes that no snapshot can take back, and others those
 	// that were made meanwhile by someone else. Both give the reason.
 	beyond, others map[workcopy.Name]string
+	// formatted has what a file held just after its last edit, if that may be a formatter's work.
+	formatted map[workcopy.Name]workcopy.Entry
 }
 
 // changesOf compares the code before and after a turn, and tells apart what was not the turn's doing.
 func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error) {
-	c := &changes{before: &timeline.Snapshot{}, after: &timeline.Snapshot{}, beyond: map[workcopy.Name]string{}, others: map[workcopy.Name]string{}}
+	c := &changes{before: &timeline.Snapshot{}, after: &timeline.Snapshot{}, beyond: map[workcopy.Name]string{}, others: map[workcopy.Name]string{}, formatted: map[workcopy.Name]workcopy.Entry{}}
 	if t.start == nil {
 		if t.lastOf(isEdit) != nil {
 			return nil, errors.New("no snapshot was taken before it, as when it ran without Stateport's hooks")
@@ -57,6 +62,7 @@ func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error
 	own := t.edited(t.start.CreatedAt.Add(-time.Second), t.ended())
 	w.setApartOthers(ctx, t, until, own, c)
 	w.setApartUnstored(ctx, own, c)
+	w.nameIgnoredRemovals(ctx, t, c)
 	return c, nil
 }
 
@@ -115,7 +121,7 @@ func (w *worktreeTurns) lastSignOfLife(t *turn) time.Time {
 	if stopped != nil && (stopped.Type == timeline.Reply || stopped.Text != timeline.StoppedMidTurn) {
 		return sign
 	}
-	if step == nil && !w.seesTools(t) || step != nil && isCommand(step) && step.Command.ExitCode == nil && step == t.lastOf(isWork) {
+	if step == nil && !w.seesTools(t) || step != nil && isCommand(step) && step.Command.ExitCode == nil && step == t.lastOf(isWork) && w.mayEdit(step) {
 		return sign.Add(commandTime)
 	}
 	session := w.sessions[t.conversation]
@@ -147,37 +153,6 @@ func (w *worktreeTurns) seesTools(t *turn) bool {
 	})
 }
 
-// setApartOthers takes out of the changes what other conversations, or people, did during the turn.
-func (w *worktreeTurns) setApartOthers(ctx context.Context, t *turn, until time.Time, own map[workcopy.Name]bool, c *changes) {
-	from := t.start.CreatedAt
-	theirs := map[workcopy.Name]bool{}
-	for _, other := range w.turns {
-		if len(c.files) == 0 || other.conversation == t.conversation || other.began().After(until) || other.ended().Before(from) || other.first().Machine != t.first().Machine {
-			continue
-		}
-		maps.Copy(theirs, other.edited(from, until))
-		// What changed while both ran commands could be either's.
-		if last := other.lastOf(hasCode); other.start != nil && last != nil && other.lastOf(isCommand) != nil && !other.undone {
-			meanwhile, _ := w.compare(ctx, other.start.Snapshot, last.Snapshot) // then its edits are all that is known
-			for name := range meanwhile {
-				theirs[name] = theirs[name] || !own[name]
-			}
-		}
-	}
-	onlyEdited := w.seesTools(t) && t.lastOf(isCommand) == nil
-	for name := range c.files {
-		switch {
-		case theirs[name] && own[name]:
-			c.beyond[name] = editedByBoth
-		case theirs[name], onlyEdited && !own[name]:
-			c.others[name] = editedByOthers
-		default:
-			continue
-		}
-		delete(c.files, name)
-	}
-}
-
 // setApartUnstored takes out of the changes, and names, what the snapshots do not hold.
 func (w *worktreeTurns) setApartUnstored(ctx context.Context, own map[workcopy.Name]bool, c *changes) {
 	var unchanged []string
@@ -204,4 +179,40 @@ func (w *worktreeTurns) setApartUnstored(ctx context.Context, own map[workcopy.N
 		}
 		delete(c.files, name)
 	}
+}
+
+var removal = regexp.MustCompile(`(?:^|[;&|\n(])\s*(?:rm|mv|unlink)\s+([^;&|\n<>)]+)`)
+
+// nameIgnoredRemovals names the ignored files and folders that the turn's commands plainly removed, which no snapshot shows.
+func (w *worktreeTurns) nameIgnoredRemovals(ctx context.Context, t *turn, c *changes) {
+	var gone []string
+	for _, e := range t.events {
+		if !isCommand(e) || e.Command.Refused {
+			continue
+		}
+		for _, match := range removal.FindAllStringSubmatch(e.Command.Line, -1) {
+			for word := range strings.FieldsSeq(match[1]) {
+				name := path.Join(e.Command.Dir, strings.Trim(word, `"'`))
+				_, changed := c.files[workcopy.Name(name)]
+				if !strings.ContainsAny(word[:1], "-/~") && !strings.Contains(word, "$") && filepath.IsLocal(name) && !changed && w.writtenAt(workcopy.Name(name)).IsZero() {
+					gone = append(gone, "./"+name+"/") // with the slash, a pattern for folders matches too
+				}
+			}
+		}
+	}
+	for _, name := range ignoredIn(ctx, w.e.Repo(), gone) {
+		c.others[name] = removedIgnored
+	}
+}
+
+// ignoredIn returns those of the paths that git ignores. Each begins with "./", so that none is taken for a pathspec's magic.
+func ignoredIn(ctx context.Context, repo *git.Repo, paths []string) (names []workcopy.Name) {
+	if paths == nil {
+		return nil
+	}
+	listing, _ := repo.With("GIT_LITERAL_PATHSPECS=0").Feed(ctx, git.Join(paths), "check-ignore", "--no-index", "--stdin", "-z") // it fails if there are none
+	for _, found := range git.Split(listing) {
+		names = append(names, workcopy.Name(path.Clean(found)))
+	}
+	return names
 }

@@ -59,9 +59,11 @@ type Left struct {
 // The reasons for leaving a file.
 const (
 	changedSince   = "it has been changed since"
-	writtenLater   = "it was written after the turn had stopped"
+	writtenLater   = "it was written after the turn's last sign of life"
 	editedByBoth   = "another conversation edited it too"
-	editedByOthers = "someone else changed it during the turn"
+	editedByOthers = "another conversation changed it during the turn"
+	notSeen        = "it changed during the turn, but not by the agent's edits or commands, as far as was seen"
+	removedIgnored = "the turn removed it, and git ignores it, so no snapshot has it"
 	ignored        = "git ignores it, so no snapshot has it"
 	wasIgnored     = "git ignored it before the turn, so no snapshot has it"
 	fingerprinted  = "it is too large for a snapshot, which has only its fingerprint"

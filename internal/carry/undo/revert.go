@@ -14,7 +14,6 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/workcopy"
-	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // reverter works out each file's content without the changes of some turns, which it is given newest first.
@@ -85,7 +84,13 @@ func (r *reverter) revert(ctx context.Context, c *changes) (err error) {
 			r.files[name] = &file{now: now}
 		}
 		if f := r.files[name]; f.left == "" {
-			if err := r.revertFile(ctx, f, c.files[name], former[name]); err != nil {
+			untouched, difference := *f, c.files[name]
+			err := r.revertFile(ctx, f, difference, former[name])
+			if formatted, isSo := c.formatted[name]; err == nil && isSo && f.left != "" {
+				*f, difference.After = untouched, formatted
+				err = r.revertFile(ctx, f, difference, former[name])
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -126,19 +131,17 @@ func (r *reverter) spareFormerlyIgnored(ctx context.Context, c *changes, former 
 	var added []string
 	for name, difference := range c.files {
 		if difference.Before.ID == "" {
-			added = append(added, "./"+string(name)) // so that no name is taken for a pathspec's magic
+			added = append(added, "./"+string(name))
 		} else if path.Base(string(name)) == ".gitignore" {
 			folder = strings.TrimSuffix(r.draft.Full(former[name]), filepath.FromSlash(string(name)))
 		}
 	}
-	if folder == "" || added == nil {
+	if folder == "" {
 		return
 	}
-	earlier := r.e.Repo().With("GIT_DIR="+r.e.Repo().GitDir, "GIT_WORK_TREE="+folder, "GIT_LITERAL_PATHSPECS=0")
+	earlier := r.e.Repo().With("GIT_DIR="+r.e.Repo().GitDir, "GIT_WORK_TREE="+folder)
 	earlier.Root = folder
-	listing, _ := earlier.Feed(ctx, git.Join(added), "check-ignore", "--no-index", "--stdin", "-z") // it fails if there are none
-	for _, found := range git.Split(listing) {
-		name := workcopy.Name(strings.TrimPrefix(found, "./"))
+	for _, name := range ignoredIn(ctx, earlier, added) {
 		c.beyond[name] = wasIgnored
 		delete(c.files, name)
 	}

@@ -109,7 +109,8 @@ func (u *undoer) readTurns(since time.Time) (*worktreeTurns, error) {
 	current := map[string]*turn{}
 	for _, e := range history.Events() {
 		p := history.Port(e.PortID)
-		if !isHere(p) && !(e.Type == timeline.Undo && p.Notes && hasCode(e) && e.Snapshot.Branch == u.e.Branch()) {
+		notedHere := e.Type == timeline.Undo && p.Notes && hasCode(e) && e.Snapshot.Branch == u.e.Branch()
+		if !isHere(p) && !notedHere {
 			continue
 		}
 		if e.Conversation != "" && (e.Type.IsSpeech() || e.Type == timeline.Notice || e.Type == timeline.Stopped || isStep(e)) {

@@ -238,7 +238,8 @@ func (u *undoer) planPull(ctx context.Context, pull *workcopy.Change) (*plan, er
 		return nil, fmt.Errorf("cannot undo the last pull: %w", err)
 	}
 	p.Subject = Pull
-	if pull.From.Branch != "" && pull.From.Branch == pull.To.Branch && pull.From.Commit != pull.To.Commit {
+	// To move the branch back would also drop any commit that was made since.
+	if pull.From.Branch != "" && pull.From.Branch == pull.To.Branch && pull.From.Commit != pull.To.Commit && p.From == pull.To {
 		p.FormerCommit = pull.From.Commit
 	}
 	return p, nil

@@ -44,7 +44,7 @@ func (d *Draft) begin() error {
 	d.ID, d.record = d.journal.nextID(), begunRecord
 	d.dir = filepath.Join(d.journal.dir, d.ID)
 	data, err := json.Marshal(d.Change)
-	if err = cmp.Or(err, os.Mkdir(d.dir, 0o700)); err != nil {
+	if err = cmp.Or(err, os.MkdirAll(d.dir, 0o700)); err != nil {
 		return err
 	}
 	return atomicfile.Write(filepath.Join(d.dir, d.record), 0o600, data)

@@ -24,6 +24,9 @@ const KeptDays = 30
 
 const lockWait = 10 * time.Second
 
+// savedFolder holds the journals. It is in git's own folder, which `git clean -x` spares and no checkout can fill.
+const savedFolder = "stateport-saved"
+
 // Kind says what a change was for.
 type Kind string
 
@@ -104,14 +107,12 @@ type Journal struct {
 
 // OpenJournal waits for any other change to the worktree to end. The store must have been claimed.
 func OpenJournal(ctx context.Context, repo *git.Repo, store *port.Store, now time.Time) (*Journal, error) {
-	if !store.Trusts(port.Carry) {
-		return nil, fmt.Errorf("git tracks files in %s; remove them with `git rm -r --cached`", store.Path(port.Carry))
-	}
-	dir, err := store.Folder(port.Carry, "saved", "worktree-"+repo.Worktree())
+	locks, err := store.Folder(port.Carry)
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{repo: repo, dir: dir, now: now, lock: flock.New(dir + ".lock")}
+	name := "worktree-" + repo.Worktree()
+	j := &Journal{repo: repo, dir: filepath.Join(repo.CommonDir, savedFolder, name), now: now, lock: flock.New(filepath.Join(locks, name+".lock"))}
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	if _, err := j.lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
@@ -160,14 +161,16 @@ func (j *Journal) Last(kind Kind, after time.Time) *Change {
 	return nil
 }
 
-// TookBack reports whether a change was undone, or never finished. It is false for one that has expired.
-func (j *Journal) TookBack(id string) bool {
+// TakenBack returns a change if it was undone or never finished, and has not expired. Otherwise it returns nil.
+func (j *Journal) TakenBack(id string) *Change {
 	for c := range j.changes() {
-		if c.ID <= id {
-			return c.ID == id && !c.stands
+		if c.ID == id && !c.stands {
+			return c
+		} else if c.ID <= id {
+			break
 		}
 	}
-	return false
+	return nil
 }
 
 // FirstWritten returns when a file that was last written then first had its content, as far

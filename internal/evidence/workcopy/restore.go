@@ -17,6 +17,8 @@ type Request struct {
 	// Given says that it came from another machine, and was not written here.
 	Outdated *Code
 	Given    bool
+	// Undone, if set, is a pull that was taken back, and whose code led to Want. What it replaced may be replaced again.
+	Undone *Change
 	// Setup tells apart what is about this machine alone.
 	Setup Setup
 }

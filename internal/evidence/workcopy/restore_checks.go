@@ -9,14 +9,22 @@ import (
 
 // checkOwnWork refuses to replace uncommitted work that Want has not taken in.
 func (r *restorer) checkOwnWork(ctx context.Context) error {
-	own := map[Name]bool{}
+	own, givenBack, stagedBack := map[Name]bool{}, map[Name]File{}, map[Entry]bool{}
+	if r.Undone != nil {
+		for _, swap := range r.Undone.Files {
+			givenBack[swap.Before.Path] = swap.Before
+		}
+		for _, swap := range r.Undone.Index {
+			stagedBack[swap.Before.Entry] = true
+		}
+	}
 	for _, swap := range r.Files {
-		if _, uncommitted := r.Have.file(swap.Before.Path); uncommitted && !r.onlySetup[swap.Before.Path] {
+		if _, uncommitted := r.Have.file(swap.Before.Path); uncommitted && !r.onlySetup[swap.Before.Path] && !swap.Before.same(givenBack[swap.Before.Path]) {
 			own[swap.Before.Path] = true
 		}
 	}
 	for _, swap := range r.Index {
-		if slices.Contains(r.Have.Staged, swap.Before.Entry) {
+		if slices.Contains(r.Have.Staged, swap.Before.Entry) && !stagedBack[swap.Before.Entry] {
 			own[swap.Before.Path] = true
 		}
 	}

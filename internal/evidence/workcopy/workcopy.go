@@ -18,6 +18,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -98,9 +99,10 @@ func (c *Code) Same(other *Code) bool {
 		slices.EqualFunc(c.Files, other.Files, File.same) && slices.Equal(c.Staged, other.Staged)
 }
 
-// same compares what git would: of the permissions, only whether the file can be run.
+// same compares what git would: of the permissions, only whether the file can be run, which Windows does not keep.
 func (f File) same(other File) bool {
-	return f.Path == other.Path && f.Sum == other.Sum && f.Link == other.Link && f.Permissions&0o100 == other.Permissions&0o100
+	return f.Path == other.Path && f.Sum == other.Sum && f.Link == other.Link &&
+		(f.Permissions&0o100 == other.Permissions&0o100 || runtime.GOOS == "windows")
 }
 
 // Exists reports whether there is a file or a link at the path.
