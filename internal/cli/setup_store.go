@@ -53,6 +53,9 @@ func whereWorkIs(e *engine.Engine) (notes []string) {
 		if _, err := os.Stat(second); err == nil {
 			notes = append(notes, fmt.Sprintf("Its second copy is in %s. To delete the work for good, remove both.", shown(second)))
 		}
+		if _, err := os.Stat(second + "-saved"); err == nil {
+			notes = append(notes, fmt.Sprintf("The files that pull and undo replaced are in %s.", shown(second+"-saved")))
+		}
 	}
 	return notes
 }
