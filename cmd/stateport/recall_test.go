@@ -108,15 +108,18 @@ func TestRecallLeavesOutWhatNoLongerStands(t *testing.T) {
 	documenter := w.chat("claude")
 	says(t, documenter.open("Document the backoff with which webhook deliveries get retried for partners"), "90 seconds", "!30 seconds", "!nightly queue")
 	documenter.reply("It is documented.")
+}
 
-	w.begin("Work out why thumbnails turn sideways", "thumbs.go").reply("Thumbnails turn sideways because the EXIF orientation is dropped.")
-	const request = "Portrait thumbnails of iPhone uploads turn sideways in the gallery"
-	w.stateport("undo")
-	undone := w.chat("claude")
-	says(t, undone.open(request), "!EXIF")
-	undone.reply("I found nothing.")
-	w.stateport("undo", "--redo")
-	says(t, w.chat("claude").open(request+" on Android too"), "EXIF")
+func TestRecallFollowsUndoAndRedo(t *testing.T) {
+	t.Parallel()
+	for want, commands := range map[string][]string{"!EXIF": {"undo"}, "EXIF": {"undo", "undo --redo"}} {
+		w := hookedWorkspace(t)
+		w.begin("Work out why thumbnails turn sideways", "thumbs.go").reply("Thumbnails turn sideways because the EXIF orientation is dropped.")
+		for _, line := range commands {
+			w.stateport(strings.Fields(line)...)
+		}
+		says(t, w.chat("claude").open("Portrait thumbnails of iPhone uploads turn sideways in the gallery"), want)
+	}
 }
 
 func TestRecallAddsTheUsersObjection(t *testing.T) {
