@@ -11,6 +11,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -60,7 +61,7 @@ func (s Shelf[T]) Save(key string, value T) error {
 	return atomicfile.WriteUnsynced(s.path(key), dir, data)
 }
 
-// Update changes a value, or the zero value, while no other Update on the shelf does.
+// Update changes a value, or the zero value, while no other Update of it does.
 func (s Shelf[T]) Update(ctx context.Context, key string, change func(*T)) error {
 	dir, err := s.Store.Folder(s.area(), s.Name)
 	if err != nil {
@@ -68,7 +69,8 @@ func (s Shelf[T]) Update(ctx context.Context, key string, change func(*T)) error
 	}
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
-	lock := flock.New(filepath.Join(dir, "lock"))
+	// The keys share 256 locks, so that conversations side by side seldom wait for one another.
+	lock := flock.New(filepath.Join(dir, "lock-"+filepath.Base(s.path(key))[:2]))
 	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
 		return err
 	}
@@ -88,7 +90,7 @@ func (s Shelf[T]) Expire(before time.Time) {
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && entry.Name() != "lock" && info.ModTime().Before(before) {
+		if info, err := entry.Info(); err == nil && !strings.HasPrefix(entry.Name(), "lock") && info.ModTime().Before(before) {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

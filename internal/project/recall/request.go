@@ -137,6 +137,9 @@ func strongestFirst(matches []match) []match {
 // said on such requests. opening says that the listener has nothing else to go by yet.
 func (a *Archive) ForRequest(text string, opening bool) []Source {
 	r := a.lookUp(text)
+	if r.refersBack && !opening { // it speaks of the listener's own work
+		return nil
+	}
 	matches, threshold, room, most := a.rank(r, 2), laterMatch, smallRoom, 1
 	if opening {
 		matches, threshold, most = a.rank(r, 1), weakMatch, mostSources

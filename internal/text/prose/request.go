@@ -52,7 +52,7 @@ const (
 	goOnPhrases  = "continue|carry on|go on|keep going|keep working|keep at it|proceed|resume|pick up|pick it up|pick this up|take over|finish|complete|back to|where were we|left off"
 	goOnUnspaced = "继续|繼續|接着|続き|続け|계속|이어서|ต่อ"
 	knownWork    = "this branch|in the branch|local branch|current branch|my branch|this workspace|this worktree|this pr|the pr|my pr|the pull request|" +
-		"this pull request|the changes|these changes|this change|my changes|last change|last commit|the comments|open comments|review comments|so far|ci"
+		"this pull request|the changes|these changes|those changes|this change|my changes|last change|last commit|the comments|open comments|review comments|so far|ci"
 	// referringWords stand for something that was said before.
 	referringWords = " it this that these those them too also again same rest remaining instead still above "
 )
