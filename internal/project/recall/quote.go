@@ -95,12 +95,15 @@ func withoutFiller(text string) string {
 // substance says, from 0 to 1, how likely a passage is to state something by itself.
 func (p *passage) substance() float64 {
 	opening := strings.ToLower(p.Text[:min(len(p.Text), 16)])
-	announces := strings.HasSuffix(p.Text, ":") || slices.ContainsFunc([]string{"let me", "let's", "i'll", "i will", "i need to", "now "},
-		func(start string) bool { return strings.HasPrefix(opening, start) })
+	opens := func(starts ...string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(opening, start) })
+	}
+	announces := opens("let me ", "now let", "now i'll", "i'll ") ||
+		p.event.Type == timeline.Progress && (strings.HasSuffix(p.Text, ":") || opens("let's", "i will", "i need to", "now "))
 	asks := strings.HasSuffix(p.Text, "?")
 	substance := 1.0
 	switch t := p.event.Type; {
-	case len(p.terms) < 2, share(p.terms, fillers) == 1, t == timeline.Progress && announces, t == timeline.Reply && asks:
+	case len(p.terms) < 2, share(p.terms, fillers) == 1, t != timeline.Prompt && announces, t == timeline.Reply && asks:
 		return 0
 	case t.IsMark():
 		substance = 1.25

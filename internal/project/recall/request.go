@@ -17,7 +17,7 @@ import (
 // rarity of the words. The thresholds were chosen on real histories: see docs/recall.md.
 const (
 	// An opening request is told a little from weakMatch on, and more from strongMatch on.
-	weakMatch, strongMatch = 0.28, 0.36
+	weakMatch, strongMatch = 0.28, 0.41
 	// A later request has its own conversation to go by, so it takes more.
 	laterMatch = 0.5
 	// nearBest is the share of the best one's strength that another conversation needs.
@@ -25,7 +25,7 @@ const (
 	mostSources = 3
 
 	// The room for quotes, in bytes.
-	smallRoom, largeRoom, latestRoom = 800, 2200, 2800
+	smallRoom, largeRoom, latestRoom = 700, 2000, 2500
 )
 
 // A long request says what it is about at its start.
