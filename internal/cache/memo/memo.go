@@ -22,8 +22,8 @@ import (
 
 const (
 	maxSize = 8 << 20
-	// lockWait is far longer than an Update takes.
-	lockWait = 200 * time.Millisecond
+	// lockWait is far longer than an Update takes, since on a busy machine its process may not be running.
+	lockWait = 700 * time.Millisecond
 )
 
 // Shelf is a folder of values of one type, each under a key that may be any text.
