@@ -6,9 +6,10 @@ import (
 )
 
 const (
-	// StepsOnPage is how many steps a page names between two messages, and StepSize the most bytes of each.
+	// StepsOnPage is how many steps a page names between two messages.
 	StepsOnPage = 6
-	StepSize    = 120
+	// StepSize is the most bytes of each step.
+	StepSize = 120
 	// pageSize is about the most bytes on a page. Codex cuts a tool's output at 10,000.
 	pageSize = 9000
 )

@@ -135,8 +135,8 @@ func TestVersion2Settings(t *testing.T) {
 				must(t, err)
 				w.write(name, string(content))
 			}
-			says(t, w.chat(host).openThrough(files[0], "Cover partial refunds"), "# Continue: Handle a declined refund", "Amounts are whole cents")
-			says(t, w.stateport("timeline", "--dialogue"), "Cover partial refunds")
+			says(t, w.chat(host).openThrough(files[0], "Continue, and cover partial refunds"), "# Continue: Handle a declined refund", "Amounts are whole cents")
+			says(t, w.stateport("timeline", "--dialogue"), "cover partial refunds")
 
 			w.stateport("setup", host, "--scope", "project", "--remove")
 			for _, name := range files {

@@ -207,7 +207,7 @@ func (x *Index) Read(ports ...*Port) *timeline.History {
 	for some := range slices.Chunk(targets, 100) {
 		holders = append(holders, PortsOf(x.Find(some...))...)
 	}
-	all := append(asked, readPorts(holders, seen)...)
+	all := slices.Concat(asked, readPorts(holders, seen))
 	for known := 0; known < len(all); { // an undo may itself have been undone in yet another port
 		for _, p := range all[known:] {
 			for _, e := range p.Events {

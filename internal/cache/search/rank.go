@@ -58,7 +58,8 @@ func (x *Index) Rank(q Query, admits func(Hit) bool) *Ranking {
 			note(holders, asPrefix)
 		}
 		note(exact, 1)
-		r.rarities = append(r.rarities, math.Pow(Rarity(len(holders), total), 2))
+		rarity := Rarity(len(holders), total)
+		r.rarities = append(r.rarities, rarity*rarity)
 	}
 	for hit, found := range strengths {
 		r.Candidates = append(r.Candidates, Candidate{hit, r.match(found, hit.key)})

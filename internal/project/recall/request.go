@@ -213,10 +213,10 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 			continue
 		}
 		messages := slices.DeleteFunc(slices.Clone(p.Events), func(e *timeline.Event) bool { return !read.isMessage(e) || a.listener.Knows(e.UID) })
-		reports := reportsIn(p)
+		reports, nearness := reportsIn(p), m.strength/matches[0].strength
 		var offered []message
 		for i, e := range messages {
-			worth, scale := relevance[e]/cmp.Or(best[p.ID], 1), math.Pow(m.strength/matches[0].strength, 2)
+			worth, scale := relevance[e]/cmp.Or(best[p.ID], 1), nearness*nearness
 			switch {
 			case !inOutline:
 				scale *= 1 + 0.4*float64(i)/float64(len(messages)) // what is said later has more behind it

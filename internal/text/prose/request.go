@@ -47,7 +47,7 @@ const (
 		`work working task job last previous earlier other session conversation agent rest done finished implement plan ` +
 		`claude code codex gemini copilot opencode pi qwen bitte mach machen por favor plait vous te il пожалуиста 请 吧 `
 	// goOnWords say to go on wherever they stand in a short clause, and goOnPhrases only where they open one.
-	goOnWords = " weiter weitermachen fortfahren fortsetzen continuez reprends reprenez continua continuar continuemos sigue siga prosegui " +
+	goOnWords = " weiter weitermachen fortfahren fortsetzen continuez reprends reprenez continua continuar sigamos sigue siga prosegui " +
 		"verder fortsatt fortsett pokracuj folytasd συνεχισε המשך استمر تابع  kontynuuj devam jatka продолжаи продолжи продолжить продолжаем продовжуи lanjut lanjutkan "
 	goOnPhrases  = "continue|carry on|go on|keep going|keep working|keep at it|proceed|resume|pick up|pick it up|pick this up|take over|finish|complete|back to|where were we|left off"
 	goOnUnspaced = "继续|繼續|接着|続き|続け|계속|이어서|ต่อ"
