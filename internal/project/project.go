@@ -56,15 +56,6 @@ func newProject(e *engine.Engine, state *timeline.State) *project {
 	return &project{plan: newPlan(state), engine: e, history: state.History(), now: e.Now()}
 }
 
-// readAll sees every port, those that a rewind left behind included.
-func readAll(e *engine.Engine) (*project, error) {
-	history, err := e.Read(engine.Everything)
-	if err != nil {
-		return nil, err
-	}
-	return newProject(e, history.Fold(timeline.View{})), nil
-}
-
 // begin starts slow work, and returns the function that waits for its result.
 func begin[T any](work func() T) func() T {
 	var result T
