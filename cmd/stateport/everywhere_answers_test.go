@@ -52,6 +52,7 @@ func TestWhatNeedsThePersonComesFirst(t *testing.T) {
 		"Waiting for your answer", "blog", "Should it use Atom or RSS?",
 		"Failing", "work/api", "go test ./orders",
 		"Open", "notes", "play/api")
+	inOrder(t, m.stateport("list", "ports", "--everywhere", "--since", "1d"), "Paginate the orders", "Failing", "go test ./orders", "Sketch a webhook")
 	inOrder(t, m.stateport(), "Cut off", "notes")
 	inOrder(t, m.stateport("board", m.src), "notes", "fresh", "work/api", "failing", "shop", "cut off")
 
@@ -115,6 +116,21 @@ func TestOneBadProjectSpoilsNoOther(t *testing.T) {
 	says(t, m.stateport("status", "--everywhere"), "journal", "news feed", "double charge")
 	must(t, os.Remove(filepath.Join(m.dir, list)))
 	says(t, m.folder("shop").stateport("status", "--everywhere"), "double charge")
+	says(t, m.stateport("status", "--everywhere"), "double charge")
+}
+
+func TestTheListOfProjectsAsAPersonTypesIt(t *testing.T) {
+	t.Parallel()
+	m := recordingEverywhere(t)
+	shop := m.repository(filepath.Join(m.dir, "my shop"))
+	c := shop.chat("claude")
+	c.open("Fix the double charge")
+	c.meetLimit()
+	for _, line := range []string{shop.dir + "  ", "\t" + shop.dir + "/", `"` + shop.dir + `"`, "~/my shop"} {
+		m.write(".local/state/stateport/projects", line+"\n")
+		says(t, m.stateport("status", "--everywhere"), "double charge")
+	}
+	says(t, m.refusal("status"), "status --everywhere", "!stateport start")
 }
 
 func TestSearchingEveryProject(t *testing.T) {
@@ -216,7 +232,7 @@ func TestPickingAThread(t *testing.T) {
 	tty.press("", "Down")
 	tty.expect(`^> shop: Fix the double charge`)
 	tty.expect(`│ # Continue: Fix the double charge`)
-	tty.press("ATOM blogx")
+	tty.press("ÁTOM blogx")
 	tty.expect(`0 of 6(?s:.*)Nothing matches`)
 	tty.press("", "Enter", "BSpace")
 	tty.expect(`1 of 6\n\n> blog: Add a news feed .*│ # Continue: Add a news feed(?s:.*)\[claude\]`)

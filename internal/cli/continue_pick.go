@@ -12,6 +12,7 @@ import (
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project"
 	"github.com/stateport/stateport/internal/text/layout"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
 )
@@ -42,7 +43,7 @@ func (c *continueCommand) pick(s *session) error {
 	if len(open.Items) == 0 {
 		return errors.New("no work is open in any project; to go on from a port that is over: stateport continue PORT --for AGENT --launch")
 	}
-	picker := &term.Picker{Verb: "Enter starts", Choices: agents, Preview: func(row int) string { return c.preview(s, open.Items[row]) }}
+	picker := &term.Picker{Verb: "Enter starts", Choices: agents, Fold: prose.Fold, Preview: func(row int) string { return c.preview(s, open.Items[row]) }}
 	for _, work := range open.Items {
 		picker.Rows = append(picker.Rows, term.PickerRow{
 			Title:  work.Project + ": " + work.Title,

@@ -82,6 +82,9 @@ func (s *session) explain(err error) string {
 	if advice == "" && s.user().RecordsEverywhere() && s.user().Covers(e.Repo()) && !e.Store().Exists() {
 		return err.Error() + "; an agent is recorded here from its first prompt\nTo record by hand, " + howToBegin
 	}
+	if advice == "" && e.Repo() == nil && !e.Store().Exists() && e.Author() == "" && s.user().List() != nil {
+		return err.Error() + "; this folder is in no repository\nTo see the work in all your projects: stateport status --everywhere"
+	}
 	if advice == "" {
 		return layout.Join("\n", wording().Explain(err), connect)
 	}

@@ -72,6 +72,10 @@ func (x *examination) examineHooks(ctx context.Context, machine setup.Machine) {
 		} else if !indirect || host.Partial != "" {
 			x.examineHost(host, run, ran)
 		}
+		if host.Outdated != "" {
+			x.find(Info, "hook-outdated", host.Host+"'s script is not the one that this version writes. An earlier version's still records, but reports less.",
+				"stateport setup "+host.Host+" --scope "+string(host.Outdated))
+		}
 		if age := x.now.Sub(failure.At); run.Error != "" || failure.Error != "" && age < 24*time.Hour {
 			severity, fix := Info, "none is needed unless it comes back; the hook has worked since"
 			if run.Error != "" {

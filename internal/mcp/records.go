@@ -13,7 +13,7 @@ import (
 
 func (s *server) addRecordTools() {
 	addTool(s, "add", writes, "Add a record. goal and after take ids; check is a command.", (*request).add)
-	addTool(s, "set", writes, "Change a record or port, or retire a mark with status dropped. A done task needs a fresh check or evidence.", (*request).set)
+	addTool(s, "set", writes, "Change a record or port. Status dropped retires a mark; done needs a fresh check or evidence.", (*request).set)
 	addTool(s, "show", reads, "Show a record or event.", (*request).show)
 	addTool(s, "list", reads, "List what is open, by type.", (*request).list)
 	addTool(s, "search", reads, "Search what is open, in every port.", (*request).search)

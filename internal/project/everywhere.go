@@ -23,7 +23,7 @@ import (
 
 // Everywhere asks a question of all of a user's projects.
 type Everywhere struct {
-	// Options are the request's. The project around their Dir is asked too, listed or not.
+	// Options are the request's. The project around their Dir is asked too, and joins the list.
 	Options engine.Options
 	User    projects.User
 }
@@ -55,6 +55,9 @@ func (w Everywhere) Origins() (all []Origin) {
 			all = append(all, Origin{ProjectPath: dir})
 		case err != nil, stores[store.Dir()], projects.IsLeftOut(git.At(store.Root())):
 		case store.Exists() || dir != w.Options.Dir: // opening it may bring it back
+			if !stores[store.Dir()] && dir == w.Options.Dir {
+				w.User.Note(store)
+			}
 			stores[store.Dir()], all = true, append(all, Origin{ProjectPath: store.Root()})
 		}
 	}

@@ -38,6 +38,8 @@ type Stint struct {
 	Ended        string   `json:"ended"`
 	Commits      []Commit `json:"commits"`
 	PullRequests []int    `json:"pull_requests"`
+	// FailingChecks are as in [Work].
+	FailingChecks []string `json:"failing,omitempty"`
 
 	// events are those of its ports that have been at work since that time, oldest first.
 	events []*timeline.Event
@@ -55,8 +57,13 @@ func PortsSince(ctx context.Context, e *engine.Engine, since time.Time, f Filter
 	if err != nil {
 		return nil, err
 	}
+	threads := e.Threads(history)
+	failing, err := failingChecks(ctx, e, history, threads)
+	if err != nil {
+		return nil, err
+	}
 	judged := map[*timeline.Port]timeline.Thread{}
-	for _, t := range e.Threads(history) {
+	for _, t := range threads {
 		if !t.Aside {
 			judged[t.Port] = t
 		}
@@ -76,7 +83,9 @@ func PortsSince(ctx context.Context, e *engine.Engine, since time.Time, f Filter
 		if !known {
 			t = history.Thread(tip)
 		}
-		up.Items = append(up.Items, newStint(t, ports[tip], since))
+		stint := newStint(t, ports[tip], since)
+		stint.FailingChecks = failing[tip.ID]
+		up.Items = append(up.Items, stint)
 	}
 	slices.SortStableFunc(up.Items, newestStintFirst)
 	addCommits(ctx, e, up.Items, since)
@@ -203,6 +212,7 @@ func (t Stint) print(s *term.Screen, now time.Time) {
 	var sheet layout.Sheet
 	sheet.Add("  Asked", first(asked, mostRequests))
 	sheet.Add("  Ended", layout.Clip(t.Ended, 2*layout.Long))
+	sheet.Add("  Failing", layout.Clip(prose.List(t.FailingChecks, 2), layout.Long))
 	sheet.Add("  Commits", first(commits, mostCommits))
 	sheet.Add("  PRs", strings.Join(pulls, ", "))
 	sheet.Print(s)

@@ -72,6 +72,9 @@ func TestPayloadsMeanTheSameOnEveryHost(t *testing.T) {
 			if diff := cmp.Diff(want, got, meaning); diff != "" {
 				t.Errorf("%s (-want +got):\n%s", payload, diff)
 			}
+			if silent := name == "copilot" || name == "qwen" || name == "gemini" && got.Name == "SessionStart"; got.ShowsLine == silent {
+				t.Errorf("%s: ShowsLine is %t", payload, got.ShowsLine)
+			}
 		}
 	}
 }

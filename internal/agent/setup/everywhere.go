@@ -31,7 +31,7 @@ func (m Machine) connection(host string) (c connection, connected bool) {
 // IsEverywhere reports whether a target is connected for every repository.
 func (m Machine) IsEverywhere(target Target) bool {
 	_, connected := m.connection(target.Name())
-	return connected && len(missing(target, m.place(agent.UserScope, m.Home))) == 0
+	return connected && isWhole(target, m.place(agent.UserScope, m.Home))
 }
 
 // planEverywhere plans a request that turns recording everywhere on or off. Removing the user scope turns it off too.

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/settings"
 )
 
 // Status is how one host stands in a worktree.
@@ -17,6 +18,8 @@ type Status struct {
 	// files that lack something or cannot be read.
 	Partial agent.Scope
 	Missing []Change
+	// Outdated is a scope whose script is not as this version writes it. An earlier version's script still records.
+	Outdated agent.Scope
 }
 
 // Inspect returns the status of every host, for the worktree at root.
@@ -30,8 +33,11 @@ func (m Machine) Inspect(root string) []Status {
 		status := Status{Host: host.Name(), Installed: m.OnPath(host.Program())}
 		best := 0
 		for _, at := range places {
-			if lacking := missing(host, at); len(lacking) == 0 {
+			if lacking, outdated := compare(host, at); len(lacking) == 0 {
 				status.Scopes = append(status.Scopes, at.Scope)
+				if outdated && status.Outdated == "" {
+					status.Outdated = at.Scope
+				}
 			} else if n := filesWithTraces(host, at); n > best {
 				best, status.Partial, status.Missing = n, at.Scope, lacking
 			}
@@ -44,13 +50,23 @@ func (m Machine) Inspect(root string) []Status {
 	return all
 }
 
-// missing returns what setting up would change, or could not.
-func missing(target Target, at agent.Place) []Change {
-	var changes []Change
+// isWhole reports whether a target is registered in a place, if only by an earlier version.
+func isWhole(target Target, at agent.Place) bool {
+	lacking, _ := compare(target, at)
+	return lacking == nil
+}
+
+// compare returns what setting up would add, or could not, and whether it would also renew a script.
+func compare(target Target, at agent.Place) (lacking []Change, outdated bool) {
 	for _, file := range target.Registration(at).Files {
-		if c := plan(target.Name(), file, false); c.Action() != Keep {
-			changes = append(changes, c)
+		_, isScript := file.Part.(settings.Block)
+		switch c := plan(target.Name(), file, false); {
+		case c.Action() == Keep:
+		case isScript && c.Action() == Update && hasTrace(target, file):
+			outdated = true
+		default:
+			lacking = append(lacking, c)
 		}
 	}
-	return changes
+	return lacking, outdated
 }

@@ -115,9 +115,9 @@ func (m Machine) Plan(ctx context.Context, r Request) ([]Change, error) {
 func (m Machine) Mirror(from, to string) error {
 	var changes []Change
 	for _, host := range installables() {
-		if len(missing(host, m.place(agent.LocalScope, from))) == 0 {
+		if isWhole(host, m.place(agent.LocalScope, from)) {
 			changes = append(changes, planAt(host, m.place(agent.LocalScope, to), Request{})...)
-		} else if len(missing(host, m.place(agent.ProjectScope, from))) == 0 {
+		} else if isWhole(host, m.place(agent.ProjectScope, from)) {
 			changes = append(changes, planAt(host, m.place(agent.ProjectScope, to), Request{})...)
 		}
 	}

@@ -27,7 +27,7 @@ func (m Machine) Gaps(ctx context.Context, root string) (gaps []Gap) {
 		return nil
 	}
 	for _, host := range installables() {
-		whole := func(scope agent.Scope, dir string) bool { return len(missing(host, m.place(scope, dir))) == 0 }
+		whole := func(scope agent.Scope, dir string) bool { return isWhole(host, m.place(scope, dir)) }
 		if !slices.ContainsFunc(dirs, func(dir string) bool { return whole(agent.LocalScope, dir) }) || m.Home != "" && whole(agent.UserScope, m.Home) {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
@@ -102,8 +103,25 @@ func (u User) Note(store *port.Store) {
 
 // List returns the folder of each project that has been noted. It may have gone since.
 func (u User) List() []string {
-	dirs := slices.DeleteFunc(u.state(projectsList).lines(), func(line string) bool { return !filepath.IsAbs(line) })
+	var dirs []string
+	for _, dir := range u.state(projectsList).lines() {
+		if _, err := os.Stat(dir); err != nil || !filepath.IsAbs(dir) {
+			dir = u.typedPath(dir)
+		}
+		if filepath.IsAbs(dir) {
+			dirs = append(dirs, filepath.Clean(dir))
+		}
+	}
 	return slices.Compact(slices.Sorted(slices.Values(dirs)))
+}
+
+// typedPath reads a path as a person types or pastes it: among spaces, in quotes, or from "~".
+func (u User) typedPath(line string) string {
+	line = strings.Trim(strings.TrimSpace(line), `"'`)
+	if below, ok := strings.CutPrefix(filepath.ToSlash(line), "~/"); ok {
+		return filepath.Join(u.Home, below)
+	}
+	return line
 }
 
 // IsNews reports whether the user has yet to be given a notice, and remembers that they no longer have.

@@ -27,6 +27,8 @@ type Picker struct {
 	Choices []string
 	// Preview returns the text about a row. It is asked once for each that is shown.
 	Preview func(row int) string
+	// Fold removes the differences that filtering ignores, such as letter case.
+	Fold func(string) string
 
 	query string
 	// matches holds the rows that have the query's words. at is the chosen one among them, and top the first in view.
@@ -188,9 +190,9 @@ func (p *Picker) chosen() int {
 
 func (p *Picker) filter(query string) {
 	p.query, p.matches, p.at, p.scroll = query, nil, 0, 0
-	words := strings.Fields(strings.ToLower(query))
+	words := strings.Fields(p.Fold(query))
 	for i, row := range p.Rows {
-		text := strings.ToLower(row.Title + " " + row.Detail.Text)
+		text := p.Fold(row.Title + " " + row.Detail.Text)
 		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
 			p.matches = append(p.matches, i)
 		}
