@@ -191,13 +191,15 @@ func TestStandUp(t *testing.T) {
 		blog.git("add", ".")
 		blog.git("commit", "-qm", "Renew the sitemap")
 	})
+	opening := c.logCall("Bash", object{"command": "git push && gh pr create --fill"})
+	c.log("user", []object{{"type": "tool_result", "tool_use_id": opening, "content": "Follows PR 3\nhttps://github.com/acme/blog/pull/77\n"}})
 	c.reply("It is committed.")
 
 	told := m.stateport("list", "ports", "--everywhere", "--since", "yesterday")
 	t.Log("\n" + told)
 	inOrder(t, told, "shop: Fix the double charge", "Also cap the retries", "committed: Retries stop after three", "Reuse the key", "#42",
-		"Translate the checkout page", "waiting for your answer: Do you want French too?", "blog: Regenerate", "Renew the sitemap")
-	says(t, told, "!basket", "!typo", "!usage limit")
+		"Translate the checkout page", "waiting for your answer: Do you want French too?", "blog: Regenerate", "Renew the sitemap", "#77")
+	says(t, told, "!#3", "!basket", "!typo", "!usage limit")
 	if strings.Count(told, "Reuse the key") != 1 || strings.Count(told, "shop: Fix the double charge") != 1 {
 		t.Error("a commit or a thread is told twice")
 	}

@@ -111,7 +111,7 @@ func failingChecks(ctx context.Context, e *engine.Engine, history *timeline.Hist
 	failing, failedAt := map[string][]string{}, map[place][]*timeline.Event{}
 	for _, t := range threads {
 		lineage := history.Lineage(t.Port)
-		if t.State == timeline.Finished || t.Aside || !slices.ContainsFunc(lineage, func(p *timeline.Port) bool { return p.Activity.RanChecks }) {
+		if t.State == timeline.Finished || t.Aside || !slices.ContainsFunc(lineage, func(p *timeline.Port) bool { return p.Activity.FailedCheck }) {
 			continue
 		}
 		at := place{t.Port.Worktree, t.Port.Branch}
