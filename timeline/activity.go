@@ -65,6 +65,8 @@ type Activity struct {
 
 	Edited    []string
 	RanChecks bool
+	// FailedCheck says that one of them failed, though it may have passed since.
+	FailedCheck bool
 	// RanCommit says that an agent made a commit after its last edit.
 	RanCommit bool
 	// HeadAtEdit is the commit that was checked out at its last edit, and Head the one at its end.
@@ -142,7 +144,9 @@ func (a *Activity) takeTalk(e *Event) {
 }
 
 func (a *Activity) takeCode(e *Event) {
-	a.RanChecks = a.RanChecks || e.IsCheck()
+	if e.IsCheck() {
+		a.RanChecks, a.FailedCheck = true, a.FailedCheck || e.Command != nil && e.Command.Failing()
+	}
 	if e.Snapshot != nil && e.Snapshot.Head != "" {
 		a.Head = e.Snapshot.Head
 		if !isTrunk(e.Snapshot.Branch) {
@@ -185,12 +189,17 @@ func notWithdrawn(events []*Event) []*Event {
 	})
 }
 
+// OpensPullRequest reports whether a command line is one that prints a new pull request's address.
+func OpensPullRequest(line string) bool {
+	return strings.Contains(line, " pr create") || strings.Contains(line, " mr create")
+}
+
 // pullRequestsOf returns the numbers of those that the work was asked about, opened or checked out.
 func pullRequestsOf(events []*Event, request string) []int {
 	numbers, opened := prose.PullRequests(request), false
 	for _, e := range events {
 		switch c := e.Command; {
-		case c != nil && (strings.Contains(c.Line, " pr create") || strings.Contains(c.Line, " mr create")):
+		case c != nil && OpensPullRequest(c.Line):
 			found := prose.PullRequests(c.Output)
 			numbers, opened = append(numbers, found...), found == nil
 		case c != nil && (strings.Contains(c.Line, " pr checkout ") || strings.Contains(c.Line, " mr checkout ")):

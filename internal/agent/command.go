@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/evidence/shell"
+	"github.com/stateport/stateport/timeline"
 )
 
 const (
@@ -16,10 +17,10 @@ const (
 )
 
 // Finish notes how a command in a transcript ended. It asks for the output only
-// if there is a use for it: the command failed, or it is a check.
+// if there is a use for it: the command failed, is a check, or opens a pull request.
 func (c *Command) Finish(exit *int, output func() string) {
 	c.Exit = exit
-	if exit != nil && *exit != 0 || shell.Recognise(c.Line, nil).Checks != nil {
+	if exit != nil && *exit != 0 || timeline.OpensPullRequest(c.Line) || shell.Recognise(c.Line, nil).Checks != nil {
 		c.Output += output()
 	}
 }

@@ -24,6 +24,9 @@ func (c converter) ran(fact agent.Fact) []*timeline.Event {
 	event := func(run timeline.Command) *timeline.Event {
 		if run.Failing() && command.Output != agent.Omitted {
 			run.Output = c.trim(verdict.Plain(command.Output), commandSize)
+		} else if timeline.OpensPullRequest(run.Line) && command.Output != agent.Omitted { // its address is the last line
+			output := strings.TrimSpace(verdict.Plain(command.Output))
+			run.Output = c.trim(output[strings.LastIndexByte(output, '\n')+1:], commandSize)
 		}
 		return &timeline.Event{Type: timeline.Ran, Text: text, Claim: timeline.Inferred, Command: &run}
 	}
