@@ -193,7 +193,7 @@ func TestWhatAPersonSavesBetweenCommandsStays(t *testing.T) {
 	saves("a.go", "9\n", "nine\n")
 	c.reply("Done.")
 	delete(want, ".env")
-	says(t, c.exits(0, "undo"), "Left pay/c.go", "Left .env as it is: the turn removed it", "!Left a.go", "!Left b.go")
+	says(t, c.exits(0, "undo"), "Left pay/c.go", "Left .env as it is: it was given to rm", "!Left a.go", "!Left b.go")
 	c.wantFiles(want)
 
 	c.ask("Try again")

@@ -140,14 +140,22 @@ func (w *worktreeTurns) narrow(ctx context.Context, t *turn, name workcopy.Name,
 	if !hasCode(t.events[first]) || !hasCode(last) || !t.events[first].After(t.start) {
 		return
 	}
-	from := c.before
-	for _, e := range t.events[:first] {
+	from, before, after := c.before, whole.Before.ID, w.blob(ctx, last.Snapshot, name)
+	for _, e := range slices.Backward(t.events[:first]) {
+		if !hasCode(e) || !e.After(t.start) {
+			continue
+		}
+		id := w.blob(ctx, e.Snapshot, name)
+		if id == whole.Before.ID {
+			break
+		}
 		// Where tools run side by side, another's snapshot may have the edit already.
-		if hasCode(e) && e.After(t.start) && w.blob(ctx, e.Snapshot, name) != w.blob(ctx, t.events[first].Snapshot, name) {
-			from = e.Snapshot
+		if id != w.blob(ctx, t.events[first].Snapshot, name) {
+			from, before = e.Snapshot, id
+			break
 		}
 	}
-	if w.blob(ctx, from, name) == whole.Before.ID && w.blob(ctx, last.Snapshot, name) == whole.After.ID {
+	if before == whole.Before.ID && after == whole.After.ID {
 		return
 	}
 	differences, _ := w.compare(ctx, from, last.Snapshot) // without them the whole change is the turn's

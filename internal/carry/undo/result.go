@@ -63,7 +63,7 @@ const (
 	editedByBoth   = "another conversation edited it too"
 	editedByOthers = "another conversation changed it during the turn"
 	notSeen        = "it changed during the turn, but not by the agent's edits or commands, as far as was seen"
-	removedIgnored = "the turn removed it, and git ignores it, so no snapshot has it"
+	removedIgnored = "it was given to rm or mv, and git ignores it, so no snapshot has it"
 	ignored        = "git ignores it, so no snapshot has it"
 	wasIgnored     = "git ignored it before the turn, so no snapshot has it"
 	fingerprinted  = "it is too large for a snapshot, which has only its fingerprint"
