@@ -35,7 +35,7 @@ func Folder(host Host, transcript string) string {
 	return peek(host, transcript, func(session Session) bool { return session.Dir != "" }).Dir
 }
 
-// AnyRoot, among the roots of a Search, asks for the transcripts of every project.
+// AnyRoot is the root with which a Search asks for the transcripts of every project.
 const AnyRoot = ""
 
 // Search asks for a project's transcripts.
