@@ -73,7 +73,7 @@ func conversationID(host agent.Host, getenv func(string) string) string {
 func OpenInServer(opts engine.Options, getenv func(string) string) (*engine.Engine, error) {
 	host, known := hosts.Named(opts.Author)
 	e, err := Open(opts)
-	if err != nil || !known || !e.Store().Exists() {
+	if err != nil || !known || !e.Store.Exists() {
 		return e, err
 	}
 	r := &recorder{Engine: e}
@@ -84,8 +84,8 @@ func OpenInServer(opts engine.Options, getenv func(string) string) (*engine.Engi
 	if err != nil {
 		return nil, err
 	}
-	if p := holderOf(history, opts.Author, opts.Conversation).port; p != nil && p.Worktree != r.Worktree() {
-		opts.Dir = cmp.Or(r.WorktreeDir(p), opts.Dir)
+	if p := holderOf(history, opts.Author, opts.Conversation).port; p != nil && p.Worktree != r.Worktree {
+		opts.Dir = cmp.Or(r.Code.WorktreeDir(p), opts.Dir)
 	}
 	return Open(opts)
 }
@@ -93,10 +93,10 @@ func OpenInServer(opts engine.Options, getenv func(string) string) (*engine.Engi
 // enclosing returns the engine of a project around this one that knows the
 // request's conversation, or nil. An agent may enter a nested repository.
 func enclosing(e *engine.Engine, opts engine.Options) *engine.Engine {
-	for root := e.Store().Root(); root != filepath.Dir(root); root = e.Store().Root() {
+	for root := e.Store.Root(); root != filepath.Dir(root); root = e.Store.Root() {
 		var err error
 		opts.Project = filepath.Dir(root)
-		if e, err = engine.Open(opts); err != nil || e.Repo() == nil && !e.Store().Exists() {
+		if e, err = engine.Open(opts); err != nil || e.Repo == nil && !e.Store.Exists() {
 			return nil
 		}
 		if _, known := (&recorder{Engine: e}).presence(opts.Author, opts.Conversation); known {
@@ -109,8 +109,8 @@ func enclosing(e *engine.Engine, opts engine.Options) *engine.Engine {
 // caller returns the id of the conversation that makes the request, or "". The
 // id that its host gives comes before any guess.
 func (r *recorder) caller(history *timeline.History) string {
-	if r.Conversation() != "" || r.Author() == "" {
-		return r.Conversation()
+	if r.Conversation != "" || r.Author == "" {
+		return r.Conversation
 	}
 	if id := r.ofCallingClient(history); id != "" {
 		return id
@@ -133,7 +133,7 @@ func (r *recorder) ofCallingClient(history *timeline.History) string {
 func (r *recorder) lastWritten(history *timeline.History, wanted func(timeline.Session) bool) (id string) {
 	var latest time.Time
 	for _, held := range r.followed(history) {
-		if session := held.session; session.Host == r.Author() && wanted(session) && !written(session).Before(latest) {
+		if session := held.session; session.Host == r.Author && wanted(session) && !written(session).Before(latest) {
 			id, latest = session.ID, written(session)
 		}
 	}

@@ -22,14 +22,14 @@ import (
 func Open(opts engine.Options) (*engine.Engine, error) {
 	opts.Conversations = func(e *engine.Engine) engine.Conversations { return &recorder{Engine: e} }
 	e, err := engine.Open(opts)
-	if err == nil && opts.Store == "" && projects.IsLeftOut(e.Repo()) {
+	if err == nil && opts.Store == "" && projects.IsLeftOut(e.Repo) {
 		if opts.Author != "" {
 			return nil, projects.ErrLeftOut
 		}
 		opts.Conversations = nil
 		return engine.Open(opts)
 	}
-	if err == nil && opts.Conversation != "" && opts.Store == "" && !e.Store().Exists() {
+	if err == nil && opts.Conversation != "" && opts.Store == "" && !e.Store.Exists() {
 		return cmp.Or(enclosing(e, opts), e), nil
 	}
 	return e, err

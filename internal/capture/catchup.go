@@ -125,7 +125,7 @@ func (r *recorder) followed(history *timeline.History) (all []holder) {
 	holders := holders(history)
 	for _, status := range []timeline.PortStatus{timeline.Active, timeline.Paused} {
 		for _, p := range history.Ports() {
-			if p.Status != status || status == timeline.Paused && (p.Worktree != r.Worktree() || len(all) >= maxFollowed) {
+			if p.Status != status || status == timeline.Paused && (p.Worktree != r.Worktree || len(all) >= maxFollowed) {
 				continue
 			}
 			for _, session := range slices.Backward(p.Sessions[max(0, len(p.Sessions)-maxFollowed):]) {
@@ -140,7 +140,7 @@ func (r *recorder) followed(history *timeline.History) (all []holder) {
 
 // followedHere returns those of this worktree that may have more to record, the one that last wrote at the end.
 func (r *recorder) followedHere(history *timeline.History) []holder {
-	here := slices.DeleteFunc(r.followed(history), func(held holder) bool { return held.port.Worktree != r.Worktree() || held.isComplete() })
+	here := slices.DeleteFunc(r.followed(history), func(held holder) bool { return held.port.Worktree != r.Worktree || held.isComplete() })
 	slices.SortStableFunc(here, func(a, b holder) int { return written(a.session).Compare(written(b.session)) })
 	return here
 }

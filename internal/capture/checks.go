@@ -31,13 +31,13 @@ type commandStart struct {
 const maxRunTime = 24 * time.Hour
 
 func (r *recorder) commandStarts() memo.Shelf[commandStart] {
-	return memo.Shelf[commandStart]{Store: r.Store(), Area: port.Running, Name: "checks"}
+	return memo.Shelf[commandStart]{Store: r.Store, Area: port.Running, Name: "checks"}
 }
 
 // startKey names a run of a command, by the host's id for the call or else by its conversation.
 // One line may check several worktrees, and each has its own start.
 func (r *recorder) startKey(host, id, line string) string {
-	return fingerprint(host, id, line, r.Worktree())
+	return fingerprint(host, id, line, r.Worktree)
 }
 
 func (c *Conversation) ownStartKey() string {
@@ -54,7 +54,7 @@ func (c *Conversation) BeforeChecks(ctx context.Context, checks []shell.Check) (
 
 // checkPlaces returns the conversation's own worktree, and each other that a check is aimed at.
 func (c *Conversation) checkPlaces(checks []shell.Check, from string) []place {
-	folders := []string{c.Store().Root()}
+	folders := []string{c.Store.Root()}
 	for _, check := range checks {
 		folders = append(folders, check.Folder(from, userHome()))
 	}
@@ -69,7 +69,7 @@ func (c *Conversation) beforeChecks(ctx context.Context, checks []shell.Check) e
 	for _, check := range checks {
 		files = append(files, c.scope(check, c.event.Command.Dir)...)
 	}
-	start := commandStart{At: c.Now().Truncate(time.Millisecond), Dir: c.event.Command.Dir, Snapshot: c.Snapshot(ctx, files...)}
+	start := commandStart{At: c.Now().Truncate(time.Millisecond), Dir: c.event.Command.Dir, Snapshot: c.Snapshot(ctx, c.Code, files...)}
 	return shelf.Save(c.ownStartKey(), start)
 }
 
@@ -97,7 +97,7 @@ func (c *Conversation) afterChecks(ctx context.Context, line shell.Line) ([]*tim
 		c.commandStarts().Remove(c.ownStartKey())
 	}
 	unchanged := sync.OnceValue(func() bool {
-		now := c.Snapshot(ctx)
+		now := c.Snapshot(ctx, c.Code)
 		return now != nil && start.Snapshot != nil && now.Tree == start.Snapshot.Tree
 	})
 	var events []*timeline.Event
@@ -128,7 +128,7 @@ func (c *Conversation) afterChecks(ctx context.Context, line shell.Line) ([]*tim
 }
 
 func (c *Conversation) hasFolder(dir string) bool {
-	_, err := os.Stat(filepath.Join(c.Store().Root(), dir))
+	_, err := os.Stat(filepath.Join(c.Store.Root(), dir))
 	return err == nil
 }
 

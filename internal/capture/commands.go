@@ -76,14 +76,14 @@ func confirm(event *timeline.Event, check shell.Check, start commandStart) {
 
 // judge returns what a command shows about those of its checks that test this worktree.
 func (c converter) judge(line shell.Line, command agent.Command) []verdict.Result {
-	root := c.Store().Root()
+	root := c.Store.Root()
 	return verdict.Judge(verdict.Run{
 		Line: line, Exit: command.Exit, Output: command.Output, Project: os.DirFS(root), Redact: c.Redact,
 		Folder: func(check shell.Check) (string, bool) {
 			dir, inside := c.folder(check.Folder(command.Dir, userHome()))
 			// The transcript may know the project by another name, so go on from the folder that was found.
 			check.Dir = dir
-			return dir, inside && !c.TestsOtherCode(check, root)
+			return dir, inside && !c.Code.TestsOtherCode(check, root)
 		},
 	})
 }

@@ -30,7 +30,7 @@ type Conversation struct {
 
 // NewConversation returns the recorder for one run of a hook, whose engine came from [Open].
 func NewConversation(e *engine.Engine, host agent.Host, event agent.Event, getenv func(string) string) *Conversation {
-	r := e.Conversations().(*recorder)
+	r := e.Conversations.(*recorder)
 	r.betweenTurns = event.Moment == agent.Resumed || event.Moment == agent.Prompted
 	return &Conversation{recorder: r, host: host, event: event, getenv: getenv, convert: r.converter(host, event.Dir)}
 }
@@ -154,7 +154,7 @@ func (c *Conversation) witness(fact agent.Fact) []*timeline.Event {
 // withSnapshot gives the last of the events the code as it is now.
 func (c *Conversation) withSnapshot(ctx context.Context, events []*timeline.Event) []*timeline.Event {
 	if len(events) > 0 {
-		events[len(events)-1].Snapshot = c.Snapshot(ctx)
+		events[len(events)-1].Snapshot = c.Snapshot(ctx, c.Code)
 	}
 	return events
 }
@@ -170,7 +170,7 @@ func (c *Conversation) tryRecord(ctx context.Context, how extent, witnessed []*t
 		return err
 	}
 	held := c.holder(history)
-	if held.port != nil && held.port.Worktree != c.Worktree() && (c.visiting || c.event.Subagent || held.session.StartedBy != "") {
+	if held.port != nil && held.port.Worktree != c.Worktree && (c.visiting || c.event.Subagent || held.session.StartedBy != "") {
 		return c.recordVisit(ctx, history, held, witnessed)
 	}
 	read := c.readOn(ctx, held.session, how)

@@ -13,7 +13,7 @@ import (
 // cursors holds where each transcript has been read to. The ports know the
 // offset, from which a lost cursor is made again.
 func (r *recorder) cursors() memo.Shelf[agent.Cursor] {
-	return memo.Shelf[agent.Cursor]{Store: r.Store(), Name: "cursors"}
+	return memo.Shelf[agent.Cursor]{Store: r.Store, Name: "cursors"}
 }
 
 // cursorAt returns the zero cursor if no record of the file ends at the offset. In making a
@@ -22,7 +22,7 @@ func (r transcriptReader) cursorAt(ctx context.Context, host agent.Host, read *r
 	if offset == 0 {
 		return cursor, nil
 	}
-	if cached, _ := r.cursors().Load(path); cached.Offset == offset && r.Store().Trusts(port.Cache) {
+	if cached, _ := r.cursors().Load(path); cached.Offset == offset && r.Store.Trusts(port.Cache) {
 		return cached, nil
 	}
 	read.lostCursor = true

@@ -31,7 +31,7 @@ type converter struct {
 }
 
 func (r *recorder) converter(host agent.Host, dir string) converter {
-	root := r.Store().Root()
+	root := r.Store.Root()
 	c := converter{recorder: r, host: host.Name(), dir: root, roots: []string{root}}
 	if dir == "" {
 		return c

@@ -40,7 +40,7 @@ func (r *recorder) extentFromOutside(history *timeline.History, running extent) 
 	caller := r.caller(history)
 	return func(session timeline.Session) extent {
 		switch {
-		case session.Host == r.Author() && session.ID == caller:
+		case session.Host == r.Author && session.ID == caller:
 			return settled
 		case r.stillRuns(session):
 			return running

@@ -61,7 +61,7 @@ func (im *Import) tryRecord(ctx context.Context, progress func(done, size int64)
 	}
 	id := agent.SessionID(host, path)
 	history := timeline.NewHistory(nil)
-	if r.Store().Exists() {
+	if r.Store.Exists() {
 		if history, err = r.history(); err != nil {
 			return engine.Imported{}, err
 		}
@@ -92,7 +92,7 @@ func (im *Import) tryRecord(ctx context.Context, progress func(done, size int64)
 		p, err = known.port, r.appendTo(ctx, history, known.port, known, read)
 	} else {
 		branch := r.Branch()
-		if _, here := below(r.Store().Root(), read.about.Dir); here && read.about.Branch != "HEAD" && r.Repo() != nil {
+		if _, here := below(r.Store.Root(), read.about.Dir); here && read.about.Branch != "HEAD" && r.Repo != nil {
 			branch = cmp.Or(read.about.Branch, branch)
 		}
 		p, err = r.writePaused(ctx, history, importedParent(history, known.port, branch, events), branch, read)

@@ -76,7 +76,7 @@ func (r *recorder) linkEvent(own *timeline.Port, parent *timeline.Parent, claim 
 // TakeUp implements engine.Conversations. A conversation that has only begun joins
 // the thread with all that it has said. One that has done other work goes on in a new port.
 func (r *recorder) TakeUp(ctx context.Context, history *timeline.History, p *timeline.Port) (*timeline.Port, error) {
-	held := holderOf(history, r.Author(), r.caller(history))
+	held := holderOf(history, r.Author, r.caller(history))
 	own := held.port
 	if own == nil || own != r.Active(history) || !own.Automatic || held.session.StartedBy != "" {
 		return nil, nil

@@ -17,7 +17,7 @@ type Neighbour struct {
 func (c *Conversation) Neighbours(history *timeline.History) (neighbours []Neighbour) {
 	for _, held := range c.followed(history) {
 		p := held.port
-		if c.is(held.session) || held.session.StartedBy == c.event.Session || p.Status != timeline.Active || p.Worktree != c.Worktree() {
+		if c.is(held.session) || held.session.StartedBy == c.event.Session || p.Status != timeline.Active || p.Worktree != c.Worktree {
 			continue
 		}
 		t := history.Thread(p)

@@ -62,7 +62,7 @@ func (r *recorder) endAbandoned(ctx context.Context) error {
 		if p.Status != timeline.Active || p.Notes || ended == maxEnded {
 			continue
 		}
-		if r.WorktreeDir(p) == "" && !p.IsOnOtherMachine() || p.Automatic && p.Worktree == r.Worktree() && r.isIdle(p) {
+		if r.Code.WorktreeDir(p) == "" && !p.IsOnOtherMachine() || p.Automatic && p.Worktree == r.Worktree && r.isIdle(p) {
 			ended++
 			if _, err := r.EndUnasked(ctx, p); err != nil && !errors.Is(err, port.ErrPaused) { // or another hook was quicker
 				return err
@@ -113,7 +113,7 @@ func (r *recorder) parentFor(history *timeline.History, held holder, events []*t
 		return r.linkShownBy(history, nil, held.session, events)
 	}
 	from, _ := r.Current(history)
-	if !from.Done && !from.Activity.EndedOnRequest && (timeline.TitleOf(events) == "" || !r.IsOver(from) || from.Worktree != r.Worktree()) {
+	if !from.Done && !from.Activity.EndedOnRequest && (timeline.TitleOf(events) == "" || !r.IsOver(from) || from.Worktree != r.Worktree) {
 		return continuing(from)
 	}
 	// Once the work has been ended or merged, even its own conversation may turn to something else.
@@ -123,7 +123,7 @@ func (r *recorder) parentFor(history *timeline.History, held holder, events []*t
 
 // continues returns the link to the work that the caller was launched on or is a fork of, or nil.
 func (r *recorder) continues(history *timeline.History) *timeline.Parent {
-	if seen, _ := r.presence(r.Author(), r.Conversation()); seen.Continues != nil && history.Port(seen.Continues.PortID) != nil {
+	if seen, _ := r.presence(r.Author, r.Conversation); seen.Continues != nil && history.Port(seen.Continues.PortID) != nil {
 		return seen.Continues
 	}
 	return nil
@@ -157,7 +157,7 @@ func (r *recorder) writePaused(ctx context.Context, history *timeline.History, p
 	events, session := read.reconcile(nil)
 	p := &timeline.Port{
 		Status: timeline.Paused, Automatic: true, CreatedAt: events[0].CreatedAt, Parent: parent,
-		Branch: branch, Worktree: r.Worktree(), Events: events, Sessions: []timeline.Session{session},
+		Branch: branch, Worktree: r.Worktree, Events: events, Sessions: []timeline.Session{session},
 	}
 	if parent == nil || parent.Reason != "" {
 		p.Title = timeline.TitleOf(events)

@@ -32,7 +32,7 @@ type presence struct {
 }
 
 func (r *recorder) presences() memo.Shelf[presence] {
-	return memo.Shelf[presence]{Store: r.Store(), Area: port.Running, Name: "presence"}
+	return memo.Shelf[presence]{Store: r.Store, Area: port.Running, Name: "presence"}
 }
 
 func (r *recorder) presence(host, id string) (seen presence, known bool) {

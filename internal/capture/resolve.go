@@ -47,14 +47,14 @@ func holderOf(history *timeline.History, host, id string) (found holder) {
 // Current implements engine.Conversations.
 func (r *recorder) Current(history *timeline.History) (p *timeline.Port, own bool) {
 	id := r.caller(history)
-	if held := holderOf(history, r.Author(), id); held.port != nil {
+	if held := holderOf(history, r.Author, id); held.port != nil {
 		p = cmp.Or(r.portFor(history, held), r.lastEnded(history, held.port))
 		if r.betweenTurns {
 			p = takenUp(history, p)
 		}
 		return p, true
 	}
-	if seen, _ := r.presence(r.Author(), id); seen.Continues != nil && history.Port(seen.Continues.PortID) != nil {
+	if seen, _ := r.presence(r.Author, id); seen.Continues != nil && history.Port(seen.Continues.PortID) != nil {
 		return history.Port(seen.Continues.PortID), true
 	}
 	if started := r.started(history); started != nil && (id == "" || r.isOnItsBranch(started)) {
@@ -78,7 +78,7 @@ func (r *recorder) lastEnded(history *timeline.History, held *timeline.Port) *ti
 		if p == held {
 			break
 		}
-		if !p.Automatic && !p.Notes && !p.Shared && p.Worktree == r.Worktree() && p.Branch == r.Branch() {
+		if !p.Automatic && !p.Notes && !p.Shared && p.Worktree == r.Worktree && p.Branch == r.Branch() {
 			return p
 		}
 	}
@@ -87,16 +87,16 @@ func (r *recorder) lastEnded(history *timeline.History, held *timeline.Port) *ti
 
 // Active implements engine.Conversations.
 func (r *recorder) Active(history *timeline.History) *timeline.Port {
-	if held := holderOf(history, r.Author(), r.caller(history)); held.port != nil {
+	if held := holderOf(history, r.Author, r.caller(history)); held.port != nil {
 		return cmp.Or(r.portFor(history, held), r.started(history))
 	}
-	active := history.Active(r.Worktree())
+	active := history.Active(r.Worktree)
 	if active == nil || !active.Automatic {
 		return active
 	}
 	// After "end", nothing goes to an older conversation's port that happens to be open.
 	if slices.ContainsFunc(history.Ports(), func(p *timeline.Port) bool {
-		return p.Worktree == r.Worktree() && !p.Shared && p.Activity.EndedOnRequest && p.Last().After(active.Last())
+		return p.Worktree == r.Worktree && !p.Shared && p.Activity.EndedOnRequest && p.Last().After(active.Last())
 	}) {
 		return nil
 	}
@@ -105,13 +105,13 @@ func (r *recorder) Active(history *timeline.History) *timeline.Port {
 
 // Destination implements engine.Conversations.
 func (r *recorder) Destination(ctx context.Context, history *timeline.History, ofCode bool) (*timeline.Port, error) {
-	p, held := r.Active(history), holderOf(history, r.Author(), r.caller(history))
+	p, held := r.Active(history), holderOf(history, r.Author, r.caller(history))
 	switch {
 	case p == nil || p != held.port || held.session.StartedBy != "":
 		return p, nil
-	case p.Worktree != r.Worktree() && ofCode:
+	case p.Worktree != r.Worktree && ofCode:
 		return r.visitingPort(ctx, history, held)
-	case p.Worktree == r.Worktree() && r.hasLeft(p):
+	case p.Worktree == r.Worktree && r.hasLeft(p):
 		return r.openNext(ctx, history, held, newReading(held.session))
 	}
 	return p, nil
@@ -136,12 +136,12 @@ func (r *recorder) portFor(history *timeline.History, held holder) *timeline.Por
 // hasLeft reports whether the request comes from another worktree than the port's
 // or, for an automatic port, another branch. A detached HEAD, as in a rebase, is not one.
 func (r *recorder) hasLeft(p *timeline.Port) bool {
-	return p.Worktree != r.Worktree() || p.Automatic && r.Branch() != "" && r.Branch() != p.Branch
+	return p.Worktree != r.Worktree || p.Automatic && r.Branch() != "" && r.Branch() != p.Branch
 }
 
 // started returns the active port that someone started in this worktree, or nil.
 func (r *recorder) started(history *timeline.History) *timeline.Port {
-	if p := history.Active(r.Worktree()); p != nil && !p.Automatic {
+	if p := history.Active(r.Worktree); p != nil && !p.Automatic {
 		return p
 	}
 	return nil

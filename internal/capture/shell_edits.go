@@ -32,7 +32,7 @@ func (c *Conversation) EditInShell(ctx context.Context, line shell.Line) (err er
 	if paths == nil && start.Snapshot == nil {
 		return nil
 	}
-	now := c.Snapshot(ctx)
+	now := c.Snapshot(ctx, c.Code)
 	for _, place := range c.places(append(paths, c.changedFiles(ctx, start.Snapshot, now)...)) {
 		events := place.witness(agent.Fact{Kind: agent.Edited, Files: place.paths})
 		edit := events[0]
@@ -43,7 +43,7 @@ func (c *Conversation) EditInShell(ctx context.Context, line shell.Line) (err er
 		edit.Text += " in the shell"
 		edit.Claim, edit.Snapshot = timeline.Confirmed, now
 		if place.Conversation != c {
-			edit.Snapshot = place.Snapshot(ctx)
+			edit.Snapshot = place.Snapshot(ctx, place.Code)
 		}
 		if !start.At.IsZero() && line.Checks != nil {
 			edit.CreatedAt = start.At // so that it does not count against the line's own checks
@@ -58,7 +58,7 @@ func (c *Conversation) changedFiles(ctx context.Context, before, after *timeline
 	if before == nil || after == nil || before.Tree == "" || after.Tree == "" || before.Tree == after.Tree {
 		return nil
 	}
-	trees := c.Code().Trees()
+	trees := c.Code.Trees()
 	differences, _ := trees.Diff(ctx, before.Tree, after.Tree) // without them, the next snapshot shows the change
 	uncommitted := map[string]bool{}
 	if before.Head != after.Head {
@@ -69,7 +69,7 @@ func (c *Conversation) changedFiles(ctx context.Context, before, after *timeline
 	}
 	for _, d := range differences {
 		if len(paths) < engine.MaxFiles && (before.Head == after.Head || uncommitted[d.Path]) {
-			paths = append(paths, filepath.Join(c.Store().Root(), d.Path))
+			paths = append(paths, filepath.Join(c.Store.Root(), d.Path))
 		}
 	}
 	return paths

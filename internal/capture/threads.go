@@ -37,7 +37,7 @@ func (r *recorder) clients(t timeline.Thread, sessions ...timeline.Session) (run
 // here returns the threads of this worktree, or of this branch if it has any. Work
 // that was ended in another worktree counts if its branch is now checked out here.
 func (r *recorder) here(threads []timeline.Thread) []timeline.Thread {
-	worktree, branch := r.Worktree(), r.Branch()
+	worktree, branch := r.Worktree, r.Branch()
 	var inWorktree, onBranch []timeline.Thread
 	for _, t := range threads {
 		p := t.Port
@@ -97,7 +97,7 @@ func (r *recorder) findLatestPort(history *timeline.History) *timeline.Port {
 	// The list of threads lacks what is old or came through git, and that is still better than a chat.
 	var newest *timeline.Port
 	for _, p := range history.Ports() {
-		elsewhere := p.Worktree != r.Worktree() && (p.Status == timeline.Active || p.IsOnOtherMachine())
+		elsewhere := p.Worktree != r.Worktree && (p.Status == timeline.Active || p.IsOnOtherMachine())
 		if !p.Notes && !elsewhere && p.Branch == r.Branch() && history.Thread(p).State != timeline.Chat {
 			newest = p
 			break
@@ -109,11 +109,11 @@ func (r *recorder) findLatestPort(history *timeline.History) *timeline.Port {
 			return t.Port
 		}
 	}
-	p := cmp.Or(newest, history.Latest(r.Worktree(), r.Branch()))
+	p := cmp.Or(newest, history.Latest(r.Worktree, r.Branch()))
 	if p == nil {
 		return nil
 	}
-	if tip := history.Tip(p); tip.Done || tip.Worktree == r.Worktree() || r.IsOver(tip) {
+	if tip := history.Tip(p); tip.Done || tip.Worktree == r.Worktree || r.IsOver(tip) {
 		return tip
 	}
 	return p
@@ -144,12 +144,12 @@ func (c *Conversation) PointedAt(history *timeline.History, request string) *tim
 // conversation's port, may be nil. To a conversation that was given a capsule, "go on" means that work.
 func (r *recorder) pointedAt(history *timeline.History, request string, own *timeline.Port, briefedOn string) (t *timeline.Thread, sure bool) {
 	threads := slices.DeleteFunc(r.Threads(history), func(t timeline.Thread) bool {
-		return t.Aside || t.Port == own && own.Status == timeline.Active || t.Port.Worktree != r.Worktree() && t.IsOpen() && t.Port.Status == timeline.Active
+		return t.Aside || t.Port == own && own.Status == timeline.Active || t.Port.Worktree != r.Worktree && t.IsOpen() && t.Port.Status == timeline.Active
 	})
 	latest := r.latest(r.here(threads))
 	if p := history.Port(briefedOn); p != nil {
 		latest = timeline.ThreadOf(history, threads, history.Tip(p))
-	} else if p := r.latestPort(history); latest == nil && p != nil && p != own && p.Worktree == r.Worktree() {
+	} else if p := r.latestPort(history); latest == nil && p != nil && p != own && p.Worktree == r.Worktree {
 		latest = timeline.ThreadOf(history, threads, p)
 	}
 	t, sure = timeline.PointsAt(request, threads, latest)

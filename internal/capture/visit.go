@@ -20,11 +20,11 @@ type place struct {
 // in. Those in none count as being in the conversation's own.
 func (c *Conversation) places(paths []string) (places []place) {
 	for _, path := range paths {
-		root := c.Store().Root()
+		root := c.Store.Root()
 		if repo := c.siblingAt(path); repo != nil {
 			root = repo.Root
 		}
-		if i := slices.IndexFunc(places, func(p place) bool { return p.Store().Root() == root }); i >= 0 {
+		if i := slices.IndexFunc(places, func(p place) bool { return p.Store.Root() == root }); i >= 0 {
 			places[i].paths = append(places[i].paths, path)
 		} else if there := c.in(root); there != nil {
 			places = append(places, place{there, []string{path}})
@@ -38,7 +38,7 @@ func (c *Conversation) siblingAt(path string) *git.Repo {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	own, repo := c.Repo(), git.Discover(path)
+	own, repo := c.Repo, git.Discover(path)
 	if own != nil && repo != nil && repo.CommonDir == own.CommonDir && repo.Root != own.Root {
 		return repo
 	}
@@ -47,7 +47,7 @@ func (c *Conversation) siblingAt(path string) *git.Repo {
 
 // in returns the conversation as seen from the worktree with that root, or nil if that cannot be opened.
 func (c *Conversation) in(root string) *Conversation {
-	if root == c.Store().Root() {
+	if root == c.Store.Root() {
 		return c
 	}
 	e, err := c.In(root)

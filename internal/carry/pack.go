@@ -89,7 +89,7 @@ type packed struct {
 
 // pack gathers what is new since the earlier push.
 func (p *pusher) pack(ctx context.Context, earlier *sent) (*packed, error) {
-	m := &manifest{Version: payloadVersion, ID: randomName(16), Machine: machineName(), PushedAt: p.e.Now().UTC(), Worktree: p.e.Worktree()}
+	m := &manifest{Version: payloadVersion, ID: randomName(16), Machine: machineName(), PushedAt: p.e.Now().UTC(), Worktree: p.e.Worktree}
 	before := earlier.Manifest
 	if before == nil {
 		before = &manifest{}
@@ -129,7 +129,7 @@ func (p *pusher) pack(ctx context.Context, earlier *sent) (*packed, error) {
 // packRecord returns the new events, and the snapshots that they name.
 func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (record, snapshots *spool, err error) {
 	<-p.caughtUp
-	changes, err := p.e.Store().Changes(earlier.Bookmarks)
+	changes, err := p.e.Store.Changes(earlier.Bookmarks)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -149,9 +149,9 @@ func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (r
 
 	trees := slices.DeleteFunc(summary.trees, func(tree string) bool { return slices.Contains(earlier.Trees, tree) })
 	snapshots = p.spools.create(maxSnapshots)
-	if err = p.e.Code().Export(ctx, snapshots, trees, earlier.Trees, true); snapshots.overflowed {
+	if err = p.e.Code.Export(ctx, snapshots, trees, earlier.Trees, true); snapshots.overflowed {
 		snapshots = p.spools.create(maxSnapshots)
-		err = p.e.Code().Export(ctx, snapshots, trees, earlier.Trees, false)
+		err = p.e.Code.Export(ctx, snapshots, trees, earlier.Trees, false)
 	}
 	if err != nil {
 		p.e.Warn("the snapshots were not sent, so the other machine cannot say what has changed since a check: %v", err)
@@ -172,7 +172,7 @@ func (p *pusher) packCode(ctx context.Context, earlier *sent, before *manifest, 
 		p.e.Warn("this repository is your home folder, so only the record is sent")
 		return nil
 	}
-	journal, err := workcopy.OpenJournal(ctx, p.repo, p.e.Store(), p.e.Now())
+	journal, err := workcopy.OpenJournal(ctx, p.repo, p.e.Store, p.e.Now())
 	if err != nil {
 		return err
 	}
@@ -187,8 +187,8 @@ func (p *pusher) packCode(ctx context.Context, earlier *sent, before *manifest, 
 	if err != nil {
 		return err
 	}
-	now := p.state.heldIn(p.e.Worktree(), journal).goOn(ctx, p.repo, code, next.Manifest.PushedAt)
-	p.state.Held[p.e.Worktree()], next.Manifest.Work = now, &now.version
+	now := p.state.heldIn(p.e.Worktree, journal).goOn(ctx, p.repo, code, next.Manifest.PushedAt)
+	p.state.Held[p.e.Worktree], next.Manifest.Work = now, &now.version
 	return p.packCommits(ctx, earlier, before, next)
 }
 

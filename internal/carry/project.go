@@ -25,10 +25,10 @@ type project struct {
 
 // describeProject describes this clone. The caller passes the roots if it knows them, since finding them reads the whole history.
 func describeProject(ctx context.Context, e *engine.Engine, t target, roots []string) project {
-	p := project{Roots: roots, Folder: filepath.Base(filepath.Dir(e.Store().Dir()))}
+	p := project{Roots: roots, Folder: filepath.Base(filepath.Dir(e.Store.Dir()))}
 	address := strings.TrimSuffix(strings.TrimRight(t.config.urls[t.config.followed], `/\`), ".git")
 	p.Origin = strings.ToLower(address[strings.LastIndexAny(address, `/\:`)+1:])
-	if repo := e.Repo(); repo != nil && roots == nil {
+	if repo := e.Repo; repo != nil && roots == nil {
 		if _, err := os.Stat(filepath.Join(repo.CommonDir, "shallow")); err == nil {
 			p.Shallow = true
 			return p
@@ -48,10 +48,10 @@ func (p project) owns(ctx context.Context, e *engine.Engine, m *manifest) bool {
 	if slices.ContainsFunc(other.Roots, func(root string) bool { return slices.Contains(p.Roots, root) }) {
 		return true
 	}
-	if repo := e.Repo(); repo != nil && workcopy.Present(ctx, repo, slices.Concat(other.Roots, m.Bases)) != nil {
+	if repo := e.Repo; repo != nil && workcopy.Present(ctx, repo, slices.Concat(other.Roots, m.Bases)) != nil {
 		return true
 	}
-	history, _ := e.Store().Read() // a damaged port is reported where it matters
+	history, _ := e.Store.Read() // a damaged port is reported where it matters
 	if history.Port(other.Port) != nil {
 		return true
 	}

@@ -52,14 +52,14 @@ type PullRequest struct {
 // Pull takes in the record that the user's other machines have pushed, and the
 // latest code where that loses nothing. If only some of it could be taken, it returns both a result and an error.
 func Pull(ctx context.Context, e *engine.Engine, key Key, req PullRequest) (*Pulled, error) {
-	t, err := findTarget(ctx, e.Repo(), req.Dir, req.From)
+	t, err := findTarget(ctx, e.Repo, req.Dir, req.From)
 	if err != nil {
 		return nil, err
 	}
 	if req.Worktree != "" {
 		req.Worktree = absolute(req.Dir, req.Worktree)
 	}
-	p := &puller{e: e, repo: e.Repo(), key: key, target: t, newWorktree: req.Worktree, unsigned: req.Unsigned, result: Pulled{From: t.String(), Ended: []string{}}}
+	p := &puller{e: e, repo: e.Repo, key: key, target: t, newWorktree: req.Worktree, unsigned: req.Unsigned, result: Pulled{From: t.String(), Ended: []string{}}}
 	defer p.close()
 	if err := p.pull(ctx); err != nil {
 		return nil, fmt.Errorf("cannot pull from %s: %w", t, err)
@@ -103,7 +103,7 @@ type arrival struct {
 }
 
 func (p *puller) pull(ctx context.Context) error {
-	if p.e.Store().Owned() {
+	if p.e.Store.Owned() {
 		if err := p.openState(); err != nil {
 			return err
 		}
@@ -131,12 +131,12 @@ func (p *puller) pull(ctx context.Context) error {
 }
 
 func (p *puller) openState() (err error) {
-	p.state, err = openState(p.e.Store())
+	p.state, err = openState(p.e.Store)
 	if err != nil || p.target.file != "" {
 		return err
 	}
-	p.cache, err = openCache(p.e.Store(), p.target)
-	if err == nil && !p.e.Store().Changed().IsZero() {
+	p.cache, err = openCache(p.e.Store, p.target)
+	if err == nil && !p.e.Store.Changed().IsZero() {
 		p.cache.load(perKey("taken", p.key), &p.taken)
 	}
 	return err

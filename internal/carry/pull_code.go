@@ -79,18 +79,18 @@ func (p *puller) takeCode(ctx context.Context, from *payload) (holder *git.Repo,
 		if isNew {
 			result.Outcome = Restored
 		}
-		return holder, workcopy.NoteLeft(p.e.Store(), p.e.Worktree(), nil)
+		return holder, workcopy.NoteLeft(p.e.Store, p.e.Worktree, nil)
 	}
 	left := &workcopy.LeftCode{Machine: from.Machine}
-	if h := p.state.Held[p.e.Worktree()]; h.ledTo(from.Work) {
+	if h := p.state.Held[p.e.Worktree]; h.ledTo(from.Work) {
 		left.Since = h.At
 	}
-	return nil, workcopy.NoteLeft(p.e.Store(), p.e.Worktree(), left)
+	return nil, workcopy.NoteLeft(p.e.Store, p.e.Worktree, left)
 }
 
 // giveCode returns the worktree that has the code, which is the given one unless it went to another before.
 func (p *puller) giveCode(ctx context.Context, from *payload, into *git.Repo) (*git.Repo, error) {
-	journal, err := workcopy.OpenJournal(ctx, into, p.e.Store(), p.e.Now())
+	journal, err := workcopy.OpenJournal(ctx, into, p.e.Store, p.e.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +142,7 @@ func (p *puller) chooseWorktree() (into *git.Repo, isNew bool, err error) {
 	if into != nil && withoutLinks(into.CommonDir) == withoutLinks(p.repo.CommonDir) {
 		return into, false, nil
 	}
-	for _, private := range []string{p.repo.CommonDir, p.e.Store().Dir()} {
+	for _, private := range []string{p.repo.CommonDir, p.e.Store.Dir()} {
 		if below, err := filepath.Rel(private, p.newWorktree); err == nil && filepath.IsLocal(below) && filepath.Base(private)[0] == '.' {
 			return nil, false, fmt.Errorf("%s is inside %s; name a folder elsewhere", p.newWorktree, filepath.Base(private))
 		}

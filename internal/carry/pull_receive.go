@@ -110,7 +110,7 @@ func (p *puller) receiveRefs(ctx context.Context, take func(received *payload, o
 	}
 	var own, others []string
 	for _, ref := range slices.Sorted(maps.Keys(commits)) {
-		if p.state != nil && slices.Contains(p.state.Pushed[p.target.id()], commits[ref]) && !p.e.Store().Changed().IsZero() {
+		if p.state != nil && slices.Contains(p.state.Pushed[p.target.id()], commits[ref]) && !p.e.Store.Changed().IsZero() {
 			own = append(own, ref)
 		} else {
 			others = append(others, ref)

@@ -19,7 +19,7 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 	var merged port.Merged
 	var foreign map[string]bool
 	if p.newWorktree != "" {
-		foreign = foreignPorts(p.e.Store())
+		foreign = foreignPorts(p.e.Store)
 	}
 	for _, a := range arrivals {
 		place := &placer{ctx: ctx, repo: p.repo, from: a.manifest, held: p.state.Held, foreign: foreign}
@@ -96,7 +96,7 @@ func foreignPorts(store *port.Store) map[string]bool {
 // takeRecord adds what it changed to total, and reports whether every port was taken.
 func (p *puller) takeRecord(ctx context.Context, a *arrival, place *placer, total *port.Merged) (whole bool, err error) {
 	for _, one := range untaken(a.payload, snapshotsPart, p.taken.Parts) {
-		if err := p.e.Code().Import(ctx, a.held[one.Name]); err != nil {
+		if err := p.e.Code.Import(ctx, a.held[one.Name]); err != nil {
 			p.e.Warn("snapshots from %s were not stored: %v", a.Machine, err)
 		}
 	}

@@ -37,21 +37,21 @@ func Push(ctx context.Context, e *engine.Engine, key Key, dir, to string) (*Push
 	caughtUp := make(chan struct{})
 	go func() {
 		defer close(caughtUp)
-		e.Conversations().CatchUp(ctx)
+		e.Conversations.CatchUp(ctx)
 	}()
 	defer func() { <-caughtUp }()
-	t, err := findTarget(ctx, e.Repo(), dir, to)
+	t, err := findTarget(ctx, e.Repo, dir, to)
 	if err != nil {
 		return nil, err
 	}
-	s, err := openState(e.Store())
+	s, err := openState(e.Store)
 	if err != nil {
 		return nil, err
 	}
 	defer s.unlock()
-	p := &pusher{e: e, repo: e.Repo(), key: key, target: t, state: s, caughtUp: caughtUp}
+	p := &pusher{e: e, repo: e.Repo, key: key, target: t, state: s, caughtUp: caughtUp}
 	p.result = Pushed{To: t.String(), First: !s.Announced}
-	if p.spools, err = openSpools(e.Store()); err != nil {
+	if p.spools, err = openSpools(e.Store); err != nil {
 		return nil, err
 	}
 	defer p.spools.close()
@@ -124,7 +124,7 @@ func (p *pusher) checkReplaceable() error {
 
 // toRemote adds a commit to this machine's ref if it can, and otherwise replaces the ref's whole history.
 func (p *pusher) toRemote(ctx context.Context) error {
-	c, err := openCache(p.e.Store(), p.target)
+	c, err := openCache(p.e.Store, p.target)
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (c *continueCommand) Run(s *session) error {
 		s.sayf("\nThis is a preview. To go on from here, add --for AGENT --launch to start an agent on it, --start to open a port yourself, or --worktree DIR to get that moment's code as well.")
 	}
 	if c.Launch {
-		return agent.run(s, e.Store(), next)
+		return agent.run(s, e.Store, next)
 	}
 	return nil
 }
@@ -95,18 +95,18 @@ func lastAgent(s *session, portName string) (string, error) {
 func (c *continueCommand) goOn(s *session, e *engine.Engine, req engine.Request) (*engine.Continuation, error) {
 	switch {
 	case c.Worktree != "":
-		next, err := e.ContinueIn(s.ctx, req, c.Worktree)
+		next, err := e.Continue(s.ctx, req, engine.Way{Worktree: c.Worktree})
 		if err != nil {
 			return nil, err
 		}
-		if err := s.machine().Mirror(e.Store().Root(), next.Dir); err != nil {
+		if err := s.machine().Mirror(e.Store.Root(), next.Dir); err != nil {
 			s.sayf("stateport: warning: %s; in the new worktree, run: stateport setup", wording().Explain(err))
 		}
 		return next, nil
 	case c.Start:
-		return e.Continue(s.ctx, req)
+		return e.Continue(s.ctx, req, engine.Way{})
 	case c.Launch:
-		return e.Resume(s.ctx, req)
+		return e.Continue(s.ctx, req, engine.Way{Launch: true})
 	}
 	briefing, err := e.Capsule(s.ctx, req)
 	return &engine.Continuation{Briefing: briefing}, err

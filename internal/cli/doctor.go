@@ -16,8 +16,8 @@ func (c *doctorCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if c.Trust && e.Store().Exists() {
-		if err := e.Store().Trust(s.ctx); err != nil {
+	if c.Trust && e.Store.Exists() {
+		if err := e.Store.Trust(s.ctx); err != nil {
 			return fmt.Errorf("cannot take the store as your own: %w", err)
 		}
 	}

@@ -62,7 +62,7 @@ func (c *importCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if s.Store == "" && projects.IsLeftOut(e.Repo()) {
+	if s.Store == "" && projects.IsLeftOut(e.Repo) {
 		return errLeftOut
 	}
 	var all []imported
@@ -72,7 +72,7 @@ func (c *importCommand) Run(s *session) error {
 			s.sayf("No conversation was found for this project. To import one from elsewhere: stateport import FILE")
 		}
 		failures = append(failures, err)
-		defer s.pointToOtherTools(e.Store().Root())
+		defer s.pointToOtherTools(e.Store.Root())
 	}
 	// One bad path does not hold up the others.
 	for _, path := range c.Paths {
@@ -122,7 +122,7 @@ func (s *session) importPath(e *engine.Engine, path string) (all []imported, err
 
 // otherStateportStore returns the store with ports at or in path, unless it is this project's own.
 func otherStateportStore(e *engine.Engine, path string) string {
-	own, _ := os.Stat(e.Store().Dir()) // there may be none yet
+	own, _ := os.Stat(e.Store.Dir()) // there may be none yet
 	for _, dir := range []string{filepath.Join(path, ".stateport"), path} {
 		info, _ := os.Stat(dir)
 		_, noState := os.Stat(filepath.Join(dir, "state.json"))

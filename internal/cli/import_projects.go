@@ -44,13 +44,13 @@ func (s *session) findConversations(everywhere bool) conversations {
 	for _, t := range capture.Discover(search) {
 		var folder string
 		switch repo := t.Worktree(); {
-		case everywhere && user.Covers(repo), !everywhere && isWorktreeOf(repo, here.Repo()) && !projects.IsLeftOut(repo):
+		case everywhere && user.Covers(repo), !everywhere && isWorktreeOf(repo, here.Repo) && !projects.IsLeftOut(repo):
 			folder = repo.Root
 		case everywhere, projects.IsLeftOut(repo):
 			found.unplaced++
 			continue
 		default:
-			folder = here.Store().Root()
+			folder = here.Store.Root()
 		}
 		found.byFolder[folder] = append(found.byFolder[folder], t)
 		found.total++
@@ -99,7 +99,7 @@ func (s *session) importFound(found conversations) (all []imported, err error) {
 		some, failure := s.record(e, found.byFolder[folder], count)
 		all, err = append(all, some...), errors.Join(err, failure)
 		if s.Store == "" {
-			s.user().Note(e.Store())
+			s.user().Note(e.Store)
 		}
 	}
 	if found.unplaced > 0 {
@@ -119,10 +119,10 @@ func (s *session) openForImport(folder string, unnamed bool) (*engine.Engine, er
 	if err != nil || !unnamed {
 		return e, err
 	}
-	if _, err := s.user().Begin(s.ctx, e.Store(), e.Repo()); err != nil {
+	if _, err := s.user().Begin(s.ctx, e.Store, e.Repo); err != nil {
 		return nil, err
 	}
-	if !e.Store().Owned() {
+	if !e.Store.Owned() {
 		return nil, errors.New("the repository or its .stateport folder is not known to be yours; if it is, run there: stateport setup --import")
 	}
 	return e, nil

@@ -52,7 +52,7 @@ func (s *session) record(e *engine.Engine, found []capture.Transcript, count *im
 		done()
 		if failure == nil {
 			one := importedFrom(t.Path, t.Host.Title(), "", result)
-			one.Project = filepath.Dir(e.Store().Dir())
+			one.Project = filepath.Dir(e.Store.Dir())
 			all = append(all, one)
 		} else if !errors.Is(failure, capture.ErrEmptyTranscript) {
 			err = errors.Join(err, failure)
@@ -63,8 +63,8 @@ func (s *session) record(e *engine.Engine, found []capture.Transcript, count *im
 
 // transcriptSearch asks for the conversations of this project, in any of its worktrees.
 func (s *session) transcriptSearch(e *engine.Engine) agent.Search {
-	search := agent.Search{User: agent.User(s.user()), Roots: []string{e.Store().Root()}}
-	if repo := e.Repo(); repo != nil {
+	search := agent.Search{User: agent.User(s.user()), Roots: []string{e.Store.Root()}}
+	if repo := e.Repo; repo != nil {
 		if roots, err := setup.Worktrees(s.ctx, repo); err == nil { // without the git program, this one must do
 			search.Roots = roots
 		}

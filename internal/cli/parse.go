@@ -51,9 +51,9 @@ func (s *session) runBare(line *commandLine, args []string) error {
 	switch {
 	case err != nil:
 		return err
-	case !e.Store().Exists() && e.Author() == "" && s.Store == "" && s.user().List() != nil:
+	case !e.Store.Exists() && e.Author == "" && s.Store == "" && s.user().List() != nil:
 		return s.run(slices.Concat([]string{"status", "--everywhere"}, args))
-	case e.Store().Exists() || s.JSON:
+	case e.Store.Exists() || s.JSON:
 		s.opened = e
 		return s.run(slices.Concat([]string{"status"}, args))
 	}

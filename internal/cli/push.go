@@ -21,7 +21,7 @@ func (c *pushCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if !e.Store().Exists() {
+	if !e.Store.Exists() {
 		return engine.ErrNoStore // before a key is made, on what may be the machine that should pull
 	}
 	key, made, err := carry.EnsureKey(s.Getenv)

@@ -109,18 +109,18 @@ func checkConnected(s *session, agents []relay.Agent) error {
 		return err
 	}
 	if user := projects.Of(s.Getenv); user.RecordsEverywhere() { // as the first prompt would
-		if _, err := user.Begin(s.ctx, e.Store(), e.Repo()); err != nil {
+		if _, err := user.Begin(s.ctx, e.Store, e.Repo); err != nil {
 			return err
 		}
 	}
-	statuses := s.machine().Inspect(e.Store().Root())
-	records := e.Store().Exists() && e.Store().Trusts(port.Cache) && !projects.IsLeftOut(e.Repo())
+	statuses := s.machine().Inspect(e.Store.Root())
+	records := e.Store.Exists() && e.Store.Trusts(port.Cache) && !projects.IsLeftOut(e.Repo)
 	var missing []string
 	for _, a := range agents {
 		registered := slices.ContainsFunc(statuses, func(status setup.Status) bool {
 			return status.Host == a.Host.Name() && (status.Scopes != nil || status.Partial != "")
 		})
-		if beat, _ := heartbeat.Last(e.Store(), a.Host.Name()); !records || !registered && beat.Through == "" {
+		if beat, _ := heartbeat.Last(e.Store, a.Host.Name()); !records || !registered && beat.Through == "" {
 			missing = append(missing, a.Host.Name())
 		}
 	}

@@ -21,7 +21,7 @@ func (c *roomCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	e.Conversations().CatchUp(s.ctx) // a turn that was cut off is only in its transcript
+	e.Conversations.CatchUp(s.ctx) // a turn that was cut off is only in its transcript
 	rendered, err := rooms.Write(s.ctx, e, c.Port, c.Force)
 	if err != nil {
 		return err

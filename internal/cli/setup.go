@@ -50,7 +50,7 @@ func (c *setupCommand) Run(s *session) error {
 		req.Scope = agent.UserScope
 	}
 	if e != nil {
-		req.Root = e.Store().Root()
+		req.Root = e.Store.Root()
 	}
 	if req.Targets, err = c.targets(m, req.Scope); err != nil {
 		return err

@@ -25,30 +25,30 @@ func (c *setupCommand) prepareStore(s *session, e *engine.Engine) (notes []strin
 			notes = append(notes, "Hooks act only in a project that has a store. To record in every repository: stateport setup --everywhere")
 		}
 		// A store outside a project would gather every folder below it.
-		if e.Repo() == nil || s.machine().IsHome(e.Store().Root()) || projects.IsLeftOut(e.Repo()) {
+		if e.Repo == nil || s.machine().IsHome(e.Store.Root()) || projects.IsLeftOut(e.Repo) {
 			return notes, nil
 		}
-	case c.Agents == nil && s.machine().IsHome(e.Store().Root()):
+	case c.Agents == nil && s.machine().IsHome(e.Store.Root()):
 		return nil, errors.New("a store in the home folder would gather every folder below it; run this in a project, or add --everywhere")
-	case projects.IsLeftOut(e.Repo()):
-		if err := projects.TakeIn(e.Repo()); err != nil {
+	case projects.IsLeftOut(e.Repo):
+		if err := projects.TakeIn(e.Repo); err != nil {
 			return nil, fmt.Errorf("cannot take this repository back in: %w", err)
 		}
 		notes = append(notes, "This repository is no longer left out.")
 	}
-	if err := e.Store().Claim(); err != nil {
+	if err := e.Store.Claim(); err != nil {
 		return nil, fmt.Errorf("cannot create the store, so nothing was set up: %w", err)
 	}
-	s.user().Note(e.Store())
-	return append(notes, fmt.Sprintf("Work is recorded in %s, which git ignores.", shown(e.Store().Dir()))), nil
+	s.user().Note(e.Store)
+	return append(notes, fmt.Sprintf("Work is recorded in %s, which git ignores.", shown(e.Store.Dir()))), nil
 }
 
 // whereWorkIs names the folders that hold what a project has recorded.
 func whereWorkIs(e *engine.Engine) (notes []string) {
-	if e.Store().Exists() {
-		notes = append(notes, fmt.Sprintf("Recorded work is still in %s.", shown(e.Store().Dir())))
+	if e.Store.Exists() {
+		notes = append(notes, fmt.Sprintf("Recorded work is still in %s.", shown(e.Store.Dir())))
 	}
-	if repo := e.Repo(); repo != nil {
+	if repo := e.Repo; repo != nil {
 		second := filepath.Join(repo.CommonDir, "stateport")
 		if _, err := os.Stat(second); err == nil {
 			notes = append(notes, fmt.Sprintf("Its second copy is in %s. To delete the work for good, remove both.", shown(second)))
@@ -81,7 +81,7 @@ func (s *session) everywhereNotes(e *engine.Engine, removed, wasOn bool) (notes 
 			"The record stays on this machine, in that repository's .stateport folder, which git ignores. A second copy is in its .git folder.",
 			"To leave a repository out, run there: stateport setup --off",
 		}
-		if e != nil && projects.IsLeftOut(e.Repo()) {
+		if e != nil && projects.IsLeftOut(e.Repo) {
 			notes = append(notes, "This repository stays left out. To take it back in: stateport setup")
 		}
 	}
@@ -90,13 +90,13 @@ func (s *session) everywhereNotes(e *engine.Engine, removed, wasOn bool) (notes 
 
 // leaveOut is setup --off.
 func (s *session) leaveOut(e *engine.Engine) error {
-	switch repo := e.Repo(); {
+	switch repo := e.Repo; {
 	case repo == nil:
 		return errors.New("this is not a git repository; agents are recorded here only while there is a .stateport folder")
 	case s.user().HoldsHome(repo.Root):
 		return errors.New("this repository holds your home folder, which --everywhere never records; run this in the repository to leave out")
 	}
-	path, err := projects.LeaveOut(e.Repo())
+	path, err := projects.LeaveOut(e.Repo)
 	if err != nil {
 		return fmt.Errorf("cannot leave this repository out: %w", err)
 	}

@@ -37,11 +37,11 @@ func (s *session) noteProject(e *engine.Engine, summary *project.Summary) {
 	if s.Store != "" {
 		return
 	}
-	if projects.IsLeftOut(e.Repo()) {
+	if projects.IsLeftOut(e.Repo) {
 		e.Warn("%v", errLeftOut)
 		return
 	}
-	s.user().Note(e.Store())
+	s.user().Note(e.Store)
 	if summary.PortID == "" && !s.JSON {
 		if advice := s.importAdvice(e); advice != "" {
 			s.sayf("%s\n", advice)
@@ -55,7 +55,7 @@ func (s *session) importAdvice(e *engine.Engine) string {
 	search := s.transcriptSearch(e)
 	search.Since = s.Now().AddDate(0, 0, -recentDays)
 	found := capture.Discover(search)
-	if len(found) == 0 || s.user().HoldsHome(e.Store().Root()) {
+	if len(found) == 0 || s.user().HoldsHome(e.Store.Root()) {
 		return ""
 	}
 	last := found[len(found)-1]
@@ -72,17 +72,17 @@ func (s *session) explain(err error) string {
 	if failure != nil {
 		return wording().Explain(err)
 	}
-	if projects.IsLeftOut(e.Repo()) {
+	if projects.IsLeftOut(e.Repo) {
 		return errLeftOut.Error()
 	}
 	advice, connect := s.importAdvice(e), ""
-	if !e.Store().Exists() && !s.user().RecordsEverywhere() {
+	if !e.Store.Exists() && !s.user().RecordsEverywhere() {
 		connect = "To record your agents from now on: stateport setup --everywhere"
 	}
-	if advice == "" && s.user().RecordsEverywhere() && s.user().Covers(e.Repo()) && !e.Store().Exists() {
+	if advice == "" && s.user().RecordsEverywhere() && s.user().Covers(e.Repo) && !e.Store.Exists() {
 		return err.Error() + "; an agent is recorded here from its first prompt\nTo record by hand, " + howToBegin
 	}
-	if advice == "" && e.Repo() == nil && !e.Store().Exists() && e.Author() == "" && s.user().List() != nil {
+	if advice == "" && e.Repo == nil && !e.Store.Exists() && e.Author == "" && s.user().List() != nil {
 		return err.Error() + "; this folder is in no repository\nTo see the work in all your projects: stateport status --everywhere"
 	}
 	if advice == "" {
@@ -93,7 +93,7 @@ func (s *session) explain(err error) string {
 
 // warnOfMissingSetup speaks up in a linked worktree where an agent that records elsewhere does not.
 func (s *session) warnOfMissingSetup(e *engine.Engine) {
-	repo := e.Repo()
+	repo := e.Repo
 	if repo == nil || repo.Worktree() == "" {
 		return
 	}

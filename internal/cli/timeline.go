@@ -39,7 +39,7 @@ func (c *timelineCommand) Run(s *session) error {
 		return err
 	}
 	only := strings.ToLower(c.Type)
-	listed, err := e.Timeline(c.Port, c.All, timeline.Type(only))
+	listed, err := project.ReadTimeline(e, c.Port, c.All, timeline.Type(only))
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (c *verifyCommand) Run(s *session) error {
 		return err
 	}
 	// The commands' output is not the result, so all of it goes to standard error.
-	checks, failed, err := e.Verify(s.ctx, plan, process.Streams{Out: s.Stderr, Err: s.Stderr}, func(check capsule.Check) {
+	checks, failed, err := plan.Run(s.ctx, process.Streams{Out: s.Stderr, Err: s.Stderr}, func(check capsule.Check) {
 		s.sayf("$ %s", term.Line(check.Command))
 	})
 	if err != nil {

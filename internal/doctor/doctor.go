@@ -80,8 +80,8 @@ type examination struct {
 }
 
 func newExamination(ctx context.Context, e *engine.Engine, history *timeline.History, state *timeline.State) *examination {
-	x := &examination{Diagnosis: &Diagnosis{Findings: []Finding{}, Hooks: []Hook{}, wording: e.Wording()}, engine: e, history: history, state: state, now: e.Now()}
-	if repo := e.Repo(); repo != nil {
+	x := &examination{Diagnosis: &Diagnosis{Findings: []Finding{}, Hooks: []Hook{}, wording: e.Wording}, engine: e, history: history, state: state, now: e.Now()}
+	if repo := e.Repo; repo != nil {
 		x.commits, _ = repo.Log(ctx, "HEAD", commits.MostCounted) // it fails before the first commit
 	}
 	return x
@@ -102,13 +102,13 @@ func (x *examination) command(format string, args ...any) string {
 }
 
 func (x *examination) exists(path string) bool {
-	_, err := os.Stat(filepath.Join(x.engine.Store().Root(), path))
+	_, err := os.Stat(filepath.Join(x.engine.Store.Root(), path))
 	return err == nil
 }
 
 // relative returns a path from the project's root, if it is under it.
 func (x *examination) relative(path string) string {
-	if below, err := filepath.Rel(x.engine.Store().Root(), path); err == nil && filepath.IsLocal(below) {
+	if below, err := filepath.Rel(x.engine.Store.Root(), path); err == nil && filepath.IsLocal(below) {
 		return filepath.ToSlash(below)
 	}
 	return path
@@ -121,9 +121,9 @@ func (x *examination) find(severity Severity, code, message, fix string) {
 // Examine looks at the store, the hooks, the records and the recent work. With fix
 // it first mends what can be mended without losing a record; otherwise it writes nothing.
 func Examine(ctx context.Context, e *engine.Engine, machine setup.Machine, fix bool) (*Diagnosis, error) {
-	if !e.Store().Exists() {
+	if !e.Store.Exists() {
 		x := newExamination(ctx, e, nil, nil)
-		if user := machine.User(); user.RecordsEverywhere() && user.Covers(e.Repo()) {
+		if user := machine.User(); user.RecordsEverywhere() && user.Covers(e.Repo) {
 			x.find(Info, "store-to-come", "Recording is on everywhere, and this repository gets its store at the first prompt.", "start an agent here, and approve the hooks if it asks")
 			return x.Diagnosis, nil
 		}
@@ -139,7 +139,7 @@ func Examine(ctx context.Context, e *engine.Engine, machine setup.Machine, fix b
 	if err != nil {
 		return nil, err
 	}
-	return newExamination(ctx, e, state.History(), state).run(ctx, e.Store().Check(), machine, fix)
+	return newExamination(ctx, e, state.History(), state).run(ctx, e.Store.Check(), machine, fix)
 }
 
 // ExamineSurvey is Examine for a store that has been read already. It mends nothing.

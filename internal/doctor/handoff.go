@@ -69,7 +69,7 @@ func (x *examination) examineMap(ctx context.Context) {
 	if then == nil {
 		return
 	}
-	current, _ := x.engine.Code().Current(ctx) // without the code there is nothing to compare
+	current, _ := x.engine.Code.Current(ctx) // without the code there is nothing to compare
 	tree := then.Tree
 	differences, known := current.Since(ctx, tree)
 	if !known { // the snapshot has expired, or is on another machine
@@ -83,7 +83,7 @@ func (x *examination) examineMap(ctx context.Context) {
 		}
 	}
 	folders := slices.Sorted(maps.Keys(affected))
-	before, err := x.engine.Code().Trees().Blobs(ctx, tree, folders)
+	before, err := x.engine.Code.Trees().Blobs(ctx, tree, folders)
 	var changed []string
 	for _, folder := range folders {
 		if was := before[folder] != ""; err == nil && was && !x.exists(folder) {

@@ -30,7 +30,7 @@ type Hook struct {
 
 // isLeftOut reports, and notes, that no hook is meant to act here.
 func (x *examination) isLeftOut() bool {
-	out := projects.IsLeftOut(x.engine.Repo())
+	out := projects.IsLeftOut(x.engine.Repo)
 	if out {
 		x.find(Info, "left-out", "This repository is left out, so no agent is recorded here.", "none is needed; stateport setup takes it back in")
 	}
@@ -41,7 +41,7 @@ func (x *examination) examineHooks(ctx context.Context, machine setup.Machine) {
 	if x.isLeftOut() {
 		return
 	}
-	store := x.engine.Store()
+	store := x.engine.Store
 	gaps := machine.Gaps(ctx, store.Root())
 	x.examineGaps(gaps)
 	var installed []string
@@ -102,7 +102,7 @@ func (x *examination) examineGaps(gaps []setup.Gap) {
 		seen[gap.Dir] = true
 		hosts, silent := HostsLacking(gaps, gap.Dir)
 		where := "the worktree " + gap.Dir
-		if gap.Dir == x.engine.Store().Root() {
+		if gap.Dir == x.engine.Store.Root() {
 			where = "this worktree"
 		}
 		fix := "stateport setup " + strings.Join(hosts, " ")
@@ -132,7 +132,7 @@ func (x *examination) examineHost(host setup.Status, run heartbeat.Beat, ran str
 	const longestSilence = 24 * time.Hour
 	again := "stateport setup " + host.Host
 	switch {
-	case host.Partial != "" && !x.engine.Store().Owned():
+	case host.Partial != "" && !x.engine.Store.Owned():
 		x.find(Info, "hook-not-set-up", host.Host+" does not record here: this clone has only the part of its setup that came through git.", again)
 	case host.Partial != "":
 		var lacks []string
@@ -146,7 +146,7 @@ func (x *examination) examineHost(host setup.Status, run heartbeat.Beat, ran str
 		x.find(Error, "hook-incomplete", fmt.Sprintf("%s is only partly set up: %s. Its hook %s.", host.Host, layout.Join("; ", lacks...), ran), again+" --scope "+string(host.Partial))
 	case host.Scopes == nil:
 		x.find(Warning, "hook-removed", fmt.Sprintf("%s is no longer set up here. Its hook %s.", host.Host, ran), again+"; if you meant it, this goes by itself in a week")
-	case !x.engine.Store().Owned():
+	case !x.engine.Store.Owned():
 		x.find(Warning, "hook-unclaimed", host.Host+" is set up, but hooks do not act in a store that only came through git.", again+" --scope "+string(host.Scopes[0]))
 	case x.lastWritten(host.Host).Sub(run.At) > longestSilence:
 		x.find(Warning, "hook-silent", fmt.Sprintf("%s worked here %s, but its hook %s.", host.Host, prose.Ago(x.lastWritten(host.Host), x.now), ran),
@@ -169,7 +169,7 @@ func (x *examination) lastWritten(host string) time.Time {
 // lastHookBeforeRestore stands in for a heartbeat that was deleted with the store. It returns when the host's
 // hook last took a snapshot on this machine, or the zero time if the store was never brought back.
 func (x *examination) lastHookBeforeRestore(host string) time.Time {
-	restored, _ := x.engine.Store().Restored()
+	restored, _ := x.engine.Store.Restored()
 	for _, e := range x.recentEvents() {
 		byHook := e.Author == host && e.Claim == timeline.Inferred && e.Snapshot != nil
 		if byHook && !e.Shared && e.Machine == "" && e.CreatedAt.Before(restored) {

@@ -137,7 +137,7 @@ func (x *examination) recentEdits(ctx context.Context) (hashes []string, edits [
 	if len(x.commits) < 2 {
 		return nil, nil
 	}
-	out, _ := x.engine.Repo().Output(ctx, "log", "-z", fmt.Sprint("--max-count=", commitsCompared), "--raw", "--no-abbrev", "--no-renames", // the log was just read
+	out, _ := x.engine.Repo.Output(ctx, "log", "-z", fmt.Sprint("--max-count=", commitsCompared), "--raw", "--no-abbrev", "--no-renames", // the log was just read
 		"--no-merges", "--no-show-signature", "--format=%H", "HEAD", "--")
 	for entries := git.Split(out); len(entries) > 0; entries = entries[1:] {
 		// A change is ":mode mode from to letter" and then its path.

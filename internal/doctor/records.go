@@ -45,7 +45,7 @@ func (x *examination) examineRecords() {
 		}
 	}
 	branch := ""
-	if repo := x.engine.Repo(); repo != nil {
+	if repo := x.engine.Repo; repo != nil {
 		branch = repo.Branch()
 	}
 	for _, e := range x.state.Decisions {

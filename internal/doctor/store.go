@@ -25,7 +25,7 @@ const (
 )
 
 func (x *examination) examineStore(ctx context.Context, problems []*port.Problem, fix bool) error {
-	store := x.engine.Store()
+	store := x.engine.Store
 	for _, problem := range problems {
 		message := fmt.Sprintf("%s cannot be read, and is skipped: %v.", x.relative(problem.Path), problem.Err)
 		if errors.Is(problem, port.ErrNewer) {
@@ -54,7 +54,7 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 			return fmt.Errorf("cannot hide the store from git: %w", err)
 		}
 		x.Fixed = append(x.Fixed, "Wrote the store's .gitignore again.")
-	} else if condition.Exposed && x.engine.Repo() != nil {
+	} else if condition.Exposed && x.engine.Repo != nil {
 		x.find(Warning, "store-exposed", "The store's .gitignore is gone or changed, so git could take prompts and output into a commit.", x.command("doctor --fix"))
 	}
 	if condition.Tracked != nil {
@@ -83,7 +83,7 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 }
 
 func (x *examination) examineObjects(fix bool) error {
-	code := x.engine.Code()
+	code := x.engine.Code
 	damaged := code.Damaged()
 	switch count := prose.Count(len(damaged), "file"); {
 	case damaged == nil:
@@ -101,7 +101,7 @@ func (x *examination) examineObjects(fix bool) error {
 
 // examineConfig returns the settings, and whether they are the project's own and not defaults in their place.
 func (x *examination) examineConfig() (settings config.Config, sound bool) {
-	path, content, err := x.engine.Store().Config()
+	path, content, err := x.engine.Store.Config()
 	var unknown []string
 	if err == nil {
 		settings, unknown, err = config.Parse(content)
@@ -119,7 +119,7 @@ func (x *examination) examineConfig() (settings config.Config, sound bool) {
 
 // examinePlace finds what is amiss with where the store lies.
 func (x *examination) examinePlace(ctx context.Context) {
-	store, repo := x.engine.Store(), x.engine.Repo()
+	store, repo := x.engine.Store, x.engine.Repo
 	if at, from := store.Restored(); x.now.Sub(at) < recentlyGone {
 		x.find(Info, "store-restored", fmt.Sprintf("The store had been deleted, and was brought back %s from %s.", prose.Ago(at, x.now), from),
 			"stateport setup and a restart of the agents, if the hooks' settings went too; to delete the store for good, remove that folder as well")
@@ -127,7 +127,7 @@ func (x *examination) examinePlace(ctx context.Context) {
 	if repo == nil {
 		return
 	}
-	if err := x.engine.Code().RefuseHome(ctx); err != nil {
+	if err := x.engine.Code.RefuseHome(ctx); err != nil {
 		x.find(Warning, "store-home", "This repository is your home folder, so no snapshots are taken and checks are unknown.",
 			"git init in the project's own folder, or: git config stateport.snapshotHome true")
 	}

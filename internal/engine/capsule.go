@@ -33,12 +33,12 @@ type Situation struct {
 // situation reads the working copy while it folds the store and the transcripts, and then sets one
 // against the other. It also prepares a capsule in the meantime, if one is wanted. It writes nothing.
 func (e *Engine) situation(ctx context.Context, at Place, scope Scope, wanted *capsule.Options) (*Situation, error) {
-	if !e.store.Exists() {
+	if !e.Store.Exists() {
 		return nil, ErrNoStore
 	}
 	ready := make(chan *evidence.Version)
 	go func() {
-		current, err := e.Code().Current(ctx)
+		current, err := e.Code.Current(ctx)
 		if err != nil {
 			e.Warn("the code could not be read, so checks are unknown: %v", err)
 		}
@@ -102,7 +102,7 @@ func (e *Engine) render(situation *Situation, req Request) (*Briefing, error) {
 		return nil, withBudgetHint(err)
 	}
 	if p := situation.State.Port; p != nil {
-		frozen := e.store.Path(port.Rooms, p.ID, room.CapsuleName(strings.ToLower(cmp.Or(req.Target, capsule.Targets()[0]))))
+		frozen := e.Store.Path(port.Rooms, p.ID, room.CapsuleName(strings.ToLower(cmp.Or(req.Target, capsule.Targets()[0]))))
 		if room.Edited(frozen) {
 			e.Warn("%s was edited by hand, and this capsule does not hold those edits", frozen)
 		}

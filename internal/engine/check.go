@@ -2,14 +2,11 @@ package engine
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/evidence/verdict"
-	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
@@ -29,7 +26,7 @@ type Check struct {
 func (e *Engine) checkPaths(given []string) ([]string, error) {
 	paths, err := e.Paths(given)
 	for _, path := range paths {
-		target, _ := filepath.EvalSymlinks(filepath.Join(e.store.Root(), path)) // a missing path is reported after the run
+		target, _ := filepath.EvalSymlinks(filepath.Join(e.Store.Root(), path)) // a missing path is reported after the run
 		if inside, err := e.Paths([]string{target}); err == nil && !slices.Contains(paths, inside[0]) {
 			paths = append(paths, inside[0])
 		}
@@ -37,31 +34,8 @@ func (e *Engine) checkPaths(given []string) ([]string, error) {
 	return paths, err
 }
 
-// TestsOtherCode reports whether a check in a line that started in cwd ran in, or
-// was aimed at, another worktree or another project.
-func (e *Engine) TestsOtherCode(check shell.Check, cwd string) bool {
-	home, _ := os.UserHomeDir() // without one, "~" leads outside the project
-	folders, others := check.Targets(cwd, home)
-	folders = append(folders, check.Folder(cwd, home))
-	for i, path := range slices.Concat(folders, others) {
-		resolved, err := filepath.EvalSymlinks(path)
-		if err != nil {
-			continue // a check that is aimed at nothing fails by itself
-		}
-		inside, err := filepath.Rel(e.store.Root(), resolved)
-		outside := err != nil || !filepath.IsLocal(inside)
-		holder := git.Discover(resolved)
-		otherWorktree := holder != nil && e.repo != nil && holder.Root != e.repo.Root && holder.CommonDir == e.repo.CommonDir
-		// An argument outside any repository is more likely a report or a setting than code.
-		if otherWorktree || outside && (i < len(folders) || holder != nil) {
-			return true
-		}
-	}
-	return false
-}
-
-// RecordCheck records a run that Stateport saw, in the active port.
-func (e *Engine) RecordCheck(ctx context.Context, check Check) (*timeline.Event, error) {
+// recordCheck records a run that Stateport saw, in the active port.
+func (e *Engine) recordCheck(ctx context.Context, check Check) (*timeline.Event, error) {
 	to, err := e.destination(ctx, true)
 	if err != nil {
 		return nil, err
@@ -81,7 +55,7 @@ func (e *Engine) CheckEvent(ctx context.Context, check Check) *timeline.Event {
 	command.Check = event.Type == timeline.Ran
 	command.Output = usefulTail(e.Redact(verdict.Plain(command.Output)))
 	if before := check.Before; before != nil && before.Tree != "" {
-		if err := e.Code().NoteAftermath(ctx, event, check.AmongEdits, func() []string { return e.earlierOutputs(command) }); err != nil {
+		if err := e.Code.NoteAftermath(ctx, event, check.AmongEdits, func() []string { return e.earlierOutputs(command) }); err != nil {
 			e.Warn("the files that the command made were not noted: %v", err)
 		}
 		for _, path := range check.Files {

@@ -27,10 +27,29 @@ type Continuation struct {
 	TakenUp bool
 }
 
-// Continue goes on from the requested place in this worktree, and leaves the code as it is. A conversation
+// Way says how to go on. Its zero value is here, in the caller's own hands.
+type Way struct {
+	// Worktree, if set, is a folder in which to make a new worktree with the code of the place.
+	Worktree string
+	// Launch says that an agent is about to be started on the work.
+	Launch bool
+}
+
+// Continue goes on from the requested place.
+func (e *Engine) Continue(ctx context.Context, req Request, way Way) (*Continuation, error) {
+	switch {
+	case way.Worktree != "":
+		return e.continueIn(ctx, req, way.Worktree)
+	case way.Launch:
+		return e.continueForLaunch(ctx, req)
+	}
+	return e.continueHere(ctx, req)
+}
+
+// continueHere goes on in this worktree, and leaves the code as it is. A conversation
 // that takes up a thread does so in its own port. Otherwise the active port is ended, and a child opened.
-func (e *Engine) Continue(ctx context.Context, req Request) (*Continuation, error) {
-	if history, err := e.Read(Scope{}); err == nil && req.From == "" && !isLatest(req.Port) && e.opts.Author != "" {
+func (e *Engine) continueHere(ctx context.Context, req Request) (*Continuation, error) {
+	if history, err := e.Read(Scope{}); err == nil && req.From == "" && !isLatest(req.Port) && e.Author != "" {
 		if p, err := e.Port(history, req.Port); err == nil {
 			req.Port = history.Tip(p).ID // an agent that names a thread by an earlier port means all of it
 		}
@@ -44,21 +63,21 @@ func (e *Engine) Continue(ctx context.Context, req Request) (*Continuation, erro
 		if err != nil {
 			return nil, err
 		}
-		if p, err := e.conversations.TakeUp(ctx, history, history.Port(state.Port.ID)); p != nil || err != nil {
-			return &Continuation{Briefing: briefing, Port: p, Dir: e.store.Root(), TakenUp: true}, err
+		if p, err := e.Conversations.TakeUp(ctx, history, history.Port(state.Port.ID)); p != nil || err != nil {
+			return &Continuation{Briefing: briefing, Port: p, Dir: e.Store.Root(), TakenUp: true}, err
 		}
 	}
 	return e.openChild(ctx, briefing, child)
 }
 
-// Resume is Continue for an agent that is about to be launched. It goes on in an active port of this
+// continueForLaunch goes on in an active port of this
 // worktree if the request is for that port as it stands, and then the Continuation has no Port.
-func (e *Engine) Resume(ctx context.Context, req Request) (*Continuation, error) {
+func (e *Engine) continueForLaunch(ctx context.Context, req Request) (*Continuation, error) {
 	briefing, child, err := e.planChild(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	next := &Continuation{Briefing: briefing, Dir: e.store.Root()}
+	next := &Continuation{Briefing: briefing, Dir: e.Store.Root()}
 	switch p := briefing.State.Port; {
 	case briefing.State.From != nil:
 	case e.isActiveHere(p):
@@ -67,13 +86,13 @@ func (e *Engine) Resume(ctx context.Context, req Request) (*Continuation, error)
 		// A port that was started by hand would go on to take every later conversation here.
 		child.Automatic, child.Parent, next.Port = true, timeline.LinkTo(p, timeline.Launched), child
 		child.Parent.EventID = briefing.State.Last.EventID
-		return next, e.OpenPort(ctx, child, titleClaim(p, e.Claim()), func(*port.Writer) error { return nil })
+		return next, e.OpenPort(ctx, child, titleClaim(p, e.Claim), func(*port.Writer) error { return nil })
 	}
 	return e.openChild(ctx, briefing, child)
 }
 
 func (e *Engine) isActiveHere(p *timeline.Port) bool {
-	return p.Status == timeline.Active && p.Worktree == e.Worktree()
+	return p.Status == timeline.Active && p.Worktree == e.Worktree
 }
 
 func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timeline.Port) (*Continuation, error) {
@@ -99,12 +118,12 @@ func (e *Engine) openChild(ctx context.Context, briefing *Briefing, child *timel
 	if then := lastSnapshot(state); then != nil && briefing.Tree != "" && cmp.Or(then.Snapshot.Tree, briefing.Tree) != briefing.Tree {
 		e.Warn("%v", fault.New(fault.CodeDiffers, "the code here is not as it was at %s", then.EventID).About(then.PortID, then.EventID))
 	}
-	return &Continuation{Briefing: briefing, Port: child, Dir: e.store.Root(), Ended: ended}, e.openByHand(ctx, child, titleClaim(state.Port, e.Claim()))
+	return &Continuation{Briefing: briefing, Port: child, Dir: e.Store.Root(), Ended: ended}, e.openByHand(ctx, child, titleClaim(state.Port, e.Claim))
 }
 
-// ContinueIn makes dir a new worktree with the code of the requested place, and
+// continueIn makes dir a new worktree with the code of the requested place, and
 // opens the child there. This working copy and its port are not touched.
-func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Continuation, error) {
+func (e *Engine) continueIn(ctx context.Context, req Request, dir string) (*Continuation, error) {
 	briefing, child, err := e.planChild(ctx, req)
 	if err != nil {
 		return nil, err
@@ -118,7 +137,7 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 		dir = filepath.Join(e.opts.Dir, dir)
 	}
 	branch := "stateport/" + state.Last.ID + "-" + strings.ToLower(rand.Text()[:4])
-	undo, err := e.Code().Restore(ctx, then.Snapshot, dir, branch)
+	undo, err := e.Code.Restore(ctx, then.Snapshot, dir, branch)
 	if err != nil {
 		return nil, fmt.Errorf("no worktree was made: %w", err)
 	}
@@ -131,7 +150,7 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 		briefing, err = there.Capsule(ctx, req)
 	}
 	if err == nil {
-		err = there.openByHand(ctx, child, titleClaim(state.Port, e.Claim()))
+		err = there.openByHand(ctx, child, titleClaim(state.Port, e.Claim))
 	}
 	if err != nil {
 		undo()
@@ -146,12 +165,12 @@ func (e *Engine) ContinueIn(ctx context.Context, req Request, dir string) (*Cont
 	if unstored := then.Snapshot.Unstored; unstored != nil {
 		e.Warn("the snapshot holds only a fingerprint of %s, which the worktree lacks", prose.List(unstored, 10))
 	}
-	return &Continuation{Briefing: briefing, Port: child, Dir: there.store.Root()}, nil
+	return &Continuation{Briefing: briefing, Port: child, Dir: there.Store.Root()}, nil
 }
 
 // planChild renders the capsule first, so that a bad request changes nothing.
 func (e *Engine) planChild(ctx context.Context, req Request) (*Briefing, *timeline.Port, error) {
-	e.conversations.CatchUp(ctx)
+	e.Conversations.CatchUp(ctx)
 	briefing, err := e.Capsule(ctx, req)
 	if err != nil {
 		return nil, nil, err

@@ -14,11 +14,11 @@ import (
 // usually committed after the code that they tell of, so the worktree's own commit lacks them.
 func (e *Engine) bringSharedPorts(ctx context.Context, lineage []*timeline.Port, there *Engine) error {
 	for _, p := range lineage {
-		target := there.store.SharedPath(p.ID)
+		target := there.Store.SharedPath(p.ID)
 		if _, err := os.Lstat(target); err == nil || !p.Shared {
 			continue
 		}
-		content, err := os.ReadFile(e.store.SharedPath(p.ID))
+		content, err := os.ReadFile(e.Store.SharedPath(p.ID))
 		if err != nil {
 			continue // it lies among the store's own ports, which every worktree sees
 		}
@@ -33,7 +33,7 @@ func (e *Engine) bringSharedPorts(ctx context.Context, lineage []*timeline.Port,
 			return err
 		}
 		// Git would refuse to merge the commit that adds it over an untracked file.
-		_, _ = there.repo.Output(ctx, "add", "--", target)
+		_, _ = there.Repo.Output(ctx, "add", "--", target)
 	}
 	return nil
 }

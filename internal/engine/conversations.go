@@ -29,9 +29,6 @@ type Conversations interface {
 	Clients(t timeline.Thread) (runs, mayRun bool)
 }
 
-// Conversations returns what Options.Conversations made.
-func (e *Engine) Conversations() Conversations { return e.conversations }
-
 // noConversations serves an engine that follows none: every caller is taken for a person.
 type noConversations struct{ e *Engine }
 
@@ -40,11 +37,11 @@ func (noConversations) CatchUp(context.Context) {}
 func (noConversations) Unrecorded(*timeline.History) map[string]port.Addition { return nil }
 
 func (n noConversations) Current(history *timeline.History) (*timeline.Port, bool) {
-	return history.Latest(n.e.Worktree(), n.e.Branch()), false
+	return history.Latest(n.e.Worktree, n.e.Branch()), false
 }
 
 func (n noConversations) Active(history *timeline.History) *timeline.Port {
-	return history.Active(n.e.Worktree())
+	return history.Active(n.e.Worktree)
 }
 
 func (n noConversations) Destination(_ context.Context, history *timeline.History, _ bool) (*timeline.Port, error) {

@@ -28,12 +28,12 @@ var InNotes = Destination{notes: true}
 // destination finds where the caller records, and reads no port for a person who names none.
 // ofCode says that what will be recorded is about this worktree's code, as a check is.
 func (e *Engine) destination(ctx context.Context, ofCode bool) (Destination, error) {
-	if !e.store.Exists() {
+	if !e.Store.Exists() {
 		return Destination{}, ErrNoStore
 	}
 	named := !isLatest(e.opts.Port)
-	if !named && e.opts.Author == "" {
-		return Destination{Code: e.Code()}, nil
+	if !named && e.Author == "" {
+		return Destination{Code: e.Code}, nil
 	}
 	history, err := e.Read(Scope{})
 	if err != nil {
@@ -43,10 +43,10 @@ func (e *Engine) destination(ctx context.Context, ofCode bool) (Destination, err
 	if named {
 		p, err = e.PortToWrite(history)
 	} else {
-		p, err = e.conversations.Destination(ctx, history, ofCode)
+		p, err = e.Conversations.Destination(ctx, history, ofCode)
 	}
-	if err != nil || !named && (p == nil || !p.Automatic && p.Worktree == e.Worktree()) {
-		return Destination{Code: e.Code()}, err
+	if err != nil || !named && (p == nil || !p.Automatic && p.Worktree == e.Worktree) {
+		return Destination{Code: e.Code}, err
 	}
 	return Destination{portID: p.ID, Code: e.codeOf(p)}, nil
 }
@@ -57,13 +57,13 @@ func (e *Engine) portID(w *port.Writer, to Destination) (string, error) {
 	if to.portID != "" || to.notes {
 		return to.portID, nil
 	}
-	p, problem := w.LastOpened(e.Worktree())
+	p, problem := w.LastOpened(e.Worktree)
 	if p == nil || p.Automatic {
 		history, err := e.Read(Scope{})
 		if err != nil {
 			return "", err
 		}
-		if p = e.conversations.Active(history); p == nil {
+		if p = e.Conversations.Active(history); p == nil {
 			return "", problem
 		}
 	}
@@ -73,7 +73,7 @@ func (e *Engine) portID(w *port.Writer, to Destination) (string, error) {
 // PortToWrite returns the port that the request names, which must be active, or else the caller's.
 func (e *Engine) PortToWrite(history *timeline.History) (*timeline.Port, error) {
 	if isLatest(e.opts.Port) {
-		if p := e.conversations.Active(history); p != nil {
+		if p := e.Conversations.Active(history); p != nil {
 			return p, nil
 		}
 		return nil, ErrNoActivePort
@@ -87,10 +87,10 @@ func (e *Engine) PortToWrite(history *timeline.History) (*timeline.Port, error) 
 
 // codeOf returns the code of the worktree that a port was opened in.
 func (e *Engine) codeOf(p *timeline.Port) *evidence.Code {
-	if e.repo == nil || p.Notes {
-		return e.Code()
+	if e.Repo == nil || p.Notes {
+		return e.Code
 	}
-	return evidence.New(e.repo.Sibling(p.Worktree), e.store)
+	return evidence.New(e.Repo.Sibling(p.Worktree), e.Store)
 }
 
 // record appends to the destination.

@@ -69,7 +69,7 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 	if answers.Done && Tidy(answers.Next) != "" {
 		return "", fault.Invalid(fault.Plain, "finished work has no next step; say that it is done or what comes next, not both")
 	}
-	e.conversations.CatchUp(ctx)
+	e.Conversations.CatchUp(ctx)
 	state, err := e.foldToEnd()
 	if err != nil {
 		return "", err
@@ -80,7 +80,7 @@ func (e *Engine) End(ctx context.Context, answers Answers) (portID string, err e
 		given = Tidy(given)
 		repeats := func(old *timeline.Event) bool { return old != nil && old.PortID == p.ID && old.Text == e.Redact(given) }
 		if given != "" && !slices.ContainsFunc(standing, repeats) {
-			events = append(events, &timeline.Event{Type: t, Text: given, Claim: e.Claim()})
+			events = append(events, &timeline.Event{Type: t, Text: given, Claim: e.Claim})
 		}
 	}
 	for _, change := range answers.Changed {
@@ -133,7 +133,7 @@ func (e *Engine) EndUnasked(ctx context.Context, p *timeline.Port) (*timeline.Ev
 	code := e.codeOf(p)
 	if idle := e.Now().Sub(p.Last().CreatedAt); p.Branch != e.Branch() || idle > e.Config().Idle() {
 		// The port did not leave the code as it is now, and a snapshot would hide what has changed since.
-		code = evidence.New(nil, e.store)
+		code = evidence.New(nil, e.Store)
 	}
 	return e.finish(ctx, p, code, timeline.Inferred, events)
 }
@@ -157,7 +157,7 @@ func (e *Engine) finish(ctx context.Context, p *timeline.Port, code *evidence.Co
 
 	// The last event keeps the ids of the files that notes name, since those are
 	// judged against the code as the port left it.
-	handoff.Snapshot = e.SnapshotOf(ctx, code, namedFiles(p)...)
+	handoff.Snapshot = e.Snapshot(ctx, code, namedFiles(p)...)
 	if at := handoff.Snapshot; at != nil {
 		for _, event := range events[:len(events)-1] {
 			event.Snapshot = &timeline.Snapshot{Tree: at.Tree, Head: at.Head, Branch: at.Branch, Unstored: at.Unstored}

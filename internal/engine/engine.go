@@ -53,14 +53,26 @@ type Options struct {
 	Conversations func(*Engine) Conversations
 }
 
-// Engine serves one request in one worktree.
+// Engine serves one request in one worktree. [Open] sets its exported fields, and nothing changes them.
 type Engine struct {
-	opts          Options
-	store         *port.Store
-	repo          *git.Repo // nil without git
-	conversations Conversations
-	ports         *cache.Ports
-	code          *evidence.Code
+	// Store is for reading, and for its areas. Ports are written only through the Engine.
+	Store *port.Store
+	// Repo is nil without git. Worktree is git's name for a linked one, and "" for the main one.
+	Repo     *git.Repo
+	Worktree string
+	Code     *evidence.Code
+	// Claim is the level of trust of an event that the caller records on purpose.
+	Claim timeline.Claim
+	// Conversations is what Options.Conversations made.
+	Conversations Conversations
+	// These are as in Options.
+	Author, Conversation string
+	Now                  func() time.Time
+	Cache                cache.Mode
+	Wording              fault.Wording
+
+	opts  Options
+	ports *cache.Ports
 	// These are what Options.KeepReading keeps.
 	kept         *timeline.History
 	problems     []*port.Problem
@@ -93,22 +105,31 @@ func Open(opts Options) (*Engine, error) {
 		return nil, fmt.Errorf("cannot work in that folder: %w", err)
 	}
 	project := cmp.Or(opts.Project, opts.Dir)
-	e := &Engine{opts: opts, repo: git.Discover(project)}
+	e := &Engine{
+		opts: opts, Repo: git.Discover(project), Claim: timeline.UserAuthored,
+		Author: opts.Author, Conversation: opts.Conversation, Now: opts.Now, Cache: opts.Cache, Wording: opts.Wording,
+	}
+	if e.Repo != nil {
+		e.Worktree = e.Repo.Worktree()
+	}
+	if e.Author != "" {
+		e.Claim = timeline.AgentAuthored
+	}
 	if opts.Store != "" {
-		e.store, err = port.At(opts.Store, opts.Dir)
+		e.Store, err = port.At(opts.Store, opts.Dir)
 	} else {
-		e.store, err = port.Find(project)
+		e.Store, err = port.Find(project)
 	}
 	if err != nil {
 		return nil, err
 	}
-	e.store.Now = opts.Now
+	e.Store.Now = opts.Now
 	e.recoverStore()
-	e.ports, e.code = cache.NewPorts(e.store, opts.Cache), evidence.New(e.repo, e.store)
-	e.keptBranch = sync.OnceValue(e.repo.Branch)
-	e.settings, e.conversations = sync.OnceValues(e.loadSettings), noConversations{e}
+	e.ports, e.Code = cache.NewPorts(e.Store, opts.Cache), evidence.New(e.Repo, e.Store)
+	e.keptBranch = sync.OnceValue(e.Repo.Branch)
+	e.settings, e.Conversations = sync.OnceValues(e.loadSettings), noConversations{e}
 	if opts.Conversations != nil {
-		e.conversations = opts.Conversations(e)
+		e.Conversations = opts.Conversations(e)
 	}
 	return e, nil
 }
@@ -118,7 +139,7 @@ func (e *Engine) In(dir string) (*Engine, error) {
 	opts := e.opts
 	opts.Dir, opts.Project, opts.Port = dir, "", ""
 	if opts.Store != "" {
-		opts.Store = e.store.Dir()
+		opts.Store = e.Store.Dir()
 	}
 	return Open(opts)
 }
@@ -126,7 +147,7 @@ func (e *Engine) In(dir string) (*Engine, error) {
 func (e *Engine) loadSettings() (settings, error) {
 	s := settings{Config: config.Default()}
 	s.redactor, _ = redact.New(nil) // only a pattern can be wrong
-	path, content, err := e.store.Config()
+	path, content, err := e.Store.Config()
 	if err == nil && content != nil {
 		var unknown []string
 		if s.Config, unknown, err = config.Parse(content); unknown != nil {
@@ -160,67 +181,23 @@ func (e *Engine) Redact(text string) string {
 	return s.redactor.Text(text)
 }
 
-// Store returns the store, for reading and for its areas. Ports are written only through the Engine.
-func (e *Engine) Store() *port.Store { return e.store }
-
-// Mirror returns a database in the cache, up to date. The caller closes it.
-func (e *Engine) Mirror(layout cache.Layout) *cache.Mirror {
-	m := cache.NewMirror(e.store, e.opts.Cache, layout)
-	m.Sync()
-	return m
-}
-
-// Repo returns the worktree, or nil without git.
-func (e *Engine) Repo() *git.Repo { return e.repo }
-
-// Code returns the worktree's code.
-func (e *Engine) Code() *evidence.Code { return e.code }
-
-// Now returns the time of the request's clock.
-func (e *Engine) Now() time.Time { return e.opts.Now() }
-
-// Author returns the name of the agent that makes the request, or "" for the user.
-func (e *Engine) Author() string { return e.opts.Author }
-
-// Conversation returns Options.Conversation.
-func (e *Engine) Conversation() string { return e.opts.Conversation }
-
-// Worktree returns git's name for the linked worktree, and "" for the main one.
-func (e *Engine) Worktree() string {
-	if e.repo == nil {
-		return ""
-	}
-	return e.repo.Worktree()
-}
-
 // Branch returns the branch that is checked out, and "" on a detached HEAD or without git.
 func (e *Engine) Branch() string {
 	switch {
-	case e.repo == nil:
+	case e.Repo == nil:
 		return ""
 	case e.opts.KeepReading:
 		return e.keptBranch()
 	}
-	return e.repo.Branch()
+	return e.Repo.Branch()
 }
-
-// Claim returns the level of trust of an event that the caller records on purpose.
-func (e *Engine) Claim() timeline.Claim {
-	if e.opts.Author != "" {
-		return timeline.AgentAuthored
-	}
-	return timeline.UserAuthored
-}
-
-// Wording returns Options.Wording.
-func (e *Engine) Wording() fault.Wording { return e.opts.Wording }
 
 // Warn tells the caller, once, of a problem that does not fail the request. An error among the arguments gets its hint.
 func (e *Engine) Warn(format string, args ...any) {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if err, ok := arg.(error); ok {
-			args[i] = e.opts.Wording.Explain(err)
+			args[i] = e.Wording.Explain(err)
 		}
 	}
 	message := fmt.Sprintf(format, args...)

@@ -86,7 +86,7 @@ func (e *Engine) erase(ctx context.Context, event *timeline.Event, events []*tim
 				return err
 			}
 			if shared {
-				forgotten.Shared = append(forgotten.Shared, e.store.SharedPath(portID))
+				forgotten.Shared = append(forgotten.Shared, e.Store.SharedPath(portID))
 			}
 		}
 		return nil

@@ -8,8 +8,8 @@ func (e *Engine) RoomFolder(name string) (string, error) {
 	if _, err := e.settings(); err != nil {
 		return "", err
 	}
-	if err := e.store.Claim(); err != nil {
+	if err := e.Store.Claim(); err != nil {
 		return "", err
 	}
-	return e.store.Folder(port.Rooms, name)
+	return e.Store.Folder(port.Rooms, name)
 }

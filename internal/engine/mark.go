@@ -22,7 +22,7 @@ type Note struct {
 
 // Mark records a note, with a snapshot, in the active port.
 func (e *Engine) Mark(ctx context.Context, note Note) (*timeline.Event, error) {
-	event := &timeline.Event{Type: cmp.Or(note.Type, timeline.Mark), Why: Tidy(note.Why), Claim: e.Claim()}
+	event := &timeline.Event{Type: cmp.Or(note.Type, timeline.Mark), Why: Tidy(note.Why), Claim: e.Claim}
 	if !event.Type.IsMark() {
 		return nil, fmt.Errorf("%q is not a type of mark; choose from mark, decision, failed, verified and next", note.Type)
 	}
@@ -46,7 +46,7 @@ func (e *Engine) Mark(ctx context.Context, note Note) (*timeline.Event, error) {
 		}
 		event.UID = event.Supersedes
 	}
-	event.Snapshot = e.SnapshotOf(ctx, to.Code, event.Files...)
+	event.Snapshot = e.Snapshot(ctx, to.Code, event.Files...)
 	return event, e.record(ctx, to, port.Addition{Events: []*timeline.Event{event}})
 }
 

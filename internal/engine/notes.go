@@ -10,8 +10,8 @@ import (
 
 // NoteDestination returns where RecordOrNote would record. Unlike a mark, a record needs no store yet.
 func (e *Engine) NoteDestination(ctx context.Context) (Destination, error) {
-	if !e.store.Exists() {
-		return Destination{Code: e.Code()}, nil
+	if !e.Store.Exists() {
+		return Destination{Code: e.Code}, nil
 	}
 	return e.destination(ctx, false)
 }

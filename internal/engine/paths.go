@@ -23,9 +23,9 @@ func (e *Engine) Paths(paths []string) ([]string, error) {
 		} else if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 			path = filepath.Join(dir, filepath.Base(path))
 		}
-		path, err := filepath.Rel(e.store.Root(), path)
+		path, err := filepath.Rel(e.Store.Root(), path)
 		if given == "" || err != nil || !filepath.IsLocal(path) {
-			return nil, fmt.Errorf("%q is not a path inside the project %s", given, e.store.Root())
+			return nil, fmt.Errorf("%q is not a path inside the project %s", given, e.Store.Root())
 		}
 		if !utf8.ValidString(path) {
 			return nil, fmt.Errorf("the name %q is not UTF-8, which a port cannot hold; name its folder", given)
@@ -40,7 +40,7 @@ func (e *Engine) Paths(paths []string) ([]string, error) {
 // WarnOfMissing catches a mistyped path. It is no error, since a task may be about a file that it will make.
 func (e *Engine) WarnOfMissing(paths []string) {
 	missing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		_, err := os.Lstat(filepath.Join(e.store.Root(), path))
+		_, err := os.Lstat(filepath.Join(e.Store.Root(), path))
 		return err == nil
 	})
 	if len(missing) > 0 {

@@ -90,13 +90,13 @@ type reading struct {
 }
 
 func (e *Engine) begin(scope Scope) (*reading, error) {
-	if !e.store.Exists() {
+	if !e.Store.Exists() {
 		return nil, ErrNoStore
 	}
 	r := &reading{engine: e, scope: scope, wanted: map[string]timeline.Parts{}}
 	var problems []*port.Problem
 	if scope.Parts == timeline.Whole {
-		r.history, problems = e.store.Read()
+		r.history, problems = e.Store.Read()
 	} else {
 		r.history, problems = e.heads()
 	}
@@ -108,7 +108,7 @@ func (e *Engine) begin(scope Scope) (*reading, error) {
 		}
 	}
 	if scope.Unrecorded {
-		if r.unrecorded = e.conversations.Unrecorded(r.history); len(r.unrecorded) > 0 {
+		if r.unrecorded = e.Conversations.Unrecorded(r.history); len(r.unrecorded) > 0 {
 			for id := range r.unrecorded {
 				r.wanted[id] = timeline.Whole
 			}
@@ -252,7 +252,7 @@ func (e *Engine) Port(history *timeline.History, name string) (*timeline.Port, e
 func (e *Engine) findPort(history *timeline.History, name string) (p *timeline.Port, own bool, err error) {
 	if name = cmp.Or(name, e.opts.Port); !isLatest(name) {
 		p, err = history.FindPort(name)
-	} else if p, own = e.conversations.Current(history); p == nil {
+	} else if p, own = e.Conversations.Current(history); p == nil {
 		err = ErrNoPort
 	}
 	return p, own, err

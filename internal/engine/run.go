@@ -55,10 +55,10 @@ func (e *Engine) runCheck(ctx context.Context, check Check, streams process.Stre
 			args[0] = "bash" // the agents' shell there, which Git for Windows brings
 		}
 	}
-	check.Before = e.Snapshot(ctx, check.Files...)
+	check.Before = e.Snapshot(ctx, e.Code, check.Files...)
 	started := time.Now()
 	command.Started = e.Now()
-	result, err := process.Run(args, filepath.Join(e.store.Root(), command.Dir), streams)
+	result, err := process.Run(args, filepath.Join(e.Store.Root(), command.Dir), streams)
 	if err != nil {
 		return Ran{ExitCode: result.ExitCode}, fmt.Errorf("%w; nothing was recorded", err)
 	}
@@ -66,18 +66,18 @@ func (e *Engine) runCheck(ctx context.Context, check Check, streams process.Stre
 	line := shell.Recognise(command.Line, e.Config().Checks)
 	verdict.JudgeWhole(verdict.Run{
 		Line: line, Exit: &result.ExitCode, Output: result.Tail,
-		Project: os.DirFS(e.store.Root()), Redact: e.Redact,
+		Project: os.DirFS(e.Store.Root()), Redact: e.Redact,
 		Folder: func(inner shell.Check) (string, bool) {
 			return strings.TrimPrefix(path.Join("/", command.Dir, inner.Dir), "/"), true
 		},
 	}, command)
 	for _, inner := range line.Checks {
-		if e.TestsOtherCode(inner, filepath.Join(e.store.Root(), command.Dir)) {
+		if e.Code.TestsOtherCode(inner, filepath.Join(e.Store.Root(), command.Dir)) {
 			check.Before, command.Coverage = nil, nil
 		}
 	}
 	ran := Ran{ExitCode: result.ExitCode}
-	if event, err := e.RecordCheck(ctx, check); err != nil {
+	if event, err := e.recordCheck(ctx, check); err != nil {
 		ran.Unrecorded = err
 	} else {
 		ran.Event = event

@@ -17,7 +17,7 @@ import (
 // withoutSetup drops the uncommitted files in which nothing has changed but what
 // setup wrote. They are no part of the work, and may stay uncommitted for good.
 func (e *Engine) withoutSetup(ctx context.Context, changes []capsule.FileChange) []capsule.FileChange {
-	files := SetupFilesIn(e.repo)
+	files := SetupFilesIn(e.Repo)
 	return slices.DeleteFunc(changes, func(change capsule.FileChange) bool { return files.IsOnlyChange(ctx, change.Path) })
 }
 

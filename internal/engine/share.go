@@ -42,11 +42,11 @@ func (e *Engine) Share(ctx context.Context, names []string, all bool) (*Shared, 
 	}
 	e.warnOfPrivateAncestors(history, ids)
 	e.warnOfUntitled(history, ids)
-	if err := e.store.Claim(); err != nil {
+	if err := e.Store.Claim(); err != nil {
 		return nil, err
 	}
 	for _, id := range ids {
-		if err := e.checkNotIgnored(ctx, e.store.SharedPath(id)); err != nil {
+		if err := e.checkNotIgnored(ctx, e.Store.SharedPath(id)); err != nil {
 			return nil, err
 		}
 	}
@@ -61,7 +61,7 @@ func (e *Engine) Share(ctx context.Context, names []string, all bool) (*Shared, 
 			if err := w.Append(notes.ID, port.Addition{Events: []*timeline.Event{seal}, End: true}); err != nil {
 				return err
 			}
-			history, _ = e.store.Read() // its problems have been reported
+			history, _ = e.Store.Read() // its problems have been reported
 		}
 		for _, id := range ids {
 			p := history.Port(id)
@@ -74,7 +74,7 @@ func (e *Engine) Share(ctx context.Context, names []string, all bool) (*Shared, 
 				return err
 			}
 			if written {
-				shared.add(e.store.SharedPath(id), p)
+				shared.add(e.Store.SharedPath(id), p)
 			}
 		}
 		return nil
@@ -88,7 +88,7 @@ func (e *Engine) portsToShare(history *timeline.History, names []string, all boo
 			ids = append(ids, p.ID)
 		}
 	}
-	if names == nil && !all && (ids == nil || history.Latest(e.Worktree(), e.Branch()) != nil) {
+	if names == nil && !all && (ids == nil || history.Latest(e.Worktree, e.Branch()) != nil) {
 		names = []string{""}
 	}
 	for _, name := range names {
@@ -124,7 +124,7 @@ func (e *Engine) warnOfPrivateAncestors(history *timeline.History, ids []string)
 
 // isShared reports whether a port came through git or has a shared copy already.
 func (e *Engine) isShared(p *timeline.Port) bool {
-	_, err := os.Lstat(e.store.SharedPath(p.ID))
+	_, err := os.Lstat(e.Store.SharedPath(p.ID))
 	return err == nil || p.Shared
 }
 
@@ -155,10 +155,10 @@ func (e *Engine) withoutPrivateTitles(history *timeline.History, notes *timeline
 }
 
 func (e *Engine) checkNotIgnored(ctx context.Context, path string) error {
-	if e.repo == nil {
+	if e.Repo == nil {
 		return nil
 	}
-	repo := e.repo.With("GIT_LITERAL_PATHSPECS=0") // check-ignore refuses it, and a port id is no pattern
+	repo := e.Repo.With("GIT_LITERAL_PATHSPECS=0") // check-ignore refuses it, and a port id is no pattern
 	if _, err := repo.Output(ctx, "check-ignore", "--quiet", "--", path); err != nil {
 		return nil // it fails for a path that is not ignored
 	}

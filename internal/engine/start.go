@@ -22,10 +22,10 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 		return nil, err
 	}
 	p := &timeline.Port{Title: title}
-	if !e.store.Exists() && parent == "" {
-		return p, e.openByHand(ctx, p, e.Claim())
+	if !e.Store.Exists() && parent == "" {
+		return p, e.openByHand(ctx, p, e.Claim)
 	}
-	e.conversations.CatchUp(ctx)
+	e.Conversations.CatchUp(ctx)
 	portName, eventName, _ := strings.Cut(parent, ":")
 	history, err := e.Read(Scope{Ports: []string{portName}, Events: []string{eventName}})
 	if err != nil {
@@ -43,7 +43,7 @@ func (e *Engine) Start(ctx context.Context, title, parent string) (*timeline.Por
 			return nil, err
 		}
 	}
-	return p, e.openByHand(ctx, p, e.Claim())
+	return p, e.openByHand(ctx, p, e.Claim)
 }
 
 func (e *Engine) findParent(history *timeline.History, name string) (*timeline.Parent, error) {
@@ -65,11 +65,11 @@ func (e *Engine) findParent(history *timeline.History, name string) (*timeline.P
 // then any events that p has. allow is called first, with the store's lock held.
 func (e *Engine) OpenPort(ctx context.Context, p *timeline.Port, claim timeline.Claim, allow func(*port.Writer) error) error {
 	intent := &timeline.Event{Type: timeline.Intent, Text: p.Title, Claim: claim}
-	if err := e.PrepareToWrite(intent); err != nil { // before the snapshot creates a store
+	if err := e.Prepare(intent); err != nil { // before the snapshot creates a store
 		return err
 	}
-	intent.Snapshot = e.SnapshotOf(ctx, e.Code())
-	p.Status, p.Branch, p.Worktree = timeline.Active, e.Branch(), e.Worktree()
+	intent.Snapshot = e.Snapshot(ctx, e.Code)
+	p.Status, p.Branch, p.Worktree = timeline.Active, e.Branch(), e.Worktree
 	p.Title, p.CreatedAt, p.Events = intent.Text, intent.CreatedAt, append([]*timeline.Event{intent}, p.Events...)
 	return e.Write(ctx, p.Events, func(w *port.Writer) error {
 		if err := allow(w); err != nil {
@@ -97,10 +97,10 @@ func (e *Engine) openByHand(ctx context.Context, p *timeline.Port, claim timelin
 // portToReplace returns the port that must end before one is started here by hand, or nil: the
 // one that was started before, or else the caller's. Other conversations keep theirs.
 func (e *Engine) portToReplace(history *timeline.History) *timeline.Port {
-	if p := history.Active(e.Worktree()); p == nil || !p.Automatic {
+	if p := history.Active(e.Worktree); p == nil || !p.Automatic {
 		return p
 	}
-	if p := e.conversations.Active(history); p != nil && p.Worktree == e.Worktree() {
+	if p := e.Conversations.Active(history); p != nil && p.Worktree == e.Worktree {
 		return p
 	}
 	return nil

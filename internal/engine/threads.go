@@ -27,7 +27,7 @@ func (e *Engine) Threads(history *timeline.History) []timeline.Thread {
 		if t.Aside || !t.IsOpen() {
 			continue
 		}
-		t.ClientRuns, t.MayRun = e.conversations.Clients(*t)
+		t.ClientRuns, t.MayRun = e.Conversations.Clients(*t)
 		if t.State == timeline.Running && !t.ClientRuns && !t.MayRun {
 			t.State = timeline.Resting
 		}
@@ -82,10 +82,10 @@ func (e *Engine) stateOfEdits(t timeline.Thread) timeline.ThreadState {
 
 // isCheckedOut reports whether a port's worktree still has the port's branch.
 func (e *Engine) isCheckedOut(p *timeline.Port) bool {
-	if e.repo == nil || p.Worktree == e.Worktree() {
-		return e.repo != nil && p.Branch == e.Branch()
+	if e.Repo == nil || p.Worktree == e.Worktree {
+		return e.Repo != nil && p.Branch == e.Branch()
 	}
-	repo := e.repo.Sibling(p.Worktree)
+	repo := e.Repo.Sibling(p.Worktree)
 	return repo != nil && repo.Branch() == p.Branch
 }
 
@@ -101,8 +101,8 @@ func (e *Engine) askStatus(worktree string, paths []string) {
 	if asked && !slices.ContainsFunc(paths, func(path string) bool { _, has := known.uncommitted[path]; return !has }) {
 		return
 	}
-	repo := e.repo
-	if worktree != e.Worktree() {
+	repo := e.Repo
+	if worktree != e.Worktree {
 		repo = cmp.Or(repo.Sibling(worktree), repo)
 	}
 	paths = slices.Compact(slices.Sorted(slices.Values(append(paths, ".gitignore")))) // with none, git would look at all
@@ -129,12 +129,12 @@ func Listed(e *Engine, threads []timeline.Thread) []capsule.Thread {
 			listed.Stopped = t.Stopped.Text
 		}
 		program := []string{"stateport"}
-		if dir := e.WorktreeDir(t.Port); t.Port.Worktree != e.Worktree() && dir != "" {
+		if dir := e.Code.WorktreeDir(t.Port); t.Port.Worktree != e.Worktree && dir != "" {
 			if relative, err := filepath.Rel(e.opts.Dir, dir); err == nil {
 				dir = filepath.ToSlash(relative)
 			}
 			listed.Dir, program = dir, append(program, "-C", dir)
-		} else if t.Port.Worktree == e.Worktree() && !t.Aside {
+		} else if t.Port.Worktree == e.Worktree && !t.Aside {
 			listed.TakeUp = shell.Quote([]string{"stateport", "continue", t.Port.ID, "--start"})
 		}
 		listed.Command = shell.Quote(append(program, "capsule", t.Port.ID))
@@ -143,20 +143,9 @@ func Listed(e *Engine, threads []timeline.Thread) []capsule.Thread {
 	return open
 }
 
-// WorktreeDir returns the top folder of the worktree that a port was opened in, or "" if there is none such here.
-func (e *Engine) WorktreeDir(p *timeline.Port) string {
-	if e.repo == nil || p.Worktree == e.Worktree() {
-		return e.store.Root()
-	}
-	if repo := e.repo.Sibling(p.Worktree); repo != nil {
-		return repo.Root
-	}
-	return ""
-}
-
 // isRemoved reports whether a port's worktree is gone.
 func (e *Engine) isRemoved(p *timeline.Port) bool {
-	return e.WorktreeDir(p) == "" && !p.IsOnOtherMachine()
+	return e.Code.WorktreeDir(p) == "" && !p.IsOnOtherMachine()
 }
 
 // IsOver reports whether a port's work has been merged and has not gone on since, or its worktree removed.
@@ -165,7 +154,7 @@ func (e *Engine) IsOver(p *timeline.Port) bool { return e.isRemoved(p) || e.bran
 // branches keeps git's answers for as long as a reading is kept.
 func (e *Engine) branches() *evidence.Branches {
 	if e.keptBranches == nil || !e.opts.KeepReading {
-		e.keptBranches = e.Code().Branches(context.Background())
+		e.keptBranches = e.Code.Branches(context.Background())
 	}
 	return e.keptBranches
 }

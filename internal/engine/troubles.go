@@ -21,13 +21,13 @@ func (e *Engine) Troubles() (lines []string) {
 	}
 	if unread := e.unreadablePorts(); unread != nil {
 		skipped := fault.New(fault.PortSkipped, "Some work is left out, because %s cannot be read", prose.List(unread, 2))
-		lines = append(lines, e.opts.Wording.Explain(skipped)+".")
+		lines = append(lines, e.Wording.Explain(skipped)+".")
 	}
-	if foreign := e.store.Foreign(); len(foreign) > 0 {
+	if foreign := e.Store.Foreign(); len(foreign) > 0 {
 		received := fault.New(fault.StoreForeign, "What came here in a copy, an archive or a clone (%s) counts as someone else's word", prose.Count(len(foreign), "port"))
-		lines = append(lines, e.opts.Wording.Explain(received)+".")
+		lines = append(lines, e.Wording.Explain(received)+".")
 	}
-	if at, _ := e.store.Restored(); !at.IsZero() && time.Since(at) < restoreNoticeTime && !e.recovered {
+	if at, _ := e.Store.Restored(); !at.IsZero() && time.Since(at) < restoreNoticeTime && !e.recovered {
 		lines = append(lines, e.restoreNotice())
 	}
 	return lines
@@ -44,14 +44,14 @@ func (e *Engine) unreadablePorts() (names []string) {
 }
 
 func (e *Engine) restoreNotice() string {
-	_, from := e.store.Restored()
-	return e.opts.Wording.Explain(fault.New(fault.StoreRestored, "The store had been deleted, as by `git clean -x`, and was brought back from %s", from)) + "."
+	_, from := e.Store.Restored()
+	return e.Wording.Explain(fault.New(fault.StoreRestored, "The store had been deleted, as by `git clean -x`, and was brought back from %s", from)) + "."
 }
 
 // recoverStore brings back a store that has gone, and says so.
 func (e *Engine) recoverStore() {
 	var err error
-	e.recovered, err = e.store.Recover()
+	e.recovered, err = e.Store.Recover()
 	switch {
 	case err != nil:
 		e.Warn("%v", err)

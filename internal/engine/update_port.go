@@ -41,7 +41,7 @@ func (e *Engine) UpdatePort(ctx context.Context, history *timeline.History, p *t
 	case p.Status != timeline.Active:
 		err = e.Write(ctx, updates, func(w *port.Writer) error { return e.appendToNotes(w, updates...) })
 	case change.Status.Ended() && change.Status != WorkStatus(p):
-		e.conversations.CatchUp(ctx)
+		e.Conversations.CatchUp(ctx)
 		_, err = e.finish(ctx, p, e.codeOf(p), timeline.Confirmed, updates)
 	default:
 		err = e.record(ctx, Destination{portID: p.ID}, port.Addition{Events: updates})
@@ -70,7 +70,7 @@ func (e *Engine) linkUpdates(history *timeline.History, p *timeline.Port, name s
 	} else if p.Parent == nil && (p.LinkWasDecided() || p.Status != timeline.Active) {
 		return nil, nil
 	}
-	return []*timeline.Event{timeline.LinkEvent(map[string]*timeline.Parent{p.ID: link}, e.Claim())}, nil
+	return []*timeline.Event{timeline.LinkEvent(map[string]*timeline.Parent{p.ID: link}, e.Claim)}, nil
 }
 
 // portUpdates returns the events that give a port a new title and then a new
@@ -107,7 +107,7 @@ func (e *Engine) statusUpdate(p *timeline.Port, status timeline.Status) *timelin
 // portUpdate returns an update of the port. The summary must hold no word of a
 // title, so that forgetting one event erases that title.
 func (e *Engine) portUpdate(p *timeline.Port, summary string, values timeline.Fields) *timeline.Event {
-	update := &timeline.Event{Type: timeline.Update, Text: summary, Claim: e.Claim()}
+	update := &timeline.Event{Type: timeline.Update, Text: summary, Claim: e.Claim}
 	update.Update, update.Fields = (&timeline.Record{Event: p.Events[0]}).Revise(values)
 	return update
 }

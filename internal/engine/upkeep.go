@@ -20,7 +20,7 @@ var ErrUpkeepHeld = errors.New("snapshots are not removed while a port cannot be
 
 // upkeepIfDue follows a write. The event is safe by then, so nothing here can fail it.
 func (e *Engine) upkeepIfDue(ctx context.Context) {
-	if !e.Code().UpkeepDue(e.Now()) {
+	if !e.Code.UpkeepDue(e.Now()) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, upkeepTime)
@@ -49,12 +49,12 @@ func (e *Engine) upkeepStep(ctx context.Context, thorough bool) (snapshot.Upkeep
 	if err != nil {
 		return snapshot.UpkeepResult{}, err
 	}
-	expiry := e.Code().Expiry(e.Now(), s.SnapshotDays)
+	expiry := e.Code.Expiry(e.Now(), s.SnapshotDays)
 	since := expiry
 	if thorough {
 		since = time.Time{}
 	}
-	return e.Code().Upkeep(ctx, snapshot.Policy{
+	return e.Code.Upkeep(ctx, snapshot.Policy{
 		Uses:   func() ([]snapshot.Use, error) { return e.snapshotsSince(since) },
 		Expiry: expiry, Now: e.Now(), MaxBytes: int64(s.SnapshotMB) * 1e6,
 	})
@@ -69,7 +69,7 @@ func (e *Engine) snapshotsSince(since time.Time) (uses []snapshot.Use, err error
 	} else if len(problems) > 0 {
 		return nil, ErrUpkeepHeld
 	}
-	files, _ := e.store.Files()  // they have just been listed
+	files, _ := e.Store.Files()  // they have just been listed
 	for _, file := range files { // one at a time, so that they are not all in memory
 		if head := history.Port(file.ID); file.Shared || head != nil && head.Status != timeline.Active && head.Last().CreatedAt.Before(since) {
 			continue

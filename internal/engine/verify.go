@@ -19,22 +19,23 @@ type Verification struct {
 	Due     []capsule.Check
 	Skipped []SkippedCheck
 
+	engine    *Engine
 	situation *Situation
 }
 
-// SkippedCheck is a check that Verify will not run.
+// SkippedCheck is a check that Verification.Run will not run.
 type SkippedCheck struct {
 	capsule.Check
 	Reason string
 }
 
-// PlanVerification lists what Verify would run, and writes nothing.
+// PlanVerification lists what would be run again, and writes nothing.
 func (e *Engine) PlanVerification(ctx context.Context, portName string) (*Verification, error) {
 	situation, err := e.situation(ctx, Place{Port: portName}, Scope{}, nil)
 	if err != nil {
 		return nil, err
 	}
-	v := &Verification{situation: situation}
+	v := &Verification{engine: e, situation: situation}
 	for _, check := range situation.Present.Checks {
 		if check.State == capsule.Fresh && check.Event.Machine == "" {
 			continue
@@ -52,9 +53,9 @@ func (e *Engine) whyNotRun(run *timeline.Event) string {
 	switch {
 	case run.Command == nil:
 		return "it is a claim, not a command"
-	case run.Shared || !e.store.Owned():
+	case run.Shared || !e.Store.Owned():
 		return "it came through git or from elsewhere, and was never run here"
-	case e.store.MayBeCopied(run.PortID):
+	case e.Store.MayBeCopied(run.PortID):
 		return "its store may be a copy of someone else's; if it is your own, run `stateport doctor --trust`"
 	case run.Claim != timeline.Confirmed:
 		return "it was read from a transcript, not seen to run on this machine"
@@ -63,16 +64,17 @@ func (e *Engine) whyNotRun(run *timeline.Event) string {
 	case strings.Contains(run.Command.Line, redact.Mask):
 		return "a secret was redacted from it"
 	}
-	if _, err := os.Stat(filepath.Join(e.store.Root(), run.Command.Dir)); err != nil {
+	if _, err := os.Stat(filepath.Join(e.Store.Root(), run.Command.Dir)); err != nil {
 		return "its folder " + run.Command.Dir + " is gone"
 	}
 	return ""
 }
 
-// Verify runs the due checks again and records them: in the worktree's active
+// Run runs the due checks again and records them: in the worktree's active
 // port, or else in a new child. It is the only place where a recorded command is
 // run. It returns the checks as they then stand, and how many of its runs failed.
-func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.Streams, announce func(capsule.Check)) (checks []capsule.Check, failed int, err error) {
+func (v *Verification) Run(ctx context.Context, streams process.Streams, announce func(capsule.Check)) (checks []capsule.Check, failed int, err error) {
+	e := v.engine
 	if len(v.Due) == 0 {
 		return v.situation.Present.Checks, 0, nil
 	}
@@ -81,12 +83,12 @@ func (e *Engine) Verify(ctx context.Context, v *Verification, streams process.St
 		return nil, 0, err
 	}
 	state := v.situation.State
-	if e.conversations.Active(state.History()) == nil {
+	if e.Conversations.Active(state.History()) == nil {
 		if state.Port == nil {
 			return nil, 0, ErrNoPort
 		}
 		child := &timeline.Port{Title: state.Port.Title, Automatic: true, Parent: &timeline.Parent{PortID: state.Port.ID, EventID: state.Last.EventID, SameWork: true}}
-		if err := here.OpenPort(ctx, child, titleClaim(state.Port, e.Claim()), func(*port.Writer) error { return nil }); err != nil {
+		if err := here.OpenPort(ctx, child, titleClaim(state.Port, e.Claim), func(*port.Writer) error { return nil }); err != nil {
 			return nil, 0, err
 		}
 		here.opts.Port = child.ID

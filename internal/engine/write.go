@@ -37,12 +37,12 @@ func (e *Engine) Write(ctx context.Context, events []*timeline.Event, change fun
 	waiting, cancel := context.WithTimeout(ctx, cmp.Or(e.opts.LockWait, 10*time.Second))
 	defer cancel()
 	e.kept = nil // change must see the store as it is once the lock is held
-	err := e.store.Write(waiting, change)
+	err := e.Store.Write(waiting, change)
 	e.kept, e.keptBranches = nil, nil
 	if err == nil {
 		e.upkeepIfDue(ctx)
 	}
-	if e.opts.Author != "" && isReadOnly(err) {
+	if e.Author != "" && isReadOnly(err) {
 		return fault.New(fault.ReadOnlyForAgent, "%w", err)
 	}
 	return err
@@ -52,23 +52,18 @@ func isReadOnly(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }
 
-// PrepareToWrite is Prepare, and also fails if the settings cannot be used. It lets a caller
-// find out that Write would refuse an event before taking a snapshot or making a commit.
-func (e *Engine) PrepareToWrite(event *timeline.Event) error {
+// Prepare dates an event, checks its size and redacts it. Write does so too, but this lets a
+// caller find out that an event would be refused before taking a snapshot or making a commit.
+func (e *Engine) Prepare(event *timeline.Event) error {
 	if _, err := e.settings(); err != nil {
 		return err
 	}
-	return e.Prepare(event)
-}
-
-// Prepare dates an event, checks its size and redacts it.
-func (e *Engine) Prepare(event *timeline.Event) error {
 	if event.CreatedAt.IsZero() {
 		event.CreatedAt = e.Now()
 	}
-	event.Author = cmp.Or(event.Author, e.opts.Author)
-	if event.Author == e.opts.Author {
-		event.Conversation = cmp.Or(event.Conversation, e.opts.Conversation)
+	event.Author = cmp.Or(event.Author, e.Author)
+	if event.Author == e.Author {
+		event.Conversation = cmp.Or(event.Conversation, e.Conversation)
 	}
 	for _, text := range event.Texts() {
 		if len(*text) > MaxText {
@@ -82,14 +77,9 @@ func (e *Engine) Prepare(event *timeline.Event) error {
 	return nil
 }
 
-// Snapshot stores this worktree's code as it is now, with the ids of the given paths.
-func (e *Engine) Snapshot(ctx context.Context, paths ...string) *timeline.Snapshot {
-	return e.SnapshotOf(ctx, e.Code(), paths...)
-}
-
-// SnapshotOf is Snapshot for any worktree's code. It only warns of a failure, since
-// an event without the code is better than none.
-func (e *Engine) SnapshotOf(ctx context.Context, code *evidence.Code, paths ...string) *timeline.Snapshot {
+// Snapshot stores a worktree's code as it is now, with the ids of the given paths. It only
+// warns of a failure, since an event without the code is better than none.
+func (e *Engine) Snapshot(ctx context.Context, code *evidence.Code, paths ...string) *timeline.Snapshot {
 	snapshot, err := code.Snapshot(ctx, paths...)
 	if err != nil && !isReadOnly(err) {
 		e.Warn("no snapshot of the code was taken: %v", err)

@@ -109,7 +109,7 @@ func run(ctx context.Context, args []string, system System) {
 	c.fail(unreadable)
 	if unreadable == nil {
 		c.fail(c.handle(ctx))
-		c.fail(relay.Report(ctx, c.e.Store(), c.host, c.event, c.Getenv))
+		c.fail(relay.Report(ctx, c.e.Store, c.host, c.event, c.Getenv))
 		c.reply()
 	}
 }
@@ -152,18 +152,18 @@ func (c *call) open() bool {
 // hasOwnStore reports whether there is a store of the user's own. Asking git would double
 // the cost of an idle call, so a memory of the conversation stands for an earlier yes.
 func (c *call) hasOwnStore(ctx context.Context) bool {
-	if c.beginStore(ctx); !c.e.Store().Exists() {
+	if c.beginStore(ctx); !c.e.Store.Exists() {
 		return false
 	}
-	c.e.Code().ReadOnce()
+	c.e.Code.ReadOnce()
 	c.conversation = capture.NewConversation(c.e, c.host, c.event, c.Getenv)
-	return c.recall() || c.e.Store().Trusts(port.Cache)
+	return c.recall() || c.e.Store.Trusts(port.Cache)
 }
 
 func (c *call) handle(ctx context.Context) error {
 	if c.memory.Since.IsZero() {
 		c.remember(ctx, func(*memory) {}) // a first memory, which spares the next call from asking git
-		projects.Of(c.Getenv).Note(c.e.Store())
+		projects.Of(c.Getenv).Note(c.e.Store)
 	}
 	switch moment := c.event.Moment; {
 	case moment == agent.BeforeCommand:
@@ -212,5 +212,5 @@ func (c *call) report() {
 	if err := errors.Join(c.problems...); err != nil {
 		beat.Error = prose.Clip(c.e.Redact(wording().Explain(err)), 1000)
 	}
-	_ = heartbeat.Record(c.e.Store(), c.host.Name(), beat) // there is nowhere else to say so
+	_ = heartbeat.Record(c.e.Store, c.host.Name(), beat) // there is nowhere else to say so
 }

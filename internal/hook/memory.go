@@ -59,8 +59,8 @@ func (m *memory) loseContext() { m.Since, m.Briefed, m.Lost, m.Told = m.Last, fa
 
 func (c *call) memories() (shelf memo.Shelf[memory], key string) {
 	// With the store's path in the key, a memory that came through git is never found.
-	key = c.e.Store().Dir() + "\n" + c.host.Name() + "\n" + c.event.Session
-	return memo.Shelf[memory]{Store: c.e.Store(), Area: port.Running, Name: "conversations"}, key
+	key = c.e.Store.Dir() + "\n" + c.host.Name() + "\n" + c.event.Session
+	return memo.Shelf[memory]{Store: c.e.Store, Area: port.Running, Name: "conversations"}, key
 }
 
 func (c *call) recall() (found bool) {
@@ -143,12 +143,12 @@ func (c *call) listener() string {
 
 // record makes a write, and notes what it showed.
 func (c *call) record(ctx context.Context, write func(context.Context) error) error {
-	before := c.e.Store().Changed()
+	before := c.e.Store.Changed()
 	err := write(ctx)
 	c.remember(ctx, func(m *memory) {
 		m.Last = c.Now()
 		if m.NotedAt.Equal(before) {
-			m.NotedAt = c.e.Store().Changed() // a hook records no decision
+			m.NotedAt = c.e.Store.Changed() // a hook records no decision
 		}
 		// A host may compact a conversation and tell no hook.
 		if count := c.conversation.Compactions; count != nil {

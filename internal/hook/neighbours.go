@@ -21,7 +21,7 @@ const (
 // hearNeighbours tells of the decisions and failures that others have recorded since
 // the model was last told. It reads the ports only if someone else has written to them.
 func (c *call) hearNeighbours(ctx context.Context) error {
-	changed := c.e.Store().Changed()
+	changed := c.e.Store.Changed()
 	if c.memory.NotedAt.Equal(changed) {
 		return nil
 	}
@@ -74,7 +74,7 @@ func markedSince(history *timeline.History, since time.Time) bool {
 
 // noteNeighbourEdits tells, once, that another running conversation has uncommitted edits in a file.
 func (c *call) noteNeighbourEdits(ctx context.Context, file string) error {
-	repo := c.e.Repo()
+	repo := c.e.Repo
 	if repo == nil || !slices.Contains(c.memory.NeighbourFiles, file) || c.told("edits "+file) {
 		return nil
 	}

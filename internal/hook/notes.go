@@ -120,7 +120,7 @@ func (c *call) noteUnrecordedWork(ctx context.Context, history *timeline.History
 			}
 		}
 	}
-	if trees := c.e.Code().Trees(); trees != nil && !c.told("unrecorded") {
+	if trees := c.e.Code.Trees(); trees != nil && !c.told("unrecorded") {
 		differences, _ := trees.Diff(ctx, from, to) // the edits will do without it
 		for _, difference := range differences {
 			changed[difference.Path] = true
@@ -134,7 +134,7 @@ func (c *call) noteUnrecordedWork(ctx context.Context, history *timeline.History
 // noteFinishedTasks suggests finishing the tasks that a commit just made names.
 func (c *call) noteFinishedTasks(ctx context.Context) error {
 	const justMade = 10 * time.Minute
-	repo := c.e.Repo()
+	repo := c.e.Repo
 	if exit := c.event.Command.Exit; repo == nil || exit != nil && *exit != 0 {
 		return nil
 	}

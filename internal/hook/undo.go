@@ -12,7 +12,7 @@ import (
 // noteUndos tells of what was undone here since the conversation's last prompt, since its
 // model still believes the files to be as it left them. It comes before the new prompt is recorded.
 func (c *call) noteUndos(ctx context.Context, history *timeline.History) (err error) {
-	if !c.memory.NotedAt.Equal(c.e.Store().Changed()) { // someone else has written, perhaps in another port
+	if !c.memory.NotedAt.Equal(c.e.Store.Changed()) { // someone else has written, perhaps in another port
 		if history, err = c.e.Read(engine.Scope{Ports: []string{""}}); err != nil {
 			return err
 		}
@@ -43,7 +43,7 @@ func (c *call) happenedHere(history *timeline.History, undo *timeline.Event) boo
 	if p.Notes { // it belongs to no worktree
 		return undo.Snapshot != nil && undo.Snapshot.Branch == c.e.Branch()
 	}
-	return p.Worktree == c.e.Worktree()
+	return p.Worktree == c.e.Worktree
 }
 
 // undoneRequest returns a sentence that names the first turn which was undone, or "".

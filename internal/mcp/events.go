@@ -36,7 +36,7 @@ func (r *request) timeline(args timelineArgs) (string, error) {
 	if args.Dialogue {
 		return text(project.ReadDialogue(r.ctx, r.Engine, engine.Place{From: args.From}, args.Page))
 	}
-	listed, err := r.Timeline("", args.All, timeline.Type(strings.ToLower(args.Type)))
+	listed, err := project.ReadTimeline(r.Engine, "", args.All, timeline.Type(strings.ToLower(args.Type)))
 	if err != nil {
 		return "", err
 	}

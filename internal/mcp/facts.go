@@ -116,7 +116,7 @@ func (f *facts) Related() section {
 // Commits are the latest, and none without git.
 func (f *facts) Commits() section {
 	const most, mostFiles = 15, 3
-	repo := f.r.Repo()
+	repo := f.r.Repo
 	if repo == nil {
 		return section{}
 	}
@@ -131,7 +131,7 @@ func (f *facts) Commits() section {
 // Layout counts the tracked files of each folder, two levels deep.
 func (f *facts) Layout() section {
 	const depth = 2
-	repo := f.r.Repo()
+	repo := f.r.Repo
 	if repo == nil {
 		return section{}
 	}

@@ -29,7 +29,7 @@ type startArgs struct {
 
 func (r *request) start(args startArgs) (string, error) {
 	if portName, event, _ := strings.Cut(args.Parent, ":"); args.Title == "" && args.Parent != "" {
-		next, err := r.Continue(r.ctx, engine.Request{Place: engine.Place{Port: portName, From: event}, Options: capsule.Options{Target: r.target()}})
+		next, err := r.Continue(r.ctx, engine.Request{Place: engine.Place{Port: portName, From: event}, Options: capsule.Options{Target: r.target()}}, engine.Way{})
 		if err != nil {
 			return "", err
 		}

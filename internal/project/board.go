@@ -95,7 +95,7 @@ func (r *Row) fill(ctx context.Context, opts engine.Options) {
 		r.Freshness = string(timeline.CutOff)
 	case slices.ContainsFunc(open, func(w Work) bool { return w.FailingChecks != nil }), len(failedRuns(ctx, e, p.state)) > 0:
 		r.Freshness = string(Failing)
-	case e.Repo() == nil:
+	case e.Repo == nil:
 		r.Freshness = "unknown"
 	case lag.Matters():
 		r.Freshness = "behind"

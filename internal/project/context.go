@@ -84,7 +84,7 @@ func Context(ctx context.Context, e *engine.Engine, names []string) (*Reading, e
 	if len(names) > maxNames {
 		return nil, fault.Invalid(fault.Plain, "%d names are over the limit of %d; name their folder", len(names), maxNames)
 	}
-	if !e.Store().Exists() {
+	if !e.Store.Exists() {
 		return nil, engine.ErrNoStore
 	}
 	archive := recall.Open(e, recall.Listener{})

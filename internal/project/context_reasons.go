@@ -94,7 +94,7 @@ func (r *reader) addReasons(ctx context.Context, archive *recall.Archive, readin
 
 // contentAt returns the whole of a file, if it has that line.
 func (r *reader) contentAt(at place) (string, error) {
-	path := filepath.Join(r.engine.Store().Root(), at.file)
+	path := filepath.Join(r.engine.Store.Root(), at.file)
 	if info, err := os.Stat(path); err == nil && info.Size() > largestExplained {
 		return "", fault.Invalid(fault.Plain, "%s is over the limit of %s for tracing a line; name the file alone", at.file, prose.Size(largestExplained))
 	}

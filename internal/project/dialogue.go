@@ -59,7 +59,7 @@ func ReadDialogue(_ context.Context, e *engine.Engine, at engine.Place, page int
 	if page < 1 || page > len(pages) {
 		return nil, fault.Invalid(fault.Plain, "there is no page %d; the dialogue has %s", page, prose.Count(len(pages), "page"))
 	}
-	return &Dialogue{PortID: state.Port.ID, Page: page, Pages: len(pages), Messages: messagesOf(pages[page-1]), wording: e.Wording()}, nil
+	return &Dialogue{PortID: state.Port.ID, Page: page, Pages: len(pages), Messages: messagesOf(pages[page-1]), wording: e.Wording}, nil
 }
 
 func messagesOf(events []*timeline.Event) []Message {

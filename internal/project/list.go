@@ -39,12 +39,12 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 	events := p.passing(s, p.listable(s.kind))
 	var current *evidence.Version
 	if s.kind == checks && len(events) > 0 {
-		current, _ = e.Code().Current(ctx) // without the code a check is unknown
+		current, _ = e.Code.Current(ctx) // without the code a check is unknown
 		events = slices.DeleteFunc(events, func(run *timeline.Event) bool { return current.IsObsolete(ctx, p.state, run, e.Now()) })
 	}
 	slices.Reverse(events)
 	events, omitted := limited(events, f)
-	listing := &Listing{Items: make([]Item, 0, len(events)), Omitted: omitted, filter: s, wording: e.Wording()}
+	listing := &Listing{Items: make([]Item, 0, len(events)), Omitted: omitted, filter: s, wording: e.Wording}
 	for _, event := range events {
 		listing.Items = append(listing.Items, p.item(event))
 	}

@@ -59,7 +59,7 @@ func Next(_ context.Context, e *engine.Engine) (*Ranking, error) {
 func (p *project) ranking() *Ranking {
 	priorities := p.priorities()
 	slices.SortFunc(priorities, better)
-	ranking := &Ranking{Items: []Candidate{}, Omitted: max(0, len(priorities)-mostRanked), wording: p.engine.Wording()}
+	ranking := &Ranking{Items: []Candidate{}, Omitted: max(0, len(priorities)-mostRanked), wording: p.engine.Wording}
 	for _, m := range layout.First(priorities, mostRanked) {
 		readiness := p.readiness(m.task)
 		ranking.Items = append(ranking.Items, Candidate{Item: p.item(m.task.Event), Because: m.reasons(readiness), Readiness: readiness, priority: m})

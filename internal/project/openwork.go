@@ -96,7 +96,7 @@ func openWork(ctx context.Context, e *engine.Engine) (all []Work, err error) {
 			work.Need, t.State = Failing, timeline.Resting // which is open, and so is listed
 		}
 		for _, work.Thread = range engine.Listed(e, []timeline.Thread{t}) {
-			work.State, work.Dir = state, cmp.Or(e.WorktreeDir(t.Port), e.Store().Root())
+			work.State, work.Dir = state, cmp.Or(e.Code.WorktreeDir(t.Port), e.Store.Root())
 			work.Command, work.TakeUp = shell.Quote([]string{"stateport", "-C", work.Dir, "capsule", work.PortID}), ""
 			all = append(all, work)
 		}
@@ -144,11 +144,11 @@ func failedRuns(ctx context.Context, e *engine.Engine, state *timeline.State) []
 	if len(failed) == 0 || state.Port == nil {
 		return failed
 	}
-	there, err := e.In(cmp.Or(e.WorktreeDir(state.Port), e.Store().Root()))
+	there, err := e.In(cmp.Or(e.Code.WorktreeDir(state.Port), e.Store.Root()))
 	if err != nil || there.Branch() != state.Port.Branch {
 		return failed
 	}
-	current, _ := there.Code().Current(ctx) // without the code none is left out
+	current, _ := there.Code.Current(ctx) // without the code none is left out
 	failed = nil
 	for _, check := range current.Checks(ctx, state, e.Now()) {
 		if !passed(check.Event) {

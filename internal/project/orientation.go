@@ -53,7 +53,7 @@ func failingLines(ctx context.Context, e *engine.Engine, state *timeline.State) 
 	if len(failed) == 0 {
 		return nil
 	}
-	current, _ := e.Code().Current(ctx) // without the code, no check is known to fail on it
+	current, _ := e.Code.Current(ctx) // without the code, no check is known to fail on it
 	for _, run := range slices.Backward(failed) {
 		if check := current.Judge(ctx, state, run); len(lines) < most && check.State == capsule.Failing && check.SameCode != nil && *check.SameCode {
 			lines = append(lines, "- Fails on this code: "+prose.Code(prose.Clip(check.Command, layout.Long)))

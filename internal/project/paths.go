@@ -10,7 +10,7 @@ import (
 )
 
 func (p *project) stat(path string) (os.FileInfo, error) {
-	return os.Stat(filepath.Join(p.engine.Store().Root(), path))
+	return os.Stat(filepath.Join(p.engine.Store.Root(), path))
 }
 
 func (p *project) exists(path string) bool {

@@ -57,7 +57,7 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 		return nil, err
 	}
 	latest, _ := e.Port(history, "latest") // there may be none
-	listing := &PortListing{Items: []PortItem{}, now: e.Now(), wording: e.Wording()}
+	listing := &PortListing{Items: []PortItem{}, now: e.Now(), wording: e.Wording}
 	open := map[string]*capsule.Thread{}
 	for _, t := range slices.Backward(engine.Listed(e, e.Threads(history))) {
 		if !t.Aside {
@@ -69,7 +69,7 @@ func Ports(e *engine.Engine, f Filter) (*PortListing, error) {
 		if p.Activity.Title != "" && p.Parent != nil {
 			item.title = p.Title // it tells the port from the others of its thread
 		}
-		if p.Status == timeline.Active && !p.Notes && e.WorktreeDir(p) == "" && !p.IsOnOtherMachine() {
+		if p.Status == timeline.Active && !p.Notes && e.Code.WorktreeDir(p) == "" && !p.IsOnOtherMachine() {
 			ended := *p // as the next hook will leave it
 			ended.Status = timeline.Paused
 			p = &ended

@@ -73,7 +73,7 @@ func begin[T any](work func() T) func() T {
 // recentCommits begins to read the log, newest first. Without git or a commit it is empty.
 func recentCommits(ctx context.Context, e *engine.Engine, most int) func() []git.Commit {
 	return begin(func() (commits []git.Commit) {
-		if repo := e.Repo(); repo != nil {
+		if repo := e.Repo; repo != nil {
 			commits, _ = repo.Log(ctx, "HEAD", most)
 		}
 		return commits
@@ -83,7 +83,7 @@ func recentCommits(ctx context.Context, e *engine.Engine, most int) func() []git
 // beginCurrent begins to read the working copy. If that fails, every check is unknown.
 func beginCurrent(ctx context.Context, e *engine.Engine) func() *evidence.Version {
 	return begin(func() *evidence.Version {
-		current, _ := e.Code().Current(ctx)
+		current, _ := e.Code.Current(ctx)
 		return current
 	})
 }

@@ -63,7 +63,7 @@ func (p *project) readiness(task *timeline.Record) Readiness {
 	r := Readiness{History: 0.5, Missing: []string{}}
 	has := func(fact bool, missing, arg string) float64 {
 		if !fact {
-			r.Missing = append(r.Missing, missing+layout.Aside(p.engine.Wording().Arg(arg)))
+			r.Missing = append(r.Missing, missing+layout.Aside(p.engine.Wording.Arg(arg)))
 		}
 		return half(fact)
 	}

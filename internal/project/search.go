@@ -66,14 +66,14 @@ func beginSearch(e *engine.Engine, text string, f Filter) (*searcher, error) {
 	if err != nil {
 		return nil, fault.Invalid(fault.Plain, "%v", err)
 	}
-	if !e.Store().Exists() {
+	if !e.Store.Exists() {
 		return nil, engine.ErrNoStore
 	}
 	s := &searcher{engine: e, query: q}
 	if err := s.resolve(f); err != nil {
 		return nil, err
 	}
-	s.index = search.Open(e.Mirror)
+	s.index = search.Open(e.Store, e.Cache)
 	for _, problem := range s.index.Problems() {
 		e.Warn("%v; it is skipped and left untouched", problem)
 	}

@@ -61,7 +61,7 @@ func Show(ctx context.Context, e *engine.Engine, id, from string) (*Detail, erro
 		run = records.LatestRun(p.state, d.Check)
 	}
 	if run != nil && run.IsCheck() {
-		current, _ := e.Code().Current(ctx) // without the code a check is unknown
+		current, _ := e.Code.Current(ctx) // without the code a check is unknown
 		d.State = current.Judge(ctx, p.state, run).State
 	}
 	return d, nil

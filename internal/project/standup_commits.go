@@ -15,7 +15,7 @@ import (
 // addCommits gives each stint the user's commits since a time that hold its work.
 func addCommits(ctx context.Context, e *engine.Engine, stints []Stint, since time.Time) {
 	const longestLog = 1000
-	repo := e.Repo()
+	repo := e.Repo
 	if repo == nil || len(stints) == 0 {
 		return
 	}

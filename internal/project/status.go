@@ -53,7 +53,7 @@ type Commit struct {
 
 // Status says where the project stands, in a few lines whatever its size.
 func Status(ctx context.Context, e *engine.Engine) (*Summary, error) {
-	if !e.Store().Exists() {
+	if !e.Store.Exists() {
 		return nil, engine.ErrNoStore
 	}
 	commits := recentCommits(ctx, e, mostPrinted)
@@ -84,7 +84,7 @@ func (p *project) judged(ctx context.Context, current *evidence.Version) (checks
 }
 
 func (p *project) summary(checks []capsule.Check, threads []timeline.Thread, commits []git.Commit) *Summary {
-	s := &Summary{Outline: p.outline(), Blockers: []Item{}, Checks: []capsule.Check{}, Commits: []Commit{}, wording: p.engine.Wording()}
+	s := &Summary{Outline: p.outline(), Blockers: []Item{}, Checks: []capsule.Check{}, Commits: []Commit{}, wording: p.engine.Wording}
 	if at := p.state.Port; at != nil {
 		s.PortID, s.port = at.ID, p.describePort(at, threads)
 	}
@@ -128,7 +128,7 @@ func (p *project) describePort(at *timeline.Port, threads []timeline.Thread) str
 		state = "paused " + ago
 	}
 	elsewhere := ""
-	if repo := p.engine.Repo(); repo != nil && at.Branch != "" && at.Branch != repo.Branch() {
+	if repo := p.engine.Repo; repo != nil && at.Branch != "" && at.Branch != repo.Branch() {
 		elsewhere = "on branch " + layout.Clip(at.Branch, 40)
 	}
 	if at.Shared {

@@ -23,7 +23,7 @@ type Survey struct {
 
 // ReadSurvey gives the answers of Status and List from one reading of the store.
 func ReadSurvey(ctx context.Context, e *engine.Engine) (*Survey, error) {
-	if !e.Store().Exists() {
+	if !e.Store.Exists() {
 		return nil, engine.ErrNoStore
 	}
 	current := beginCurrent(ctx, e)

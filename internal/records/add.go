@@ -28,7 +28,7 @@ func Add(ctx context.Context, eng *engine.Engine, t timeline.Type, v Values) (*O
 		return nil, err
 	}
 	state := timeline.NewHistory(nil).Fold(timeline.View{})
-	if e.Store().Exists() && (v.Goal != nil || v.After != nil || f.Status == timeline.Done) { // nothing else needs the store read
+	if e.Store.Exists() && (v.Goal != nil || v.After != nil || f.Status == timeline.Done) { // nothing else needs the store read
 		if state, err = e.Fold(engine.Place{}, v.scope()); err != nil {
 			return nil, err
 		}
@@ -37,7 +37,7 @@ func Add(ctx context.Context, eng *engine.Engine, t timeline.Type, v Values) (*O
 	if err := cmp.Or(e.link(history, state, &f, v), e.giveEvidence(ctx, history, state, to.Code, nil, t, &f, v)); err != nil {
 		return nil, err
 	}
-	event := &timeline.Event{Type: t, Text: f.Text, Why: f.Why, Files: f.Files, Claim: e.Claim()}
+	event := &timeline.Event{Type: t, Text: f.Text, Why: f.Why, Files: f.Files, Claim: e.Claim}
 	outcome := &Outcome{Subject: event, Event: event, Guidance: e.guidance(t, f.Status)}
 	f.Text, f.Why, f.Files = "", "", nil
 	if f.Status == statusesOf(t)[0] {
@@ -46,10 +46,10 @@ func Add(ctx context.Context, eng *engine.Engine, t timeline.Type, v Values) (*O
 	if !reflect.ValueOf(f).IsZero() {
 		event.Fields = &f
 	}
-	if err := e.PrepareToWrite(event); err != nil { // before the snapshot creates a store
+	if err := e.Prepare(event); err != nil { // before the snapshot creates a store
 		return nil, err
 	}
 	e.WarnOfMissing(event.Files)
-	event.Snapshot = e.SnapshotOf(ctx, to.Code, event.Files...)
+	event.Snapshot = e.Snapshot(ctx, to.Code, event.Files...)
 	return outcome, e.RecordOrNote(ctx, to, event, nil)
 }

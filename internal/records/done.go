@@ -83,12 +83,12 @@ func (e editor) namedEvidence(ctx context.Context, history *timeline.History, st
 		return e.freshCheck(ctx, history, state, code, name, run)
 	}
 	if paths, err := e.Paths([]string{name}); err == nil && !isBookkeeping(paths[0]) {
-		if info, err := os.Stat(filepath.Join(e.Store().Root(), paths[0])); err == nil && !info.IsDir() {
+		if info, err := os.Stat(filepath.Join(e.Store.Root(), paths[0])); err == nil && !info.IsDir() {
 			return "file " + paths[0], nil
 		}
 	}
-	if e.Repo() != nil {
-		if hash, err := e.Repo().Output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}"); err == nil && !strings.HasPrefix(hash, "^") {
+	if e.Repo != nil {
+		if hash, err := e.Repo.Output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}"); err == nil && !strings.HasPrefix(hash, "^") {
 			return commitEvidence(hash), nil
 		}
 	}
@@ -131,20 +131,20 @@ func (e editor) freshCheck(ctx context.Context, history *timeline.History, state
 
 // commitTask commits what is staged, and makes that the task's evidence if it has no other.
 func (e editor) commitTask(ctx context.Context, id string, task *timeline.Fields) (hash string, err error) {
-	if e.Repo() == nil {
+	if e.Repo == nil {
 		return "", fault.New(fault.Plain, "nothing was changed, because %s needs a git repository", commitArg)
 	}
-	if _, err := e.Repo().Output(ctx, "diff", "--cached", "--quiet"); err == nil {
+	if _, err := e.Repo.Output(ctx, "diff", "--cached", "--quiet"); err == nil {
 		return "", fault.New(fault.Plain, "nothing was changed, because nothing is staged; stage the task's files with git add, or leave out %s", commitArg)
 	}
 	title, _, _ := strings.Cut(task.Text, "\n")
 	// This is the user's own commit, so it runs in their environment, with their hooks.
 	commit := exec.CommandContext(ctx, "git", "commit", "--quiet", "--cleanup=whitespace", "--file=-")
-	commit.Dir, commit.Stdin = e.Repo().Root, strings.NewReader(fmt.Sprintf("%s (%s)\n", prose.Clip(title, 100), id))
+	commit.Dir, commit.Stdin = e.Repo.Root, strings.NewReader(fmt.Sprintf("%s (%s)\n", prose.Clip(title, 100), id))
 	if output, err := commit.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("nothing was changed, because git commit failed (%w):\n%s", err, engine.Tidy(string(output)))
 	}
-	if hash, err = e.Repo().Output(ctx, "rev-parse", "HEAD"); err == nil && task.Evidence+task.NoEvidence == "" {
+	if hash, err = e.Repo.Output(ctx, "rev-parse", "HEAD"); err == nil && task.Evidence+task.NoEvidence == "" {
 		task.Evidence = commitEvidence(hash)
 	}
 	return hash, err

@@ -56,7 +56,7 @@ func placeOf(e *engine.Engine, root string) (folder, scope string) {
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		root = resolved
 	}
-	if inside, err := filepath.Rel(e.Store().Root(), root); err == nil && filepath.IsLocal(inside) {
+	if inside, err := filepath.Rel(e.Store.Root(), root); err == nil && filepath.IsLocal(inside) {
 		folder = filepath.ToSlash(inside)
 		root = folder
 	}

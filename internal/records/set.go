@@ -62,7 +62,7 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 		return nil, err
 	}
 	// What cannot be stored is refused before a commit is made, and a secret given again is no change.
-	if err := e.PrepareToWrite(&timeline.Event{Fields: &wanted}); err != nil {
+	if err := e.Prepare(&timeline.Event{Fields: &wanted}); err != nil {
 		return nil, err
 	}
 	outcome := &Outcome{Subject: subject}
@@ -71,7 +71,7 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 			return nil, err
 		}
 	}
-	event := &timeline.Event{Type: timeline.Update, Claim: e.Claim(), UID: engine.UIDFloorAfter(history, r.Last())}
+	event := &timeline.Event{Type: timeline.Update, Claim: e.Claim, UID: engine.UIDFloorAfter(history, r.Last())}
 	if event.Update, event.Fields = r.Revise(wanted); event.Update == nil && !v.Confirm {
 		return outcome, nil
 	} else if event.Update == nil {
@@ -88,7 +88,7 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 	if v.Files != nil {
 		e.WarnOfMissing(wanted.Files)
 	}
-	event.Snapshot = e.SnapshotOf(ctx, to.Code, wanted.Files...)
+	event.Snapshot = e.Snapshot(ctx, to.Code, wanted.Files...)
 	err = e.RecordOrNote(ctx, to, event, func() error {
 		if v.Goal == nil && v.After == nil {
 			return nil
@@ -108,7 +108,7 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 // retire ends or confirms a mark or a check, which have no other fields to set.
 func (e editor) retire(ctx context.Context, to engine.Destination, history *timeline.History, state *timeline.State, subject *timeline.Event, v Values) (*Outcome, error) {
 	event := &timeline.Event{
-		Type: timeline.Update, Claim: e.Claim(), UID: engine.UIDFloorAfter(history, subject),
+		Type: timeline.Update, Claim: e.Claim, UID: engine.UIDFloorAfter(history, subject),
 		Update: &timeline.Revision{Target: subject.UID, Changed: []string{}},
 	}
 	if !reflect.DeepEqual(v, Values{Confirm: true}) {
@@ -123,7 +123,7 @@ func (e editor) retire(ctx context.Context, to engine.Destination, history *time
 	}
 	// The subject's text is left out, because an update is shared and a check from a transcript is not.
 	event.Text = summary(subject, event)
-	event.Snapshot = e.SnapshotOf(ctx, to.Code)
+	event.Snapshot = e.Snapshot(ctx, to.Code)
 	return &Outcome{Subject: subject, Event: event}, e.RecordOrNote(ctx, to, event, nil)
 }
 

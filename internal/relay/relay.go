@@ -111,10 +111,10 @@ func (r *Relay) Run(ctx context.Context) (outcome Outcome, err error) {
 // lockWorktree keeps a second relay out. The lock ends with the process that holds it.
 func lockWorktree(e *engine.Engine) (unlock func(), err error) {
 	const folder = "relay-locks"
-	if _, err := e.Store().Folder(port.Cache, folder); err != nil {
+	if _, err := e.Store.Folder(port.Cache, folder); err != nil {
 		return nil, err
 	}
-	lock := flock.New(e.Store().Path(port.Cache, folder, "worktree-"+e.Worktree()))
+	lock := flock.New(e.Store.Path(port.Cache, folder, "worktree-"+e.Worktree))
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -129,7 +129,7 @@ func (r *Relay) review(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	e.Conversations().CatchUp(ctx)
+	e.Conversations.CatchUp(ctx)
 	history, err := e.Read(engine.Scope{})
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func (r *Relay) takeTurn(ctx context.Context, m *member) (*Turn, error) {
 		cmd.Stderr = io.MultiWriter(cmd.Stderr, &printed)
 	}
 	w := &watch{
-		host: m.Host, reports: reports(e.Store()), key: m.Host.Name() + "-" + rand.Text(),
+		host: m.Host, reports: reports(e.Store), key: m.Host.Name() + "-" + rand.Text(),
 		since: time.Now().Truncate(time.Millisecond), edited: map[string]bool{},
 	}
 	defer w.reports.Remove(w.key)
@@ -88,16 +88,16 @@ func (r *Relay) command(ctx context.Context, e *engine.Engine, m *member) (cmd *
 	launch.Conversation = m.conversation
 	done = func() {}
 	if r.portID != "" {
-		next, err := e.Resume(ctx, engine.Request{
+		next, err := e.Continue(ctx, engine.Request{
 			Place: engine.Place{Port: r.portID, Since: m.lastSeen}, Options: capsule.Options{Target: m.Host.Name()},
-		})
+		}, engine.Way{Launch: true})
 		if err != nil {
 			return nil, nil, err
 		}
 		if m.conversation == "" && !strings.Contains(next.Text, strings.TrimSpace(r.Prompt)) {
 			next.Text += "\nThe user's request, in full:\n\n" + r.Prompt + "\n"
 		}
-		if launch.Prompt, done, err = LaunchPrompt(e.Store(), next); err != nil {
+		if launch.Prompt, done, err = LaunchPrompt(e.Store, next); err != nil {
 			return nil, nil, err
 		}
 		r.portID, r.dir = cmp.Or(next.Port, next.State.Port).ID, next.Dir
@@ -234,7 +234,7 @@ func (r *Relay) locate(ctx context.Context, own *engine.Engine, m *member, turn 
 	if err != nil {
 		return err
 	}
-	e.Conversations().CatchUp(ctx) // as the user: a conversation's own engine would leave its last turn open
+	e.Conversations.CatchUp(ctx) // as the user: a conversation's own engine would leave its last turn open
 	history, err := own.Read(engine.Scope{Ports: []string{""}})
 	if err != nil {
 		return err
@@ -250,8 +250,8 @@ func (r *Relay) locate(ctx context.Context, own *engine.Engine, m *member, turn 
 		}
 	}
 	turn.Edited = slices.Compact(slices.Sorted(slices.Values(turn.Edited)))
-	if p.Worktree != own.Worktree() { // the agent has moved
-		r.dir = cmp.Or(own.WorktreeDir(p), r.dir)
+	if p.Worktree != own.Worktree { // the agent has moved
+		r.dir = cmp.Or(own.Code.WorktreeDir(p), r.dir)
 	}
 	return nil
 }

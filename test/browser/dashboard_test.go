@@ -126,7 +126,7 @@ func manyPorts(t testing.TB, count int) *project {
 	p := newProject(t)
 	p.run(program, "add", "goal", "Keep the shop running")
 	e := p.as("claude")
-	code := e.Snapshot(t.Context())
+	code := e.Snapshot(t.Context(), e.Code)
 	must(t, e.Store().Write(t.Context(), func(w *port.Writer) error {
 		for n := range count {
 			made := &timeline.Port{Title: fmt.Sprintf("Subject %d.", n), Status: timeline.Paused, Automatic: true, CreatedAt: p.now, Branch: "main"}

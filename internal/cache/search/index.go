@@ -43,9 +43,10 @@ type Index struct {
 	lookup *sqlite3.Stmt
 }
 
-// Open brings the index up to date, in the mirror that it asks for. The caller must close it.
-func Open(mirror func(cache.Layout) *cache.Mirror) *Index {
-	x := &Index{mirror: mirror(cache.Layout{Name: "words", Schema: schema, Register: fts5.Register, Add: store})}
+// Open brings the index up to date. The caller must close it.
+func Open(from *port.Store, mode cache.Mode) *Index {
+	x := &Index{mirror: cache.NewMirror(from, mode, cache.Layout{Name: "words", Schema: schema, Register: fts5.Register, Add: store})}
+	x.mirror.Sync()
 	if err := x.listStored(); err != nil {
 		x.abandon(err)
 		return x

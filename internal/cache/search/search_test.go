@@ -76,11 +76,7 @@ func (p *project) addPort(status timeline.PortStatus) {
 }
 
 func (p *project) open(mode cache.Mode) *Index {
-	x := Open(func(layout cache.Layout) *cache.Mirror {
-		m := cache.NewMirror(p.store, mode, layout)
-		m.Sync()
-		return m
-	})
+	x := Open(p.store, mode)
 	p.Cleanup(x.Close)
 	return x
 }

@@ -85,7 +85,7 @@ func (w *worktreeTurns) mayHaveWritten(ctx context.Context, t *turn, runs []unwa
 
 // blob returns "" for a file that the snapshot lacks.
 func (w *worktreeTurns) blob(ctx context.Context, in *timeline.Snapshot, name workcopy.Name) string {
-	ids, _ := w.e.Code().Trees().Blobs(ctx, in.Tree, []string{string(name)}) // a snapshot that has gone lacks them all
+	ids, _ := w.e.Code.Trees().Blobs(ctx, in.Tree, []string{string(name)}) // a snapshot that has gone lacks them all
 	return ids[string(name)]
 }
 

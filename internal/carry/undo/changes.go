@@ -67,7 +67,7 @@ func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error
 }
 
 func (w *worktreeTurns) compare(ctx context.Context, from, to *timeline.Snapshot) (map[workcopy.Name]workcopy.Difference, error) {
-	differences, err := workcopy.Compare(ctx, w.e.Code().Trees().Git(), from.Tree, to.Tree)
+	differences, err := workcopy.Compare(ctx, w.e.Code.Trees().Git(), from.Tree, to.Tree)
 	if err != nil && ctx.Err() == nil {
 		err = errSnapshotGone
 	}
@@ -83,7 +83,7 @@ func (w *worktreeTurns) addUnrecordedEnd(ctx context.Context, t *turn, last *tim
 		return e.After(last) && e.Type != timeline.Undo && e.Machine == "" && !e.CreatedAt.Before(t.ended())
 	}); at >= 0 {
 		next = w.code[at]
-	} else if next.Snapshot = w.e.Snapshot(ctx); !hasCode(next) {
+	} else if next.Snapshot = w.e.Snapshot(ctx, w.e.Code); !hasCode(next) {
 		return next.CreatedAt, errors.New("the code cannot be read")
 	}
 	tail, err := w.compare(ctx, last.Snapshot, next.Snapshot)
@@ -139,7 +139,7 @@ func isWork(e *timeline.Event) bool { return e.Type != timeline.Stopped }
 // writtenAt returns when a file first had its present content, which a redo or a rollback may since have written again.
 // It is zero if there is no such file.
 func (w *worktreeTurns) writtenAt(name workcopy.Name) time.Time {
-	info, err := os.Lstat(filepath.Join(w.e.Repo().Root, string(name)))
+	info, err := os.Lstat(filepath.Join(w.e.Repo.Root, string(name)))
 	if err != nil {
 		return time.Time{}
 	}
@@ -161,9 +161,9 @@ func (w *worktreeTurns) setApartUnstored(ctx context.Context, own map[workcopy.N
 			unchanged = append(unchanged, string(name))
 		}
 	}
-	ids, _ := w.e.Code().Trees().Blobs(ctx, c.after.Tree, unchanged) // the comparison has just read that tree
+	ids, _ := w.e.Code.Trees().Blobs(ctx, c.after.Tree, unchanged) // the comparison has just read that tree
 	for path, id := range ids {
-		if _, err := os.Lstat(filepath.Join(w.e.Repo().Root, path)); id == "" && err == nil {
+		if _, err := os.Lstat(filepath.Join(w.e.Repo.Root, path)); id == "" && err == nil {
 			c.beyond[workcopy.Name(path)] = ignored
 		}
 	}
@@ -200,7 +200,7 @@ func (w *worktreeTurns) nameIgnoredRemovals(ctx context.Context, t *turn, c *cha
 			}
 		}
 	}
-	for _, name := range ignoredIn(ctx, w.e.Repo(), gone) {
+	for _, name := range ignoredIn(ctx, w.e.Repo, gone) {
 		c.others[name] = removedIgnored
 	}
 }

@@ -98,7 +98,7 @@ func (u *undoer) record(ctx context.Context, c *workcopy.Change, n note) error {
 	paths := slices.DeleteFunc(c.Paths(), func(path string) bool { return !utf8.ValidString(path) })
 	event := &timeline.Event{
 		Type: timeline.Undo, Text: n.sentence(paths), Claim: timeline.Confirmed, Source: sourceOf(c),
-		Files: paths[:min(len(paths), engine.MaxFiles)], Undoes: n.Undoes, Snapshot: u.e.Snapshot(ctx),
+		Files: paths[:min(len(paths), engine.MaxFiles)], Undoes: n.Undoes, Snapshot: u.e.Snapshot(ctx, u.e.Code),
 	}
 	if n.Undoes != nil {
 		event.UID = slices.Max(n.Undoes) // it must sort after them, whatever the clock says

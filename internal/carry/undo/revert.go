@@ -107,7 +107,7 @@ func (r *reverter) checkOut(ctx context.Context, c *changes) (map[workcopy.Name]
 			entries, ids = append(entries, difference.Before), append(ids, difference.Before.ID)
 		}
 	}
-	objects := r.e.Code().Trees().Git()
+	objects := r.e.Code.Trees().Git()
 	if staged, err := r.draft.CheckOut(ctx, objects, entries); err == nil {
 		return staged, nil
 	}
@@ -139,7 +139,7 @@ func (r *reverter) spareFormerlyIgnored(ctx context.Context, c *changes, former 
 	if folder == "" {
 		return
 	}
-	earlier := r.e.Repo().With("GIT_DIR="+r.e.Repo().GitDir, "GIT_WORK_TREE="+folder)
+	earlier := r.e.Repo.With("GIT_DIR="+r.e.Repo.GitDir, "GIT_WORK_TREE="+folder)
 	earlier.Root = folder
 	for _, name := range ignoredIn(ctx, earlier, added) {
 		c.beyond[name] = wasIgnored
@@ -198,11 +198,11 @@ func (r *reverter) content(f *file) ([]byte, error) {
 	if f.next != nil {
 		return r.draft.Content(*f.next)
 	}
-	if info, err := os.Lstat(filepath.Join(r.e.Repo().Root, string(f.now.Path))); err != nil || info.Size() > largest {
+	if info, err := os.Lstat(filepath.Join(r.e.Repo.Root, string(f.now.Path))); err != nil || info.Size() > largest {
 		return nil, nil
 	}
 	var content bytes.Buffer
-	_, err := workcopy.Copy(&content, r.e.Repo().Root, f.now.Path)
+	_, err := workcopy.Copy(&content, r.e.Repo.Root, f.now.Path)
 	return content.Bytes(), err
 }
 
@@ -220,7 +220,7 @@ func (r *reverter) identify(ctx context.Context, f *file, content []byte, d work
 		return false
 	}
 	var id strings.Builder
-	if r.e.Repo().Stream(ctx, bytes.NewReader(content), &id, "-c", "core.safecrlf=false", "hash-object", "--stdin", "--path="+string(f.now.Path)) == nil {
+	if r.e.Repo.Stream(ctx, bytes.NewReader(content), &id, "-c", "core.safecrlf=false", "hash-object", "--stdin", "--path="+string(f.now.Path)) == nil {
 		f.id = strings.TrimSpace(id.String())
 	}
 	return f.id != plain
@@ -229,7 +229,7 @@ func (r *reverter) identify(ctx context.Context, f *file, content []byte, d work
 // merge returns the content without the turn's change and with all that was written since, or nil if the two overlap.
 func (r *reverter) merge(ctx context.Context, d workcopy.Difference, content, earlier []byte) []byte {
 	var made bytes.Buffer
-	if content == nil || r.e.Code().Trees().Git().Stream(ctx, nil, &made, "cat-file", "--filters", "--path="+string(d.After.Path), d.After.ID) != nil {
+	if content == nil || r.e.Code.Trees().Git().Stream(ctx, nil, &made, "cat-file", "--filters", "--path="+string(d.After.Path), d.After.ID) != nil {
 		return nil
 	}
 	args := []string{"merge-file", "--stdout", "--quiet", "--"}
@@ -241,7 +241,7 @@ func (r *reverter) merge(ctx context.Context, d workcopy.Difference, content, ea
 		args = append(args, r.draft.Full(staged))
 	}
 	merged := bytes.NewBuffer([]byte{})
-	if r.e.Repo().Stream(ctx, nil, merged, args...) != nil {
+	if r.e.Repo.Stream(ctx, nil, merged, args...) != nil {
 		return nil
 	}
 	return merged.Bytes()
@@ -285,7 +285,7 @@ func (r *reverter) finish(ctx context.Context, began time.Time) (*workcopy.Draft
 	for _, swap := range r.draft.Files {
 		made[swap.After.Path] = r.files[swap.After.Path].made
 	}
-	if index, err := os.Stat(filepath.Join(r.e.Repo().GitDir, "index")); err != nil || index.ModTime().Before(began.Add(-2*time.Second)) {
+	if index, err := os.Stat(filepath.Join(r.e.Repo.GitDir, "index")); err != nil || index.ModTime().Before(began.Add(-2*time.Second)) {
 		return r.draft, left, nil
 	}
 	return r.draft, left, r.draft.Unstage(ctx, made)

@@ -91,7 +91,7 @@ type worktreeTurns struct {
 
 // readTurns has every turn since a time. Earlier ones may be missing, or there in part.
 func (u *undoer) readTurns(since time.Time) (*worktreeTurns, error) {
-	isHere := func(p *timeline.Port) bool { return !p.Shared && !p.Notes && p.Worktree == u.e.Worktree() }
+	isHere := func(p *timeline.Port) bool { return !p.Shared && !p.Notes && p.Worktree == u.e.Worktree }
 	history, err := u.e.Read(engine.Scope{Each: func(p *timeline.Port) timeline.Parts {
 		return timeline.WholeIf(isHere(p) && !p.Last().CreatedAt.Before(since))
 	}})

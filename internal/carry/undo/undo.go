@@ -29,13 +29,13 @@ type Request struct {
 
 // Run takes it back and records that. If it could change none of the files, the result has only Left.
 func Run(ctx context.Context, e *engine.Engine, req Request) (*Result, error) {
-	if e.Repo() == nil {
+	if e.Repo == nil {
 		return nil, errors.New("there are no snapshots to go back to, since this project is not a git repository")
 	}
-	if !e.Store().Owned() {
+	if !e.Store.Owned() {
 		return nil, engine.ErrNoStore
 	}
-	journal, err := workcopy.OpenJournal(ctx, e.Repo(), e.Store(), e.Now())
+	journal, err := workcopy.OpenJournal(ctx, e.Repo, e.Store, e.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func Run(ctx context.Context, e *engine.Engine, req Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.describe(e.Repo().Root, req.DryRun); err != nil || req.DryRun || p.changesNothing() {
+	if err := p.describe(e.Repo.Root, req.DryRun); err != nil || req.DryRun || p.changesNothing() {
 		return &p.Result, err
 	}
 	if err := u.apply(ctx, p); err != nil {
@@ -113,7 +113,7 @@ func (u *undoer) plan(ctx context.Context) (*plan, error) {
 	if u.Redo {
 		return u.planRedo(ctx)
 	}
-	u.e.Conversations().CatchUp(ctx)
+	u.e.Conversations.CatchUp(ctx)
 	if u.Event != "" {
 		return u.planSince(ctx)
 	}
@@ -163,7 +163,7 @@ func (u *undoer) planSince(ctx context.Context) (*plan, error) {
 		return nil, err
 	}
 	holder := history.Port(named.PortID)
-	if holder.Worktree != u.e.Worktree() {
+	if holder.Worktree != u.e.Worktree {
 		return nil, fmt.Errorf("%s was recorded in another worktree; undo it there", named.ID)
 	}
 	all, err := u.readTurns(holder.CreatedAt)
@@ -226,7 +226,7 @@ func (u *undoer) planTurns(ctx context.Context, all *worktreeTurns, turns ...*tu
 
 // checkBranch refuses to take one branch's changes out of another that never had them.
 func (u *undoer) checkBranch(ctx context.Context, t *turn, c *changes) error {
-	if len(c.files) == 0 || c.after.Branch == u.e.Branch() || workcopy.IsAncestor(ctx, u.e.Repo(), c.after.Head, "HEAD") {
+	if len(c.files) == 0 || c.after.Branch == u.e.Branch() || workcopy.IsAncestor(ctx, u.e.Repo, c.after.Head, "HEAD") {
 		return nil
 	}
 	return fmt.Errorf("the turn %s was on another branch; switch to %s first", t.name(), prose.Text(branchOrCommit(c.after.Branch, c.after.Head)))

@@ -65,11 +65,11 @@ type forks struct {
 }
 
 func (r *reader) forks(ctx context.Context) *forks {
-	if r.engine.Repo() == nil || r.branch == "" {
+	if r.engine.Repo == nil || r.branch == "" {
 		return nil
 	}
-	code, _ := r.engine.Code().Current(ctx)                                                          // without it, nothing was taken along
-	commits, _ := r.engine.Repo().Output(ctx, "rev-list", "-n", strconv.Itoa(longestBranch), "HEAD") // nor without a commit
+	code, _ := r.engine.Code.Current(ctx)                                                          // without it, nothing was taken along
+	commits, _ := r.engine.Repo.Output(ctx, "rev-list", "-n", strconv.Itoa(longestBranch), "HEAD") // nor without a commit
 	return &forks{reader: r, code: code, commits: strings.Fields(commits), bases: map[string]string{}}
 }
 
@@ -81,7 +81,7 @@ func (f *forks) tookAlong(ctx context.Context, s *stay) bool {
 	}
 	base, asked := f.bases[s.at.Branch]
 	if !asked {
-		base, _ = f.engine.Repo().Output(ctx, "merge-base", "HEAD", "refs/heads/"+s.at.Branch) // it may be gone
+		base, _ = f.engine.Repo.Output(ctx, "merge-base", "HEAD", "refs/heads/"+s.at.Branch) // it may be gone
 		f.bases[s.at.Branch] = base
 	}
 	if slices.Index(f.commits, s.at.Head) > slices.Index(f.commits, base) {
@@ -94,7 +94,7 @@ func (f *forks) tookAlong(ctx context.Context, s *stay) bool {
 		}
 	}
 	if !s.port.Automatic && s.at.Tree != "" { // a person's edits leave no event
-		differences, _ := f.engine.Code().Trees().Diff(ctx, s.at.Head, s.at.Tree) // the snapshot may have expired
+		differences, _ := f.engine.Code.Trees().Diff(ctx, s.at.Head, s.at.Tree) // the snapshot may have expired
 		changed = append(changed, snapshot.Paths(differences)...)
 	}
 	here, _ := f.code.Since(ctx, s.at.Head)

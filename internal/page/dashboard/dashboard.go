@@ -28,7 +28,7 @@ var design = page.New(files, "dashboard")
 // Write renders this worktree's page and Markdown, and then the rooms that the page
 // links to, as [rooms.WriteAll] does. With force, an edited page or Markdown is moved aside.
 func Write(ctx context.Context, e *engine.Engine, machine setup.Machine, force bool, announce func(rooms int)) (*rooms.Room, error) {
-	e.Conversations().CatchUp(ctx) // a turn that was cut off is only in its transcript
+	e.Conversations.CatchUp(ctx) // a turn that was cut off is only in its transcript
 	r, err := read(ctx, e, machine)
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func read(ctx context.Context, e *engine.Engine, machine setup.Machine) (*reader
 		return nil, err
 	}
 	r := &reader{Survey: survey, Findings: diagnosis.Findings, engine: e, redact: e.Redact, branch: e.Branch(), byID: map[string]*project.Item{}}
-	r.threads, r.branches = e.Threads(survey.History), e.Code().Branches(ctx)
+	r.threads, r.branches = e.Threads(survey.History), e.Code.Branches(ctx)
 	for _, item := range survey.Records {
 		r.byID[item.ID] = item
 	}

@@ -30,7 +30,7 @@ type report struct {
 }
 
 func (r *reader) markdown(ctx context.Context, home string) string {
-	hide := pathHider(r.engine.Store().Root(), home)
+	hide := pathHider(r.engine.Store.Root(), home)
 	m := &report{reader: r, private: func(s string) string { return hide(r.redact(s)) }, onBranch: r.eventsOnBranch(ctx)}
 	fmt.Fprintf(m, "# %s\n\nAs of %s", m.text(r.projectName()), r.engine.Now().Format("2 Jan 2006, 15:04 MST"))
 	if r.branch != "" {

@@ -115,7 +115,7 @@ func (r *reader) roomLink(p *timeline.Port) string {
 		return ""
 	}
 	link := "../" + p.ID + "/" + replay.FileName
-	if r.engine.Worktree() != "" {
+	if r.engine.Worktree != "" {
 		link += "?from=" + r.folder
 	}
 	return link

@@ -64,7 +64,7 @@ func (r *reader) thread(open timeline.Thread) thread {
 	}
 	if _, machine, _ := strings.Cut(p.Worktree, "@"); p.IsOnOtherMachine() {
 		notes = append(notes, "its code is on "+machine)
-	} else if p.Worktree != r.engine.Worktree() {
+	} else if p.Worktree != r.engine.Worktree {
 		notes = append(notes, "in another worktree")
 	}
 	t.Note = r.line(strings.Join(append(notes, r.happenings(p)...), " · "))
@@ -93,7 +93,7 @@ func (r *reader) commandFor(t timeline.Thread) (command, hint string) {
 	if roster.Title(t.Agent) == "" {
 		words[len(words)-1], hint = "--start", "To hand it to an agent, end with --launch --for AGENT instead."
 	}
-	if dir := r.engine.WorktreeDir(t.Port); dir != "" && t.Port.Worktree != r.engine.Worktree() {
+	if dir := r.engine.Code.WorktreeDir(t.Port); dir != "" && t.Port.Worktree != r.engine.Worktree {
 		words = slices.Insert(words, 1, "-C", dir) // absolute, since the page does not know where its reader's shell is
 	}
 	return r.redact.Whole(shell.Quote(words)), hint

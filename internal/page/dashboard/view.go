@@ -93,7 +93,7 @@ func (r *reader) time(t time.Time) string {
 	return t.Format("2 Jan 15:04")
 }
 
-func (r *reader) projectName() string { return filepath.Base(r.engine.Store().Root()) }
+func (r *reader) projectName() string { return filepath.Base(r.engine.Store.Root()) }
 
 func (r *reader) view() *view {
 	v := &view{
@@ -138,7 +138,7 @@ func (r *reader) addNextStep(v *view) {
 	if r.Counts.InProgress > 0 && r.Focus != r.Next {
 		v.Focus = r.line(r.Focus)
 	}
-	if p := r.State.Port; p != nil && r.engine.Repo() != nil && p.Branch != "" && p.Branch != r.branch {
+	if p := r.State.Port; p != nil && r.engine.Repo != nil && p.Branch != "" && p.Branch != r.branch {
 		v.Elsewhere = r.redact.Name(p.Branch)
 	}
 }

@@ -16,11 +16,11 @@ const mainDashboard = "dashboard"
 // DashboardFolder returns the folder among the rooms for this worktree's dashboard.
 // Each worktree has its own, since checks and the next step differ between them.
 func DashboardFolder(e *engine.Engine) string {
-	if e.Worktree() == "" {
+	if e.Worktree == "" {
 		return mainDashboard
 	}
 	var name strings.Builder
-	for _, r := range e.Worktree() {
+	for _, r := range e.Worktree {
 		if r == '-' || r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			name.WriteRune(r)
 		} else {

@@ -21,9 +21,9 @@ func Forget(ctx context.Context, e *engine.Engine, uid string) (edits []room.Edi
 		return nil, err
 	}
 	var affected []*timeline.Port
-	entries, _ := os.ReadDir(e.Store().Path(port.Rooms)) // there may be none
+	entries, _ := os.ReadDir(e.Store.Path(port.Rooms)) // there may be none
 	for _, entry := range entries {
-		dir, p := e.Store().Path(port.Rooms, entry.Name()), history.Port(entry.Name())
+		dir, p := e.Store.Path(port.Rooms, entry.Name()), history.Port(entry.Name())
 		switch {
 		case !entry.IsDir():
 		case p == nil:

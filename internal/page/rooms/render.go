@@ -31,7 +31,7 @@ type renderer struct {
 
 func newRenderer(ctx context.Context, e *engine.Engine, history *timeline.History) renderer {
 	var mutex sync.Mutex // rooms are rendered several at a time
-	branches := e.Code().Branches(ctx)
+	branches := e.Code.Branches(ctx)
 	return renderer{Engine: e, history: history, merged: func(p *timeline.Port) bool {
 		mutex.Lock()
 		defer mutex.Unlock()
@@ -47,7 +47,7 @@ func (r renderer) subject(p *timeline.Port) replay.Subject {
 // outdated returns the ports whose page is missing or no longer current.
 func (r renderer) outdated(ports []*timeline.Port) []*timeline.Port {
 	return slices.DeleteFunc(slices.Clone(ports), func(p *timeline.Port) bool {
-		return r.subject(p).IsCurrent(r.Store().Path(port.Rooms, p.ID, replay.FileName))
+		return r.subject(p).IsCurrent(r.Store.Path(port.Rooms, p.ID, replay.FileName))
 	})
 }
 
@@ -60,7 +60,7 @@ func (r renderer) render(ctx context.Context, p *timeline.Port) (*Room, error) {
 	state := r.history.Fold(timeline.View{Port: p, From: p.Last()})
 	in := room.Input{
 		History: r.history, State: state, Budget: r.Config().Budget,
-		Present: r.Code().At(cmp.Or(state.Code, p.Last()).Snapshot).Present(ctx, state, p.Last().CreatedAt),
+		Present: r.Code.At(cmp.Or(state.Code, p.Last()).Snapshot).Present(ctx, state, p.Last().CreatedAt),
 		Redact:  memoized(r.Redact), // most texts are in several files, and redaction is the slowest step
 	}
 	// The other files are written first, so that their memory is free for the page.
@@ -69,7 +69,7 @@ func (r renderer) render(ctx context.Context, p *timeline.Port) (*Room, error) {
 		return rendered, err
 	}
 	page, err := replay.Render(ctx, replay.Input{
-		Subject: r.subject(p), State: state, Capsule: capsuleText, Code: r.Code(), Zone: r.Now().Location(), Redact: in.Redact,
+		Subject: r.subject(p), State: state, Capsule: capsuleText, Code: r.Code, Zone: r.Now().Location(), Redact: in.Redact,
 	})
 	if err != nil {
 		return rendered, err

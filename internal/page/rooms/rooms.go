@@ -119,7 +119,7 @@ func WriteFolder(e *engine.Engine, folder string, files []room.File, force bool)
 
 // exists reports whether there is such a folder among the rooms, so that pages can link to it.
 func exists(e *engine.Engine, folder string) bool {
-	info, err := os.Lstat(e.Store().Path(port.Rooms, folder))
+	info, err := os.Lstat(e.Store.Path(port.Rooms, folder))
 	return err == nil && info.IsDir()
 }
 
@@ -129,7 +129,7 @@ func Edited(e *engine.Engine, portID string) (paths []string) {
 		return nil
 	}
 	for _, name := range append(room.Names(), replay.FileName) {
-		if path := e.Store().Path(port.Rooms, portID, name); room.Edited(path) {
+		if path := e.Store.Path(port.Rooms, portID, name); room.Edited(path) {
 			paths = append(paths, path)
 		}
 	}

@@ -40,7 +40,7 @@ func Open(e *engine.Engine, listener Listener) *Archive {
 	if listener.Knows == nil {
 		listener.Knows = func(string) bool { return false }
 	}
-	return &Archive{engine: e, index: search.Open(e.Mirror), listener: listener}
+	return &Archive{engine: e, index: search.Open(e.Store, e.Cache), listener: listener}
 }
 
 // Index is for a caller with questions of its own.
@@ -155,7 +155,7 @@ func (a *Archive) NoteChanges(ctx context.Context, sources []Source, tree string
 			}
 		}
 		changed := a.editedAfter(s.Port)
-		if trees := a.engine.Code().Trees(); trees != nil && left != "" && tree != "" {
+		if trees := a.engine.Code.Trees(); trees != nil && left != "" && tree != "" {
 			then, errThen := trees.Blobs(ctx, left, files)
 			now, errNow := trees.Blobs(ctx, tree, files)
 			if errThen == nil && errNow == nil {

@@ -173,7 +173,7 @@ func (a *Archive) withLatest(matches []match) (merged []match) {
 	later, branch := 0.0, a.engine.Branch()
 	for _, p := range a.index.Ports {
 		strength := strengths[p]
-		if !a.isOwn(p) && p.Messages > 1 && p.Branch == branch && p.Worktree == a.engine.Worktree() && a.engine.Now().Sub(p.At) < recent {
+		if !a.isOwn(p) && p.Messages > 1 && p.Branch == branch && p.Worktree == a.engine.Worktree && a.engine.Now().Sub(p.At) < recent {
 			strength += 1 / (1 + later/2)
 			later++
 		}

@@ -108,7 +108,7 @@ func (a *Archive) BehindLine(ctx context.Context, file, content string, line int
 // versionsOf returns a function that gives a file's content in a tree, and false if the tree is gone.
 func (a *Archive) versionsOf(ctx context.Context, file string) func(tree string) (string, bool) {
 	const largest = 8 << 20
-	trees, contents := a.engine.Code().Trees(), map[string]string{"": ""}
+	trees, contents := a.engine.Code.Trees(), map[string]string{"": ""}
 	return func(tree string) (string, bool) {
 		if trees == nil || tree == "" {
 			return "", false
@@ -126,7 +126,7 @@ func (a *Archive) versionsOf(ctx context.Context, file string) func(tree string)
 
 // writtenBetween returns the times of the commit that has a line, or the present if none has, and of the file's commit before that.
 func (a *Archive) writtenBetween(ctx context.Context, file string, line int) (from, to time.Time) {
-	to, repo := a.engine.Now(), a.engine.Repo()
+	to, repo := a.engine.Now(), a.engine.Repo
 	if repo == nil {
 		return from, to
 	}

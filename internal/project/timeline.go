@@ -1,6 +1,7 @@
-package engine
+package project
 
 import (
+	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -10,10 +11,10 @@ type Timeline struct {
 	Events []*timeline.Event `json:"events"`
 }
 
-// Timeline lists a port's events, after those it inherits if inherited is set.
+// ReadTimeline lists a port's events, after those it inherits if inherited is set.
 // With a type it lists only events of that type.
-func (e *Engine) Timeline(portName string, inherited bool, only timeline.Type) (*Timeline, error) {
-	history, err := e.Read(Scope{Ports: []string{portName}})
+func ReadTimeline(e *engine.Engine, portName string, inherited bool, only timeline.Type) (*Timeline, error) {
+	history, err := e.Read(engine.Scope{Ports: []string{portName}})
 	if err != nil {
 		return nil, err
 	}
