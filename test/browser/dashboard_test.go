@@ -127,7 +127,7 @@ func manyPorts(t testing.TB, count int) *project {
 	p.run(program, "add", "goal", "Keep the shop running")
 	e := p.as("claude")
 	code := e.Snapshot(t.Context(), e.Code)
-	must(t, e.Store().Write(t.Context(), func(w *port.Writer) error {
+	must(t, e.Store.Write(t.Context(), func(w *port.Writer) error {
 		for n := range count {
 			made := &timeline.Port{Title: fmt.Sprintf("Subject %d.", n), Status: timeline.Paused, Automatic: true, CreatedAt: p.now, Branch: "main"}
 			for _, kind := range []timeline.Type{timeline.Intent, timeline.Prompt, timeline.Edit, timeline.Reply, timeline.Prompt, timeline.Decision, timeline.Reply} {

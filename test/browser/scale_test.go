@@ -49,7 +49,7 @@ func longPort(t testing.TB, events int) (*project, string) {
 		long.Events = append(long.Events, event)
 	}
 	long.Events[0].Type = timeline.Intent
-	must(t, e.Store().Write(t.Context(), func(w *port.Writer) error { return w.Create(long) }))
+	must(t, e.Store.Write(t.Context(), func(w *port.Writer) error { return w.Create(long) }))
 	return p, long.ID
 }
 
