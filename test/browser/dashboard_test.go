@@ -217,7 +217,7 @@ func (p *project) addRecords(kind timeline.Type, count int, fields timeline.Fiel
 			Fields: new(fields), Claim: timeline.UserAuthored, CreatedAt: p.now,
 		})
 	}
-	must(p.t, p.as("").Store().Write(p.t.Context(), func(w *port.Writer) error { return w.Append(portID, port.Addition{Events: events}) }))
+	must(p.t, p.as("").Store.Write(p.t.Context(), func(w *port.Writer) error { return w.Append(portID, port.Addition{Events: events}) }))
 }
 
 func TestFinishedWorkCanBeReached(t *testing.T) {

@@ -99,7 +99,7 @@ func longConversation(t testing.TB, events int) (*project, string) {
 		}
 		long.Events = append(long.Events, event)
 	}
-	must(t, p.as("").Store().Write(t.Context(), func(w *port.Writer) error { return w.Create(long) }))
+	must(t, p.as("").Store.Write(t.Context(), func(w *port.Writer) error { return w.Create(long) }))
 	return p, long.ID
 }
 
