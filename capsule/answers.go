@@ -104,8 +104,8 @@ func (d *digest) weighApproval() {
 	if request == nil {
 		return
 	}
-	a := approval{request: request, share: 1, room: d.room / 2}
-	if done := latest[len(latest)-1].Type == timeline.Reply && latest.edits(); done || latest.onlyAsks(request) {
+	a := approval{request: request, share: 1, room: d.room / 2, edits: latest.edits()}
+	if done := latest[len(latest)-1].Type == timeline.Reply && a.edits; done || latest.onlyAsks(request) {
 		a.share = 0.7 // the reply tells of it, or it may be no approval at all
 	}
 	for _, m := range latest {
@@ -141,21 +141,29 @@ type approval struct {
 	// share scales every worth, and room is how many bytes of a list may come before older talk.
 	share float64
 	room  int
+	// edits says that the request has led to edits.
+	edits bool
 }
 
 // weighLastWords weighs the message just before the request, and reports whether the request leans on it.
 func (a approval) weighLastWords(o offer) bool {
 	named, length := o.itemsLabelled(a.labels...), len(a.request.Text)
 	asks := o.closingQuestion() >= 0
+	// A report may list faults that it has only shown. A few words that set off edits then mean those.
+	takesUp := length <= barePrompt || length <= briefPrompt && a.edits && len(o.items()) > 1
 	switch {
 	case length > leaningPrompt && (named == nil || !asks):
 		return false
-	case o.reports && named == nil && !asks && length > barePrompt:
+	case o.reports && named == nil && !asks && !takesUp:
 		return false
 	}
 	depths := o.outline()
 	if o.reports { // what is left to do comes after what was done
-		for i, behind := len(depths)-1, 0.0; i >= 0; i-- {
+		end := len(depths) - 1
+		if a.edits {
+			end = o.lastList()
+		}
+		for i, behind := end, 0.0; i >= 0; i-- {
 			depths[i], behind = depths[i]+behind*behind/600, behind+float64(len(o.passages[i].text))
 		}
 	}
@@ -172,11 +180,15 @@ func (a approval) weighLastWords(o offer) bool {
 
 // weighNumbered raises the items that the request names, from the newest list that has
 // them all. A report of work done numbers its points too, so the search goes on past one.
+// If that one ended with a question, what older reports numbered is hardly meant.
 func (a approval) weighNumbered(offers []offer) {
 	const mostLists = 3
-	w, lists := namedItem, 0
+	w, lists, asked := namedItem, 0, false
 	for _, o := range offers {
 		if a.labels == nil || slices.ContainsFunc(a.labels, func(label string) bool { return o.itemsLabelled(label) == nil }) {
+			continue
+		}
+		if asked && o.reports {
 			continue
 		}
 		a.raiseItems(o.message, o.itemsLabelled(a.labels...), w)
@@ -186,7 +198,7 @@ func (a approval) weighNumbered(offers []offer) {
 		if lists++; !o.reports || lists == mostLists {
 			return
 		}
-		w.worth--
+		w.worth, asked = w.worth-1, asked || o.closingQuestion() >= 0
 	}
 }
 

@@ -70,6 +70,16 @@ func TestAnApprovalComesWithWhatItApproved(t *testing.T) {
 	}
 }
 
+func TestAnApprovalOfWhatAReportListed(t *testing.T) {
+	report := []string{"prompt: Show each fault with a test", "edit: a_test.go", review("### Test %d: %s")}
+	s := newStory("Work").talk(slices.Concat(chores(60), report, []string{"prompt: now write a fix for each of them", "edit: a.go"})...)
+	holds(t, s, faults...)
+
+	older := []string{"prompt: Add the column", "edit: a.go", "reply: Changes:\n1. A field\n2. Its tests:\n" + numbered(60, "   - covered the wide layout number %d\n")}
+	choice := []string{"prompt: And its state", "edit: a.go", "reply: 1. A name\n2. A place:\n```\n" + numbered(12, "column %d holds the branch and its state\n") + "```\nWhich one?"}
+	holds(t, newStory("Work").talk(slices.Concat(chores(60), older, older, choice, []string{"prompt: option 2", "edit: a.go"})...), "column 9 holds", "!layout number 20")
+}
+
 func TestLessonsOutlastChores(t *testing.T) {
 	var alike []string
 	for i := range 60 {

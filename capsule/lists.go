@@ -41,6 +41,18 @@ func (m *message) itemsLabelled(labels ...string) (found []item) {
 	return found
 }
 
+// lastList returns where the last list begins that is not part of an item, or else the last passage.
+func (m *message) lastList() int {
+	start, end := len(m.passages)-1, 0
+	for _, it := range m.items() {
+		if it.from >= end && (it.label == "1" || it.label == "a") {
+			start = it.from
+		}
+		end = max(end, it.to)
+	}
+	return start
+}
+
 // isCount reports whether the one number that was named may say how many items there are, as in "all 5".
 func (m *message) isCount(labels []string) bool {
 	if len(labels) != 1 {

@@ -72,7 +72,7 @@ func TestJudgingOfChecks(t *testing.T) {
 		}},
 		{"a failure behind head", "failing", func(c *chat) {
 			c.prints(test+" | head", goFailed)
-			says(c.t, c.stateport("capsule"), "FAILING `go test ./...` failed (read from its output). Failed: `TestTotal: cart_test.go:3: got -1, want 5`")
+			says(c.t, c.stateport("capsule"), "FAILING `go test ./...` failed (read from its output). That was before this work changed anything. Failed: `TestTotal: cart_test.go:3: got -1, want 5`")
 		}},
 		{"output that the host cut short", "unknown", func(c *chat) {
 			c.exitsZero("Bash", object{"command": test + " | cat"}, object{"stdout": goPassed, "persistedOutputPath": "/tmp/rest"})
@@ -105,7 +105,7 @@ func TestJudgingOfChecks(t *testing.T) {
 		}},
 		{"a failure in the background", "failing", func(c *chat) {
 			c.inBackground(test)("failed with exit code 1", goFailed)
-			says(c.t, c.stateport("capsule"), "exited 1. Failed: `TestTotal")
+			says(c.t, c.stateport("capsule"), "exited 1. That was before this work changed anything. Failed: `TestTotal")
 		}},
 		{"a run in the background that was stopped", "unknown", func(c *chat) { c.inBackground(test)("killed", goPassed) }},
 

@@ -103,14 +103,14 @@ func renderReference(w io.Writer, source []byte, node ast.Node, entering bool, _
 		destination = n.Destination.Value(source)
 	}
 	markup := "</u>"
-	if isCall(source, node, destination) {
+	switch call := isCall(source, node, destination); {
+	case call && entering:
+		markup = "["
+	case call:
 		markup = "](" + template.HTMLEscapeString(destination) + ")"
-		if entering {
-			markup = "["
-		}
-	} else if entering {
+	case entering:
 		markup = `<u title="` + template.HTMLEscapeString(destination) + `">`
-	} else if strings.Contains(destination, "://") {
+	case strings.Contains(destination, "://"):
 		markup += " (" + template.HTMLEscapeString(destination) + ")"
 	}
 	_, err := io.WriteString(w, markup)

@@ -31,7 +31,7 @@ func severalThreads(t *testing.T) *project {
 	asking.ask("Add a dark theme to the settings page")
 	asking.edit("ui/theme.css", "body {}\n")
 	asking.reply("The palette is in. Shall the toggle follow the system?")
-	for _, language := range strings.Fields("Danish Welsh Greek Czech Tamil Korean") {
+	for language := range strings.FieldsSeq("Danish Welsh Greek Czech Tamil Korean") {
 		c := p.chat("claude", true)
 		c.ask("Translate the checkout page into " + language)
 		c.edit("lang/"+language+".po", language+"\n")

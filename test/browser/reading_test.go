@@ -28,7 +28,7 @@ func TestReadingALongConversation(t *testing.T) {
 	const first = "#evt-0002"
 
 	t.Run("a click on a message's text chooses it", func(t *testing.T) {
-		atEachWidth(t, func(b *tab, width int64) {
+		atEachWidth(t, func(b *tab, _ int64) {
 			b.open(page).click(first + " .words")
 			b.holds(`location.hash == "` + first + `"`)
 			b.inView("#chosen")
@@ -92,4 +92,18 @@ func TestTheTopAndTheEndSayHowWorkStands(t *testing.T) {
 		b.open(p.replayPage(finished)).expect(".event:last-child", `done The work is finished.`)
 		b.expect("#ahead", `\A\z`)
 	})
+}
+
+func TestWorkThatWasCutOffAfterABareAnswer(t *testing.T) {
+	p, c := hookedProject(t)
+	c.ask("Fix the double charge")
+	c.edit("pay.go", "package pay\n")
+	c.reply("The key is now reused for each order. Shall I add jitter too?")
+	c.ask("yes")
+	c.edit("jitter.go", "package pay\n")
+	c.hook("StopFailure", object{"error": "rate_limit"})
+
+	b := newTab(t, desktop, "light")
+	b.open(p.replayPage("latest")).expect("#ahead", `\ALeft unfinished: “yes”, in answer to “Shall I add jitter too\?”`)
+	b.open(p.dashboardPage()).expect(".port .tag", `\Astopped\z`)
 }

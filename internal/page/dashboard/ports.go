@@ -63,7 +63,11 @@ func (r *reader) portRow(p *timeline.Port) portRow {
 	if p.Shared {
 		notes = append(notes, "shared")
 	}
-	return portRow{ID: p.ID, Title: r.redact.Name(r.History.Title(p)), Status: r.status(p), Note: r.line(strings.Join(append(notes, r.happenings(p)...), " · ")), Link: r.roomLink(p)}
+	status := r.status(p)
+	if status == string(timeline.Active) && r.History.Thread(p).State == timeline.CutOff {
+		status = string(timeline.Stopped)
+	}
+	return portRow{ID: p.ID, Title: r.redact.Name(r.History.Title(p)), Status: status, Note: r.line(strings.Join(append(notes, r.happenings(p)...), " · ")), Link: r.roomLink(p)}
 }
 
 // status is the port's own only while its work may yet go on.

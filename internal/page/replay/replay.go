@@ -10,6 +10,7 @@ import (
 	"context"
 	"embed"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -100,7 +101,7 @@ func (in Input) header() *view {
 	if next, prompts := in.State.Next, in.State.Prompts; next != nil && !in.isFinished() {
 		v.NextLabel, v.Next = "Next", in.Redact.Text(next.Text, longestItem)
 	} else if v.Stopped != "" && len(prompts) > 0 {
-		v.NextLabel, v.Next = "Left unfinished", in.Redact.Text(prompts[len(prompts)-1].Text, longestItem)
+		v.NextLabel, v.Next = "Left unfinished", in.Redact.Text(in.withItsQuestion(prompts[len(prompts)-1]), longestItem)
 	} else if question := p.Activity.Question; question != "" && !in.isFinished() {
 		v.NextLabel, v.Next = "The agent asks", in.Redact.Text(question, longestItem)
 	}
@@ -118,6 +119,21 @@ func (in Input) header() *view {
 	}
 	v.Parent, v.Children = in.relatives()
 	return v
+}
+
+// withItsQuestion returns a prompt's text. One such as "yes" comes with the question that it answers.
+func (in Input) withItsQuestion(prompt *timeline.Event) string {
+	const bare = 24
+	for _, e := range slices.Backward(in.Port.Events) {
+		if len(prompt.Text) > bare || !prompt.After(e) || !e.Type.IsSpeech() {
+			continue
+		}
+		if said := capsule.Passages(e.Text); e.Type == timeline.Reply && said != nil && strings.HasSuffix(said[len(said)-1].Text, "?") {
+			return "“" + prompt.Text + "”, in answer to “" + said[len(said)-1].Text + "”"
+		}
+		break
+	}
+	return prompt.Text
 }
 
 // guessSize returns a size in bytes that most such pages stay just under.
