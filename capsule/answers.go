@@ -208,13 +208,17 @@ func (a approval) weighOpenList(offers []offer) {
 	if at < 0 {
 		return
 	}
-	switch o := offers[at]; {
+	o := offers[at]
+	switch {
 	case !o.actedOn && len(a.request.Text) <= briefPrompt:
 		a.raise(o.message, o.outline(), otherItems)
 	case o.picked && a.labels == nil:
 		a.raise(o.message, o.outline(), openList)
 	}
-	a.raiseItems(offers[at].message, offers[at].itemsMentioned(a.request.Text), otherItems)
+	// A long request shares some word with any old list, and one that was worked on may be done with.
+	if !o.actedOn || len(a.request.Text) <= 2*briefPrompt {
+		a.raiseItems(o.message, o.itemsMentioned(a.request.Text), otherItems)
+	}
 }
 
 func (a approval) raiseItems(m *message, items []item, w weight) {

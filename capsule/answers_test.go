@@ -80,6 +80,13 @@ func TestAnApprovalOfWhatAReportListed(t *testing.T) {
 	holds(t, newStory("Work").talk(slices.Concat(chores(60), older, older, choice, []string{"prompt: option 2", "edit: a.go"})...), "column 9 holds", "!layout number 20")
 }
 
+func TestAListThatWasDoneIsNotRaisedByAChanceWord(t *testing.T) {
+	plan := "reply: The plan:\n1. Close the socket:\n" + numbered(80, "   - then drain the old queue number %d\n") + "2. Rename it"
+	request := "prompt: Something else now: the settings page should show whether the socket is connected, with a green or a grey dot beside the name of the server"
+	lines := []string{"prompt: Plan it", plan, "prompt: OK", "edit: a.go", "reply: Done.", request, "edit: page.css"}
+	holds(t, newStory("Work").talk(slices.Concat(chores(60), lines)...), "!queue number 20")
+}
+
 func TestLessonsOutlastChores(t *testing.T) {
 	var alike []string
 	for i := range 60 {
