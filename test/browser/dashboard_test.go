@@ -91,7 +91,7 @@ func TestThreadsAreThoseOfStatus(t *testing.T) {
 	second.reply("The toggle is wired.")
 
 	agree(totals, theme)
-	b.expect("#threads li", `cut off.* Claude Code.*\n.*Claude Code .* on theme · in another worktree Last asked: Yes, wire it`)
+	b.expect("#threads li", `cut off.* Claude Code.*\n.*Claude Code .* on theme · in another worktree · began with an orientation Last asked: Yes, wire it`)
 	b.expect("#checks", `failing go test ./pay TestTotal: total_test.go:9: got 101`)
 	command := strings.Fields(strings.TrimSuffix(b.seen("#threads li:last-child code"), "--launch"))
 	if capsule := p.run(program, command[1:]...); !strings.Contains(capsule, "# Continue: "+theme) {
@@ -237,7 +237,7 @@ func TestFinishedWorkCanBeReached(t *testing.T) {
 	b.click("#done > details > summary")
 	b.holds(`[...document.querySelectorAll("#done .record, #goals .record")].filter(e => e.checkVisibility()).length == 120`)
 	b.search("reason-task-114.")
-	b.expect(".record", `\AThe task 114. Why: Reason-task-114.[^\n]*\z`)
+	b.expect(".record", `\Ano evidence The task 114. Why: Reason-task-114.[^\n]*\z`)
 }
 
 func TestAnOverdueTaskIsProminent(t *testing.T) {

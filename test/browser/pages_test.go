@@ -64,6 +64,7 @@ func TestEveryWidthInBothThemes(t *testing.T) {
 					}
 					image, err := chromedp.Run(b.ctx, shoot)
 					must(t, err)
+					must(t, os.MkdirAll(*screenshots, 0o755))
 					must(t, os.WriteFile(filepath.Join(*screenshots, filepath.Base(t.Name())+".png"), image, 0o644))
 				})
 			}
