@@ -54,6 +54,14 @@ func (j *judgement) assignFailure() {
 	anyMayHaveFailed := slices.ContainsFunc(open, func(p *part) bool { return p.mayHaveFailed })
 	// "go vet && go test | grep FAIL" exits 1 when all is well.
 	byStatusAlone := lineFailed && !anyMayHaveFailed && (*j.Exit != 1 || !j.Line.EndsWithSearch)
+	if byStatusAlone && j.onlyGitFailed() {
+		for _, p := range open {
+			if p.ProvesPass {
+				p.result.Outcome, p.result.FromOutput = timeline.OutcomePassed, true
+			}
+		}
+		return
+	}
 	anyMarked := false
 	for _, p := range open {
 		p.result.LineFailed = p.mayHaveFailed || byStatusAlone && p.ProvesPass

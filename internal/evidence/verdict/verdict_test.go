@@ -98,6 +98,13 @@ func TestJudge(t *testing.T) {
 		{"npm run lint && npm test", 1, "> shop@1 lint\n> eslint .\n> shop@1 test\n> mocha" + mochaFail, "passed+read, failed"},
 		{"npm test && npx mocha a", 1, mochaFail, "unknown+line, unknown+line"},
 		{"./lint.sh && go test", 1, goFail, "unknown+line, unknown+line"},
+		{"go test && git push", 128, goPass + "\nfatal: No configured push destination.", "passed+read"},
+		{"go vet && npm test && git push", 1, mochaPass + "\nTo origin\nerror: failed to push some refs", "passed+read, passed+read"},
+		{"go test && git commit -am x", 1, goPass + "\nOn branch main\nnothing to commit, working tree clean", "passed+read"},
+		{"go test && git push", 1, goFail + "\nfatal: not a git repository", "failed"},
+		{"go test && git push", 137, goPass, "unknown+line"},
+		{"git pull && go vet && git push", 128, "fatal: no remote", "unknown+line"},
+		{"npm run check && git push", 128, mochaPass + "\nfatal: not a git repository", "unknown+line"},
 
 		// A failure counts however the check was invoked.
 		{"source .env && sh test.sh", 1, "", "unknown+line+inexact"},
