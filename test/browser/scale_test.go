@@ -31,7 +31,7 @@ func longPort(t testing.TB, events int) (*project, string) {
 	for n := range events {
 		if n%40 == 0 {
 			p.write("pay/retry.go", retry(fmt.Sprintf("key(%d)", n), "delay"))
-			snapshot = e.Snapshot(t.Context())
+			snapshot = e.Snapshot(t.Context(), e.Code)
 		}
 		event := &timeline.Event{
 			Type: timeline.Mark, Text: fmt.Sprintf("Note %d, of an ordinary length, about how the retry loop treats a gateway that times out", n),

@@ -94,8 +94,11 @@ func (p *project) check(author, line, output string, files ...string) {
 		command.Outcome, command.ExitCode = timeline.OutcomeFailed, new(1)
 	}
 	e := p.as(author)
-	_, err := e.RecordCheck(p.t.Context(), engine.Check{Command: command, Files: files, Before: e.Snapshot(p.t.Context(), files...)})
+	ctx := p.t.Context()
+	to, err := e.NoteDestination(ctx)
 	must(p.t, err)
+	event := e.CheckEvent(ctx, engine.Check{Command: command, Files: files, Before: e.Snapshot(ctx, e.Code, files...)})
+	must(p.t, e.RecordOrNote(ctx, to, event, func() error { return nil }))
 }
 
 func retry(key, pause string) string {
