@@ -61,7 +61,7 @@ func erase(event *object) {
 	var snapshot timeline.Snapshot
 	hasSnapshot := event.get("snapshot", &snapshot)
 	*event = slices.DeleteFunc(*event, func(m member) bool {
-		return !slices.Contains([]string{"event_id", "uid", "type", "text", "claim", "created_at", "author", "supersedes", "withdraws", "undoes", "links", "via", "source", "update"}, m.key)
+		return !slices.Contains([]string{"event_id", "uid", "type", "text", "claim", "created_at", "author", "conversation", "supersedes", "withdraws", "undoes", "links", "via", "source", "update"}, m.key)
 	})
 	event.set("text", forgottenText)
 	event.set("forgotten", true)

@@ -297,6 +297,20 @@ func TestForgettingChangesNoLink(t *testing.T) {
 	}
 }
 
+func TestForgettingTheFirstRequestKeepsItsThreadWhole(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.cutOffInvoiceTask()
+	first, _ := w.history()
+	w.begin("continue", "ledger.go").reply("The ledger rounds half to even.")
+	request := first.Events[1]
+	says(t, w.stateport("timeline", "--all"), "earlier   "+request.ID, "!evt-0002  "+request.ID)
+	w.stateport("forget", request.ID)
+	if threads := w.threads(); len(threads) != 1 {
+		t.Errorf("the threads are %+v", threads)
+	}
+}
+
 func TestALimitShowsInAPortThatConversationsShare(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)

@@ -54,7 +54,7 @@ func (c *timelineCommand) Run(s *session) error {
 		if !c.All && c.Type == "" {
 			events = slices.DeleteFunc(slices.Clone(events), routine)
 		}
-		s.eventTable(events)
+		s.eventTable(p, events)
 		if len(listed.Events) == 0 {
 			s.sayf("It has no events of that type.")
 		}
@@ -74,11 +74,12 @@ func eventTypes() []string {
 }
 
 // eventTable lists events, one on each line. A narrow terminal goes without the
-// short ids and the authors, to leave room for the text.
-func (s *session) eventTable(events []*timeline.Event) {
+// short ids and the authors, to leave room for the text. Events that p inherits go
+// without their numbers, which commands would take for those of its own events.
+func (s *session) eventTable(p *timeline.Port, events []*timeline.Event) {
 	const roomy = 80
 	narrow := s.out.Width() > 0 && s.out.Width() < roomy
-	severalPorts := slices.ContainsFunc(events, func(e *timeline.Event) bool { return e.PortID != events[0].PortID })
+	severalPorts := slices.ContainsFunc(events, func(e *timeline.Event) bool { return e.PortID != p.ID })
 	byAgents := slices.ContainsFunc(events, func(e *timeline.Event) bool { return e.Author != "" })
 	rows := make([][]term.Cell, len(events))
 	for i, e := range events {
@@ -90,6 +91,9 @@ func (s *session) eventTable(events []*timeline.Event) {
 			id = ""
 		case byAgents:
 			author = cmp.Or(e.Author, "user")
+		}
+		if e.PortID != p.ID && !narrow {
+			number = "earlier"
 		}
 		rows[i] = []term.Cell{
 			{Text: number, Colour: term.Dim}, {Text: id, Colour: term.Dim}, {Text: prose.Ago(e.CreatedAt, s.Now()), Colour: term.Dim},

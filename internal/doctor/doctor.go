@@ -127,6 +127,10 @@ func Examine(ctx context.Context, e *engine.Engine, machine setup.Machine, fix b
 			x.find(Info, "store-to-come", "Recording is on everywhere, and this repository gets its store at the first prompt.", "start an agent here, and approve the hooks if it asks")
 			return x.Diagnosis, nil
 		}
+		if e.Repo == nil && machine.User().RecordsEverywhere() {
+			x.find(Info, "store-to-come", "Recording is on in every git repository, and this folder is in none.", "run "+x.command("doctor")+" in a repository")
+			return x.Diagnosis, nil
+		}
 		if x.isLeftOut() {
 			return x.Diagnosis, nil
 		}

@@ -212,6 +212,8 @@ func (l *Listing) whyEmpty() string {
 		return "There are no records yet. Add one with: " + l.wording.Command(`add goal|task|rule|risk|question|map "text"`)
 	case f.kind.IsRecord():
 		return "There are no " + string(f.kind) + "s yet. Add one with: " + l.wording.Command(`add %s "text"`, f.kind)
+	case f.kind == timeline.Decision || f.kind == timeline.Failed:
+		return "None has been marked yet. To find what was only said: " + l.wording.Command("search WORDS")
 	}
 	return "There are none yet."
 }
