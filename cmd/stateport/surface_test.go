@@ -89,26 +89,36 @@ func (w *workspace) mcpNames() (names []string) {
 func (w *workspace) jsonKeys() (names []string) {
 	w.stateport("start", "surface")
 	w.stateport("run", "--", "git", "--version")
+	_ = w.command(program, "run", "--", "go", "test", "./pay").Run() // it fails, but a known runner says what it covers
 	w.stateport("add", "task", "find me", "--file", "README.md")
 	w.write("README.md", "Edited, so that the check is stale.\n")
 	c := w.chat("claude")
 	c.log("user", "A prompt to import")
 	payload := filepath.Join(w.t.TempDir(), "work.stateport")
 	for _, line := range []string{
-		"status", "capsule", "verify --yes", "mark -t decision text --why reason --file README.md", "add goal text", "set evt-3 --status in_progress",
-		"show evt-3", "next", "context README.md", "search find", "list", "doctor", "board .", "dashboard", "end --next on",
+		"status", "capsule", "verify --yes", "mark -t decision text --why reason --file README.md", "add goal text", "set evt-4 --status in_progress",
+		"show evt-4", "next", "context README.md", "search find", "list", "doctor", "board .", "dashboard", "end --next on",
 		"timeline --all", "timeline " + frozenPort, "room", "share", "continue --start", "list ports", "forget evt-1", "end --next on", "start title",
 		"import " + c.transcript, "timeline --dialogue", "key", "push " + payload, "pull " + payload, "setup codex", "version",
 	} {
-		args := strings.Fields(line)
-		out, _ := w.command(program, append(args, "--json")...).Output() // doctor may exit 1, and a failure is no JSON
-		var result any
-		if err := json.Unmarshal(out, &result); err != nil {
-			w.t.Errorf("%s: %v", line, err)
-		}
-		names = append(names, keyPaths("json "+args[0]+" ", result)...)
+		names = append(names, w.keysOf(line)...)
 	}
+	turn := undoable(w.t)
+	turn.ask("Spell out the two")
+	turn.changes("a.go", "2\n", "two\n")
+	turn.reply("Spelled out.")
+	names = append(names, turn.keysOf("undo")...)
 	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func (w *workspace) keysOf(line string) []string {
+	args := strings.Fields(line)
+	out, _ := w.command(program, append(args, "--json")...).Output() // doctor may exit 1, and a failure is no JSON
+	var result any
+	if err := json.Unmarshal(out, &result); err != nil {
+		w.t.Errorf("%s: %v", line, err)
+	}
+	return keyPaths("json "+args[0]+" ", result)
 }
 
 func keyPaths(path string, value any) (paths []string) {
