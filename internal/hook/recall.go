@@ -46,7 +46,11 @@ func (c *call) answerRequest(ctx context.Context, opening bool) error {
 	if len(sources) > 0 {
 		archive.NoteChanges(ctx, sources, c.presentTree())
 	}
-	if c.quote(ctx, "earlier conversations here may bear on this", sources) {
+	heading := "earlier conversations here may bear on this"
+	if opening && len(sources) > 1 && prose.ReadRequest(request).RefersBack {
+		heading += ", but may be separate work: git shows which is meant"
+	}
+	if c.quote(ctx, heading, sources) {
 		c.show("recalled %s: “%s”.", prose.Count(len(sources), "earlier conversation"), sources[len(sources)-1].Port.Title)
 	}
 	c.fail(c.askForRule(ctx, request))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
@@ -65,12 +66,14 @@ func failingLines(ctx context.Context, e *engine.Engine, state *timeline.State) 
 // threadLines lists the open work. Work that only rests piles up wherever people commit late, so it has one line unless there is little.
 func threadLines(e *engine.Engine, history *timeline.History) (lines []string) {
 	const most, titleSize = 3, 60
+	const answerTime = 24 * time.Hour // a question that has waited longer was as a rule an offer that nobody wanted
 	open, resting := engine.Listed(e, e.Threads(history)), false
 	for _, t := range open {
-		if len(lines) == most || t.State == timeline.Resting && resting && len(open) > most {
+		rests := t.State == timeline.Resting || t.State == timeline.AwaitsAnswer && e.Now().Sub(t.At) > answerTime
+		if len(lines) == most || rests && resting && len(open) > most {
 			continue
 		}
-		resting = resting || t.State == timeline.Resting
+		resting = resting || rests
 		about := prose.Text(layout.Clip(t.Describe(e.Now(), e.Branch()), layout.Long))
 		lines = append(lines, "- "+prose.Text(layout.Clip(t.Title, titleSize))+" ("+about+"): "+prose.Code(t.ForAgent()))
 	}

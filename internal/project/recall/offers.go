@@ -92,9 +92,8 @@ func sayingsIn(e *timeline.Event, p *timeline.Port) (sayings []*saying) {
 		return sayings
 	}
 	// A conversation's first request is its task, and a chore such as "commit and push" is no rule.
-	opens := p.Events[slices.IndexFunc(p.Events, func(other *timeline.Event) bool { return other.Type == timeline.Prompt })] == e
 	terms := search.Keywords(e.Text)
-	if len(terms) >= 2 && share(terms, chores) < 1 && (search.IsInstruction(e) || !opens && len(terms) >= 3) {
+	if len(terms) >= 2 && share(terms, chores) < 1 && (search.IsInstruction(e) || !opens(p, e) && len(terms) >= 3) {
 		add(whole(e).Text, 2)
 	}
 	return sayings

@@ -75,7 +75,8 @@ func (c *chooser) offer(messages []message) {
 }
 
 // fillers are the terms of the words with which agents open a report, such as "Perfect! Here's a summary of the changes:".
-var fillers = strings.Fields(`chang clean cod complet excellent final formatt good great green implement implementation lint made pass perfect properl question result summar test`)
+var fillers = strings.Fields(`chang clean cod complet excellent final formatt good great green implement implementation lint made pass perfect properl question result summar test ` +
+	`bug context fix found helpful idea issu problem right successfull`)
 
 // withoutFiller takes such openings off a passage.
 func withoutFiller(text string) string {
@@ -95,11 +96,11 @@ func withoutFiller(text string) string {
 // substance says, from 0 to 1, how likely a passage is to state something by itself.
 func (p *passage) substance() float64 {
 	opening := strings.ToLower(p.Text[:min(len(p.Text), 16)])
-	opens := func(starts ...string) bool {
+	begins := func(starts ...string) bool {
 		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(opening, start) })
 	}
-	announces := opens("let me ", "now let", "now i'll", "i'll ") ||
-		p.event.Type == timeline.Progress && (strings.HasSuffix(p.Text, ":") || opens("let's", "i will", "i need to", "now "))
+	announces := begins("let me ", "now let", "now i'll", "i'll ", "sure, let") ||
+		p.event.Type == timeline.Progress && (strings.HasSuffix(p.Text, ":") || begins("let's", "i will", "i need to", "now "))
 	asks := strings.HasSuffix(p.Text, "?")
 	substance := 1.0
 	switch t := p.event.Type; {

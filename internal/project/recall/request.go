@@ -2,7 +2,6 @@ package recall
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ const (
 	mostSources = 3
 
 	// The room for quotes, in bytes.
-	smallRoom, largeRoom, latestRoom = 700, 2000, 2500
+	smallRoom, largeRoom, latestRoom = 700, 2000, 2900
 )
 
 // A long request says what it is about at its start.
@@ -36,6 +35,7 @@ var chores = strings.Fields(`add branch chang comment commit continu creat fil f
 
 // request is what the index says of a request's words.
 type request struct {
+	text string
 	// weights has the terms that the archive holds, and total the weight of all.
 	weights map[string]float64
 	total   float64
@@ -64,7 +64,7 @@ func (o overlap) with(term string, weight float64) overlap {
 }
 
 func (a *Archive) lookUp(text string) request {
-	r := request{weights: map[string]float64{}, messages: map[search.Hit]overlap{}, subjects: map[*search.Port]overlap{}}
+	r := request{text: text, weights: map[string]float64{}, messages: map[search.Hit]overlap{}, subjects: map[*search.Port]overlap{}}
 	r.refersBack = prose.ReadRequest(text).RefersBack
 	terms := search.Keywords(prose.Clip(text, requestSize))
 	for _, term := range terms[:min(len(terms), mostTerms)] {
@@ -137,6 +137,24 @@ func strongestFirst(matches []match) []match {
 // said on such requests. opening says that the listener has nothing else to go by yet.
 func (a *Archive) ForRequest(text string, opening bool) []Source {
 	r := a.lookUp(text)
+	sources := a.instructionsFor(r, a.findingsFor(r, opening))
+	if opening {
+		sources = addWithin(sources, a.previousInSeries(r))
+	}
+	return addWithin(sources, a.remarksFor(r, opening))
+}
+
+// addWithin merges the others into the sources, the latest first, as far as there may be more sources.
+func addWithin(sources, others []Source) []Source {
+	for _, other := range slices.Backward(others) {
+		if len(sources) < mostSources || slices.ContainsFunc(sources, func(s Source) bool { return s.Port.ID == other.Port.ID }) {
+			sources = Merge(sources, []Source{other})
+		}
+	}
+	return sources
+}
+
+func (a *Archive) findingsFor(r request, opening bool) []Source {
 	if r.refersBack && !opening { // it speaks of the listener's own work
 		return nil
 	}
@@ -145,36 +163,56 @@ func (a *Archive) ForRequest(text string, opening bool) []Source {
 		matches, threshold, most = a.rank(r, 1), weakMatch, mostSources
 	}
 	var latest []match
-	if r.refersBack && opening {
+	if r.refersBack {
 		latest = a.withLatest(matches)
 	}
 	switch {
+	case latest != nil && prose.HasPhrase(r.text, "last commit|last change"):
+		matches, room, most = latest, largeRoom, 1
 	case latest != nil:
 		matches, room = latest, latestRoom
 	case matches == nil || matches[0].strength < threshold:
-		return a.instructionsFor(r, nil)
+		return nil
 	case opening && matches[0].strength >= strongMatch:
 		room = largeRoom
 	}
-	best := matches[0].strength
+	best := matches[0]
 	matches = slices.DeleteFunc(matches[:min(len(matches), most)], func(m match) bool {
-		return m.strength < nearBest*best || a.listener.Knows(m.port.ID)
+		return m.strength < nearBest*best.strength || a.listener.Knows(m.port.ID)
 	})
-	return a.instructionsFor(r, a.quote(r, matches, room, latest != nil))
+	return slices.DeleteFunc(a.quote(r, matches, room, latest != nil), func(s Source) bool {
+		return latest == nil && (s.Port.ID != best.port.ID || best.strength < strongMatch) && a.isScrap(r, s)
+	})
 }
 
-// withLatest adds the latest work on the listener's branch to the matches, or returns nil if there is none.
+// isScrap reports whether a source comes down to one quote that has little to do with the request.
+// Its conversation then only had the request's words here and there. More is asked of an old one.
+func (a *Archive) isScrap(r request, s Source) bool {
+	const old = 5 * 24 * time.Hour
+	var shared overlap
+	for _, term := range search.Keywords(s.Quotes[0].Text) {
+		if weight := r.weights[term]; weight > 0 {
+			shared = shared.with(term, weight)
+		}
+	}
+	return len(s.Quotes) == 1 && (shared.terms < 2 || a.engine.Now().Sub(s.last().CreatedAt) > old && shared.weight < weakMatch*r.needs)
+}
+
+// withLatest adds the latest day's work on the listener's branch to the matches, or returns nil if there is none.
 func (a *Archive) withLatest(matches []match) (merged []match) {
-	const recent = 7 * 24 * time.Hour
+	const recent, workingDay = 7 * 24 * time.Hour, 12 * time.Hour
 	strengths := map[*search.Port]float64{}
 	for _, m := range matches {
 		strengths[m.port] = 0.5 * min(1, m.strength/strongMatch)
 	}
-	later, branch := 0.0, a.engine.Branch()
+	later, branch, since := 0.0, a.engine.Branch(), a.engine.Now().Add(-recent)
 	for _, p := range a.index.Ports {
 		strength := strengths[p]
-		if !a.isOwn(p) && p.Messages > 1 && p.Branch == branch && p.Worktree == a.engine.Worktree && a.engine.Now().Sub(p.At) < recent {
-			strength += 1 / (1 + later/2)
+		if !a.isOwn(p) && p.Messages > 1 && p.Branch == branch && p.Worktree == a.engine.Worktree && p.At.After(since) {
+			if later == 0 {
+				since = p.At.Add(-workingDay)
+			}
+			strength += 1 / (1 + later/4)
 			later++
 		}
 		if strength > 0 {
@@ -205,7 +243,7 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 	}
 	c := chooser{reading: read, weights: r.weights, byWords: 0.7, half: 800}
 	if inOutline {
-		c.byWords, c.half = 0.15, 200
+		c.byWords, c.half = 0.15, 160
 	}
 	for _, m := range matches {
 		p := read.history.Port(m.port.ID)
@@ -213,19 +251,22 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 			continue
 		}
 		messages := slices.DeleteFunc(slices.Clone(p.Events), func(e *timeline.Event) bool { return !read.isMessage(e) || a.listener.Knows(e.UID) })
-		reports, nearness := reportsIn(p), m.strength/matches[0].strength
+		reports, last := reportsIn(p)
+		nearness := m.strength / matches[0].strength
 		var offered []message
 		for i, e := range messages {
 			worth, scale := relevance[e]/cmp.Or(best[p.ID], 1), nearness*nearness
-			switch {
+			switch size, isReport := reports[e]; {
 			case !inOutline:
 				scale *= 1 + 0.4*float64(i)/float64(len(messages)) // what is said later has more behind it
-			case i == 0 || slices.Contains(reports, e):
-				worth = 0.15*worth + 0.4
+			case isReport:
+				worth = 0.15*worth + 0.25 + 0.45*size
+			case i == 0 || search.IsInstruction(e):
+				worth = 0.15*worth + 0.55
 			default:
 				worth, scale = 0.15*worth, 0.6*scale
 			}
-			if reports != nil && e == reports[len(reports)-1] {
+			if e == last {
 				worth += 0.3
 			}
 			offered = append(offered, message{e, worth + 0.4, scale})
@@ -235,44 +276,25 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 	return read.sources(c.choose(room))
 }
 
-// reportsIn returns the replies that tell most of a port's work: the first, and those that followed edits.
-func reportsIn(p *timeline.Port) (reports []*timeline.Event) {
-	edited := false
+// reportsIn returns the replies that tell most of a port's work: the first, and those that followed edits or link to a
+// pull request. With each goes, from 0 to 1, how much of the work it tells of, so that a feature comes before a touch-up.
+func reportsIn(p *timeline.Port) (sizes map[*timeline.Event]float64, last *timeline.Event) {
+	sizes = map[*timeline.Event]float64{}
+	edits, most := 0.0, 1.0
 	for _, e := range p.Events {
-		if edited = edited || e.Type == timeline.Edit; e.Type == timeline.Reply && (edited || reports == nil) {
-			reports, edited = append(reports, e), false
+		if e.Type == timeline.Edit {
+			edits++
+		} else if e.Type == timeline.Reply && (edits > 0 || last == nil) {
+			sizes[e], last, most, edits = edits, e, max(most, edits), 0
 		}
 	}
-	return reports
-}
-
-// instructionsFor adds to the sources the user's latest instructions that cover much of a request,
-// such as "run the linter before you open a pull request" for "open a pull request".
-func (a *Archive) instructionsFor(r request, sources []Source) []Source {
-	const mostInstructions, leastShare, evenWeight = 2, 0.45, 0.5
-	// Every term counts for something here, since an instruction is as a rule about a chore.
-	total := r.total + evenWeight*float64(len(r.weights)+1)
-	hits := slices.DeleteFunc(slices.Collect(maps.Keys(r.messages)), func(hit search.Hit) bool {
-		shared := r.messages[hit]
-		return !hit.IsInstruction() || shared.terms < 2 || shared.weight+evenWeight*float64(shared.terms) < leastShare*total
-	})
-	slices.SortFunc(hits, search.Newer)
-	if hits = hits[:min(len(hits), mostInstructions)]; len(hits) == 0 || r.refersBack {
-		return sources
+	for e := range sizes {
+		sizes[e] = math.Sqrt(sizes[e] / most)
 	}
-	read := a.read(search.PortsOf(hits)...)
-	for _, hit := range hits {
-		e := hit.In(read.history)
-		hasRoom := len(sources) < mostSources || slices.ContainsFunc(sources, func(s Source) bool { return s.Port.ID == hit.Port.ID })
-		if hasRoom && read.stands(e) && !a.listener.Knows(e.UID) && r.isTheSubjectOf(hit, e) {
-			sources = Merge(sources, read.sources([]Quote{whole(e)}))
-		}
+	if i := slices.IndexFunc(p.Events, func(e *timeline.Event) bool {
+		return e.Type == timeline.Reply && strings.Contains(e.Text, "://") && prose.PullRequests(e.Text) != nil
+	}); i >= 0 {
+		sizes[p.Events[i]] = 1
 	}
-	return sources
-}
-
-// isTheSubjectOf reports whether a message adds something to the request, and does more than mention its words in passing.
-func (r request) isTheSubjectOf(hit search.Hit, e *timeline.Event) bool {
-	own, shared := len(search.Keywords(e.Text)), r.messages[hit].terms
-	return own >= shared+2 && own <= 9*shared
+	return sizes, last
 }
