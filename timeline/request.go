@@ -31,10 +31,16 @@ func PointsAt(request string, threads []Thread, latest *Thread) (t *Thread, sure
 		return nil, false
 	case unnamed && r.RefersBack && (latest.Waits() || !isTrunk(latest.Port.Branch) && latest.State != Finished):
 		return latest, false // a branch of its own has one piece of work, which a trunk has not
-	case unnamed, r.GoesOn == prose.No && !r.Leans:
+	case unnamed, r.GoesOn == prose.No && (!r.Leans || ordersOtherWork(r, latest)):
 		return nil, false
 	}
 	return latest, r.GoesOn == prose.Only
+}
+
+// ordersOtherWork reports whether a request, however short, names a task of which a thread has not spoken.
+func ordersOtherWork(r prose.Request, t *Thread) bool {
+	spoken := prose.SubjectStems(strings.Join([]string{t.Title, t.request, t.Question, t.Next, t.Port.Activity.LastWords}, "\n"))
+	return r.Orders != nil && !slices.ContainsFunc(r.Orders, func(stem string) bool { return slices.Contains(spoken, stem) })
 }
 
 // byReference returns the latest thread whose port, pull request or branch a request names.

@@ -49,3 +49,14 @@ func TestOutlineIsOfTheLatestDaysWork(t *testing.T) {
 	c.reply("They are written.")
 	says(t, w.chat("claude").open("can you review the changes in this branch for mistakes?"), "deducted", "formatDay", "may be separate work", "!palette")
 }
+
+func TestAShortOrderIsNoAnswerToAQuestion(t *testing.T) {
+	t.Parallel()
+	for request, want := range map[string]string{
+		"Add a sitemap": "!# Continue", "Upgrade webpack": "!# Continue", "Add French": "# Continue", "yes please": "# Continue", "add tests": "# Continue",
+	} {
+		w := hookedWorkspace(t)
+		w.begin("Translate the about page", "about.html").reply("It is in German now. Do you want French too?")
+		says(t, w.chat("claude").open(request), want)
+	}
+}

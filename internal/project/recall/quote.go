@@ -76,7 +76,10 @@ func (c *chooser) offer(messages []message) {
 
 // fillers are the terms of the words with which agents open a report, such as "Perfect! Here's a summary of the changes:".
 var fillers = strings.Fields(`chang clean cod complet excellent final formatt good great green implement implementation lint made pass perfect properl question result summar test ` +
-	`bug context fix found helpful idea issu problem right successfull`)
+	`helpful idea right`)
+
+// vague are the terms that say nothing by themselves, as in "I've fixed the bug", but that matter in "Fixed: ...".
+var vague = append(strings.Fields(`bug context fil fix found issu problem successfull`), fillers...)
 
 // withoutFiller takes such openings off a passage.
 func withoutFiller(text string) string {
@@ -104,7 +107,7 @@ func (p *passage) substance() float64 {
 	asks := strings.HasSuffix(p.Text, "?")
 	substance := 1.0
 	switch t := p.event.Type; {
-	case len(p.terms) < 2, share(p.terms, fillers) == 1, t != timeline.Prompt && announces, t == timeline.Reply && asks:
+	case len(p.terms) < 2, share(p.terms, vague) == 1, t != timeline.Prompt && announces, t == timeline.Reply && asks:
 		return 0
 	case t.IsMark():
 		substance = 1.25

@@ -16,12 +16,12 @@ import (
 // rarity of the words. The thresholds were chosen on real histories: see docs/recall.md.
 const (
 	// An opening request is told a little from weakMatch on, and more from strongMatch on.
-	weakMatch, strongMatch = 0.28, 0.41
+	weakMatch, strongMatch = 0.25, 0.41
 	// A later request has its own conversation to go by, so it takes more.
 	laterMatch = 0.5
-	// nearBest is the share of the best one's strength that another conversation needs.
-	nearBest    = 0.6
-	mostSources = 3
+	// nearBest is the share of the best one's strength that another conversation needs, and nearLatest the same in an outline.
+	nearBest, nearLatest = 0.6, 0.45
+	mostSources          = 3
 
 	// The room for quotes, in bytes.
 	smallRoom, largeRoom, latestRoom = 700, 2000, 2900
@@ -163,14 +163,13 @@ func (a *Archive) findingsFor(r request, opening bool) []Source {
 		matches, threshold, most = a.rank(r, 1), weakMatch, mostSources
 	}
 	var latest []match
+	near := nearBest
 	if r.refersBack {
-		latest = a.withLatest(matches)
+		latest = a.withLatest(matches, prose.HasPhrase(r.text, "last commit|last change"))
 	}
 	switch {
-	case latest != nil && prose.HasPhrase(r.text, "last commit|last change"):
-		matches, room, most = latest, largeRoom, 1
 	case latest != nil:
-		matches, room = latest, latestRoom
+		matches, room, near = latest, latestRoom, nearLatest
 	case matches == nil || matches[0].strength < threshold:
 		return nil
 	case opening && matches[0].strength >= strongMatch:
@@ -178,7 +177,7 @@ func (a *Archive) findingsFor(r request, opening bool) []Source {
 	}
 	best := matches[0]
 	matches = slices.DeleteFunc(matches[:min(len(matches), most)], func(m match) bool {
-		return m.strength < nearBest*best.strength || a.listener.Knows(m.port.ID)
+		return m.strength < near*best.strength || a.listener.Knows(m.port.ID)
 	})
 	return slices.DeleteFunc(a.quote(r, matches, room, latest != nil), func(s Source) bool {
 		return latest == nil && (s.Port.ID != best.port.ID || best.strength < strongMatch) && a.isScrap(r, s)
@@ -198,28 +197,30 @@ func (a *Archive) isScrap(r request, s Source) bool {
 	return len(s.Quotes) == 1 && (shared.terms < 2 || a.engine.Now().Sub(s.last().CreatedAt) > old && shared.weight < weakMatch*r.needs)
 }
 
-// withLatest adds the latest day's work on the listener's branch to the matches, or returns nil if there is none.
-func (a *Archive) withLatest(matches []match) (merged []match) {
+// withLatest adds the latest working day's conversations on the listener's branch
+// to the matches, or just the last of them. It returns nil if there are none.
+func (a *Archive) withLatest(matches []match, onlyLast bool) (merged []match) {
 	const recent, workingDay = 7 * 24 * time.Hour, 12 * time.Hour
-	strengths := map[*search.Port]float64{}
+	byWords, byTime := map[*search.Port]float64{}, map[string]float64{}
 	for _, m := range matches {
-		strengths[m.port] = 0.5 * min(1, m.strength/strongMatch)
+		byWords[m.port] = 0.6 * min(1, m.strength/strongMatch)
 	}
-	later, branch, since := 0.0, a.engine.Branch(), a.engine.Now().Add(-recent)
+	branch, since := a.engine.Branch(), a.engine.Now().Add(-recent)
 	for _, p := range a.index.Ports {
-		strength := strengths[p]
-		if !a.isOwn(p) && p.Messages > 1 && p.Branch == branch && p.Worktree == a.engine.Worktree && p.At.After(since) {
-			if later == 0 {
-				since = p.At.Add(-workingDay)
+		strength, conversation := byWords[p], cmp.Or(p.Conversation, p.ID) // one that was resumed has several ports
+		if !a.isOwn(p) && p.Messages > 1 && p.Branch == branch && p.Worktree == a.engine.Worktree {
+			if later := len(byTime); byTime[conversation] == 0 && p.At.After(since) && (later == 0 || !onlyLast) {
+				if byTime[conversation] = 1 / (1 + float64(later)/4); later == 0 {
+					since = p.At.Add(-workingDay)
+				}
 			}
-			strength += 1 / (1 + later/4)
-			later++
+			strength += byTime[conversation]
 		}
 		if strength > 0 {
 			merged = append(merged, match{p, strength})
 		}
 	}
-	if later == 0 {
+	if len(byTime) == 0 {
 		return nil
 	}
 	return strongestFirst(merged)
@@ -243,7 +244,7 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 	}
 	c := chooser{reading: read, weights: r.weights, byWords: 0.7, half: 800}
 	if inOutline {
-		c.byWords, c.half = 0.15, 160
+		c.byWords, c.half = 0.15, 200
 	}
 	for _, m := range matches {
 		p := read.history.Port(m.port.ID)
@@ -261,7 +262,7 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 				scale *= 1 + 0.4*float64(i)/float64(len(messages)) // what is said later has more behind it
 			case isReport:
 				worth = 0.15*worth + 0.25 + 0.45*size
-			case i == 0 || search.IsInstruction(e):
+			case i == 0 || search.IsInstruction(e) && !strings.Contains(e.Text, "?"):
 				worth = 0.15*worth + 0.55
 			default:
 				worth, scale = 0.15*worth, 0.6*scale

@@ -33,6 +33,8 @@ type Request struct {
 	// Leans says that it cannot stand alone: it is very short, or short and refers to something unnamed.
 	Leans             bool
 	OneWord, Question bool
+	// Orders holds the stems of what it orders to be made or changed, if it opens with such a verb and refers to nothing: "add a sitemap".
+	Orders []string
 	// RefersBack says that it is short, and speaks of work as known without saying which: "review this branch".
 	RefersBack   bool
 	PullRequests []int
@@ -53,6 +55,11 @@ const (
 	goOnUnspaced = "继续|繼續|接着|続き|続け|계속|이어서|ต่อ"
 	knownWork    = "this branch|in the branch|local branch|current branch|my branch|this workspace|this worktree|this pr|the pr|my pr|the pull request|" +
 		"this pull request|the changes|these changes|those changes|this change|my changes|last change|last commit|the comments|open comments|review comments|so far|ci"
+	// taskVerbs open a new task, and routines name the steps that follow any work.
+	taskVerbs = " add create write build make implement upgrade update bump install rename remove delete refactor rewrite translate document migrate " +
+		"port convert optimize optimise redesign enable disable support fix debug investigate explain "
+	routines = " test tests docs documentation comments changelog changeset lint linter ci pr commit error errors failure failures bug build " +
+		"both all everything one two first second more some "
 	// referringWords stand for something that was said before.
 	referringWords = " it this that these those them too also again same rest remaining instead still above "
 )
@@ -96,6 +103,10 @@ func ReadRequest(text string) Request {
 	refers := slices.ContainsFunc(r.Words, func(word string) bool { return isAmong(referringWords, word) })
 	namesCommand := strings.HasPrefix(text, "/") || strings.Contains(r.Text, "`")
 	r.Leans = length <= fewWords && !namesCommand || len(r.Stems) == 0 || length <= someWords && len(r.Stems) <= fewWords && refers
+	if words := slices.DeleteFunc(slices.Clone(r.Words), func(word string) bool { return word == "please" || isAmong(routines, word) }); !refers &&
+		len(words) > 1 && isAmong(taskVerbs, words[0]) {
+		r.Orders = SubjectStems(strings.Join(words[1:], " "))
+	}
 	r.RefersBack = len(text) < shortRequest && HasPhrase(text, knownWork)
 	r.OneWord = len(r.Words) == 1 && length <= 2 && utf8.RuneCountInString(r.Text) < fewLetters && !strings.HasPrefix(text, "/") && !r.Question
 	return r
