@@ -41,9 +41,14 @@ func TestOutlineIsOfTheLatestDaysWork(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)
 	w.finish("Add a dark theme to the settings page", "theme.css", "The palette follows the system's preference.")
-	w.env = append(w.env, "STATEPORT_NOW="+time.Now().Add(48*time.Hour).Format(time.RFC3339))
+	after := func(hours time.Duration) {
+		w.env = append(w.env, "STATEPORT_NOW="+time.Now().Add(hours*time.Hour).Format(time.RFC3339))
+	}
+	after(48)
 	w.finish(symptom, "day.go", cause)
+	after(49)
 	w.finish("Support vouchers at the checkout", "voucher.go", "Vouchers are deducted before tax.")
+	after(50)
 	c := w.chat("claude")
 	says(t, c.open("write release notes for the last commit, in two sentences"), "deducted", "!formatDay")
 	c.reply("They are written.")
