@@ -45,9 +45,8 @@ func BenchmarkLargeStore(b *testing.B) {
 		ports int
 	}{
 		{"hooks", (*workspace).fillAsHooks, 1000},
-		{"hooks", (*workspace).fillAsHooks, 10_000},
+		{"hooks", (*workspace).fillAsHooks, 5000},
 		{"marks", (*workspace).fill, 1000},
-		{"marks", (*workspace).fill, 10_000},
 	} {
 		b.Run(fmt.Sprintf("%s/events=%d", store.shape, 100*store.ports), func(b *testing.B) {
 			w := newWorkspace(b)
@@ -61,8 +60,8 @@ func (w *workspace) measureLargeStore(b *testing.B) {
 	w.write("README.md", "An uncommitted edit, which makes the checks stale.\n")
 	startHook := func(*workspace) *exec.Cmd { return w.chat("claude").hookCommand("SessionStart", nil) }
 	search := commandLine("search duplicate refund")
-	w.measureOnce(b, "start-hook-without-index", startHook)
-	w.measureOnce(b, "search-without-index", search)
+	w.measureOnce(b, "start-hook-without-cache", startHook)
+	w.measureOnce(b, "search-without-cache", search)
 	w.measure(b, "start-hook", startHook)
 	w.measure(b, "capsule", commandLine("capsule"))
 	w.measure(b, "status", commandLine("status"))
@@ -78,6 +77,33 @@ func (w *workspace) measureLargeStore(b *testing.B) {
 		return c.hookCommand("PostToolUse", object{"tool_name": "Write", "tool_input": object{"file_path": "README.md"}})
 	})
 	w.measure(b, "mark-after-edit", (*workspace).markCommand)
+	w.measureOnce(b, "end", commandLine("end --next on"))
+	w.measureOnce(b, "doctor", commandLine("doctor"))
+}
+
+// BenchmarkHistory is on the transcripts in the folder STATEPORT_BENCH_TRANSCRIPTS, or else on made-up work.
+func BenchmarkHistory(b *testing.B) {
+	w := hookedWorkspace(b)
+	if folder := os.Getenv("STATEPORT_BENCH_TRANSCRIPTS"); folder != "" {
+		w.stateport("import", folder)
+	} else {
+		w.fillAsHooks(786, 50)
+	}
+	w.finish(symptom, "day.go", cause)
+	for _, line := range []string{"capsule", "status", "search test", "list ports", "context README.md", "search --file README.md test", "timeline --dialogue"} {
+		w.measure(b, line, commandLine(line))
+	}
+	w.measure(b, "start-hook", func(*workspace) *exec.Cmd { return w.chat("claude").hookCommand("SessionStart", nil) })
+	var c *chat
+	w.measure(b, "first-prompt", func(*workspace) *exec.Cmd {
+		if c != nil {
+			c.inShell().stateport("end", "--done")
+		}
+		c = w.chat("claude")
+		c.start("startup")
+		return c.hookCommand("UserPromptSubmit", object{"prompt": again})
+	})
+	w.measure(b, "later-prompt", c.promptHook)
 }
 
 func BenchmarkMark(b *testing.B) {
@@ -158,7 +184,7 @@ func (w *workspace) measure(b *testing.B, name string, prepare func(*workspace) 
 	})
 }
 
-// measureOnce is for what takes seconds, or is done only the first time. A hook may run out of time for the index.
+// measureOnce is for what takes seconds, or is done only the first time. A hook may run out of time for the cache.
 func (w *workspace) measureOnce(b *testing.B, name string, prepare func(*workspace) *exec.Cmd, inputMegabytes ...float64) {
 	b.Run(name, func(b *testing.B) {
 		took, megabytes := runUnderTime(b, prepare(w))

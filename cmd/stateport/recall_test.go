@@ -254,24 +254,3 @@ func TestContextSaysWhyALineIsAsItIs(t *testing.T) {
 	must(t, os.RemoveAll(filepath.Join(w.dir, ".stateport", "objects"))) // as when snapshots have expired
 	says(t, w.stateport("context", "retry.go:1"), "Log each attempt", "going by the time")
 }
-
-// BenchmarkRecall is a first and a later prompt, on the transcripts in the folder STATEPORT_BENCH_TRANSCRIPTS or else on made-up work.
-func BenchmarkRecall(b *testing.B) {
-	w := hookedWorkspace(b)
-	if folder := os.Getenv("STATEPORT_BENCH_TRANSCRIPTS"); folder != "" {
-		w.stateport("import", folder)
-	} else {
-		w.fillAsHooks(786, 50)
-	}
-	w.finish(symptom, "day.go", cause)
-	var c *chat
-	w.measure(b, "first-prompt", func(*workspace) *exec.Cmd {
-		if c != nil {
-			c.inShell().stateport("end", "--done")
-		}
-		c = w.chat("claude")
-		c.start("startup")
-		return c.hookCommand("UserPromptSubmit", object{"prompt": again})
-	})
-	w.measure(b, "later-prompt", c.promptHook)
-}

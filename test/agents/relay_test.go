@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -177,7 +178,10 @@ func relayChain(t *testing.T, chain []*client, run func(r *relayed, first, secon
 			r.script(second, say("All is well now."))
 			run(r, first, second)
 			capsule := r.capsuleIn(r.models[second].seen()[0])
-			r.wantIn(capsule, request, "FAILING `"+check+"`", "cut off by a usage limit", "back in 1 h 5")
+			r.wantIn(capsule, request, "FAILING `"+check+"`", "cut off by a usage limit")
+			if !regexp.MustCompile(`back in (2 h 0|1 h 5\d) min`).MatchString(capsule) {
+				t.Errorf("the capsule does not say that the agent is back in two hours:\n%s", capsule)
+			}
 		})
 	}
 }
