@@ -39,6 +39,7 @@ func TestAClockThatJumpsAheadUsesUpOneDayOfTheSnapshots(t *testing.T) {
 	w := newWorkspace(t)
 	w.write(".stateport/config.toml", "snapshot_days = 2\n")
 	w.stateport("start", "Totals")
+	first := w.portTitled("Totals") // a rewind makes another of that title
 	w.write("totals.go", "first")
 	w.stateport("mark", "one")
 	w.write("totals.go", "second")
@@ -52,5 +53,5 @@ func TestAClockThatJumpsAheadUsesUpOneDayOfTheSnapshots(t *testing.T) {
 	for _, days := range []time.Duration{402, 404} {
 		w.withClock(days*day).stateport("doctor", "--fix")
 	}
-	says(t, w.exits(1, "continue", w.portTitled("Totals"), "--from", "evt-2", "--worktree", filepath.Join(t.TempDir(), "back")), "expired")
+	says(t, w.exits(1, "continue", first, "--from", "evt-2", "--worktree", filepath.Join(t.TempDir(), "back")), "expired")
 }

@@ -163,7 +163,7 @@ func TestACopiedProjectIsRecordedOrSaysWhyNot(t *testing.T) {
 	must(t, os.CopyFS(copied.dir, os.DirFS(shop.dir)))
 
 	c := copied.chat("claude")
-	silent(t, c.open("Add jitter"))
+	says(t, c.open("Add jitter"), "nothing is being recorded", "!double charge")
 	says(t, strings.Join(c.shown, "\n"), "not recording", "doctor --trust")
 	m.stateport("setup", "claude", "--everywhere")
 	c.ask("Cap the retries")

@@ -303,7 +303,7 @@ func TestForgettingTheFirstRequestKeepsItsThreadWhole(t *testing.T) {
 	w.cutOffInvoiceTask()
 	first, _ := w.history()
 	w.begin("continue", "ledger.go").reply("The ledger rounds half to even.")
-	request := first.Events[1]
+	request := w.port(first.ID).Events[1]
 	says(t, w.stateport("timeline", "--all"), "earlier   "+request.ID, "!evt-0002  "+request.ID)
 	w.stateport("forget", request.ID)
 	if threads := w.threads(); len(threads) != 1 {

@@ -18,7 +18,7 @@ func TestResultsAreReadBehindAPipe(t *testing.T) {
 			w.converse(c, w.project, request, shell(check+" 2>&1 | tail -20"), shell("make lint 2>&1 | tail -5"), say("Done."))
 			w.wantIn(w.run(w.project, "stateport", "capsule"),
 				"FRESH `node --test` passed on this code (read from its output)",
-				"FAILING `make lint` failed (read from its output). Failed: `src/a.ts(1,2): TS2304: No such name.`")
+				"FAILING `make lint` failed (read from its output). That was before this work changed anything. Failed: `src/a.ts(1,2): TS2304: No such name.`")
 		})
 	}
 }
