@@ -139,7 +139,7 @@ func TestHookOpensAndEndsPorts(t *testing.T) {
 	want("Fix the double charge on retry", second)
 	c.reply("Described.")
 
-	says(t, w.chat("codex").open("Add jitter"), "# Continue: Fix the double charge")
+	says(t, w.chat("codex").open("Add jitter"), "Open work", "Fix the double charge", "!# Continue")
 	want("Add jitter", "")
 
 	w.stateport("start", "By hand")
