@@ -155,6 +155,7 @@ func SubjectStems(text string) (stems []string) {
 			stems = append(stems, stem)
 		}
 	}
+	phraseWords := " " + strings.ReplaceAll(goOnPhrases, "|", " ") + " "
 	for _, word := range Words(text) {
 		if strings.ContainsFunc(word, isUnspaced) {
 			for phrase := range strings.SplitSeq(goOnUnspaced, "|") {
@@ -166,7 +167,7 @@ func SubjectStems(text string) (stems []string) {
 			}
 			continue
 		}
-		goesOn := isAmong(goOnWords, word) || strings.Contains("|"+strings.ReplaceAll(goOnPhrases, " ", "|")+"|", "|"+word+"|")
+		goesOn := isAmong(goOnWords, word) || isAmong(phraseWords, word)
 		if letters := []rune(Stem(word)); len(letters) >= shortest && !goesOn && !isAmong(fillers, word) && !isAmong(greetings, word) {
 			add(string(letters[:min(len(letters), longest)]))
 		}
