@@ -20,7 +20,6 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(1000)
 		runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
-		debug.SetMemoryLimit(280 << 20) // a soft limit, which lets the fullest port be ended in 512 MB
 	}
 	ctx, args := context.Background(), os.Args[1:]
 	now, err := clock(os.Getenv("STATEPORT_NOW"))
