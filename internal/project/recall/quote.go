@@ -79,7 +79,7 @@ var fillers = strings.Fields(`chang clean cod complet excellent final formatt go
 	`helpful idea right`)
 
 // vague are the terms that say nothing by themselves, as in "I've fixed the bug", but that matter in "Fixed: ...".
-var vague = append(strings.Fields(`bug context fil fix found issu problem successfull`), fillers...)
+var vague = append(strings.Fields(`bug context fil fix found issu problem successfull`), fillers...) //nolint:misspell // these are stems
 
 // withoutFiller takes such openings off a passage.
 func withoutFiller(text string) string {
