@@ -26,20 +26,6 @@ func Fold(text string) string {
 	}, norm.NFKD.String(cases.Fold().String(text))))
 }
 
-// AppendFolded is Fold for a caller with many texts, who gives it the memory to use.
-func AppendFolded(to []byte, text string) []byte {
-	start := len(to)
-	to = append(to, text...)
-	for i, c := range to[start:] {
-		if c >= utf8.RuneSelf {
-			return append(to[:start], Fold(text)...)
-		} else if c-'A' <= 'Z'-'A' {
-			to[start+i] = c + 'a' - 'A'
-		}
-	}
-	return to
-}
-
 func isASCII(text string) bool {
 	for i := range len(text) {
 		if text[i] >= utf8.RuneSelf {
