@@ -84,6 +84,9 @@ func (s *session) eventTable(p *timeline.Port, events []*timeline.Event) {
 	rows := make([][]term.Cell, len(events))
 	for i, e := range events {
 		number, id, author := e.EventID, e.ID, ""
+		if e.PortID != p.ID {
+			number = "earlier"
+		}
 		switch {
 		case narrow && severalPorts: // only the short id says which event it is
 			number = ""
@@ -91,9 +94,6 @@ func (s *session) eventTable(p *timeline.Port, events []*timeline.Event) {
 			id = ""
 		case byAgents:
 			author = cmp.Or(e.Author, "user")
-		}
-		if e.PortID != p.ID && !narrow {
-			number = "earlier"
 		}
 		rows[i] = []term.Cell{
 			{Text: number, Colour: term.Dim}, {Text: id, Colour: term.Dim}, {Text: prose.Ago(e.CreatedAt, s.Now()), Colour: term.Dim},
