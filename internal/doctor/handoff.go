@@ -50,7 +50,7 @@ func isVague(step string) bool {
 	const empty = " continue carry go keep going working work on finish up fix do more next step steps stuff things thing rest it this that " +
 		"same as before see above later todo tbd wip n none nothing whatever resume proceed " +
 		"a an the to of for in and is now with task feat add adds added adding "
-	return !slices.ContainsFunc(prose.Words(step), func(word string) bool { return len(word) > 1 && !strings.Contains(empty, " "+word+" ") })
+	return !slices.ContainsFunc(prose.Words(step), func(word string) bool { return len(word) > 1 && !prose.IsAmong(empty, word) })
 }
 
 // examineMap compares the top two levels of folders with those there were when the newest map was drawn or confirmed.

@@ -19,8 +19,6 @@ const (
 	filler    = " a an the to of for in on and is now with task feat add adds added adding "
 )
 
-func isAmong(words, word string) bool { return strings.Contains(words, " "+word+" ") }
-
 // clause is a sentence of a commit message, or the text of a task.
 type clause struct {
 	// subject and hedges hold stems, in order and without repeats.
@@ -31,13 +29,13 @@ type clause struct {
 func readClause(text string) (c clause) {
 	for _, word := range prose.Words(text) {
 		switch {
-		case isAmong(finishing, word):
+		case prose.IsAmong(finishing, word):
 			c.finishes = true
-		case isAmong(mending, word):
+		case prose.IsAmong(mending, word):
 			c.mends = true
-		case isAmong(hedging, word):
+		case prose.IsAmong(hedging, word):
 			c.hedges = append(c.hedges, word)
-		case !isAmong(filler, word):
+		case !prose.IsAmong(filler, word):
 			c.subject = append(c.subject, prose.Stem(word))
 		}
 	}

@@ -86,7 +86,7 @@ func (b block) words() []string {
 }
 
 func anyIn(list string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(" "+list+" ", " "+word+" ") })
+	return slices.ContainsFunc(words, func(word string) bool { return IsAmong(" "+list+" ", word) })
 }
 
 // holdsTyped reports whether an app has put the user's own words in the block, as in <user_query>.

@@ -64,14 +64,15 @@ const (
 	referringWords = " it this that these those them too also again same rest remaining instead still above "
 )
 
-func isAmong(list, word string) bool { return strings.Contains(list, " "+word+" ") }
+// IsAmong reports whether a list, which has a space on both sides of each word, holds the word.
+func IsAmong(list, word string) bool { return strings.Contains(list, " "+word+" ") }
 
 // HasPhrase reports whether a text holds any of the phrases as whole words. They
 // are divided by bars, and spelled as [Words] leaves them.
 func HasPhrase(text, phrases string) bool {
 	words := " " + strings.Join(Words(text), " ") + " "
 	for phrase := range strings.SplitSeq(phrases, "|") {
-		if isAmong(words, phrase) {
+		if IsAmong(words, phrase) {
 			return true
 		}
 	}
@@ -81,7 +82,7 @@ func HasPhrase(text, phrases string) bool {
 // IsGreeting reports whether a message does no more than greet or thank.
 func IsGreeting(text string) bool {
 	const longest = 60
-	return len(text) < longest && !slices.ContainsFunc(Words(text), func(word string) bool { return !isAmong(greetings, word) })
+	return len(text) < longest && !slices.ContainsFunc(Words(text), func(word string) bool { return !IsAmong(greetings, word) })
 }
 
 // ReadRequest looks at the opening of a message. One that only greets asks for nothing.
@@ -100,11 +101,11 @@ func ReadRequest(text string) Request {
 	if strings.ContainsFunc(r.Text, isUnspaced) {
 		length = (utf8.RuneCountInString(r.Text) + 1) / 2
 	}
-	refers := slices.ContainsFunc(r.Words, func(word string) bool { return isAmong(referringWords, word) })
+	refers := slices.ContainsFunc(r.Words, func(word string) bool { return IsAmong(referringWords, word) })
 	namesCommand := strings.HasPrefix(text, "/") || strings.Contains(r.Text, "`")
 	r.Leans = length <= fewWords && !namesCommand || len(r.Stems) == 0 || length <= someWords && len(r.Stems) <= fewWords && refers
-	if words := slices.DeleteFunc(slices.Clone(r.Words), func(word string) bool { return word == "please" || isAmong(routines, word) }); !refers &&
-		len(words) > 1 && isAmong(taskVerbs, words[0]) {
+	if words := slices.DeleteFunc(slices.Clone(r.Words), func(word string) bool { return word == "please" || IsAmong(routines, word) }); !refers &&
+		len(words) > 1 && IsAmong(taskVerbs, words[0]) {
 		r.Orders = SubjectStems(strings.Join(words[1:], " "))
 	}
 	r.RefersBack = len(text) < shortRequest && HasPhrase(text, knownWork)
@@ -116,7 +117,7 @@ func ReadRequest(text string) Request {
 func goingOn(words []string) GoingOn {
 	const shortClause, longClause = 4, 12
 	clause, length := strings.Join(words, " "), len(words)
-	foreign := slices.ContainsFunc(words, func(word string) bool { return isAmong(goOnWords, word) })
+	foreign := slices.ContainsFunc(words, func(word string) bool { return IsAmong(goOnWords, word) })
 	for phrase := range strings.SplitSeq(goOnUnspaced, "|") {
 		if strings.Contains(clause, phrase) {
 			foreign, length = true, utf8.RuneCountInString(clause)/2
@@ -128,7 +129,7 @@ func goingOn(words []string) GoingOn {
 	case foreign && length <= longClause:
 		return Perhaps
 	}
-	isSubject := func(word string) bool { return !isAmong(fillers, word) && !isAmong(greetings, word) }
+	isSubject := func(word string) bool { return !IsAmong(fillers, word) && !IsAmong(greetings, word) }
 	found := No
 	for phrase := range strings.SplitSeq(goOnPhrases, "|") {
 		before, after, has := strings.Cut(" "+clause+" ", " "+phrase+" ")
@@ -167,8 +168,8 @@ func SubjectStems(text string) (stems []string) {
 			}
 			continue
 		}
-		goesOn := isAmong(goOnWords, word) || isAmong(phraseWords, word)
-		if letters := []rune(Stem(word)); len(letters) >= shortest && !goesOn && !isAmong(fillers, word) && !isAmong(greetings, word) {
+		goesOn := IsAmong(goOnWords, word) || IsAmong(phraseWords, word)
+		if letters := []rune(Stem(word)); len(letters) >= shortest && !goesOn && !IsAmong(fillers, word) && !IsAmong(greetings, word) {
 			add(string(letters[:min(len(letters), longest)]))
 		}
 	}

@@ -34,7 +34,7 @@ func Title(prompt string) string {
 // namesNoWork is true of a greeting, of a single short word, and of any way to say only "go on".
 func namesNoWork(prompt string) bool {
 	r := ReadRequest(prompt)
-	return r.OneWord || len(r.Stems) == 0 && !slices.ContainsFunc(r.Words, func(word string) bool { return len(word) < 3 && !isAmong(fillers, word) && word != "go" })
+	return r.OneWord || len(r.Stems) == 0 && !slices.ContainsFunc(r.Words, func(word string) bool { return len(word) < 3 && !IsAmong(fillers, word) && word != "go" })
 }
 
 func introduces(line string) bool {
