@@ -23,7 +23,10 @@ func (h *History) attribute(e *Event) {
 		}
 	case e.Type == Intent && e.Claim == Inferred && prose.OpensAsClient(e.Text):
 		p := h.byID[e.PortID]
-		title := TitleOf(p.Events)
+		title := p.Activity.Title
+		if p.Lacks == 0 {
+			title = TitleOf(p.Events)
+		}
 		if parent := h.parent(p); parent != nil && (title == "" || p.Parent.SameWork) {
 			title = parent.Title
 		}

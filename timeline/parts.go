@@ -15,7 +15,7 @@ type Parts uint8
 
 // A port that has Whole is as its file has it.
 const (
-	// Marks are decisions and failures.
+	// Marks are decisions, failures, and the plain marks that name files.
 	Marks Parts = 1 << iota
 	// Checks are runs and claims, and the edits that can make one stale.
 	Checks
@@ -36,7 +36,6 @@ func WholeIf(wanted bool) Parts {
 type Contents struct {
 	Decisions int
 	Failures  int
-	HasChecks bool
 	// FirstUID and LastUID are the lowest and the highest among its Marks and Checks.
 	FirstUID string
 	LastUID  string
@@ -49,17 +48,18 @@ func partOf(e *Event) Parts {
 		return 0
 	case e.IsCheck(), e.Type == Edit:
 		return Checks
-	case e.Type == Decision, e.Type == Failed:
+	case e.Type == Decision, e.Type == Failed, e.Type == Mark && e.Files != nil:
 		return Marks
 	}
 	return talk
 }
 
-// Split divides a port that is in no History into its head, its Marks and its Checks. It takes over the events.
+// Split divides a port that is in no History into its head, its Marks and its Checks. They share its events.
 func Split(p *Port) (head *Port, marks, checks []*Event) {
-	head = new(*p)
+	head, opening := new(*p), p.Events[0].Text
 	alone := NewHistory([]*Port{new(*p)}).ports[0]
-	head.Activity, head.Contents, head.Events, head.Lacks = alone.Activity, Contents{}, nil, Whole
+	p.Events[0].Text = opening // whatever corrects a title must see the port's parent too
+	head.Activity, head.Contents, head.Events, head.Lacks = alone.Activity, Contents{}, nil, talk
 	var code *Event // what its marks are judged against
 	for _, e := range p.Events {
 		if e.Snapshot != nil && e.Snapshot.Tree != "" {
@@ -76,14 +76,33 @@ func Split(p *Port) (head *Port, marks, checks []*Event) {
 		case part == 0, i == 0, e == p.Last(), e == code:
 			head.Events = append(head.Events, e)
 		case part == Marks:
-			marks = append(marks, e)
+			marks, head.Lacks = append(marks, e), head.Lacks|Marks
 		case part == Checks:
-			checks = append(checks, e)
+			checks, head.Lacks = append(checks, e), head.Lacks|Checks
 		}
 	}
 	head.Contents.take(slices.Concat(marks, checks))
 	return head, marks, checks
 }
+
+// Add gives a port some of the parts that it lacks, whose events are in order. Those that
+// it has stay, so whatever points at them is still good. Its History then needs an Update.
+func (p *Port) Add(parts Parts, events []*Event) {
+	all, own := make([]*Event, 0, len(p.Events)+len(events)), p.Events
+	for _, e := range events {
+		number, has := EventNumber(e.EventID), false
+		for ; len(own) > 0 && EventNumber(own[0].EventID) <= number; own = own[1:] {
+			all, has = append(all, own[0]), own[0].EventID == e.EventID
+		}
+		if !has {
+			all = append(all, e)
+		}
+	}
+	p.Events, p.Lacks = append(all, own...), p.Lacks&^parts
+}
+
+// Update takes in the events that its ports have been given.
+func (h *History) Update() { *h = *NewHistory(h.ports) }
 
 func (c *Contents) take(events []*Event) {
 	for _, e := range events {
@@ -91,11 +110,10 @@ func (c *Contents) take(events []*Event) {
 			c.FirstUID = e.UID
 		}
 		switch {
-		case partOf(e) == Checks:
-			c.HasChecks = true
+		case e.IsCheck():
 		case e.Type == Decision:
 			c.Decisions++
-		default:
+		case e.Type == Failed:
 			c.Failures++
 		}
 	}
@@ -126,7 +144,7 @@ func (s *State) Missing(marks int, files func(*State) []string) map[string]Parts
 	oldestFailure := s.oldestNeeded(s.Failures, marks, func(c Contents) int { return c.Failures })
 	for _, p := range s.history.ports {
 		c, last := p.Contents, p.Last()
-		if c.HasChecks && (s.ChecksAfter == nil || last.After(s.ChecksAfter)) {
+		if s.ChecksAfter == nil || last.After(s.ChecksAfter) {
 			need(p, Checks)
 		}
 		if c.Decisions > 0 && last.rank >= oldestDecision || c.Failures > 0 && last.rank >= oldestFailure {

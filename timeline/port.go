@@ -76,6 +76,16 @@ func (p *Port) IsOnOtherMachine() bool { return strings.Contains(p.Worktree, "@"
 // Last returns the port's newest event.
 func (p *Port) Last() *Event { return p.Events[len(p.Events)-1] }
 
+// Clone returns a copy of the port and its events, which another History can take over.
+func (p *Port) Clone() *Port {
+	copied, events := *p, make([]Event, len(p.Events))
+	copied.Events = make([]*Event, len(p.Events))
+	for i, e := range p.Events {
+		events[i], copied.Events[i] = *e, &events[i]
+	}
+	return &copied
+}
+
 // through returns the port's events up to the one with that id, inclusive.
 func (p *Port) through(eventID string) []*Event {
 	end, _ := slices.BinarySearchFunc(p.Events, EventNumber(eventID)+1, func(e *Event, n int) int {

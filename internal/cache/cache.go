@@ -7,10 +7,8 @@
 package cache
 
 import (
-	"os"
-	"path/filepath"
+	"reflect"
 	"slices"
-	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -35,230 +33,221 @@ const (
 	batchBytes = 4 << 20
 )
 
-// Layout describes the tables of one Mirror.
-type Layout struct {
-	// Name is that of the database's file.
-	Name string
-	// Schema creates the tables. When a row of the table files(id) is deleted, it
-	// must remove that port's rows, by a foreign key or a trigger.
-	Schema string
-	// Register, if set, adds SQLite's extensions to a new connection.
-	Register func(*sqlite3.Conn) error
-	// Add stores the rows of one port, under the id of its file.
-	Add func(db *Database, file int64, p *timeline.Port) error
+// Layout says what one Mirror holds. T is what every request has of each port.
+type Layout[T any] struct {
+	Schema
+	// Split returns the T that is stored for a port, and the function that adds the port's other rows under its id.
+	Split func(*timeline.Port) (T, func(db *Database, id int64) error)
+	// Whole returns the T of a port that is not stored.
+	Whole func(*timeline.Port) T
 }
 
-// Mirror is a store at one moment, divided into the ports that a database holds and those that were read.
-type Mirror struct {
-	// DB is nil if the cache is not in use, and then every port is in Read.
-	DB *Database
-	// Stored gives the files that DB holds as they now are, by their ids. Rows under other ids are to be passed over.
-	Stored map[int64]port.File
-	// Read holds the other ports, whole: the active ones, and any that could not be stored.
-	// They must be copied before they are given to a History, since Sync keeps them.
-	Read []*timeline.Port
+// Entry is one port that could be read.
+type Entry[T any] struct {
+	File port.File
+	// ID is that of its rows. It is zero for a port that is active, or could not be stored.
+	ID    int64
+	Value T
+}
+
+// Mirror is the ports of a store, as they were at the last call of Sync.
+type Mirror[T any] struct {
+	Entries []*Entry[T]
 	// Problems are the files that could not be read.
 	Problems []*port.Problem
 
 	store  *port.Store
-	layout Layout
+	layout Layout[T]
 	mode   Mode
-	// read has the ports in Read, by the state that their files were in.
-	read map[stamp]*timeline.Port
+	// db is nil if the cache is not in use, and lastID is the highest that has been read from it.
+	db     *Database
+	lastID int64
+	// known has the entries that need not be read again.
+	known map[stamp]*Entry[T]
 }
 
 // NewMirror opens nothing until Sync is called.
-func NewMirror(store *port.Store, mode Mode, layout Layout) *Mirror {
-	return &Mirror{store: store, layout: layout, mode: mode}
+func NewMirror[T any](store *port.Store, mode Mode, layout Layout[T]) *Mirror[T] {
+	return &Mirror[T]{store: store, layout: layout, mode: mode}
 }
 
-// Sync brings the mirror up to date with the ports' files. It cannot fail: at worst it reads them all.
-func (m *Mirror) Sync() {
+// Sync brings the mirror up to date with the ports' files, and reports whether any
+// entry has changed. It cannot fail: at worst it reads all the files.
+func (m *Mirror[T]) Sync() (changed bool) {
 	files, problems := m.store.Files()
 	files, copies := setCopiesAside(files)
-	if m.DB == nil && m.mode != Off && (m.mode == On || sizeOf(files) > smallStore) {
+	if m.known == nil {
+		m.known = make(map[stamp]*Entry[T], len(files))
+	}
+	if m.db == nil && m.mode != Off && (m.mode == On || sizeOf(files) > smallStore) {
 		// It is opened before any port is read, so a text that is forgotten meanwhile goes into a deleted file.
-		m.DB, _ = openDatabase(m.store, m.layout)
+		m.db, _ = openDatabase(m.store, m.layout.Schema)
 	}
-	earlier := m.read
-	m.Stored, m.Read, m.Problems, m.read = map[int64]port.File{}, nil, problems, map[stamp]*timeline.Port{}
-	rest, err := m.match(files)
-	if err != nil {
-		m.Abandon(err)
-		return
-	}
-	writable := m.DB != nil
-	for len(rest) > 0 {
-		n := 1
-		for size := rest[0].Size; n < len(rest) && size < batchBytes; n++ {
-			size += rest[n].Size
+	m.readRows()
+
+	earlier := m.Entries
+	m.Entries, m.Problems = make([]*Entry[T], 0, len(files)), problems
+	var unread []port.File
+	for _, file := range files {
+		if entry := m.known[stampOf(file)]; entry != nil {
+			entry.File, m.Entries = file, append(m.Entries, entry)
+		} else {
+			unread = append(unread, file)
 		}
-		writable, rest = m.readBatch(rest[:n], earlier, writable), rest[n:]
+	}
+	changed = len(m.Entries) != len(earlier) || slices.ContainsFunc(m.Entries, isNewAmong(earlier))
+	m.dropOutdated()
+
+	kept, writable := len(m.Entries), m.db != nil
+	for len(unread) > 0 {
+		n := 1
+		for size := unread[0].Size; n < len(unread) && size < batchBytes; n++ {
+			size += unread[n].Size
+		}
+		writable, unread = m.readFiles(unread[:n], writable), unread[n:]
 	}
 	for _, problem := range m.Problems {
 		if file, has := copies[problem.Path]; has {
-			m.readBatch([]port.File{file}, earlier, false)
+			m.readFiles([]port.File{file}, false)
 		}
 	}
+	return changed || len(m.Entries) > kept
 }
 
-// Abandon is for a query that has failed. It does without the database from now on, and removes one that is damaged.
-func (m *Mirror) Abandon(cause error) {
-	if isDamage(cause) {
-		m.DB.remove()
+// Query is [Database.Query]. After a failure the mirror does without its database, and
+// removes one that is damaged. The entries stay good, and the caller reads their files for the rest.
+func (m *Mirror[T]) Query(visit func(row *sqlite3.Stmt), sql string, args ...any) error {
+	if m.db == nil {
+		return errNotOpen
+	}
+	err := m.db.Query(visit, sql, args...)
+	if err != nil {
+		m.Abandon(err)
+	}
+	return err
+}
+
+// Abandon does without the database from now on, and removes it if the cause shows damage.
+func (m *Mirror[T]) Abandon(cause error) {
+	if m.db != nil && isDamage(cause) {
+		m.db.remove()
 	}
 	m.Close()
 	m.mode = Off
-	m.Sync()
 }
 
 // Close releases the database. A later Sync opens it again.
-func (m *Mirror) Close() {
-	if m.DB != nil {
-		m.DB.close()
-		m.DB = nil
+func (m *Mirror[T]) Close() {
+	if m.db != nil {
+		m.db.close()
+	}
+	m.db, m.lastID = nil, 0
+	clear(m.known)
+}
+
+// readRows takes in the rows that are new since it was last called. Each has a higher id than any before it.
+func (m *Mirror[T]) readRows() {
+	var stamps []stamp
+	var entries []*Entry[T]
+	var blobs []string
+	err := m.Query(func(row *sqlite3.Stmt) {
+		s := stamp{row.ColumnText(1), row.ColumnInt64(2), row.ColumnInt64(3), row.ColumnBool(4)}
+		if m.lastID = row.ColumnInt64(0); m.known[s] == nil {
+			stamps, entries, blobs = append(stamps, s), append(entries, &Entry[T]{ID: m.lastID}), append(blobs, string(row.ColumnRawBlob(5)))
+		}
+	}, "SELECT * FROM files WHERE id > ?", m.lastID)
+	if err != nil {
+		return
+	}
+	errs := make([]error, len(entries))
+	parallel.Each(len(entries), func(i int) { entries[i].Value, errs[i] = decode[T](blobs[i]) })
+	for i, entry := range entries {
+		if errs[i] != nil {
+			m.Abandon(errs[i])
+			return
+		}
+		m.known[stamps[i]] = entry
 	}
 }
 
-// match fills in Stored, deletes the rows of files that have changed or gone, and returns the files that have no row.
-func (m *Mirror) match(files []port.File) (rest []port.File, err error) {
-	if m.DB == nil {
-		return files, nil
-	}
-	rows := make(map[stamp]int64, len(files))
-	err = m.DB.Query(func(row *sqlite3.Stmt) {
-		rows[stamp{row.ColumnText(1), row.ColumnInt64(2), row.ColumnInt64(3), row.ColumnBool(4)}] = row.ColumnInt64(0)
-	}, "SELECT id, path, size, modified, shared FROM files")
-	for _, file := range files {
-		if id, held := rows[stampOf(file)]; held {
-			m.Stored[id] = file
-			delete(rows, stampOf(file))
-		} else {
-			rest = append(rest, file)
-		}
+// dropOutdated lets go of what is known of files that have changed or gone, and deletes their rows.
+func (m *Mirror[T]) dropOutdated() {
+	if len(m.known) == len(m.Entries) {
+		return
 	}
 	var outdated []int64
-	for row, id := range rows {
-		if !row.isOtherWorktrees(m.store) {
-			outdated = append(outdated, id)
+	isNew := isNewAmong(m.Entries)
+	for s, entry := range m.known {
+		if isNew(entry) {
+			if delete(m.known, s); entry.ID != 0 && !s.isOtherWorktrees(m.store) {
+				outdated = append(outdated, entry.ID)
+			}
 		}
 	}
-	if err != nil || outdated == nil {
-		return rest, err
+	if outdated == nil {
+		return
 	}
-	err = m.DB.change(func() (err error) {
-		for i := 0; err == nil && i < len(outdated); i++ {
-			err = m.DB.Query(nil, "DELETE FROM files WHERE id = ?", outdated[i])
-		}
-		return err
-	})
-	if !isDamage(err) {
-		err = nil // the rows are passed over until someone can delete them
+	// If they cannot be deleted now, the rows are passed over until they can.
+	if err := m.db.change(func() error { return m.db.Query(nil, "DELETE FROM files WHERE id IN "+listOf(outdated)) }); isDamage(err) {
+		m.Abandon(err)
 	}
-	return rest, err
 }
 
-// readBatch reads files, and with writable stores the paused ones. It reports whether more can be stored.
-func (m *Mirror) readBatch(files []port.File, earlier map[stamp]*timeline.Port, writable bool) bool {
-	ports, errs, settled := make([]*timeline.Port, len(files)), make([]error, len(files)), make([]bool, len(files))
+// readFiles makes entries of files, and with writable stores the paused ports. It reports whether more can be stored.
+func (m *Mirror[T]) readFiles(files []port.File, writable bool) bool {
+	type reading struct {
+		port    *timeline.Port
+		err     error
+		settled bool
+		blob    []byte
+		addRows func(*Database, int64) error
+		id      int64
+	}
+	readings := make([]reading, len(files))
 	parallel.Each(len(files), func(i int) {
-		settled[i] = isSettled(files[i])
-		if ports[i] = earlier[stampOf(files[i])]; ports[i] == nil {
-			ports[i], errs[i] = files[i].Read()
+		r := &readings[i]
+		r.settled = isSettled(files[i])
+		if r.port, r.err = files[i].Read(); r.err == nil && writable && r.settled && r.port.Status == timeline.Paused {
+			var value T
+			value, r.addRows = m.layout.Split(r.port)
+			r.blob = encode(nil, reflect.ValueOf(value))
 		}
 	})
-	ids := make([]int64, len(files))
-	storable := func(i int) bool { return errs[i] == nil && settled[i] && ports[i].Status == timeline.Paused }
-	for i := range files {
-		if writable && storable(i) { // so that there is no transaction with nothing to write
-			err := m.DB.change(func() (err error) {
-				for ; err == nil && i < len(files); i++ {
-					if storable(i) {
-						ids[i], err = m.add(files[i], ports[i])
-					}
+	if slices.ContainsFunc(readings, func(r reading) bool { return r.blob != nil }) {
+		err := m.db.change(func() (err error) {
+			for i := 0; err == nil && i < len(files); i++ {
+				if r := &readings[i]; r.blob != nil {
+					r.id, err = m.db.addFile(stampOf(files[i]), r.blob, r.addRows)
 				}
-				return err
-			})
-			writable = err == nil
-			break
-		}
-	}
-	for i, file := range files {
-		switch {
-		case errs[i] != nil:
-			m.Problems = append(m.Problems, &port.Problem{Path: file.Path, Err: errs[i]})
-		case writable && ids[i] != 0:
-			m.Stored[ids[i]] = file
-		default:
-			m.Read = append(m.Read, ports[i])
-			if settled[i] {
-				m.read[stampOf(file)] = ports[i]
 			}
+			return err
+		})
+		writable = err == nil
+	}
+	for i, r := range readings {
+		if r.err != nil {
+			m.Problems = append(m.Problems, &port.Problem{Path: files[i].Path, Err: r.err})
+			continue
+		}
+		entry := &Entry[T]{File: files[i]}
+		if r.id != 0 && writable {
+			entry.ID = r.id
+			entry.Value, _ = decode[T](string(r.blob)) // it was just encoded, and this copy lets go of the file's bytes
+		} else {
+			entry.Value = m.layout.Whole(r.port)
+		}
+		if m.Entries = append(m.Entries, entry); r.settled {
+			m.known[stampOf(files[i])] = entry
 		}
 	}
 	return writable
 }
 
-// add returns the id of the port's row, which another process may have added meanwhile.
-func (m *Mirror) add(file port.File, p *timeline.Port) (id int64, err error) {
-	s := stampOf(file)
-	takeID := func(row *sqlite3.Stmt) { id = row.ColumnInt64(0) }
-	err = m.DB.Query(takeID, "SELECT id FROM files WHERE path = ? AND size = ? AND modified = ? AND shared = ?", s.path, s.size, s.modified, s.shared)
-	if err != nil || id != 0 {
-		return id, err
+// isNewAmong returns a test for an entry that is not one of those.
+func isNewAmong[T any](entries []*Entry[T]) func(*Entry[T]) bool {
+	set := make(map[*Entry[T]]bool, len(entries))
+	for _, entry := range entries {
+		set[entry] = true
 	}
-	if err := m.DB.Query(takeID, "INSERT INTO files(path, size, modified, shared) VALUES(?, ?, ?, ?) RETURNING id", s.path, s.size, s.modified, s.shared); err != nil {
-		return 0, err
-	}
-	return id, m.layout.Add(m.DB, id, p)
-}
-
-// stamp tells one state of a port's file from every other.
-type stamp struct {
-	path           string
-	size, modified int64
-	shared         bool
-}
-
-func stampOf(file port.File) stamp {
-	return stamp{file.Path, file.Size, file.Modified.UnixNano(), file.Shared}
-}
-
-// isOtherWorktrees reports whether the file is a shared port that another worktree still has as it was.
-func (s stamp) isOtherWorktrees(store *port.Store) bool {
-	here, dir := filepath.Dir(store.SharedPath("")), filepath.Dir(s.path)
-	if dir == here || filepath.Base(dir) != filepath.Base(here) {
-		return false
-	}
-	info, err := os.Lstat(s.path)
-	return err == nil && info.Size() == s.size && info.ModTime().UnixNano() == s.modified
-}
-
-// isSettled is false for a file so new that another write could still be given the same time.
-func isSettled(file port.File) bool {
-	grain := 25 * time.Millisecond
-	if file.Modified.Nanosecond()%int(10*time.Millisecond) == 0 { // a file system with a coarse clock
-		grain = 3 * time.Second
-	}
-	return time.Since(file.Modified).Abs() > grain
-}
-
-// setCopiesAside takes out the shared copies of the user's own ports, which are listed
-// first. It returns each under the path of the port that hides it.
-func setCopiesAside(all []port.File) (files []port.File, copies map[string]port.File) {
-	paths, copies := make(map[string]string, len(all)), map[string]port.File{}
-	return slices.DeleteFunc(all, func(file port.File) bool {
-		own, copied := paths[file.ID]
-		if paths[file.ID] = file.Path; copied {
-			copies[own] = file
-		}
-		return copied
-	}), copies
-}
-
-func sizeOf(files []port.File) (size int64) {
-	for _, file := range files {
-		size += file.Size
-	}
-	return size
+	return func(entry *Entry[T]) bool { return !set[entry] }
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -19,17 +20,30 @@ import (
 // lockWait is how long a request waits for another's write before it does without.
 const lockWait = 300 * time.Millisecond
 
-// filesTable has a row for each port's file that a database holds, as that file was when it was read.
-const filesTable = `CREATE TABLE files(id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, size INTEGER, modified INTEGER, shared INTEGER);`
+// filesTable has a row for each port that a database holds: the stamp of its file, and the value of its [Entry].
+const filesTable = `CREATE TABLE files(id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, size INTEGER, modified INTEGER, shared INTEGER, value BLOB);`
+
+// Schema describes a database.
+type Schema struct {
+	// Name is that of its file.
+	Name string
+	// Tables creates those besides files. When a row of that one is deleted, a
+	// foreign key or a trigger must remove the port's other rows.
+	Tables string
+	// Register, if set, adds SQLite's extensions to a new connection.
+	Register func(*sqlite3.Conn) error
+}
 
 // Database is an open SQLite file in the cache.
 type Database struct {
 	conn *sqlite3.Conn
 	path string
+	// statements are those that have been prepared, by their text.
+	statements map[string]*sqlite3.Stmt
 }
 
 // openDatabase makes the file anew if it is damaged, or if another build or schema wrote it.
-func openDatabase(store *port.Store, layout Layout) (*Database, error) {
+func openDatabase(store *port.Store, schema Schema) (*Database, error) {
 	if !store.Trusts(port.Cache) {
 		return nil, errors.New("the cache was not written on this machine")
 	}
@@ -37,10 +51,10 @@ func openDatabase(store *port.Store, layout Layout) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &Database{path: filepath.Join(dir, layout.Name+".db")}
-	if err = db.connect(layout); isDamage(err) {
+	db := &Database{path: filepath.Join(dir, schema.Name+".db"), statements: map[string]*sqlite3.Stmt{}}
+	if err = db.connect(schema); isDamage(err) {
 		db.remove()
-		err = db.connect(layout)
+		err = db.connect(schema)
 	}
 	if err != nil {
 		db.close()
@@ -49,9 +63,12 @@ func openDatabase(store *port.Store, layout Layout) (*Database, error) {
 	return db, nil
 }
 
-var errOutdated = errors.New("the database is of another version")
+var (
+	errOutdated = errors.New("the database is of another version")
+	errNotOpen  = errors.New("the database is not in use")
+)
 
-func (db *Database) connect(layout Layout) (err error) {
+func (db *Database) connect(schema Schema) (err error) {
 	if info, err := os.Lstat(db.path); err == nil && !info.Mode().IsRegular() {
 		return errOutdated
 	}
@@ -65,8 +82,8 @@ func (db *Database) connect(layout Layout) (err error) {
 	if err := db.conn.Exec("PRAGMA cache_size = 32"); err != nil {
 		return err
 	}
-	if layout.Register != nil {
-		if err := layout.Register(db.conn); err != nil {
+	if schema.Register != nil {
+		if err := schema.Register(db.conn); err != nil {
 			return err
 		}
 	}
@@ -78,18 +95,18 @@ func (db *Database) connect(layout Layout) (err error) {
 		return err
 	}
 	if found == 0 {
-		if err := cmp.Or(db.create(layout), readVersion()); err != nil {
+		if err := cmp.Or(db.create(schema), readVersion()); err != nil {
 			return err
 		}
 	}
-	if found != version(layout) {
+	if found != version(schema) {
 		return errOutdated
 	}
 	return nil
 }
 
 // create turns on checksums, since SQLite would not otherwise notice a changed byte in a row.
-func (db *Database) create(layout Layout) error {
+func (db *Database) create(schema Schema) error {
 	if err := cmp.Or(os.Chmod(db.path, 0o600), db.conn.Exec("PRAGMA page_size = 16384"), db.conn.EnableChecksums("main")); err != nil {
 		return err
 	}
@@ -98,13 +115,13 @@ func (db *Database) create(layout Layout) error {
 		if err := db.Query(func(*sqlite3.Stmt) { exists = true }, "SELECT 1 FROM sqlite_schema"); err != nil || exists {
 			return err // another process was quicker
 		}
-		return db.conn.Exec(filesTable + layout.Schema + fmt.Sprintf(";PRAGMA user_version = %d", version(layout)))
+		return db.conn.Exec(filesTable + schema.Tables + fmt.Sprintf(";PRAGMA user_version = %d", version(schema)))
 	})
 }
 
 // version differs between builds of the program, since the rows hold what one build's code made of the ports. It is never zero.
-func version(layout Layout) int {
-	identity := layout.Schema
+func version(schema Schema) int {
+	identity := schema.Tables
 	if path, err := os.Executable(); err == nil {
 		if info, err := os.Stat(path); err == nil {
 			identity += strconv.FormatInt(info.Size(), 10)
@@ -131,10 +148,13 @@ func (db *Database) change(write func() error) (err error) {
 
 // Query runs one statement, and calls visit, which may be nil, for each row.
 // An argument is a string, a []byte, an int, an int64 or a bool.
-func (db *Database) Query(visit func(row *sqlite3.Stmt), sql string, args ...any) error {
-	statement, _, err := db.conn.Prepare(sql)
-	if err != nil {
-		return err
+func (db *Database) Query(visit func(row *sqlite3.Stmt), sql string, args ...any) (err error) {
+	statement := db.statements[sql]
+	if statement == nil {
+		if statement, _, err = db.conn.Prepare(sql); err != nil {
+			return err
+		}
+		db.statements[sql] = statement
 	}
 	for i, arg := range args {
 		err = errors.Join(err, bind(statement, i+1, arg))
@@ -144,11 +164,30 @@ func (db *Database) Query(visit func(row *sqlite3.Stmt), sql string, args ...any
 			visit(statement)
 		}
 	}
-	return cmp.Or(err, statement.Err(), statement.Close())
+	return cmp.Or(err, statement.Err(), statement.Reset())
 }
 
-// Conn is for a statement that is run too often to be prepared each time.
-func (db *Database) Conn() *sqlite3.Conn { return db.conn }
+// addFile stores a port and returns the id of its rows, which another process may have added meanwhile.
+func (db *Database) addFile(s stamp, value []byte, addRows func(*Database, int64) error) (id int64, err error) {
+	takeID := func(row *sqlite3.Stmt) { id = row.ColumnInt64(0) }
+	err = db.Query(takeID, "SELECT id FROM files WHERE path = ? AND size = ? AND modified = ? AND shared = ?", s.path, s.size, s.modified, s.shared)
+	if err != nil || id != 0 {
+		return id, err
+	}
+	if err := db.Query(takeID, "INSERT INTO files VALUES(NULL, ?, ?, ?, ?, ?) RETURNING id", s.path, s.size, s.modified, s.shared, value); err != nil {
+		return 0, err
+	}
+	return id, addRows(db, id)
+}
+
+// listOf writes ids as the right side of SQL's IN.
+func listOf(ids []int64) string {
+	numbers := make([]string, len(ids))
+	for i, id := range ids {
+		numbers[i] = strconv.FormatInt(id, 10)
+	}
+	return "(" + strings.Join(numbers, ",") + ")"
+}
 
 func bind(statement *sqlite3.Stmt, place int, arg any) error {
 	switch arg := arg.(type) {
@@ -173,6 +212,10 @@ func isDamage(err error) bool {
 }
 
 func (db *Database) close() {
+	for _, statement := range db.statements {
+		_ = statement.Close() // it would only repeat its last failure
+	}
+	clear(db.statements)
 	_ = db.conn.Close() // no transaction is open
 	db.conn = nil
 }

@@ -1,13 +1,11 @@
 package cache
 
 import (
+	"cmp"
 	"encoding/binary"
-	"errors"
 	"hash/crc32"
-	"maps"
 	"reflect"
 	"runtime"
-	"slices"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -17,16 +15,17 @@ import (
 )
 
 // portsLayout holds what [timeline.Split] makes of each port, and a checksum of each of its keys.
-var portsLayout = Layout{
-	Name: "ports",
-	Schema: `CREATE TABLE heads(file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, head BLOB);
-		CREATE TABLE parts(file INTEGER REFERENCES files ON DELETE CASCADE, part INTEGER, events BLOB, UNIQUE(file, part));
-		CREATE TABLE keys(file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, sums BLOB)`,
-	Add: addPort,
+var portsLayout = Layout[*timeline.Port]{
+	Schema: Schema{
+		Name: "ports",
+		Tables: `CREATE TABLE parts(file INTEGER REFERENCES files ON DELETE CASCADE, part INTEGER, events BLOB, UNIQUE(file, part));
+			CREATE TABLE keys(file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, sums BLOB)`,
+	},
+	Split: splitPort,
+	Whole: func(p *timeline.Port) *timeline.Port { return p },
 }
 
-func addPort(db *Database, file int64, p *timeline.Port) error {
-	p = copyOf(p)
+func splitPort(p *timeline.Port) (*timeline.Port, func(*Database, int64) error) {
 	head, marks, checks := timeline.Split(p)
 	var sums []byte
 	for _, e := range p.Events {
@@ -34,15 +33,14 @@ func addPort(db *Database, file int64, p *timeline.Port) error {
 			sums = binary.LittleEndian.AppendUint32(sums, crc32.ChecksumIEEE([]byte(key)))
 		}
 	}
-	insert := func(value any, sql string, args ...any) error {
-		return db.Query(nil, sql, append(args, encode(nil, reflect.ValueOf(value)))...)
+	encodedMarks, encodedChecks := encode(nil, reflect.ValueOf(marks)), encode(nil, reflect.ValueOf(checks))
+	return head, func(db *Database, id int64) error {
+		return cmp.Or(
+			db.Query(nil, "INSERT INTO parts VALUES(?, ?, ?)", id, int(timeline.Marks), encodedMarks),
+			db.Query(nil, "INSERT INTO parts VALUES(?, ?, ?)", id, int(timeline.Checks), encodedChecks),
+			db.Query(nil, "INSERT INTO keys VALUES(?, ?)", id, sums),
+		)
 	}
-	return errors.Join(
-		insert(head, "INSERT INTO heads VALUES(?, ?)", file),
-		insert(marks, "INSERT INTO parts VALUES(?, ?, ?)", file, int(timeline.Marks)),
-		insert(checks, "INSERT INTO parts VALUES(?, ?, ?)", file, int(timeline.Checks)),
-		db.Query(nil, "INSERT INTO keys VALUES(?, ?)", file, sums),
-	)
 }
 
 // keysOf returns what an event can be looked up by: its short id, its source, and a prompt's text.
@@ -57,155 +55,110 @@ func keysOf(e *timeline.Event) []string {
 	return keys
 }
 
-// Ports reads a store in part. It keeps what it has read until Sync finds that changed, and is for one goroutine.
+// Ports reads a store in part. It is for one goroutine.
 type Ports struct {
-	mirror *Mirror
-	// held has each stored port as far as it has been read, and sums the checksums of its keys, by the id of its file.
-	held map[int64]*timeline.Port
-	sums map[int64]string
+	mirror  *Mirror[*timeline.Port]
+	history *timeline.History
 }
 
-// NewPorts opens nothing until Sync is called.
+// NewPorts opens nothing until Read is called.
 func NewPorts(store *port.Store, mode Mode) *Ports {
-	c := &Ports{mirror: NewMirror(store, mode, portsLayout), held: map[int64]*timeline.Port{}, sums: map[int64]string{}}
-	runtime.AddCleanup(c, (*Mirror).Close, c.mirror)
+	c := &Ports{mirror: NewMirror(store, mode, portsLayout)}
+	runtime.AddCleanup(c, (*Mirror[*timeline.Port]).Close, c.mirror)
 	return c
 }
 
 // Close lets go of the database and of all that was read from it.
-func (c *Ports) Close() {
-	c.mirror.Close()
-	clear(c.held)
-	clear(c.sums)
+func (c *Ports) Close() { c.mirror.Close() }
+
+// Read returns every port with at least its head, and the files that cannot be
+// read. Until a file changes it returns the same History, with all that was added to it.
+func (c *Ports) Read() (*timeline.History, []*port.Problem) {
+	if c.mirror.Sync() || c.history == nil {
+		ports := make([]*timeline.Port, len(c.mirror.Entries))
+		for i, entry := range c.mirror.Entries {
+			if c.history != nil && c.history.Port(entry.File.ID) == entry.Value {
+				entry.Value = entry.Value.Clone() // someone may still be using the earlier History
+			}
+			ports[i] = entry.Value
+		}
+		c.history = timeline.NewHistory(ports)
+	}
+	return c.history, c.mirror.Problems
 }
 
-// Sync looks at the ports' files, and returns those that cannot be read.
-func (c *Ports) Sync() []*port.Problem {
-	c.mirror.Sync()
-	maps.DeleteFunc(c.held, func(id int64, p *timeline.Port) bool { return c.mirror.Stored[id].ID != p.ID })
-	c.orAbandon(c.readHeads())
-	return c.mirror.Problems
+// lack is a port that is to be given some parts.
+type lack struct {
+	entry *Entry[*timeline.Port]
+	port  *timeline.Port
+	parts timeline.Parts
+	// stored has those of the parts that the database gave.
+	stored map[timeline.Parts]string
 }
 
-func (c *Ports) orAbandon(err error) {
-	if err != nil {
-		c.mirror.Abandon(err)
-		clear(c.held)
+// Add reads the wanted parts, by port id, into a History that came from Read. It
+// reports whether that gained any, and returns the files that can no longer be read.
+func (c *Ports) Add(history *timeline.History, wanted map[string]timeline.Parts) (gained bool, problems []*port.Problem) {
+	var lacks []lack
+	for _, entry := range c.mirror.Entries {
+		if parts := wanted[entry.File.ID]; parts != 0 {
+			if p := history.Port(entry.File.ID); p != nil && p.Lacks&parts != 0 {
+				lacks = append(lacks, lack{entry, p, p.Lacks & parts, map[timeline.Parts]string{}})
+			}
+		}
+	}
+	c.fetch(lacks, timeline.Marks)
+	c.fetch(lacks, timeline.Checks)
+	errs := make([]error, len(lacks))
+	parallel.Each(len(lacks), func(i int) { errs[i] = lacks[i].fill() })
+	for i, err := range errs {
+		if gained = gained || err == nil; err != nil {
+			problems = append(problems, &port.Problem{Path: lacks[i].entry.File.Path, Err: err})
+			c.mirror.Abandon(err) // its rows speak for a file that is no good
+		}
+	}
+	if gained {
+		history.Update()
+	}
+	return gained, problems
+}
+
+// fetch gets one part from the database, for the ports that do not need their files anyway.
+func (c *Ports) fetch(lacks []lack, part timeline.Parts) {
+	var ids []int64
+	byID := map[int64]lack{}
+	for _, l := range lacks {
+		if l.parts&part != 0 && l.parts&^(timeline.Marks|timeline.Checks) == 0 {
+			ids, byID[l.entry.ID] = append(ids, l.entry.ID), l
+		}
+	}
+	if ids != nil { // what it fails to give is read from the files
+		_ = c.mirror.Query(func(row *sqlite3.Stmt) { byID[row.ColumnInt64(0)].stored[part] = string(row.ColumnRawBlob(1)) },
+			"SELECT file, events FROM parts WHERE part = ? AND file IN "+listOf(ids), int(part))
 	}
 }
 
-// blobs returns a column of the rows of the stored ports that are lacking. A new row has a higher id than any before it.
-func (c *Ports) blobs(sql string, lacking func(id int64) bool) (ids []int64, blobs []string, err error) {
-	var wanted []int64
-	for id := range c.mirror.Stored {
-		if lacking(id) {
-			wanted = append(wanted, id)
+func (l lack) fill() error {
+	for part, blob := range l.stored {
+		if events, err := decode[[]*timeline.Event](blob); err == nil {
+			l.port.Add(part, events)
 		}
 	}
-	if wanted == nil {
-		return nil, nil, nil
+	if l.port.Lacks&l.parts == 0 {
+		return nil
 	}
-	err = c.mirror.DB.Query(func(row *sqlite3.Stmt) {
-		if id := row.ColumnInt64(0); c.mirror.Stored[id].ID != "" && lacking(id) {
-			ids, blobs = append(ids, id), append(blobs, string(row.ColumnRawBlob(1)))
-		}
-	}, sql+" WHERE file >= ?", slices.Min(wanted))
-	if err == nil && len(ids) < len(wanted) {
-		err = errRowGone
+	whole, err := l.entry.File.Read()
+	if err == nil {
+		l.port.Add(timeline.Whole, whole.Events)
 	}
-	return ids, blobs, err
+	return err
 }
 
-// errRowGone means that a port has changed since Sync, which is no damage.
-var errRowGone = errors.Join(errors.New("another process has deleted the row"), sqlite3.BUSY)
-
-func (c *Ports) readHeads() error {
-	ids, blobs, err := c.blobs("SELECT file, head FROM heads", func(id int64) bool { return c.held[id] == nil })
-	heads, errs := make([]*timeline.Port, len(ids)), make([]error, len(ids))
-	parallel.Each(len(ids), func(i int) { heads[i], errs[i] = decode[*timeline.Port](blobs[i]) })
-	for i, id := range ids {
-		c.held[id] = heads[i]
-	}
-	return errors.Join(append(errs, err)...)
-}
-
-// Read returns every port, with at least the parts that are wanted of it by its id. They are the caller's to give to a History.
-func (c *Ports) Read(wanted func(portID string) timeline.Parts) []*timeline.Port {
-	c.orAbandon(c.readParts(wanted))
-	ports := make([]*timeline.Port, 0, len(c.held)+len(c.mirror.Read))
-	for _, p := range slices.AppendSeq(slices.Clip(c.mirror.Read), maps.Values(c.held)) {
-		ports = append(ports, copyOf(p))
-	}
-	return ports
-}
-
-func (c *Ports) readParts(wanted func(string) timeline.Parts) error {
-	type job struct {
-		id    int64
-		parts timeline.Parts
-		blobs []string
-		port  *timeline.Port
-		err   error
-	}
-	var jobs []*job
-	for id, p := range c.held {
-		parts := wanted(p.ID)
-		if parts&p.Lacks == 0 {
-			continue
-		}
-		j := &job{id: id, parts: parts, port: new(*p)}
-		if jobs = append(jobs, j); parts == timeline.Whole {
-			continue
-		}
-		err := c.mirror.DB.Query(func(row *sqlite3.Stmt) { j.blobs = append(j.blobs, string(row.ColumnRawBlob(0))) },
-			"SELECT events FROM parts WHERE file = ? AND part & ?", id, int(parts&p.Lacks))
-		if err != nil {
-			return err
-		} else if j.blobs == nil {
-			return errRowGone
-		}
-	}
-	parallel.Each(len(jobs), func(i int) {
-		if j := jobs[i]; j.parts != timeline.Whole {
-			j.err = addParts(j.port, j.parts, j.blobs)
-		} else {
-			j.port, j.err = c.mirror.Stored[j.id].Read()
-		}
-	})
-	for _, j := range jobs {
-		if j.err != nil {
-			return j.err
-		}
-		c.held[j.id] = j.port
-	}
-	return nil
-}
-
-func addParts(p *timeline.Port, parts timeline.Parts, blobs []string) error {
-	p.Lacks, p.Events = p.Lacks&^parts, slices.Clone(p.Events)
-	for _, blob := range blobs {
-		events, err := decode[[]*timeline.Event](blob)
-		if err != nil {
-			return err
-		}
-		p.Events = append(p.Events, events...)
-	}
-	slices.SortFunc(p.Events, func(a, b *timeline.Event) int {
-		return timeline.EventNumber(a.EventID) - timeline.EventNumber(b.EventID)
-	})
-	return nil
-}
-
-// Holding returns the ids of the ports that are read in part and may have an event
-// with one of the keys: a short id, a source, or the text of a prompt.
+// Holding returns the ids of the stored ports that may have an event with one
+// of the keys: a short id, a source, or the text of a prompt.
 func (c *Ports) Holding(keys []string) (portIDs []string) {
 	if len(keys) == 0 {
 		return nil
-	}
-	ids, blobs, err := c.blobs("SELECT file, sums FROM keys", func(id int64) bool { return c.sums[id] == "" })
-	c.orAbandon(err)
-	for i, id := range ids {
-		c.sums[id] = blobs[i]
 	}
 	wanted := make(map[uint32]bool, len(keys))
 	var lowBits [1 << 16]bool // which tell most checksums from those wanted, without the map
@@ -213,23 +166,19 @@ func (c *Ports) Holding(keys []string) (portIDs []string) {
 		sum := crc32.ChecksumIEEE([]byte(key))
 		wanted[sum], lowBits[uint16(sum)] = true, true
 	}
-	for id, p := range c.held {
-		for sums := c.sums[id]; len(sums) > 0; sums = sums[4:] {
-			if sum := binary.LittleEndian.Uint32([]byte(sums[:4])); lowBits[uint16(sum)] && wanted[sum] {
-				portIDs = append(portIDs, p.ID)
-				break
+	hasNone := map[int64]bool{}
+	_ = c.mirror.Query(func(row *sqlite3.Stmt) { // a port whose row it fails to give may have them
+		for sums := row.ColumnRawBlob(1); len(sums) > 0; sums = sums[4:] {
+			if sum := binary.LittleEndian.Uint32(sums); lowBits[uint16(sum)] && wanted[sum] {
+				return
 			}
+		}
+		hasNone[row.ColumnInt64(0)] = true
+	}, "SELECT file, sums FROM keys")
+	for _, entry := range c.mirror.Entries {
+		if !hasNone[entry.ID] {
+			portIDs = append(portIDs, entry.File.ID)
 		}
 	}
 	return portIDs
-}
-
-// copyOf is needed because a History writes to its ports and their events.
-func copyOf(p *timeline.Port) *timeline.Port {
-	copied, events := *p, make([]timeline.Event, len(p.Events))
-	copied.Events = make([]*timeline.Event, len(p.Events))
-	for i, e := range p.Events {
-		events[i], copied.Events[i] = *e, &events[i]
-	}
-	return &copied
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // There are two ways to read a store: Read gives its events, and Fold what they
-// come to at one place. Each History has its own ports and events, so compare those by id.
+// come to at one place. Two readings may have different Histories, so compare their ports and events by id.
 
 // ErrNoPort is the cause of a failure to find the latest port in a store that has none.
 var ErrNoPort error = fault.New(fault.NoPort, "there is no port yet")
@@ -84,16 +84,13 @@ type reading struct {
 	engine  *Engine
 	scope   Scope
 	history *timeline.History
-	wanted  map[string]timeline.Parts
-	// unrecorded holds what each port, by id, is yet to be given.
-	unrecorded map[string]port.Addition
 }
 
 func (e *Engine) begin(scope Scope) (*reading, error) {
 	if !e.Store.Exists() {
 		return nil, ErrNoStore
 	}
-	r := &reading{engine: e, scope: scope, wanted: map[string]timeline.Parts{}}
+	r := &reading{engine: e, scope: scope}
 	var problems []*port.Problem
 	if scope.Parts == timeline.Whole {
 		r.history, problems = e.Store.Read()
@@ -103,17 +100,10 @@ func (e *Engine) begin(scope Scope) (*reading, error) {
 	if scope.Skipped != nil {
 		scope.Skipped(problems)
 	} else {
-		for _, problem := range problems {
-			e.Warn("%v; it is skipped and left untouched", problem)
-		}
+		WarnOfSkipped(e, problems)
 	}
 	if scope.Unrecorded {
-		if r.unrecorded = e.Conversations.Unrecorded(r.history); len(r.unrecorded) > 0 {
-			for id := range r.unrecorded {
-				r.wanted[id] = timeline.Whole
-			}
-			r.reread()
-		}
+		r.addUnrecorded(e.Conversations.Unrecorded(r.history))
 	}
 	r.add(r.inScope())
 	return r, nil
@@ -122,9 +112,7 @@ func (e *Engine) begin(scope Scope) (*reading, error) {
 // heads returns the least that any reading holds.
 func (e *Engine) heads() (*timeline.History, []*port.Problem) {
 	if e.kept == nil || !e.opts.KeepReading {
-		e.kept = nil // so that a long port is in memory no more often than it must be
-		e.problems = e.ports.Sync()
-		e.kept = timeline.NewHistory(e.ports.Read(func(string) timeline.Parts { return 0 }))
+		e.kept, e.problems = e.ports.Read()
 	}
 	return e.kept, e.problems
 }
@@ -160,33 +148,39 @@ func (r *reading) inScope() map[string]timeline.Parts {
 	return parts
 }
 
-// add reads those parts, and reports whether the History lacked any.
+// add reads those parts, by port id, and reports whether the History lacked any.
 func (r *reading) add(parts map[string]timeline.Parts) (lacked bool) {
-	for id, more := range parts {
-		if p := r.history.Port(id); p != nil && p.Lacks&more&^r.wanted[id] != 0 {
-			r.wanted[id], lacked = r.wanted[id]|more, true
-		}
-	}
-	if lacked {
-		r.reread()
-	}
+	lacked, problems := r.engine.ports.Add(r.history, parts)
+	WarnOfSkipped(r.engine, problems)
 	return lacked
 }
 
-func (r *reading) reread() {
-	ports := slices.Clone(r.history.Ports())
-	if r.scope.Parts != timeline.Whole {
-		ports = r.engine.ports.Read(func(id string) timeline.Parts { return r.wanted[id] })
+// addUnrecorded goes on with a copy of the History, so that no other reading gets those additions.
+func (r *reading) addUnrecorded(additions map[string]port.Addition) {
+	if len(additions) == 0 {
+		return
 	}
-	for _, p := range ports {
-		if more, has := r.unrecorded[p.ID]; has {
-			p.Sessions = more.Sessions
-			for _, event := range more.Events {
-				p.Events = append(p.Events, new(*event))
-			}
+	whole := map[string]timeline.Parts{}
+	for id := range additions {
+		whole[id] = timeline.Whole
+	}
+	r.add(whole)
+	var ports []*timeline.Port
+	for _, p := range r.history.Ports() {
+		p = p.Clone()
+		if more, has := additions[p.ID]; has {
+			p.Sessions, p.Events = more.Sessions, append(p.Events, more.Events...)
 		}
+		ports = append(ports, p)
 	}
 	r.history = timeline.NewHistory(ports)
+}
+
+// WarnOfSkipped tells the caller of ports that cannot be read.
+func WarnOfSkipped(e *Engine, problems []*port.Problem) {
+	for _, problem := range problems {
+		e.Warn("%v; it is skipped and left untouched", problem)
+	}
 }
 
 // fold reads on until the fold at a port, which may be nil, lacks nothing. own says that it is the caller's own thread.

@@ -76,8 +76,7 @@ type note struct {
 }
 
 // Context lists the files to read first for some ids, paths and lines (FILE:LINE), and the reasons behind those.
-// With none it
-// takes the best task, or else the latest port.
+// With none it takes the best task, or else the latest port.
 func Context(ctx context.Context, e *engine.Engine, names []string) (*Reading, error) {
 	commits := recentCommits(ctx, e, commitsMined)
 	defer commits()
@@ -87,14 +86,9 @@ func Context(ctx context.Context, e *engine.Engine, names []string) (*Reading, e
 	if !e.Store.Exists() {
 		return nil, engine.ErrNoStore
 	}
-	archive := recall.Open(e, recall.Listener{})
-	defer archive.Close()
-	noted := map[string]bool{}
-	for _, hit := range archive.Index().Naming(".") {
-		noted[hit.Port.ID] = noted[hit.Port.ID] || hit.Type() == timeline.Mark
-	}
-	withNotes := func(p *timeline.Port) timeline.Parts { return timeline.WholeIf(noted[p.ID]) }
-	p, err := read(e, engine.Place{}, engine.Scope{Parts: timeline.Marks, Each: withNotes, Events: names})
+	archive := begin(func() *recall.Archive { return recall.Open(e, recall.Listener{}) })
+	defer func() { archive().Close() }()
+	p, err := read(e, engine.Place{}, engine.Scope{Parts: timeline.Marks, Events: names})
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +107,7 @@ func Context(ctx context.Context, e *engine.Engine, names []string) (*Reading, e
 	r.followPorts()
 	r.followCommits(commits())
 	reading := r.reading()
-	return reading, r.addReasons(ctx, archive, reading)
+	return reading, r.addReasons(ctx, archive(), reading)
 }
 
 func (r *reader) credit(path string, score float64, because string) {

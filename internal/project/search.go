@@ -74,9 +74,7 @@ func beginSearch(e *engine.Engine, text string, f Filter) (*searcher, error) {
 		return nil, err
 	}
 	s.index = search.Open(e.Store, e.Cache)
-	for _, problem := range s.index.Problems() {
-		e.Warn("%v; it is skipped and left untouched", problem)
-	}
+	engine.WarnOfSkipped(e, s.index.Problems())
 	s.ranking = s.index.Rank(q, s.admitter())
 	return s, nil
 }

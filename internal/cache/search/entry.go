@@ -19,10 +19,12 @@ type Port struct {
 	Events, Messages int
 	// Subjects names the files that its instructions and rules are about, with a space between them. See [SubjectOf].
 	Subjects string
+	// Revises has the short ids of the events that it revises, and of a port that it may rewind.
+	Revises string
 
-	// revises has the short ids of the events that it revises, and of a port that it may rewind.
-	revises string
-	// A port is either in the database, and then has a file, or was read whole.
+	// age is its place in Index.Ports.
+	age int
+	// A port that is in the database is read from its file when it is needed. Any other is kept whole.
 	file  port.File
 	whole *timeline.Port
 	// entries are those of a whole port, once they have been needed.
@@ -30,9 +32,9 @@ type Port struct {
 }
 
 // describe keeps the port as a history shows it, which is without the words that a client put in the user's mouth.
-func describe(stored *timeline.Port) Port {
-	p := timeline.NewHistory([]*timeline.Port{clone(stored)}).Ports()[0]
-	described := Port{
+func describe(stored *timeline.Port) *Port {
+	p := timeline.NewHistory([]*timeline.Port{stored.Clone()}).Ports()[0]
+	described := &Port{
 		ID: p.ID, Conversation: p.Events[0].Conversation, Worktree: p.Worktree, Branch: p.Branch,
 		At: p.Events[0].CreatedAt, Events: len(p.Events), whole: p,
 	}
@@ -55,8 +57,7 @@ func describe(stored *timeline.Port) Port {
 			revises = append(revises, timeline.ShortID(uid))
 		}
 	}
-	described.revises = strings.Join(revises, " ")
-	described.At, described.Subjects = time.UnixMilli(described.At.UnixMilli()), strings.Join(distinct(subjects), " ")
+	described.Revises, described.Subjects = strings.Join(revises, " "), strings.Join(distinct(subjects), " ")
 	return described
 }
 

@@ -41,28 +41,30 @@ func (x *Index) Rank(q Query, admits func(Hit) bool) *Ranking {
 	}
 	strengths := map[Hit][]float64{}
 	for i, term := range q.terms {
+		holders := 0
 		note := func(hits []Hit, strength float64) {
 			for _, hit := range hits {
-				if strengths[hit] == nil && admits(hit) {
-					strengths[hit] = make([]float64, len(q.terms))
+				found := strengths[hit]
+				if found == nil {
+					found = make([]float64, len(q.terms))
+					strengths[hit] = found
 				}
-				if found := strengths[hit]; found != nil {
-					found[i] = strength
+				if found[i] == 0 {
+					found[i], holders = strength, holders+1
 				}
 			}
 		}
-		exact := x.Find(term)
-		holders := exact
-		if takesPrefix(term) {
-			holders = x.find([]string{term}, true)
-			note(holders, asPrefix)
+		if note(x.Find(term), 1); takesPrefix(term) {
+			note(x.findLonger(term), asPrefix)
 		}
-		note(exact, 1)
-		rarity := Rarity(len(holders), total)
+		rarity := Rarity(holders, total)
 		r.rarities = append(r.rarities, rarity*rarity)
 	}
+	r.Candidates = make([]Candidate, 0, len(strengths))
 	for hit, found := range strengths {
-		r.Candidates = append(r.Candidates, Candidate{hit, r.match(found, hit.key)})
+		if admits(hit) {
+			r.Candidates = append(r.Candidates, Candidate{hit, r.match(found, hit.key)})
+		}
 	}
 	slices.SortFunc(r.Candidates, func(a, b Candidate) int {
 		if order := cmp.Compare(b.Score, a.Score); order != 0 {

@@ -125,7 +125,7 @@ func TestTheCacheChangesNoAnswer(t *testing.T) {
 	x = p.open(cache.On)
 	p.agreesWithNoCache(x)
 	rows, events := 0, 0
-	must(t, x.mirror.DB.Query(func(*sqlite3.Stmt) { rows++ }, "SELECT rowid FROM words"))
+	must(t, x.mirror.Query(func(*sqlite3.Stmt) { rows++ }, "SELECT rowid FROM words"))
 	for _, stored := range x.stored {
 		events += stored.Events
 	}
@@ -133,7 +133,7 @@ func TestTheCacheChangesNoAnswer(t *testing.T) {
 		t.Errorf("there are %d rows for %d events", rows, events)
 	}
 
-	must(t, x.mirror.DB.Conn().Exec("DROP TABLE words")) // so that a query fails in the middle of a request
+	must(t, x.mirror.Query(nil, "DROP TABLE words")) // so that a query fails in the middle of a request
 	p.agreesWithNoCache(x)
 }
 

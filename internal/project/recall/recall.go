@@ -43,9 +43,6 @@ func Open(e *engine.Engine, listener Listener) *Archive {
 	return &Archive{engine: e, index: search.Open(e.Store, e.Cache), listener: listener}
 }
 
-// Index is for a caller with questions of its own.
-func (a *Archive) Index() *search.Index { return a.index }
-
 // Close releases the index.
 func (a *Archive) Close() { a.index.Close() }
 

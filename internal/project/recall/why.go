@@ -36,7 +36,6 @@ type turn struct {
 // turnsOn returns the turns that edited a file in that many of the latest ports, the latest first.
 func (a *Archive) turnsOn(file string, mostPorts int) (reading, []turn) {
 	hits := slices.DeleteFunc(a.index.Naming(file), func(hit search.Hit) bool { return hit.Type() != timeline.Edit })
-	slices.SortFunc(hits, search.Newer)
 	ports := search.PortsOf(hits)
 	read := a.read(ports[:min(len(ports), mostPorts)]...)
 	var turns []turn

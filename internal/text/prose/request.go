@@ -31,8 +31,8 @@ type Request struct {
 	Stems  []string
 	GoesOn GoingOn
 	// Leans says that it cannot stand alone: it is very short, or short and refers to something unnamed.
-	Leans             bool
-	OneWord, Question bool
+	Leans    bool
+	Question bool
 	// Orders holds the stems of what it orders to be made or changed, if it opens with such a verb and refers to nothing: "add a sitemap".
 	Orders []string
 	// RefersBack says that it is short, and speaks of work as known without saying which: "review this branch".
@@ -85,9 +85,12 @@ func IsGreeting(text string) bool {
 	return len(text) < longest && !slices.ContainsFunc(Words(text), func(word string) bool { return !IsAmong(greetings, word) })
 }
 
+// opening is how many bytes of a message show what it asks for.
+const opening = 400
+
 // ReadRequest looks at the opening of a message. One that only greets asks for nothing.
 func ReadRequest(text string) Request {
-	const opening, fewWords, someWords, fewLetters, shortRequest = 400, 3, 12, 12, 300
+	const fewWords, someWords, shortRequest = 3, 12, 300
 	if IsGreeting(text) {
 		return Request{}
 	}
@@ -109,7 +112,6 @@ func ReadRequest(text string) Request {
 		r.Orders = SubjectStems(strings.Join(words[1:], " "))
 	}
 	r.RefersBack = len(text) < shortRequest && HasPhrase(text, knownWork)
-	r.OneWord = len(r.Words) == 1 && length <= 2 && utf8.RuneCountInString(r.Text) < fewLetters && !strings.HasPrefix(text, "/") && !r.Question
 	return r
 }
 

@@ -3,6 +3,7 @@ package prose
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // titleSize is the most bytes in a title.
@@ -33,8 +34,18 @@ func Title(prompt string) string {
 
 // namesNoWork is true of a greeting, of a single short word, and of any way to say only "go on".
 func namesNoWork(prompt string) bool {
-	r := ReadRequest(prompt)
-	return r.OneWord || len(r.Stems) == 0 && !slices.ContainsFunc(r.Words, func(word string) bool { return len(word) < 3 && !IsAmong(fillers, word) && word != "go" })
+	const fewLetters, fewUnspaced = 11, 4
+	text := Fold(Clip(prompt, opening))
+	words, most := Words(text), fewLetters
+	if strings.ContainsFunc(text, isUnspaced) {
+		most = fewUnspaced
+	}
+	if len(words) == 1 && utf8.RuneCountInString(text) <= most && !strings.HasPrefix(prompt, "/") && !strings.ContainsAny(prompt, "?？") {
+		return true
+	}
+	return IsGreeting(prompt) || !slices.ContainsFunc(words, func(word string) bool {
+		return SubjectStems(word) != nil || len(word) < 3 && !IsAmong(fillers, word) && word != "go"
+	})
 }
 
 func introduces(line string) bool {
