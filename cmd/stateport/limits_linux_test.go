@@ -61,10 +61,8 @@ func TestFullPortCanStillBeEnded(t *testing.T) {
 	w.fill(1, 99_999)
 	w.underCaps(0, "evt-100000", "mark", "the last that fits")
 	w.refuses("100,000 events", "mark", "one too many")
-	// These hold the port more than once, and put it in the cache, so they get 1 GiB.
-	const capped = `ulimit -d 1048576 && ulimit -t 60 && exec "$@" 2>&1`
-	says(t, w.output("sh", "-c", capped, "sh", program, "end", "--next", "go on in a child"), "Ended")
-	says(t, w.output("sh", "-c", capped, "sh", program, "continue", "--start"), "go on in a child")
+	w.underCaps(0, "Ended", "end", "--next", "go on in a child")
+	w.underCaps(0, "go on in a child", "continue", "--start")
 }
 
 func TestOversizedFilesAreNotRead(t *testing.T) {

@@ -19,7 +19,7 @@ func main() {
 	// Most runs are over before the heap reaches 40 MB, and collect no garbage. One that gets there must be sparing from then on.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(1000)
-		runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
+		runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, 30)
 	}
 	ctx, args := context.Background(), os.Args[1:]
 	now, err := clock(os.Getenv("STATEPORT_NOW"))

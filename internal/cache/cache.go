@@ -71,9 +71,9 @@ func NewMirror[T any](store *port.Store, mode Mode, layout Layout[T]) *Mirror[T]
 	return &Mirror[T]{store: store, layout: layout, mode: mode}
 }
 
-// Sync brings the mirror up to date with the ports' files, and reports whether any
-// entry has changed. It cannot fail: at worst it reads all the files.
-func (m *Mirror[T]) Sync() (changed bool) {
+// Sync brings the mirror up to date with the ports' files. It cannot fail: at worst it reads them all.
+// If the entries are changing, it calls outdated before it reads any file, so that the caller can free their memory.
+func (m *Mirror[T]) Sync(outdated func()) {
 	files, problems := m.store.Files()
 	files, copies := setCopiesAside(files)
 	if m.known == nil {
@@ -95,10 +95,12 @@ func (m *Mirror[T]) Sync() (changed bool) {
 			unread = append(unread, file)
 		}
 	}
-	changed = len(m.Entries) != len(earlier) || slices.ContainsFunc(m.Entries, isNewAmong(earlier))
 	m.dropOutdated()
+	if unread != nil || len(m.Entries) != len(earlier) || slices.ContainsFunc(m.Entries, isNewAmong(earlier)) {
+		outdated()
+	}
 
-	kept, writable := len(m.Entries), m.db != nil
+	writable := m.db != nil
 	for len(unread) > 0 {
 		n := 1
 		for size := unread[0].Size; n < len(unread) && size < batchBytes; n++ {
@@ -111,7 +113,6 @@ func (m *Mirror[T]) Sync() (changed bool) {
 			m.readFiles([]port.File{file}, false)
 		}
 	}
-	return changed || len(m.Entries) > kept
 }
 
 // Query is [Database.Query]. After a failure the mirror does without its database, and

@@ -74,17 +74,25 @@ func (c *Ports) Close() { c.mirror.Close() }
 // Read returns every port with at least its head, and the files that cannot be
 // read. Until a file changes it returns the same History, with all that was added to it.
 func (c *Ports) Read() (*timeline.History, []*port.Problem) {
-	if c.mirror.Sync() || c.history == nil {
+	c.mirror.Sync(c.dropHistory)
+	if c.history == nil {
 		ports := make([]*timeline.Port, len(c.mirror.Entries))
 		for i, entry := range c.mirror.Entries {
-			if c.history != nil && c.history.Port(entry.File.ID) == entry.Value {
-				entry.Value = entry.Value.Clone() // someone may still be using the earlier History
-			}
 			ports[i] = entry.Value
 		}
 		c.history = timeline.NewHistory(ports)
 	}
 	return c.history, c.mirror.Problems
+}
+
+// dropHistory leaves the History its ports, since someone may still be using it, and goes on with copies.
+func (c *Ports) dropHistory() {
+	for _, entry := range c.mirror.Entries {
+		if c.history != nil && c.history.Port(entry.File.ID) == entry.Value {
+			entry.Value = entry.Value.Clone()
+		}
+	}
+	c.history = nil
 }
 
 // lack is a port that is to be given some parts.

@@ -112,6 +112,7 @@ func (e *Engine) begin(scope Scope) (*reading, error) {
 // heads returns the least that any reading holds.
 func (e *Engine) heads() (*timeline.History, []*port.Problem) {
 	if e.kept == nil || !e.opts.KeepReading {
+		e.kept = nil // so that a long port that has changed is not in memory twice
 		e.kept, e.problems = e.ports.Read()
 	}
 	return e.kept, e.problems

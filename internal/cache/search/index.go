@@ -62,7 +62,7 @@ type Index struct {
 // Open brings the index up to date. The caller must close it.
 func Open(from *port.Store, mode cache.Mode) *Index {
 	x := &Index{mirror: cache.NewMirror(from, mode, layout), stored: map[int64]*Port{}}
-	x.mirror.Sync()
+	x.mirror.Sync(func() {})
 	for _, entry := range x.mirror.Entries {
 		entry.Value.file, x.Ports = entry.File, append(x.Ports, entry.Value)
 		if entry.ID != 0 {
