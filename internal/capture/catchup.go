@@ -122,15 +122,20 @@ func uidAt(at time.Time, seed string) string {
 
 // followed returns the conversations of the active ports in any worktree, and then this worktree's latest others.
 func (r *recorder) followed(history *timeline.History) (all []holder) {
-	holders := holders(history)
+	type sessionKey struct{ host, id string }
+	holders := map[sessionKey]holder{}
 	for _, status := range []timeline.PortStatus{timeline.Active, timeline.Paused} {
 		for _, p := range history.Ports() {
 			if p.Status != status || status == timeline.Paused && (p.Worktree != r.Worktree || len(all) >= maxFollowed) {
 				continue
 			}
 			for _, session := range slices.Backward(p.Sessions[max(0, len(p.Sessions)-maxFollowed):]) {
-				if held := holders[sessionKey{session.Host, session.ID}]; held.port == p {
-					all = append(all, held)
+				key := sessionKey{session.Host, session.ID}
+				if holders[key].port == nil {
+					holders[key] = holderOf(history, session.Host, session.ID)
+				}
+				if holders[key].port == p {
+					all = append(all, holders[key])
 				}
 			}
 		}

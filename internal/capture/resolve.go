@@ -11,28 +11,13 @@ import (
 // This file takes a caller to its port. Hooks, an agent's shell, MCP clients and
 // people all come through Current, to read, and through portFor, to write.
 
-type sessionKey struct{ host, id string }
-
 // holder is the port in which a session was last read, and the session as it stands there.
 type holder struct {
 	port    *timeline.Port
 	session timeline.Session
 }
 
-func holders(history *timeline.History) map[sessionKey]holder {
-	all := map[sessionKey]holder{}
-	for _, p := range history.Ports() {
-		for _, session := range p.Sessions {
-			key := sessionKey{session.Host, session.ID}
-			if other, known := all[key]; !known || session.Revision > other.session.Revision {
-				all[key] = holder{p, session}
-			}
-		}
-	}
-	return all
-}
-
-// holderOf is holders for one session.
+// holderOf returns the zero holder for a session that no port names.
 func holderOf(history *timeline.History, host, id string) (found holder) {
 	for _, p := range history.Ports() {
 		for _, session := range p.Sessions {
