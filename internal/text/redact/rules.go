@@ -60,7 +60,7 @@ func shapeRules() []rule {
 		newRule("auth=( basicauth( .login( credential( credentials( getconnection( pdo(",
 			`(?i)(?:auth=|basicauth|\.login|(?:network|password)credentials?|getconnection|pdo)\((?:[^(),\n]+, *)?["'][^"'\n]*["'], *(?:"([^"\n]+)"|'([^'\n]+)')`, isLiteral),
 		// Any call whose last argument, after a name, meets the rules for passwords.
-		newRule(`") ')`, `["'], *["']([^\s"']+)["']\)`, isStrongPassword),
+		newRule(`"," ",+" ",' ",+' ",++ ',' ',+' '," ',+" ',++`, `["'], *["']([^\s"']+)["']\)`, isStrongPassword),
 		newRule("btoa( b64encode(", `(?:btoa|b64encode)\(b?["'][\w.@-]+:([^\s"']+)["']`, isChosenPassword),
 		newRule(".fill( .type(", `(?i)password["'/\]]*\)\.(?:fill|type)\(["']([^"'\n]+)["']`, isChosenPassword),
 		newRule("identified", `(?i)\bidentified (?:with \w+ )?by '([^'\n]+)'`, isLiteral),
