@@ -15,7 +15,7 @@ type Parts uint8
 
 // A port that has Whole is as its file has it.
 const (
-	// Marks are decisions, failures, and the plain marks that name files.
+	// Marks are decisions, failures, next steps and plain marks.
 	Marks Parts = 1 << iota
 	// Checks are runs and claims, and the edits that can make one stale.
 	Checks
@@ -48,7 +48,7 @@ func partOf(e *Event) Parts {
 		return 0
 	case e.IsCheck(), e.Type == Edit:
 		return Checks
-	case e.Type == Decision, e.Type == Failed, e.Type == Mark && e.Files != nil:
+	case e.Type.IsMark():
 		return Marks
 	}
 	return talk

@@ -95,6 +95,10 @@ func (a *author) port(earlier []*timeline.Port) *timeline.Port {
 	later := func(most time.Duration) time.Duration { return time.Millisecond + time.Duration(a.Int64N(int64(most))) }
 	at = at.Add(later(time.Minute))
 	p.Events = []*timeline.Event{{Type: timeline.Intent, Text: p.Title, Claim: map[bool]timeline.Claim{true: timeline.Inferred, false: timeline.UserAuthored}[p.Automatic], CreatedAt: at, Snapshot: a.snapshot()}}
+	if p.Automatic && a.IntN(4) == 0 { // as an earlier release drew it from a client's words
+		p.Title = "<system-reminder>You are in a workspace"
+		p.Events[0].Text = p.Title
+	}
 	for range a.IntN(oneOf(a.Rand, 4, 25)) { // a short port is the likelier to be left out
 		at = at.Add(later(2 * time.Minute))
 		e := a.event()
@@ -128,6 +132,8 @@ func (a *author) event() *timeline.Event {
 			e.Text = oneOf(a.Rand, timeline.StoppedByLimit, timeline.StoppedByUser)
 		case timeline.Prompt:
 			e.Text = oneOf(a.Rand, "continue", "Round the totals of "+e.Text, "Why is "+e.Text+" slow?")
+		case timeline.Reply:
+			e.Text += strings.Repeat(" and so on", 1200) // a few of these make a store large enough for the cache
 		}
 	case 4, 5:
 		outcome := oneOf(a.Rand, timeline.OutcomePassed, timeline.OutcomeFailed, timeline.OutcomeUnknown)

@@ -64,6 +64,9 @@ func answers(t *testing.T, e *Engine, at Place) (all map[string][]string, partia
 	for _, c := range s.Conflicts {
 		all["conflicts"] = append(all["conflicts"], named(c.Subject, c.Winner, c.Loser)...)
 	}
+	for _, p := range s.History().Ports() {
+		all["ports"] = append(all["ports"], fmt.Sprint(p.ID, p.Title, p.Done, p.Parent))
+	}
 	for _, thread := range e.Threads(s.History()) {
 		all["threads"] = append(all["threads"], fmt.Sprint(thread.Port.ID, thread.Title, thread.State, thread.At, thread.Edited, thread.Next, thread.Question))
 	}
@@ -91,13 +94,43 @@ func TestTheCacheChangesNoAnswer(t *testing.T) {
 			}
 			for _, at := range places {
 				want, _ := answers(t, open(t, store, cache.Off), at)
-				got, partial := answers(t, open(t, store, cache.On), at)
+				got, partial := answers(t, open(t, store, cache.WhenLarge), at)
 				if diff := cmp.Diff(want, got); diff != "" {
 					t.Fatalf("at %+v:\n%s", at, diff)
 				}
 				readInPart.CompareAndSwap(false, partial)
 			}
 		})
+	}
+}
+
+func TestLaterReadingsLeaveAnEarlierOneTrue(t *testing.T) {
+	store := randomStore(t, rand.New(rand.NewPCG(5, 1)), 20)
+	e := open(t, store, cache.On)
+	history, err := e.Read(Scope{})
+	must(t, err)
+	first := history.Events()
+	isInOrder := func() bool {
+		for i, event := range first[1:] {
+			if !event.After(first[i]) || history.Event(event.UID) != event {
+				return false
+			}
+		}
+		return true
+	}
+	if _, err := e.Read(Scope{Each: func(*timeline.Port) timeline.Parts { return timeline.Whole }}); err != nil || !isInOrder() {
+		t.Fatalf("reading more has moved its events: %v", err)
+	}
+	must(t, os.Remove(filepath.Join(store.Dir(), "ports", history.Latest("", "main").ID+".json")))
+	early := &timeline.Port{Title: "early", Status: timeline.Paused, CreatedAt: testTime.AddDate(-1, 0, 0)}
+	for range 50 {
+		early.Events = append(early.Events, &timeline.Event{Type: timeline.Rule, CreatedAt: early.CreatedAt})
+	}
+	must(t, e.Write(t.Context(), nil, func(w *port.Writer) error { return w.Create(early) }))
+	later, err := e.Read(Project)
+	must(t, err)
+	if later.Port(early.ID) == nil || history.Port(early.ID) != nil || !isInOrder() {
+		t.Error("the readings before and after a write are mixed")
 	}
 }
 
