@@ -9,7 +9,7 @@ import (
 
 type addCommand struct {
 	Type string   `arg:"" enum:"goal,task,rule,risk,question,map" help:"One of ${enum}."`
-	Text []string `arg:"" sep:"none" help:"What it says, or - to read that from standard input."`
+	Text []string `arg:"" help:"What it says, or - to read that from standard input."`
 	records.Values
 }
 

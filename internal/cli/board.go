@@ -3,7 +3,7 @@ package cli
 import "github.com/stateport/stateport/internal/project"
 
 type boardCommand struct {
-	Dirs []string `arg:"" optional:"" sep:"none" name:"dir" help:"A folder that holds projects. Without one, this folder."`
+	Dirs []string `arg:"" optional:"" name:"dir" help:"A folder that holds projects. Without one, this folder."`
 }
 
 func (c *boardCommand) Run(s *session) error {

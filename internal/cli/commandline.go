@@ -12,16 +12,15 @@ import (
 	"github.com/stateport/stateport/internal/text/prose"
 )
 
-// commandLine is what was typed, sorted into a command, flags and arguments.
-// Kong would take "-timeout was wrong" for -t, and a flag for the value of the
-// flag before it, so it is handed only a form that cannot be misread.
+// commandLine reads what was typed into a command's struct, a word at a time. Kong only
+// describes the flags and converts their values. Its own parser would take
+// "-timeout was wrong" for -t, and a flag for the value of the flag before it.
 type commandLine struct {
-	globals *globals
+	globals globals
 	// parser is nil until a command is named or a flag is looked up.
 	parser *kong.Kong
 	// command is nil until one is named.
 	command   *command
-	flags     []givenFlag
 	arguments []string
 	// help asks for the help, and everyCommand for the form of it that describes them all.
 	help, everyCommand bool
@@ -31,11 +30,9 @@ type commandLine struct {
 	literal bool
 }
 
-type givenFlag struct{ name, value string }
-
 // readLine reads as far as the first mistake. The line is never nil, and may be unfinished.
 func readLine(args []string) (*commandLine, error) {
-	line := &commandLine{globals: &globals{}}
+	line := &commandLine{}
 	for i, word := range args {
 		if err := line.take(word); err != nil {
 			// Someone who asks for help gets it, whatever else is wrong.
@@ -69,7 +66,7 @@ func (l *commandLine) take(word string) (err error) {
 		return l.takeFlag(word)
 	case l.command == nil:
 		if l.command, err = findCommand(word); err == nil {
-			l.parser = newParser(l.globals, l.command)
+			l.parser = newParser(&l.globals, l.command)
 		}
 	default:
 		return l.takeArgument(word)
@@ -110,10 +107,9 @@ func (l *commandLine) canBeJoined(flag *kong.Flag, rest string) bool {
 	return !flag.IsBool() && (l.command == nil || !strings.ContainsFunc(rest, unicode.IsSpace))
 }
 
-func (l *commandLine) setFlag(flag *kong.Flag, value string) error {
-	value, err := l.choice(flag.Value, "--"+flag.Name, value)
-	l.flags, l.awaiting = append(l.flags, givenFlag{flag.Name, value}), nil
-	return err
+func (l *commandLine) setFlag(flag *kong.Flag, text string) error {
+	l.awaiting = nil
+	return l.set(flag.Value, "--"+flag.Name, text)
 }
 
 func (l *commandLine) takeArgument(word string) error {
@@ -121,20 +117,27 @@ func (l *commandLine) takeArgument(word string) error {
 	if argument == nil {
 		return l.mistakef("%s does not expect %q; a value of several words needs quotes", l.command.name, prose.Clip(word, 80))
 	}
-	word, err := l.choice(argument, placeholder(argument), word)
 	l.arguments, l.literal = append(l.arguments, word), l.literal || argument.Passthrough
-	return err
+	return l.set(argument, placeholder(argument), word)
 }
 
-// choice returns a value as its enum spells it, if it has one.
-func (l *commandLine) choice(of *kong.Value, name, value string) (string, error) {
-	if of.Enum == "" {
-		return value, nil
+// set stores text in the field of a flag or an argument, or adds it if the field is a list.
+func (l *commandLine) set(field *kong.Value, name, text string) error {
+	if field.Enum != "" {
+		i := slices.IndexFunc(field.EnumSlice(), prose.SameWord(text))
+		if i < 0 {
+			return usagef("%s cannot be %q%s\nIt is one of: %s", name, prose.Clip(text, 80), prose.Suggest(text, choices(field)), strings.Join(choices(field), ", "))
+		}
+		text = field.EnumSlice()[i]
 	}
-	if i := slices.IndexFunc(of.EnumSlice(), prose.SameWord(value)); i >= 0 {
-		return of.EnumSlice()[i], nil
+	if field.IsSlice() {
+		field.Target.Set(reflect.Append(field.Target, reflect.ValueOf(text)))
+		return nil
 	}
-	return "", usagef("%s cannot be %q%s\nIt is one of: %s", name, prose.Clip(value, 80), prose.Suggest(value, choices(of)), strings.Join(choices(of), ", "))
+	if err := field.Parse(kong.ScanAsType(kong.FlagValueToken, text), field.Target); err != nil {
+		return l.mistakef("%s", strings.ReplaceAll(err.Error(), "a valid 64 bit int", "a whole number"))
+	}
+	return nil
 }
 
 func choices(of *kong.Value) []string {
@@ -151,7 +154,7 @@ func (l *commandLine) knownFlags() []*kong.Flag {
 
 func (l *commandLine) globalFlags() []*kong.Flag {
 	if l.parser == nil {
-		l.parser = newParser(l.globals, nil)
+		l.parser = newParser(&l.globals, nil)
 	}
 	return l.parser.Model.Flags
 }
@@ -207,49 +210,6 @@ func (l *commandLine) checkComplete() error {
 		return l.mistakef("%s needs %s; for example: %s", l.command.name, placeholder(l.nextArgument()), l.command.example)
 	}
 	return nil
-}
-
-// parse has kong fill in the command, from a line with each value joined to its
-// flag and the arguments last. Kong's time grows with the square of the words,
-// so it sees only the first of a list, and the whole list is set afterwards.
-func (l *commandLine) parse() (*kong.Context, error) {
-	args, lists := []string{l.command.name}, map[*kong.Value][]string{}
-	add := func(of *kong.Value, prefix, value string) {
-		if unsplit := of.Tag.Sep < 0; of.IsSlice() && unsplit {
-			lists[of] = append(lists[of], value)
-		}
-		if len(lists[of]) <= 1 {
-			args = append(args, prefix+value)
-		}
-	}
-	for _, flag := range l.flags {
-		add(l.flag("--"+flag.name).Value, "--"+flag.name+"=", flag.value)
-	}
-	expected := l.command.node.Positional
-	for i, argument := range l.arguments {
-		if i == 0 {
-			args = append(args, "--")
-		}
-		add(expected[min(i, len(expected)-1)], "", argument)
-	}
-	parsed, err := l.parser.Parse(args)
-	if err != nil {
-		plain := strings.NewReplacer("a valid 64 bit int", "a whole number")
-		return nil, l.mistakef("%s", plain.Replace(err.Error()))
-	}
-	for of, values := range lists {
-		of.Target.Set(reflect.ValueOf(values))
-	}
-	return parsed, nil
-}
-
-// givenGlobals returns the global flags of a line that is not going to be parsed.
-func (l *commandLine) givenGlobals() globals {
-	given := map[string]string{}
-	for _, flag := range l.flags {
-		given[flag.name] = flag.value
-	}
-	return globals{Dir: given["dir"], Store: given["store"], Port: given["port"], JSON: given["json"] == "true"}
 }
 
 // mistakef returns a usage error that ends with the way to the help.

@@ -127,7 +127,7 @@ func plainOffers[T ~string](values []T) (offers []offer) {
 
 // recorded offers the ids in the store that the line points to.
 func (s *session) recorded(line *commandLine, kind, partial string) (offers []offer) {
-	s.globals = line.givenGlobals()
+	s.globals = line.globals
 	options := s.options()
 	// The shell has not expanded what was typed.
 	if rest, ok := strings.CutPrefix(options.Dir, "~/"); ok {

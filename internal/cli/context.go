@@ -6,7 +6,7 @@ import (
 )
 
 type contextCommand struct {
-	Names []string `arg:"" optional:"" sep:"none" name:"id|path" help:"A task or any other id, a file, FILE:LINE or a folder. Without one, the best task."`
+	Names []string `arg:"" optional:"" name:"id|path" help:"A task or any other id, a file, FILE:LINE or a folder. Without one, the best task."`
 }
 
 func (c *contextCommand) Run(s *session) error {

@@ -12,8 +12,8 @@ import (
 )
 
 type endCommand struct {
-	Changed  []string `sep:"none" placeholder:"TEXT" help:"What changed."`
-	Decision []string `sep:"none" placeholder:"TEXT" help:"What was decided."`
+	Changed  []string `placeholder:"TEXT" help:"What changed."`
+	Decision []string `placeholder:"TEXT" help:"What was decided."`
 	Next     string   `placeholder:"TEXT" help:"What to do next. Needed unless a next mark says so, or --done."`
 	Done     bool     `help:"The work is finished, and needs no next step."`
 }

@@ -18,7 +18,7 @@ func TestEveryExampleParses(t *testing.T) {
 		}
 		line, err := readLine(words[1:])
 		if err == nil {
-			_, err = line.parse()
+			err = line.checkComplete()
 		}
 		if err != nil {
 			t.Errorf("%s: %v", c.example, err)

@@ -19,7 +19,7 @@ import (
 )
 
 type importCommand struct {
-	Paths []string `arg:"" optional:"" sep:"none" name:"path" help:"A transcript, another tool's store or a project that has one, or a Stateport store. Without one, all of this project's conversations."`
+	Paths []string `arg:"" optional:"" name:"path" help:"A transcript, another tool's store or a project that has one, or a Stateport store. Without one, all of this project's conversations."`
 
 	Everywhere bool `help:"Import the conversations of every git repository that is not left out."`
 }

@@ -6,10 +6,10 @@ import (
 )
 
 type markCommand struct {
-	Text       []string `arg:"" sep:"none" help:"The note, or - to read it from standard input. Put -- before one that begins with a dash."`
+	Text       []string `arg:"" help:"The note, or - to read it from standard input. Put -- before one that begins with a dash."`
 	Type       string   `short:"t" enum:"mark,decision,failed,verified,next" default:"mark" help:"One of ${enum}."`
 	Why        string   `placeholder:"TEXT" help:"The reason."`
-	File       []string `sep:"none" placeholder:"PATH" help:"A file that it is about. The capsule says when that file changes."`
+	File       []string `placeholder:"PATH" help:"A file that it is about. The capsule says when that file changes."`
 	Supersedes string   `placeholder:"ID" help:"An earlier mark that this one replaces."`
 }
 

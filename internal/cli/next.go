@@ -7,7 +7,7 @@ import (
 
 type nextCommand struct {
 	All  bool     `help:"Rank the tasks of every project under the folders."`
-	Dirs []string `arg:"" optional:"" sep:"none" name:"dir" help:"With --all, a folder that holds projects. Without one, this folder."`
+	Dirs []string `arg:"" optional:"" name:"dir" help:"With --all, a folder that holds projects. Without one, this folder."`
 }
 
 func (c *nextCommand) Run(s *session) error {

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -21,6 +20,7 @@ func (s *session) run(args []string) error {
 		return relay.Abandon(args[1])
 	}
 	line, err := readLine(args)
+	s.globals = line.globals
 	switch {
 	case line.help && line.command != nil:
 		s.commandHelp(line)
@@ -33,29 +33,22 @@ func (s *session) run(args []string) error {
 	case line.checkComplete() != nil:
 		return line.checkComplete()
 	case line.command == nil:
-		return s.runBare(line, args)
+		return s.runBare(line)
 	}
-	parsed, err := line.parse()
-	if err != nil {
-		return err
-	}
-	s.globals = *line.globals
-	return parsed.Run(s)
+	return line.command.runner.Run(s)
 }
 
 // runBare gives the status in a project. Anywhere else it gives a person the open work of
 // all their projects, and the help if there are none or an agent is asking.
-func (s *session) runBare(line *commandLine, args []string) error {
-	s.globals = line.givenGlobals()
+func (s *session) runBare(line *commandLine) error {
 	e, err := s.quickEngine()
 	switch {
 	case err != nil:
 		return err
 	case !e.Store.Exists() && e.Author == "" && s.Store == "" && s.user().List() != nil:
-		return s.run(slices.Concat([]string{"status", "--everywhere"}, args))
+		return s.statusEverywhere()
 	case e.Store.Exists() || s.JSON:
-		s.opened = e
-		return s.run(slices.Concat([]string{"status"}, args))
+		return s.status(e)
 	}
 	s.overview(line)
 	return nil
@@ -65,9 +58,13 @@ func (s *session) runBare(line *commandLine, args []string) error {
 type command struct {
 	name, group, help, example string
 	flags                      reflect.Type
-	// node is set once the command has been named, and its grammar built.
-	node *kong.Node
+	// node describes the flags, and runner holds their values. Both are set once the command has been named.
+	node   *kong.Node
+	runner runner
 }
+
+// runner is a pointer to a command's struct.
+type runner interface{ Run(*session) error }
 
 // commands reads the grammar's tags, which costs far less than building it.
 func commands() []*command {
@@ -102,11 +99,15 @@ func newParser(g *globals, c *command) *kong.Kong {
 		kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)),
 	}
 	if c != nil {
-		options = append(options, kong.DynamicCommand(c.name, c.help, "", reflect.New(c.flags).Interface()))
+		c.runner = reflect.New(c.flags).Interface().(runner)
+		options = append(options, kong.DynamicCommand(c.name, c.help, "", c.runner))
 	}
 	parser := kong.Must(g, options...) // only a wrong tag can fail, and a test builds them all
 	if c != nil {
 		c.node = parser.Model.Children[0]
+		for _, flag := range c.node.Flags {
+			_ = flag.ApplyDefault() // every default is a string, so none can fail
+		}
 	}
 	return parser
 }

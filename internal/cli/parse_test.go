@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -20,10 +19,7 @@ func FuzzCommandLine(f *testing.F) {
 		if err != nil || line.command == nil || line.checkComplete() != nil {
 			return
 		}
-		if _, err := line.parse(); err != nil {
-			return
-		}
-		mark, ok := reflect.TypeAssert[markCommand](line.command.node.Target)
+		mark, ok := line.command.runner.(*markCommand)
 		if ok && (!slices.Equal(mark.Text, line.arguments) || !strings.Contains(typed, mark.Why)) {
 			t.Fatalf("%q became %+v", typed, mark)
 		}

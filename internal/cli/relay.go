@@ -26,7 +26,7 @@ import (
 const abandonCommand = "__abandon"
 
 type relayCommand struct {
-	Agent  []string `arg:"" sep:"none" help:"The agents, in order: ${hosts}. Quote one together with its own flags: \"codex --full-auto\"."`
+	Agent  []string `arg:"" help:"The agents, in order: ${hosts}. Quote one together with its own flags: \"codex --full-auto\"."`
 	Prompt *string  `placeholder:"TEXT" help:"Run them headless on this request until one finishes; - reads standard input."`
 	Wait   bool     `help:"With all of them spent, wait up to 24 hours for the first that is back."`
 }

@@ -5,8 +5,8 @@ import (
 )
 
 type runCommand struct {
-	File    []string `sep:"none" placeholder:"PATH" help:"A file or folder that the check depends on. Without any it depends on all the code."`
-	Command []string `arg:"" sep:"none" passthrough:"partial" help:"The command and its arguments."`
+	File    []string `placeholder:"PATH" help:"A file or folder that the check depends on. Without any it depends on all the code."`
+	Command []string `arg:"" passthrough:"partial" help:"The command and its arguments."`
 }
 
 func (c *runCommand) Run(s *session) error {

@@ -6,7 +6,7 @@ import (
 )
 
 type searchCommand struct {
-	Query []string `arg:"" sep:"none" help:"Words in any script. Letter case and accents do not matter."`
+	Query []string `arg:"" help:"Words in any script. Letter case and accents do not matter."`
 	Type  string   `short:"t" placeholder:"TYPE" help:"Only this type, such as decision, task, prompt or check."`
 	filterFlags
 	Limit int `placeholder:"N" help:"The most hits to give (default 20)."`

@@ -27,8 +27,6 @@ type session struct {
 	globals
 	ctx context.Context
 	out *term.Screen
-	// opened is a quick engine that was needed to choose the command. A second one would repeat its warnings.
-	opened *engine.Engine
 }
 
 func (s *session) options() engine.Options {
@@ -43,9 +41,6 @@ func (s *session) engine() (*engine.Engine, error) { return capture.Open(s.optio
 
 // quickEngine is for a command that is over in a moment, and so need look at the store only once between writes.
 func (s *session) quickEngine() (*engine.Engine, error) {
-	if s.opened != nil {
-		return s.opened, nil
-	}
 	opts := s.options()
 	opts.KeepReading = true
 	return capture.Open(opts)

@@ -1,7 +1,7 @@
 package cli
 
 type startCommand struct {
-	Title  []string `arg:"" sep:"none" help:"What the work is, or - to read it from standard input."`
+	Title  []string `arg:"" help:"What the work is, or - to read it from standard input."`
 	Parent string   `placeholder:"PORT[:EVENT]" help:"Inherit from this port, up to this event."`
 }
 

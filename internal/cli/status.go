@@ -20,16 +20,27 @@ type statusCommand struct {
 
 func (c *statusCommand) Run(s *session) error {
 	if c.Everywhere {
-		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Status(s.ctx) })
+		return s.statusEverywhere()
 	}
-	return s.answer(func(e *engine.Engine) (project.Answer, error) {
-		s.warnOfMissingSetup(e)
-		summary, err := project.Status(s.ctx, e)
-		if err == nil {
-			s.noteProject(e, summary)
-		}
-		return summary, err
-	})
+	e, err := s.quickEngine()
+	if err != nil {
+		return err
+	}
+	return s.status(e)
+}
+
+func (s *session) statusEverywhere() error {
+	return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Status(s.ctx) })
+}
+
+func (s *session) status(e *engine.Engine) error {
+	s.warnOfMissingSetup(e)
+	summary, err := project.Status(s.ctx, e)
+	if err != nil {
+		return err
+	}
+	s.noteProject(e, summary)
+	return s.print(summary)
 }
 
 // noteProject lists a project that has a store, and says what would keep its status from being the whole story.
