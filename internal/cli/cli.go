@@ -47,37 +47,30 @@ func Main(ctx context.Context, args []string, system System) int {
 
 // exitStatus is the one place where an exit status is chosen.
 func exitStatus(err error) int {
-	_, misused := errors.AsType[usageError](err)
-	ended, ranCommand := errors.AsType[commandEnded](err)
-	switch {
+	switch reported, isReported := errors.AsType[reportedError](err); {
 	case err == nil:
 		return exitDone
-	case ranCommand:
-		return ended.status
-	case errors.Is(err, errEditsKept):
-		return exitRefused
-	case misused || fault.IsBadValue(err):
+	case isReported:
+		return reported.status
+	case fault.IsBadValue(err):
 		return exitUsage
 	}
 	return exitFailed
 }
 
-// reportedError wraps the error of a command that has told the user all there is to tell.
-type reportedError struct{ error }
+// reportedError ends a command that has told the user all there is to tell. Its
+// status may be zero, if it is that of a program that was run for the user.
+type reportedError struct{ status int }
 
-func (e reportedError) Unwrap() error { return e.error }
+func (e reportedError) Error() string { return fmt.Sprintf("exit status %d", e.status) }
 
 var (
-	errFaultsFound = reportedError{errors.New("something is wrong")}
-	errEditsKept   = reportedError{errors.New("files that were edited by hand were not overwritten")}
+	errReported = reportedError{exitFailed}
+	// errEditsKept says that files which were edited by hand were not overwritten.
+	errEditsKept = reportedError{exitRefused}
 )
 
-// commandEnded carries the exit status of a program that was run for the user, even if that is zero.
-type commandEnded struct{ status int }
-
-func (e commandEnded) Error() string { return fmt.Sprintf("exit status %d", e.status) }
-
-// usageError is a mistake in the command line itself.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+// usagef returns the error for a mistake in the command line itself.
+func usagef(format string, args ...any) error {
+	return fault.Invalid(fault.Plain, "%s", fmt.Sprintf(format, args...))
+}

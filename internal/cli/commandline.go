@@ -218,5 +218,5 @@ func (l *commandLine) mistakef(format string, args ...any) error {
 	if l.command != nil {
 		help = "stateport " + l.command.name + " --help"
 	}
-	return usagef("%w\nSee: %s", fmt.Errorf(format, args...), help)
+	return usagef("%s\nSee: %s", fmt.Sprintf(format, args...), help)
 }

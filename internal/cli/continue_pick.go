@@ -53,7 +53,7 @@ func (c *continueCommand) pick(s *session) error {
 	}
 	row, choice, err := s.out.Pick(s.Stdin, picker)
 	if errors.Is(err, term.ErrNothingPicked) {
-		return reportedError{err}
+		return errReported
 	}
 	s.Dir, c.Port, c.For, c.Launch = open.Items[row].Dir, open.Items[row].PortID, agents[choice], true
 	return err

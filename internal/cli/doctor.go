@@ -28,5 +28,5 @@ func (c *doctorCommand) Run(s *session) error {
 	if err := s.print(diagnosis); err != nil || diagnosis.Count(doctor.Error) == 0 {
 		return err
 	}
-	return errFaultsFound
+	return errReported
 }

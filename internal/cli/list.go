@@ -54,7 +54,7 @@ func (c *listCommand) Run(s *session) error {
 func (c *listCommand) standUp(s *session, f project.Filter) error {
 	since, err := calendar.Since(c.Since, s.Now())
 	if err != nil {
-		return usagef("--since: %w", err)
+		return usagef("--since: %v", err)
 	}
 	if c.Everywhere {
 		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.PortsSince(s.ctx, since, f) })

@@ -31,5 +31,5 @@ func (s *session) exitAs(code int, err error) error {
 	if err != nil {
 		s.sayf("stateport: %v", err)
 	}
-	return reportedError{commandEnded{code}}
+	return reportedError{code}
 }

@@ -58,7 +58,7 @@ func (s *session) reportSetup(c *setupCommand, changes []setup.Change, notes []s
 		s.sayf("\nstateport: %s was left alone: %s. Mend it and run this again, or %s by hand:\n\n%s", shown(f.Path), term.Line(f.Problem), verb, f.Snippet)
 	}
 	if len(skipped) > 0 {
-		return errFaultsFound
+		return errReported
 	}
 	return nil
 }
