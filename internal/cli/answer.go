@@ -18,13 +18,14 @@ func (s *session) answer(ask func(*engine.Engine) (project.Answer, error)) error
 	return s.print(answer)
 }
 
+var errOwnStores = usagef("each project has its own store and ports; leave out --store and --port")
+
 // everywhere returns all of the user's projects.
 func (s *session) everywhere() (project.Everywhere, error) {
-	opts := s.options()
-	if opts.Store != "" || s.Port != "" {
-		return project.Everywhere{}, usagef("each project has its own store and ports; leave out --store and --port")
+	if s.Store != "" || s.Port != "" {
+		return project.Everywhere{}, errOwnStores
 	}
-	return project.Everywhere{Options: opts, User: s.user()}, nil
+	return project.Everywhere{Options: s.options(), User: s.user()}, nil
 }
 
 // answerEverywhere is answer for a question about all of the user's projects.

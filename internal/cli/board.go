@@ -16,7 +16,7 @@ func (c *boardCommand) Run(s *session) error {
 
 func (s *session) board(dirs []string) (*project.Overview, error) {
 	if s.Store != "" || s.Port != "" {
-		return nil, usagef("each project has its own store and ports; leave out --store and --port")
+		return nil, errOwnStores
 	}
 	if dirs != nil {
 		return project.Board(s.ctx, s.options(), dirs)

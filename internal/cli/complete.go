@@ -74,7 +74,7 @@ func (s *session) offers(line *commandLine, partial string) (offers []offer) {
 	case !line.literal && strings.HasPrefix(partial, "-"):
 		for _, flag := range line.knownFlags() {
 			if !flag.Hidden {
-				offers = append(offers, offer{"--" + flag.Name, explain(flag.Value)})
+				offers = append(offers, offer{"--" + flag.Name, valueHelp(flag.Value)})
 			}
 		}
 		offers = append(offers, offer{"--help", "Show the help."})

@@ -38,7 +38,7 @@ func (c *continueCommand) pick(s *session) error {
 		return err
 	}
 	for _, problem := range open.Problems {
-		s.options().Warn(problem.Project + ": " + problem.Error)
+		s.warn(problem.Project + ": " + problem.Error)
 	}
 	if len(open.Items) == 0 {
 		return errors.New("no work is open in any project; to go on from a port that is over: stateport continue PORT --for AGENT --launch")

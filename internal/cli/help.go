@@ -79,7 +79,7 @@ func (s *session) commandHelp(line *commandLine) {
 	}
 	var arguments []helpEntry
 	for _, argument := range c.node.Positional {
-		usage, arguments = append(usage, synopsis(argument)), append(arguments, helpEntry{name: placeholder(argument), help: explain(argument)})
+		usage, arguments = append(usage, synopsis(argument)), append(arguments, helpEntry{name: placeholder(argument), help: valueHelp(argument)})
 	}
 	s.paragraph(c.help)
 	s.printf("\n%s %s", s.out.Paint(term.Bold, "Usage:"), strings.Join(usage, " "))
@@ -126,14 +126,14 @@ func flagEntries(flags []*kong.Flag) []helpEntry {
 			name += " " + placeholder(flag.Value)
 		}
 		if !flag.Hidden {
-			entries = append(entries, helpEntry{name: name, help: explain(flag.Value)})
+			entries = append(entries, helpEntry{name: name, help: valueHelp(flag.Value)})
 		}
 	}
 	return entries
 }
 
-// explain returns the help for a flag or an argument, with what its tags add.
-func explain(value *kong.Value) string {
+// valueHelp returns the help for a flag or an argument, with what its tags add.
+func valueHelp(value *kong.Value) string {
 	help := value.Help
 	if value.Enum != "" {
 		help = strings.ReplaceAll(help, value.Enum, strings.Join(choices(value), ", "))

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,7 +41,7 @@ type imported struct {
 	Added    int      `json:"added"`
 	Updated  int      `json:"updated"`
 	Unmapped []string `json:"unmapped"`
-	// unit is what Added counts, if not events.
+	// unit is what Added and Updated count.
 	unit string
 }
 
@@ -153,10 +152,10 @@ func (s *session) showImport(one imported) {
 	const mostNotes = 20
 	var did []string
 	if one.Added > 0 {
-		did = append(did, "added "+prose.Count(one.Added, cmp.Or(one.unit, "event")))
+		did = append(did, "added "+prose.Count(one.Added, one.unit))
 	}
 	if one.Updated > 0 {
-		did = append(did, "updated "+prose.Count(one.Updated, cmp.Or(one.unit, "event")))
+		did = append(did, "updated "+prose.Count(one.Updated, one.unit))
 	}
 	summary := "nothing new"
 	if did != nil {

@@ -63,7 +63,7 @@ func isWorktreeOf(a, b *git.Repo) bool { return a != nil && b != nil && a.Home()
 func (c conversations) folders() []string { return slices.Sorted(maps.Keys(c.byFolder)) }
 
 // offerImport asks whether to import what was found, if anything was.
-func (s *session) offerImport(found conversations, everywhere bool) bool {
+func (s *session) offerImport(found conversations) bool {
 	if found.total == 0 {
 		return false
 	}
@@ -79,7 +79,7 @@ func (s *session) offerImport(found conversations, everywhere bool) bool {
 		return true
 	}
 	later := "stateport import"
-	if everywhere {
+	if found.everywhere {
 		later += " --everywhere"
 	}
 	s.sayf("To do it later: %s", later)

@@ -51,7 +51,7 @@ func (s *session) record(e *engine.Engine, found []capture.Transcript, count *im
 		imports[i] = nil // so that what it read can go
 		done()
 		if failure == nil {
-			one := importedFrom(t.Path, t.Host.Title(), "", result)
+			one := importedFrom(t.Path, t.Host.Title(), "event", result)
 			one.Project = filepath.Dir(e.Store.Dir())
 			all = append(all, one)
 		} else if !errors.Is(failure, capture.ErrEmptyTranscript) {

@@ -20,12 +20,9 @@ func (c *keyCommand) Run(s *session) error {
 	if c.Set {
 		return c.store(s)
 	}
-	key, made, err := carry.EnsureKey(s.Getenv)
+	key, err := s.ensureKey()
 	if err != nil {
 		return err
-	}
-	if made {
-		s.sayKeyMade()
 	}
 	result := struct {
 		Key string `json:"key"`
@@ -61,7 +58,12 @@ func (c *keyCommand) store(s *session) error {
 	return errors.Join(err, s.result(result, func() { s.printf("Stored the key in %s", term.Line(path)) }))
 }
 
-func (s *session) sayKeyMade() {
-	path, _ := carry.KeyPath() // a key has just been written there
-	s.sayf("Made a key in %s. Keep a copy: without it, nothing that you push can be read.", term.Line(path))
+// ensureKey returns the key, and tells the user if it had to make one.
+func (s *session) ensureKey() (carry.Key, error) {
+	key, made, err := carry.EnsureKey(s.Getenv)
+	if err == nil && made {
+		path, _ := carry.KeyPath() // a key has just been written there
+		s.sayf("Made a key in %s. Keep a copy: without it, nothing that you push can be read.", term.Line(path))
+	}
+	return key, err
 }

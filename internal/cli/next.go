@@ -23,7 +23,7 @@ func (c *nextCommand) Run(s *session) error {
 	}
 	for _, row := range board.Items {
 		if row.Error != "" {
-			s.options().Warn(row.Name + ": " + row.Error)
+			s.warn(row.Name + ": " + row.Error)
 		}
 	}
 	return s.print(board.Next())

@@ -24,12 +24,9 @@ func (c *pushCommand) Run(s *session) error {
 	if !e.Store.Exists() {
 		return engine.ErrNoStore // before a key is made, on what may be the machine that should pull
 	}
-	key, made, err := carry.EnsureKey(s.Getenv)
+	key, err := s.ensureKey()
 	if err != nil {
 		return err
-	}
-	if made {
-		s.sayKeyMade()
 	}
 	pushed, err := carry.Push(s.ctx, e, key, cmp.Or(s.Dir, "."), c.To)
 	if errors.Is(err, carry.ErrTransport) || errors.Is(err, carry.ErrNoRemote) {

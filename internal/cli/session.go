@@ -32,8 +32,7 @@ type session struct {
 func (s *session) options() engine.Options {
 	return capture.InShell(engine.Options{
 		Dir: cmp.Or(s.Dir, "."), Store: s.Store, Port: cmp.Or(s.Port, s.Getenv("STATEPORT_PORT")),
-		Now: s.Now, Cache: cache.Mode(s.Getenv("STATEPORT_CACHE")), Wording: wording(),
-		Warn: func(message string) { s.sayf("stateport: warning: %s", term.Line(message)) },
+		Now: s.Now, Cache: cache.Mode(s.Getenv("STATEPORT_CACHE")), Wording: wording(), Warn: s.warn,
 	}, s.Getenv)
 }
 
@@ -50,6 +49,8 @@ func (s *session) quickEngine() (*engine.Engine, error) {
 func (s *session) sayf(format string, args ...any) {
 	fmt.Fprintln(s.Stderr, term.Block(fmt.Sprintf(format, args...)))
 }
+
+func (s *session) warn(message string) { s.sayf("stateport: warning: %s", term.Line(message)) }
 
 // result prints value with --json, and otherwise calls show.
 func (s *session) result(value any, show func()) error {

@@ -103,7 +103,7 @@ func (c *setupCommand) finish(s *session, changes []setup.Change, notes []string
 		return nil
 	}
 	found := s.findConversations(c.Everywhere)
-	if !c.Import && !s.offerImport(found, c.Everywhere) {
+	if !c.Import && !s.offerImport(found) {
 		return nil
 	}
 	all, err := s.importFound(found)

@@ -86,20 +86,19 @@ func (s *session) explain(err error) string {
 	if projects.IsLeftOut(e.Repo) {
 		return errLeftOut.Error()
 	}
-	advice, connect := s.importAdvice(e), ""
-	if !e.Store.Exists() && !s.user().RecordsEverywhere() {
+	hasStore, everywhere, connect := e.Store.Exists(), s.user().RecordsEverywhere(), ""
+	if !hasStore && !everywhere {
 		connect = "To record your agents from now on: stateport setup --everywhere"
 	}
-	if advice == "" && s.user().RecordsEverywhere() && s.user().Covers(e.Repo) && !e.Store.Exists() {
+	switch advice := s.importAdvice(e); {
+	case advice != "":
+		return layout.Join("\n", err.Error(), advice, connect)
+	case !hasStore && everywhere && s.user().Covers(e.Repo):
 		return err.Error() + "; an agent is recorded here from its first prompt\nTo record by hand, " + howToBegin
-	}
-	if advice == "" && e.Repo == nil && !e.Store.Exists() && e.Author == "" && s.user().List() != nil {
+	case !hasStore && e.Repo == nil && e.Author == "" && s.user().List() != nil:
 		return err.Error() + "; this folder is in no repository\nTo see the work in all your projects: stateport status --everywhere"
 	}
-	if advice == "" {
-		return layout.Join("\n", wording().Explain(err), connect)
-	}
-	return layout.Join("\n", err.Error(), advice, connect)
+	return layout.Join("\n", wording().Explain(err), connect)
 }
 
 // warnOfMissingSetup speaks up in a linked worktree where an agent that records elsewhere does not.

@@ -52,7 +52,7 @@ func (c *timelineCommand) Run(s *session) error {
 		s.printf("%s  %s", s.out.Paint(term.Bold, term.Line(prose.Clip(p.Title, 200))), s.out.Paint(term.Dim, p.ID+", "+string(p.Status)))
 		events := listed.Events
 		if !c.All && c.Type == "" {
-			events = slices.DeleteFunc(slices.Clone(events), routine)
+			events = slices.DeleteFunc(slices.Clone(events), isRoutine)
 		}
 		s.eventTable(p, events)
 		if len(listed.Events) == 0 {
@@ -64,7 +64,8 @@ func (c *timelineCommand) Run(s *session) error {
 	})
 }
 
-func routine(e *timeline.Event) bool {
+// isRoutine reports whether an event is listed only with --all.
+func isRoutine(e *timeline.Event) bool {
 	return e.Type == timeline.Reply || e.Type == timeline.Progress || e.Type == timeline.Summary || e.Type == timeline.Edit || e.Type == timeline.Ran && !e.IsCheck()
 }
 
