@@ -2,7 +2,9 @@ package project
 
 import (
 	"fmt"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stateport/stateport/timeline"
 )
@@ -32,6 +34,22 @@ func TestReminder(t *testing.T) {
 		"- 1 more task: `stateport list`"
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestStandUpHasARequestThatTheUserReturnedTo(t *testing.T) {
+	state := stateOf(
+		&timeline.Event{Type: timeline.Intent, Text: "Work"},
+		&timeline.Event{Type: timeline.Prompt, Text: "Paginate the orders", Source: "a"},
+		&timeline.Event{Type: timeline.Withdrawal, Withdraws: []string{"a"}},
+		&timeline.Event{Type: timeline.Prompt, Text: "Rename the basket", Source: "b"},
+		&timeline.Event{Type: timeline.Withdrawal, Withdraws: []string{"b"}},
+		&timeline.Event{Type: timeline.Withdrawal, Withdraws: []string{"a"}, Via: timeline.ViaReturn},
+	)
+	history := state.History()
+	asked := newStint(history, history.Thread(state.Port), history.Ports(), time.Time{}).Asked
+	if !slices.Equal(asked, []string{"Paginate the orders"}) {
+		t.Errorf("got %q", asked)
 	}
 }
 

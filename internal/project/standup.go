@@ -83,7 +83,7 @@ func PortsSince(ctx context.Context, e *engine.Engine, since time.Time, f Filter
 		if !known {
 			t = history.Thread(tip)
 		}
-		stint := newStint(t, ports[tip], since)
+		stint := newStint(history, t, ports[tip], since)
 		stint.FailingChecks = failing[tip.ID]
 		up.Items = append(up.Items, stint)
 	}
@@ -112,25 +112,19 @@ func (w Everywhere) PortsSince(ctx context.Context, since time.Time, f Filter) (
 
 func newestStintFirst(a, b Stint) int { return b.UpdatedAt.Compare(a.UpdatedAt) }
 
-func newStint(t timeline.Thread, ports []*timeline.Port, since time.Time) Stint {
+func newStint(history *timeline.History, t timeline.Thread, ports []*timeline.Port, since time.Time) Stint {
 	s := Stint{
 		PortItem: PortItem{Port: t.Port, EventCount: t.Port.Activity.Events, UpdatedAt: t.At},
 		Title:    t.Title, State: t.State, Asked: []string{}, Commits: []Commit{},
 		PullRequests: append([]int{}, slices.Compact(slices.Sorted(slices.Values(t.PullRequests)))...),
 	}
-	withdrawn := map[string]bool{}
 	for _, p := range ports {
 		s.events = append(s.events, p.Events...)
-		for _, e := range p.Events {
-			for _, name := range e.Withdraws {
-				withdrawn[name] = name != ""
-			}
-		}
 	}
 	var said string
 	for _, e := range s.events {
 		switch {
-		case e.Forgotten || withdrawn[e.UID] || withdrawn[e.Source]:
+		case e.Forgotten || history.WithdrawnBy(e) != nil:
 		case e.Type == timeline.Prompt:
 			said = ""
 			if request := timeline.TitleOf([]*timeline.Event{e}); request != "" && !e.CreatedAt.Before(since) && !slices.Contains(s.Asked, request) {
