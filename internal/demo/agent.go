@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,93 +27,57 @@ type agent struct {
 	err error
 }
 
-// payload is what a hook is sent.
-type payload struct {
-	Event      string      `json:"hook_event_name"`
-	Session    string      `json:"session_id"`
-	Dir        string      `json:"cwd"`
-	Transcript string      `json:"transcript_path"`
-	Prompt     string      `json:"prompt,omitempty"`
-	Reply      string      `json:"last_assistant_message,omitempty"`
-	Tool       string      `json:"tool_name,omitempty"`
-	CallID     string      `json:"tool_use_id,omitempty"`
-	Input      *toolInput  `json:"tool_input,omitempty"`
-	Output     *toolOutput `json:"tool_response,omitempty"`
-}
-
-type toolInput struct {
-	Command string `json:"command,omitempty"`
-	File    string `json:"file_path,omitempty"`
-}
-
-type toolOutput struct {
-	Stdout string `json:"stdout"`
-	Stderr string `json:"stderr"`
-}
-
-// record is one line of the transcript.
-type record struct {
-	Type    string    `json:"type"`
-	ID      string    `json:"uuid"`
-	Session string    `json:"sessionId"`
-	Dir     string    `json:"cwd"`
-	Time    time.Time `json:"timestamp"`
-	Message struct {
-		Role    string `json:"role"`
-		Content string `json:"content"`
-	} `json:"message"`
-	IsError bool   `json:"isApiErrorMessage,omitempty"`
-	Error   string `json:"error,omitempty"`
-}
+// object is a JSON object: what a hook is sent, or a line of the transcript.
+type object map[string]any
 
 // open begins a new conversation.
 func (a *agent) open() {
 	a.session, a.records = rand.Text(), nil
-	a.callHook(payload{Event: "SessionStart"})
+	a.callHook("SessionStart", object{})
 }
 
 func (a *agent) transcript() string { return filepath.Join(a.scratch, a.session+".jsonl") }
 
 // hear returns what the model is told with the prompt.
 func (a *agent) hear(prompt string) string {
-	told := a.callHook(payload{Event: "UserPromptSubmit", Prompt: prompt})
-	a.log(record{Type: "user"}, prompt)
+	told := a.callHook("UserPromptSubmit", object{"prompt": prompt})
+	a.log(object{"type": "user"}, prompt)
 	return told
 }
 
 // say is for words in mid-turn, which no hook is told.
-func (a *agent) say(text string) { a.log(record{Type: "assistant"}, text) }
+func (a *agent) say(text string) { a.log(object{"type": "assistant"}, text) }
 
 func (a *agent) reply(text string) {
 	a.say(text)
-	a.callHook(payload{Event: "Stop", Reply: text})
+	a.callHook("Stop", object{"last_assistant_message": text})
 }
 
 // hitLimit ends the conversation. No hook runs, so only the transcript shows it.
 func (a *agent) hitLimit() {
-	a.log(record{Type: "assistant", IsError: true, Error: "rate_limit"}, "Usage limit reached.")
+	a.log(object{"type": "assistant", "isApiErrorMessage": true, "error": "rate_limit"}, "Usage limit reached.")
 }
 
 func (a *agent) edit(name, content string) {
 	a.write(name, content)
-	a.callHook(payload{Event: "PostToolUse", Tool: "Write", CallID: rand.Text(), Input: &toolInput{File: filepath.Join(a.dir, name)}})
+	a.callHook("PostToolUse", object{"tool_name": "Write", "tool_use_id": rand.Text(), "tool_input": object{"file_path": filepath.Join(a.dir, name)}})
 }
 
 // run runs a program, and reports it as a shell line that ends in a pipe and so succeeds.
 func (a *agent) run(line, program string, args ...string) {
-	call := payload{Event: "PreToolUse", Tool: "Bash", CallID: rand.Text(), Input: &toolInput{Command: line}}
-	a.callHook(call)
+	call := object{"tool_name": "Bash", "tool_use_id": rand.Text(), "tool_input": object{"command": line}}
+	a.callHook("PreToolUse", call)
 	output, err := a.command(program, args...).CombinedOutput()
 	if _, failed := errors.AsType[*exec.ExitError](err); !failed {
 		a.fail(err)
 	}
-	call.Event, call.Output = "PostToolUse", &toolOutput{Stdout: string(output)}
-	a.callHook(call)
+	call["tool_response"] = object{"stdout": string(output), "stderr": ""}
+	a.callHook("PostToolUse", call)
 }
 
-func (a *agent) callHook(p payload) (told string) {
-	p.Session, p.Dir, p.Transcript = a.session, a.dir, a.transcript()
-	input, err := json.Marshal(p)
+func (a *agent) callHook(event string, payload object) (told string) {
+	maps.Copy(payload, object{"hook_event_name": event, "session_id": a.session, "cwd": a.dir, "transcript_path": a.transcript()})
+	input, err := json.Marshal(payload)
 	a.fail(err)
 	var output bytes.Buffer
 	hook.Main(a.ctx, []string{"claude"}, hook.System{Stdin: bytes.NewReader(input), Stdout: &output, Getenv: noEnvironment, Now: time.Now})
@@ -125,10 +90,10 @@ func (a *agent) callHook(p payload) (told string) {
 	return answer.HookSpecificOutput.AdditionalContext
 }
 
-func (a *agent) log(r record, text string) {
-	r.ID, r.Session, r.Dir, r.Time = rand.Text(), a.session, a.dir, time.Now()
-	r.Message.Role, r.Message.Content = r.Type, text
-	line, err := json.Marshal(r)
+func (a *agent) log(record object, text string) {
+	maps.Copy(record, object{"uuid": rand.Text(), "sessionId": a.session, "cwd": a.dir, "timestamp": time.Now()})
+	record["message"] = object{"role": record["type"], "content": text}
+	line, err := json.Marshal(record)
 	a.records = append(append(a.records, line...), '\n')
 	a.fail(err, os.WriteFile(a.transcript(), a.records, 0o600))
 }
