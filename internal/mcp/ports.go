@@ -44,8 +44,8 @@ func (r *request) start(args startArgs) (string, error) {
 
 // target returns the caller's host if a capsule can be written for it, or "".
 func (r *request) target() string {
-	if slices.Contains(capsule.Targets(), r.author) {
-		return r.author
+	if slices.Contains(capsule.Targets(), r.Author) {
+		return r.Author
 	}
 	return ""
 }

@@ -66,8 +66,6 @@ type request struct {
 	*engine.Engine
 	ctx     context.Context
 	machine setup.Machine
-	// author is the client's name, which is a host's if it is one that we know.
-	author string
 
 	mu       sync.Mutex
 	warnings []string
@@ -75,9 +73,9 @@ type request struct {
 
 // open begins a request. A port that it names replaces the active or latest one.
 func (s *server) open(ctx context.Context, client *sdk.Implementation, meta sdk.Meta, portName string) (*request, error) {
-	r := &request{ctx: ctx, machine: s.machine, author: authorOf(client)}
+	r := &request{ctx: ctx, machine: s.machine}
 	opts := s.opts
-	opts.Author, opts.Port = r.author, cmp.Or(portName, opts.Port)
+	opts.Author, opts.Port = authorOf(client), cmp.Or(portName, opts.Port)
 	opts.Wording = wording()
 	opts.Conversation, _ = meta["sessionId"].(string) // Codex gives it with each call
 	opts.Warn = func(message string) {
@@ -110,7 +108,8 @@ func whyNotHere(opts engine.Options, machine setup.Machine) error {
 	return nil
 }
 
-// authorOf is never empty, since that would make what an agent writes the user's word.
+// authorOf returns the client's name, which is a host's if it is one that we know. It is
+// never empty, since that would make what an agent writes the user's word.
 func authorOf(client *sdk.Implementation) string {
 	var name string
 	if client != nil {
