@@ -25,6 +25,6 @@ func (c *addCommand) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		return project.Report(s.ctx, e, outcome)
+		return project.Report(e, outcome)
 	})
 }

@@ -15,7 +15,7 @@ func (c *nextCommand) Run(s *session) error {
 		return usagef(`next takes folders only with --all; to record a next step: stateport mark -t next "text"`)
 	}
 	if !c.All {
-		return s.answer(func(e *engine.Engine) (project.Answer, error) { return project.Next(s.ctx, e) })
+		return s.answer(func(e *engine.Engine) (project.Answer, error) { return project.Next(e) })
 	}
 	board, err := s.board(c.Dirs)
 	if err != nil {

@@ -21,7 +21,7 @@ func (c *searchCommand) Run(s *session) error {
 	}
 	f := c.filter(c.Type, c.Limit)
 	if c.Everywhere {
-		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Search(s.ctx, query, f) })
+		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Search(query, f) })
 	}
 	f.Port = s.Port
 	return s.answer(func(e *engine.Engine) (project.Answer, error) { return project.Search(s.ctx, e, query, f) })

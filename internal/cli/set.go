@@ -30,6 +30,6 @@ func (c *setCommand) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		return project.Report(s.ctx, e, outcome)
+		return project.Report(e, outcome)
 	})
 }

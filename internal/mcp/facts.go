@@ -86,7 +86,7 @@ func (f *facts) taskID() string {
 	if f.Argument != "" {
 		return f.Argument
 	}
-	ranked, err := project.Next(f.r.ctx, f.r.Engine)
+	ranked, err := project.Next(f.r.Engine)
 	if err != nil || len(ranked.Items) == 0 {
 		return f.keepError("", err)
 	}

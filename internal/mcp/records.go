@@ -57,7 +57,7 @@ func (r *request) receipt(outcome *records.Outcome, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return text(project.Report(r.ctx, r.Engine, outcome))
+	return text(project.Report(r.Engine, outcome))
 }
 
 type showArgs struct {
@@ -111,7 +111,7 @@ type noArgs struct{}
 
 func (r *request) status(noArgs) (string, error) { return text(project.Status(r.ctx, r.Engine)) }
 
-func (r *request) next(noArgs) (string, error) { return text(project.Next(r.ctx, r.Engine)) }
+func (r *request) next(noArgs) (string, error) { return text(project.Next(r.Engine)) }
 
 type contextArgs struct {
 	For []string `json:"for,omitempty" jsonschema:"Task ids or paths"`

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/stateport/stateport/internal/capture"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/project/commits"
+	"github.com/stateport/stateport/internal/sys/parallel"
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/internal/text/term"
@@ -48,17 +48,7 @@ func Board(ctx context.Context, opts engine.Options, dirs []string) (*Overview, 
 	if err != nil {
 		return nil, err
 	}
-	var reading sync.WaitGroup
-	const atOnce = 4
-	turns := make(chan struct{}, atOnce)
-	for i := range rows {
-		turns <- struct{}{}
-		reading.Go(func() {
-			rows[i].fill(ctx, opts)
-			<-turns
-		})
-	}
-	reading.Wait()
+	parallel.Each(len(rows), func(i int) { rows[i].fill(ctx, opts) })
 	slices.SortStableFunc(rows, func(a, b Row) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
 	return &Overview{Items: rows, now: opts.Now()}, nil
 }
@@ -66,7 +56,7 @@ func Board(ctx context.Context, opts engine.Options, dirs []string) (*Overview, 
 func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	var warned sync.Once
 	fail := func(message string) { warned.Do(func() { r.Freshness, r.Error = "broken", message }) }
-	e, err := capture.Open(engine.Options{Dir: r.Path, Now: opts.Now, Cache: opts.Cache, KeepReading: true, Warn: fail, Wording: opts.Wording})
+	e, err := openProject(r.Path, opts, fail)
 	if err != nil {
 		fail(opts.Wording.Explain(err))
 		return

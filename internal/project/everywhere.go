@@ -41,8 +41,8 @@ type Problem struct {
 	Error string `json:"error"`
 }
 
-// Origins returns the projects that have a store and are not left out. One that has gone is warned of once.
-func (w Everywhere) Origins() (all []Origin) {
+// origins returns the projects that have a store and are not left out. One that has gone is warned of once.
+func (w Everywhere) origins() (all []Origin) {
 	stores := map[string]bool{}
 	for _, dir := range append(w.User.List(), w.Options.Dir) {
 		store, err := port.Find(dir)
@@ -81,6 +81,11 @@ func nameApart(all []Origin) {
 	}
 }
 
+// openProject opens one of several projects, without the request's store, port or caller.
+func openProject(dir string, opts engine.Options, warn func(message string)) (*engine.Engine, error) {
+	return capture.Open(engine.Options{Dir: dir, Now: opts.Now, Cache: opts.Cache, Wording: opts.Wording, KeepReading: true, Warn: warn})
+}
+
 // answered is one project's answer.
 type answered[T any] struct {
 	Origin
@@ -89,7 +94,7 @@ type answered[T any] struct {
 
 // askEach returns the answers of the projects that gave one. Only a mistake in the question itself is an error.
 func askEach[T any](w Everywhere, ask func(*engine.Engine) (T, error)) (answers []answered[T], problems []Problem, err error) {
-	origins := w.Origins()
+	origins := w.origins()
 	results, failures := make([]T, len(origins)), make([]error, len(origins))
 	var mu sync.Mutex
 	parallel.Each(len(origins), func(i int) {
@@ -98,9 +103,7 @@ func askEach[T any](w Everywhere, ask func(*engine.Engine) (T, error)) (answers 
 			defer mu.Unlock()
 			problems = append(problems, Problem{origins[i], message})
 		}
-		e, failure := capture.Open(engine.Options{
-			Dir: origins[i].ProjectPath, Now: w.Options.Now, Cache: w.Options.Cache, Wording: w.Options.Wording, KeepReading: true, Warn: report,
-		})
+		e, failure := openProject(origins[i].ProjectPath, w.Options, report)
 		if failure == nil {
 			results[i], failure = ask(e)
 		}
@@ -126,46 +129,55 @@ func printProblems(s *term.Screen, problems []Problem) {
 	}
 }
 
-// Sections is a list over several projects. It prints each project's answer under its name.
-type Sections[T any] struct {
-	Items    []T       `json:"items"`
+// listings is a list over several projects. It prints each project's own list under its name.
+type listings struct {
+	Items    []any     `json:"items"`
 	Omitted  int       `json:"omitted,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`
 
-	sections []answered[Answer]
+	// lists are those that are not empty.
+	lists []answered[projectList]
+}
+
+// projectList is one project's part of listings.
+type projectList interface {
+	Answer
+	// itemsFrom returns the items, each with that origin, and how many are past the limit.
+	itemsFrom(Origin) (items []any, omitted int)
+}
+
+func listEach(w Everywhere, list func(*engine.Engine) (projectList, error)) (Answer, error) {
+	answers, problems, err := askEach(w, list)
+	all := &listings{Items: []any{}, Problems: problems}
+	for _, one := range answers {
+		items, omitted := one.answer.itemsFrom(one.Origin)
+		all.Items, all.Omitted = append(all.Items, items...), all.Omitted+omitted
+		if len(items) > 0 {
+			all.lists = append(all.lists, one)
+		}
+	}
+	return all, err
 }
 
 // Print implements [Answer].
-func (x *Sections[T]) Print(s *term.Screen) {
-	if len(x.sections) == 0 {
+func (l *listings) Print(s *term.Screen) {
+	if len(l.lists) == 0 {
 		layout.Say(s, term.Plain, "Nothing matches in any project.")
 	}
-	for i, section := range x.sections {
+	for i, list := range l.lists {
 		if i > 0 {
 			layout.Say(s, term.Plain, "")
 		}
-		layout.Say(s, term.Plain, "%s  %s", s.Paint(term.Cyan, term.Line(section.Project)), s.Paint(term.Dim, term.Line(section.ProjectPath)))
-		section.answer.Print(s)
+		layout.Say(s, term.Plain, "%s  %s", s.Paint(term.Cyan, term.Line(list.Project)), s.Paint(term.Dim, term.Line(list.ProjectPath)))
+		list.answer.Print(s)
 	}
-	printProblems(s, x.Problems)
+	printProblems(s, l.Problems)
 }
-
-// These are items with their projects.
-type (
-	foundItem struct {
-		Origin
-		Item
-	}
-	foundPort struct {
-		Origin
-		PortItem
-	}
-)
 
 var errOfOneProject = fault.Invalid(fault.Plain, "a goal or an event is of one project; leave out %s", fault.Arg("everywhere"))
 
 // Search is [Search] for all the projects together.
-func (w Everywhere) Search(_ context.Context, query string, f Filter) (Answer, error) {
+func (w Everywhere) Search(query string, f Filter) (Answer, error) {
 	if f.Goal != "" {
 		return nil, errOfOneProject
 	}
@@ -184,30 +196,30 @@ func (w Everywhere) List(ctx context.Context, f Filter) (Answer, error) {
 	if f.Goal+f.From != "" {
 		return nil, errOfOneProject
 	}
-	answers, problems, err := askEach(w, func(e *engine.Engine) (*Listing, error) { return List(ctx, e, f) })
-	all := &Sections[foundItem]{Items: []foundItem{}, Problems: problems}
-	for _, one := range answers {
-		for _, item := range one.answer.Items {
-			all.Items = append(all.Items, foundItem{one.Origin, item})
-		}
-		if all.Omitted += one.answer.Omitted; len(one.answer.Items) > 0 {
-			all.sections = append(all.sections, answered[Answer]{one.Origin, one.answer})
-		}
+	return listEach(w, func(e *engine.Engine) (projectList, error) { return List(ctx, e, f) })
+}
+
+func (l *Listing) itemsFrom(origin Origin) (items []any, omitted int) {
+	for _, item := range l.Items {
+		items = append(items, struct {
+			Origin
+			Item
+		}{origin, item})
 	}
-	return all, err
+	return items, l.Omitted
 }
 
 // Ports is [Ports] for each project.
 func (w Everywhere) Ports(f Filter) (Answer, error) {
-	answers, problems, err := askEach(w, func(e *engine.Engine) (*PortListing, error) { return Ports(e, f) })
-	all := &Sections[foundPort]{Items: []foundPort{}, Problems: problems}
-	for _, one := range answers {
-		for _, item := range one.answer.Items {
-			all.Items = append(all.Items, foundPort{one.Origin, item})
-		}
-		if all.Omitted += one.answer.Omitted; len(one.answer.Items) > 0 {
-			all.sections = append(all.sections, answered[Answer]{one.Origin, one.answer})
-		}
+	return listEach(w, func(e *engine.Engine) (projectList, error) { return Ports(e, f) })
+}
+
+func (l *PortListing) itemsFrom(origin Origin) (items []any, omitted int) {
+	for _, item := range l.Items {
+		items = append(items, struct {
+			Origin
+			PortItem
+		}{origin, item})
 	}
-	return all, err
+	return items, l.Omitted
 }

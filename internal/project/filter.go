@@ -8,6 +8,7 @@ import (
 	"github.com/stateport/stateport/internal/records"
 	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -72,8 +73,8 @@ func (p *project) resolve(f Filter) (s resolvedFilter, err error) {
 	if s.kind, err = typeNamed(f.Type); err != nil {
 		return s, err
 	}
-	if strings.EqualFold(f.Status, string(Superseded)) {
-		s.status = Superseded
+	if strings.EqualFold(f.Status, string(superseded)) {
+		s.status = superseded
 	} else if f.Status != "" {
 		if s.status, err = records.ParseStatus(f.Status); err != nil {
 			return s, err
@@ -148,4 +149,10 @@ func limited[T any](items []T, f Filter) (kept []T, omitted int) {
 		return items, 0
 	}
 	return layout.First(items, f.Limit), max(0, len(items)-f.Limit)
+}
+
+func printOmitted(s *term.Screen, omitted int) {
+	if omitted > 0 {
+		layout.Say(s, term.Dim, "%d more past the limit.", omitted)
+	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// Superseded is the status of a mark that a later one replaced.
-const Superseded timeline.Status = "superseded"
+// superseded is the status of a mark that a later one replaced.
+const superseded timeline.Status = "superseded"
 
 // Item is a record as it stands, or any other event. Its Goal and After hold
 // short ids. An event that is not a record has a Status only once it is retired.
@@ -48,7 +48,7 @@ func (p *project) item(e *timeline.Event) Item {
 		Claim: e.Claim, Author: e.Author, Shared: e.Shared, Forgotten: e.Forgotten, CreatedAt: e.CreatedAt,
 	}
 	if by := p.state.RetiredBy(e); by != nil && by.Update == nil {
-		item.Status, item.SupersededBy, item.UpdatedAt = Superseded, by.ID, by.CreatedAt
+		item.Status, item.SupersededBy, item.UpdatedAt = superseded, by.ID, by.CreatedAt
 	} else if by != nil {
 		item.Status, item.Reason, item.UpdatedAt = by.Fields.Status, by.Fields.Reason, by.CreatedAt
 	}
@@ -93,7 +93,7 @@ func DaysLeft(r *timeline.Record, now time.Time) (days int, dated bool) {
 }
 
 // isOver reports whether the item was finished, dropped or superseded.
-func (i Item) isOver() bool { return i.Status.Ended() || i.Status == Superseded }
+func (i Item) isOver() bool { return i.Status.Ended() || i.Status == superseded }
 
 // title is the item's text, short enough for a row.
 func (i Item) title() string {

@@ -46,16 +46,15 @@ func List(ctx context.Context, e *engine.Engine, f Filter) (*Listing, error) {
 	events, omitted := limited(events, f)
 	listing := &Listing{Items: make([]Item, 0, len(events)), Omitted: omitted, filter: s, wording: e.Wording}
 	for _, event := range events {
-		listing.Items = append(listing.Items, p.item(event))
+		item := p.item(event)
+		if current != nil {
+			check := current.Judge(ctx, p.state, event)
+			item.State, item.Text = check.State, check.Command // and not the whole shell line
+		}
+		listing.Items = append(listing.Items, item)
 	}
 	if s.kind == timeline.Rule && f.Tag+f.Owner+f.Goal+f.File+f.Port+f.From == "" && (f.Status == "" || s.status == timeline.Open) {
 		listing.Offers = p.offers()
-	}
-	if current != nil {
-		for i, event := range events {
-			check := current.Judge(ctx, p.state, event)
-			listing.Items[i].State, listing.Items[i].Text = check.State, check.Command // and not the whole shell line
-		}
 	}
 	return listing, nil
 }
@@ -111,12 +110,7 @@ func (p *project) recordedChecks() []*timeline.Event {
 			runs = append(runs, e)
 		}
 	}
-	slices.SortFunc(runs, func(a, b *timeline.Event) int {
-		if a.After(b) {
-			return 1
-		}
-		return -1
-	})
+	slices.SortFunc(runs, func(a, b *timeline.Event) int { return newestFirst(b, a) })
 	return runs
 }
 
@@ -129,7 +123,7 @@ func (l *Listing) Print(s *term.Screen) {
 	}
 	items, hidden := l.worthPrinting()
 	types := []timeline.Type{timeline.Goal, timeline.Task, timeline.Rule, timeline.Risk, timeline.Question, timeline.Map}
-	statuses := []timeline.Status{timeline.InProgress, timeline.Blocked, timeline.Todo, timeline.Open, "", timeline.Deferred, timeline.Done, timeline.Dropped, Superseded}
+	statuses := []timeline.Status{timeline.InProgress, timeline.Blocked, timeline.Todo, timeline.Open, "", timeline.Deferred, timeline.Done, timeline.Dropped, superseded}
 	slices.Reverse(items) // a plan reads in the order it was written
 	slices.SortStableFunc(items, func(a, b *Item) int {
 		if a.Type == timeline.Goal && b.Type == timeline.Goal {
@@ -152,9 +146,7 @@ func (l *Listing) Print(s *term.Screen) {
 	if hidden > 0 {
 		layout.Say(s, term.Dim, "%d more that ended earlier: add %s.", hidden, l.wording.Arg("all"))
 	}
-	if l.Omitted > 0 {
-		layout.Say(s, term.Dim, "%d more past the limit.", l.Omitted)
-	}
+	printOmitted(s, l.Omitted)
 }
 
 // worthPrinting leaves out all but the last few items that are over, unless they were asked for.

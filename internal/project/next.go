@@ -1,7 +1,6 @@
 package project
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -40,7 +39,7 @@ type Candidate struct {
 }
 
 // Next ranks the tasks that are neither blocked, deferred nor waiting on another.
-func Next(_ context.Context, e *engine.Engine) (*Ranking, error) {
+func Next(e *engine.Engine) (*Ranking, error) {
 	p, err := readRecords(e, "")
 	if err != nil {
 		return nil, err

@@ -42,44 +42,44 @@ type Counts struct {
 }
 
 // GoalProgress counts the tasks under Goal alone.
-func (b Outline) GoalProgress() Progress {
-	if !b.ofGoal {
+func (o Outline) GoalProgress() Progress {
+	if !o.ofGoal {
 		return Progress{}
 	}
-	return b.Progress
+	return o.Progress
 }
 
-func (p *project) outline() (b Outline) {
+func (p *project) outline() (o Outline) {
 	for _, r := range p.state.Records {
-		b.Progress.add(r)
-		b.Counts.add(r)
+		o.Progress.add(r)
+		o.Counts.add(r)
 	}
 	best, focus := p.bestTask(), p.focus()
 	if focus != nil {
-		b.Focus, b.focusID = focus.Text, focus.Event.ID
+		o.Focus, o.focusID = focus.Text, focus.Event.ID
 	} else if p.state.Port != nil {
-		b.Focus = p.state.Title
+		o.Focus = p.state.Title
 	}
 	if goals := p.currentGoals(cmp.Or(focus, best)); goals != nil {
 		top := goals[len(goals)-1]
-		b.Goal = top.Text
+		o.Goal = top.Text
 		if len(goals) > 1 {
-			b.Phase = goals[0].Text
+			o.Phase = goals[0].Text
 		}
 		if progress := p.progressOf(top); progress.Total > 0 {
-			b.Progress, b.ofGoal = progress, true
+			o.Progress, o.ofGoal = progress, true
 		}
 	}
-	switch b.Step = p.nextStep(best); {
-	case b.Step != nil:
-		b.Next = b.Step.Text
+	switch o.Step = p.nextStep(best); {
+	case o.Step != nil:
+		o.Next = o.Step.Text
 	case best == nil:
 	case best.Status == timeline.InProgress && best.Next != "":
-		b.Next, b.Task = best.Next, best
+		o.Next, o.Task = best.Next, best
 	default:
-		b.Next, b.Task = best.Text, best
+		o.Next, o.Task = best.Text, best
 	}
-	return b
+	return o
 }
 
 // focus returns the task in progress that was changed last, or nil.

@@ -23,7 +23,7 @@ func newPlan(state *timeline.State) *plan {
 	for _, r := range state.Records {
 		p.under[r.Goal] = append(p.under[r.Goal], r)
 		if r.Status.Ended() {
-			p.tally(r)
+			p.countEnded(r)
 			continue
 		}
 		for _, uid := range r.After {

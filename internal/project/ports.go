@@ -115,7 +115,5 @@ func (l *PortListing) Print(s *term.Screen) {
 		}
 		layout.Say(s, term.Plain, "%-*s  %s%s  %s", idWidth, p.ID, s.Paint(term.ColourOf(status), status), strings.Repeat(" ", len("paused")-len(status)), about)
 	}
-	if l.Omitted > 0 {
-		layout.Say(s, term.Dim, "%d more past the limit.", l.Omitted)
-	}
+	printOmitted(s, l.Omitted)
 }

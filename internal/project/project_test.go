@@ -47,7 +47,7 @@ func TestStandUpHasARequestThatTheUserReturnedTo(t *testing.T) {
 		&timeline.Event{Type: timeline.Withdrawal, Withdraws: []string{"a"}, Via: timeline.ViaReturn},
 	)
 	history := state.History()
-	asked := newStint(history, history.Thread(state.Port), history.Ports(), time.Time{}).Asked
+	asked := newThreadWork(history, history.Thread(state.Port), history.Ports(), time.Time{}).Asked
 	if !slices.Equal(asked, []string{"Paginate the orders"}) {
 		t.Errorf("got %q", asked)
 	}

@@ -27,6 +27,7 @@ type Readiness struct {
 // trait is something that like tasks have in common: a file, a tag or a check.
 type trait struct{ kind, value string }
 
+// tally counts ended tasks, and sums their credit.
 type tally struct {
 	ended  int
 	credit float64
@@ -45,8 +46,8 @@ func traits(task *timeline.Record) (all []trait) {
 	return all
 }
 
-// tally counts an ended task: in full if it was done with evidence, half if without, and not at all if dropped.
-func (p *plan) tally(task *timeline.Record) {
+// countEnded counts an ended task: in full if it was done with evidence, half if without, and not at all if dropped.
+func (p *plan) countEnded(task *timeline.Record) {
 	if task.Event.Type != timeline.Task {
 		return
 	}

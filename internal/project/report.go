@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -28,7 +27,7 @@ type Receipt struct {
 }
 
 // Report describes what Add or Set did.
-func Report(_ context.Context, e *engine.Engine, o *records.Outcome) (*Receipt, error) {
+func Report(e *engine.Engine, o *records.Outcome) (*Receipt, error) {
 	p, err := readRecords(e, "", o.Subject.UID)
 	if err != nil {
 		return nil, err
@@ -51,30 +50,46 @@ func (r *Receipt) changed(fields ...string) bool {
 
 // Print says what happened in a line, and below it only what is news.
 func (r *Receipt) Print(s *term.Screen) {
-	if r.Type == timeline.Intent {
-		r.printPort(s)
-		return
-	}
-	o := r.outcome
-	kind, added := string(r.Type), o.Event == o.Subject
-	if o.Subject.IsCheck() {
+	kind, id := string(r.Type), r.ID
+	switch {
+	case r.Type == timeline.Intent:
+		kind, id = "port", r.PortID
+	case r.outcome.Subject.IsCheck():
 		kind = "check"
-	} else if r.Type == timeline.Failed {
+	case r.Type == timeline.Failed:
 		kind = "failure"
 	}
-	name := kind + " " + s.Paint(term.Bold, r.ID)
-	switch title := layout.Clip(r.Text, layout.Short); {
-	case added:
-		layout.Say(s, term.Plain, "Added %s: %s", name, title)
-	case o.Event == nil:
+	switch name, event := kind+" "+s.Paint(term.Bold, id), r.outcome.Event; {
+	case event == nil:
 		layout.Say(s, term.Plain, "Nothing changed: %s is like that already.", name)
-	case len(o.Event.Update.Changed) == 0:
-		layout.Say(s, term.Plain, "Confirmed %s: %s", name, title)
-	case !r.Type.IsRecord():
-		layout.Say(s, term.Plain, "Retired %s: %s", name, title)
+	case event.Type == timeline.Link:
+		layout.Say(s, term.Plain, "%s", term.Line(event.Text))
 	default:
-		layout.Say(s, term.Plain, "Updated %s: %s", name, title)
+		layout.Say(s, term.Plain, "%s %s: %s", r.verb(), name, layout.Clip(r.Text, layout.Short))
 	}
+	if r.Type != timeline.Intent {
+		r.printNews(s)
+	}
+}
+
+// verb says what the outcome's event did.
+func (r *Receipt) verb() string {
+	switch event := r.outcome.Event; {
+	case r.Type == timeline.Intent:
+		verbs := map[timeline.Status]string{timeline.Done: "Finished", timeline.Dropped: "Dropped", timeline.Open: "Reopened"}
+		return cmp.Or(verbs[event.Fields.Status], "Renamed")
+	case event == r.outcome.Subject:
+		return "Added"
+	case len(event.Update.Changed) == 0:
+		return "Confirmed"
+	case !r.Type.IsRecord():
+		return "Retired"
+	}
+	return "Updated"
+}
+
+func (r *Receipt) printNews(s *term.Screen) {
+	added := r.outcome.Event == r.outcome.Subject
 	var f layout.Sheet
 	for _, c := range r.Changes {
 		if c.Field == "evidence" || c.Field == "no_evidence" || c.To == "" && slices.Contains(strings.Fields("reason blocker waits_on until"), c.Field) && r.changed("status") {
@@ -97,18 +112,4 @@ func (r *Receipt) Print(s *term.Screen) {
 	}
 	f.Add("Guidance", layout.Clip(r.Guidance, 500))
 	f.Print(s)
-}
-
-func (r *Receipt) printPort(s *term.Screen) {
-	name := "port " + s.Paint(term.Bold, r.PortID)
-	if r.outcome.Event == nil {
-		layout.Say(s, term.Plain, "Nothing changed: %s is like that already.", name)
-		return
-	}
-	if link := r.outcome.Event; link.Type == timeline.Link {
-		layout.Say(s, term.Plain, "%s", term.Line(link.Text))
-		return
-	}
-	verb := map[timeline.Status]string{timeline.Done: "Finished", timeline.Dropped: "Dropped", timeline.Open: "Reopened"}[r.outcome.Event.Fields.Status]
-	layout.Say(s, term.Plain, "%s %s: %s", cmp.Or(verb, "Renamed"), name, layout.Clip(r.Text, layout.Short))
 }

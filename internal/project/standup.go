@@ -20,15 +20,15 @@ import (
 type StandUp struct {
 	Since time.Time `json:"since"`
 	// Items are newest first, and Omitted counts those past the limit.
-	Items    []Stint   `json:"items"`
-	Omitted  int       `json:"omitted,omitempty"`
-	Problems []Problem `json:"problems,omitempty"`
+	Items    []ThreadWork `json:"items"`
+	Omitted  int          `json:"omitted,omitempty"`
+	Problems []Problem    `json:"problems,omitempty"`
 
 	now time.Time
 }
 
-// Stint is what was done on one thread. Its port is the thread's newest.
-type Stint struct {
+// ThreadWork is what was done on one thread. Its port is the thread's newest.
+type ThreadWork struct {
 	Origin
 	PortItem
 	Title string               `json:"title"`
@@ -74,7 +74,7 @@ func PortsSince(ctx context.Context, e *engine.Engine, since time.Time, f Filter
 			ports[history.Tip(p)] = append(ports[history.Tip(p)], p)
 		}
 	}
-	up := &StandUp{Since: since, Items: []Stint{}, now: e.Now()}
+	up := &StandUp{Since: since, Items: []ThreadWork{}, now: e.Now()}
 	for _, tip := range history.Ports() {
 		if ports[tip] == nil {
 			continue
@@ -83,11 +83,11 @@ func PortsSince(ctx context.Context, e *engine.Engine, since time.Time, f Filter
 		if !known {
 			t = history.Thread(tip)
 		}
-		stint := newStint(history, t, ports[tip], since)
-		stint.FailingChecks = failing[tip.ID]
-		up.Items = append(up.Items, stint)
+		work := newThreadWork(history, t, ports[tip], since)
+		work.FailingChecks = failing[tip.ID]
+		up.Items = append(up.Items, work)
 	}
-	slices.SortStableFunc(up.Items, newestStintFirst)
+	slices.SortStableFunc(up.Items, newestWorkFirst)
 	addCommits(ctx, e, up.Items, since)
 	up.Items, up.Omitted = limited(up.Items, f)
 	return up, nil
@@ -96,24 +96,24 @@ func PortsSince(ctx context.Context, e *engine.Engine, since time.Time, f Filter
 // PortsSince is [PortsSince] for all the projects together.
 func (w Everywhere) PortsSince(ctx context.Context, since time.Time, f Filter) (Answer, error) {
 	answers, problems, err := askEach(w, func(e *engine.Engine) (*StandUp, error) { return PortsSince(ctx, e, since, f) })
-	all := &StandUp{Since: since, Items: []Stint{}, Problems: problems, now: w.Options.Now()}
+	all := &StandUp{Since: since, Items: []ThreadWork{}, Problems: problems, now: w.Options.Now()}
 	for _, one := range answers {
 		all.Omitted += one.answer.Omitted
-		for _, stint := range one.answer.Items {
-			stint.Origin = one.Origin
-			all.Items = append(all.Items, stint)
+		for _, work := range one.answer.Items {
+			work.Origin = one.Origin
+			all.Items = append(all.Items, work)
 		}
 	}
-	slices.SortStableFunc(all.Items, newestStintFirst)
+	slices.SortStableFunc(all.Items, newestWorkFirst)
 	items, omitted := limited(all.Items, f)
 	all.Items, all.Omitted = items, all.Omitted+omitted
 	return all, err
 }
 
-func newestStintFirst(a, b Stint) int { return b.UpdatedAt.Compare(a.UpdatedAt) }
+func newestWorkFirst(a, b ThreadWork) int { return b.UpdatedAt.Compare(a.UpdatedAt) }
 
-func newStint(history *timeline.History, t timeline.Thread, ports []*timeline.Port, since time.Time) Stint {
-	s := Stint{
+func newThreadWork(history *timeline.History, t timeline.Thread, ports []*timeline.Port, since time.Time) ThreadWork {
+	s := ThreadWork{
 		PortItem: PortItem{Port: t.Port, EventCount: t.Port.Activity.Events, UpdatedAt: t.At},
 		Title:    t.Title, State: t.State, Asked: []string{}, Commits: []Commit{},
 		PullRequests: append([]int{}, slices.Compact(slices.Sorted(slices.Values(t.PullRequests)))...),
@@ -168,23 +168,21 @@ func (u *StandUp) Print(s *term.Screen) {
 	items := slices.Clone(u.Items)
 	slices.Reverse(items)
 	firstAt := map[string]int{}
-	for i, stint := range slices.Backward(items) {
-		firstAt[stint.Project] = i
+	for i, work := range slices.Backward(items) {
+		firstAt[work.Project] = i
 	}
-	slices.SortStableFunc(items, func(a, b Stint) int { return firstAt[a.Project] - firstAt[b.Project] })
-	for i, stint := range items {
+	slices.SortStableFunc(items, func(a, b ThreadWork) int { return firstAt[a.Project] - firstAt[b.Project] })
+	for i, work := range items {
 		if i > 0 {
 			layout.Say(s, term.Plain, "")
 		}
-		stint.print(s, u.now)
+		work.print(s, u.now)
 	}
-	if u.Omitted > 0 {
-		layout.Say(s, term.Dim, "%d more past the limit.", u.Omitted)
-	}
+	printOmitted(s, u.Omitted)
 	printProblems(s, u.Problems)
 }
 
-func (t Stint) print(s *term.Screen, now time.Time) {
+func (t ThreadWork) print(s *term.Screen, now time.Time) {
 	const mostRequests, mostCommits = 4, 8
 	title := layout.Join(": ", s.Paint(term.Cyan, term.Line(t.Project)), s.Paint(term.Bold, layout.Clip(t.Title, layout.Long)))
 	layout.Say(s, term.Plain, "%s%s", title, s.Paint(term.Dim, layout.Aside(t.ID, prose.Ago(t.UpdatedAt, now))))

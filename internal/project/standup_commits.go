@@ -12,17 +12,17 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// addCommits gives each stint the user's commits since a time that hold its work.
-func addCommits(ctx context.Context, e *engine.Engine, stints []Stint, since time.Time) {
+// addCommits gives each thread the user's commits since a time that hold its work.
+func addCommits(ctx context.Context, e *engine.Engine, threads []ThreadWork, since time.Time) {
 	const longestLog = 1000
 	repo := e.Repo
-	if repo == nil || len(stints) == 0 {
+	if repo == nil || len(threads) == 0 {
 		return
 	}
 	email, _ := repo.Output(ctx, "config", "user.email") // without one, any commit may be the user's
 	logs := map[string][]git.Commit{}
-	for i := range stints {
-		s := &stints[i]
+	for i := range threads {
+		s := &threads[i]
 		branch := s.lastBranch()
 		if _, known := logs[branch]; !known {
 			log, err := repo.Log(ctx, cmp.Or(branch, "HEAD"), longestLog)
@@ -41,7 +41,7 @@ func addCommits(ctx context.Context, e *engine.Engine, stints []Stint, since tim
 }
 
 // lastBranch returns the branch that the work ended on, which the agent may have made itself.
-func (s Stint) lastBranch() string {
+func (s ThreadWork) lastBranch() string {
 	for _, e := range slices.Backward(s.events) {
 		if e.Snapshot != nil && e.Snapshot.Branch != "" && e.Type != timeline.Closed && e.Type != timeline.Handoff {
 			return e.Snapshot.Branch
