@@ -56,7 +56,7 @@ func weighEarlierAnswer(m, prompt *message) {
 	case question < 0:
 	case brief && !named:
 		raise(question, 0.75)
-		if question > 0 && len(m.passages[question].text) < briefPrompt {
+		if question > 0 && len(m.passages[question].Text) < briefPrompt {
 			raise(question-1, 0.5) // "Shall I?" says little
 		}
 	default:
@@ -164,7 +164,7 @@ func (a approval) weighLastWords(o offer) bool {
 			end = o.lastList()
 		}
 		for i, behind := end, 0.0; i >= 0; i-- {
-			depths[i], behind = depths[i]+behind*behind/600, behind+float64(len(o.passages[i].text))
+			depths[i], behind = depths[i]+behind*behind/600, behind+float64(len(o.passages[i].Text))
 		}
 	}
 	switch {
@@ -247,7 +247,7 @@ func (a approval) raise(m *message, depths []float64, w weight) {
 	bytes := 0
 	for _, i := range order {
 		worth := a.share * w.worth / (1 + depths[i]/w.half)
-		if bytes += len(m.passages[i].text); bytes > a.room && depths[i] > 0 {
+		if bytes += len(m.passages[i].Text); bytes > a.room && depths[i] > 0 {
 			worth *= 0.6
 		}
 		m.worth[i] = max(m.worth[i], worth)
@@ -259,10 +259,10 @@ func (a approval) raise(m *message, depths []float64, w weight) {
 func (m *message) closingQuestion() int {
 	distance := 0
 	for i, p := range slices.Backward(m.passages) {
-		if strings.HasSuffix(p.text, "?") || strings.Contains(p.text, "? ") && !p.pasted || strings.ContainsAny(p.text, "？؟") {
+		if strings.HasSuffix(p.Text, "?") || strings.Contains(p.Text, "? ") && !p.Pasted || strings.ContainsAny(p.Text, "？؟") {
 			return i
 		}
-		distance += len(p.text)
+		distance += len(p.Text)
 		if distance > 2*mostPassage {
 			break
 		}

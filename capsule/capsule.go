@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/stateport/stateport/internal/text/o200k"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -42,6 +43,9 @@ func (e *BudgetError) Error() string {
 	return fmt.Sprintf("a budget of %d tokens cannot hold the title and the next step, which take %d", e.Budget, e.Least)
 }
 
+// Tokens counts the o200k tokens of a text.
+func Tokens(text string) int { return o200k.Count(text) }
+
 // Render writes the capsule for a state. Every target is told the same facts.
 func Render(state *timeline.State, present Present, opts Options) (Capsule, error) {
 	return Prepare(state, opts)(present)
@@ -53,15 +57,14 @@ func Prepare(state *timeline.State, opts Options) (render func(Present) (Capsule
 	limit := size{tokens: cmp.Or(opts.Budget, DefaultBudget), bytes: cmp.Or(opts.MaxBytes, math.MaxInt32)}
 	prepared := newDraft(state, min(limit.tokens, limit.bytes))
 	return func(present Present) (Capsule, error) {
-		target, err := findTarget(opts.Target)
+		advice, err := adviceFor(opts.Target)
 		if err != nil {
 			return Capsule{}, err
 		}
-		d := prepared.with(present)
-		chosen := choose(d, limit)
-		if chosen == nil {
-			return Capsule{}, &BudgetError{Budget: limit.tokens, Least: Tokens(newChoice(d).render(target))}
+		c, err := choose(prepared.with(present), limit)
+		if err != nil {
+			return Capsule{}, err
 		}
-		return Capsule{Text: chosen.render(target), Omitted: chosen.omitted()}, nil
+		return Capsule{Text: c.body() + c.footer(advice), Omitted: c.omitted()}, nil
 	}
 }

@@ -47,7 +47,7 @@ func (d *draft) undos() *group {
 		if first < 0 {
 			return quote("- ", undo.Text, "", itemClip)
 		}
-		return quote("- ", undo.Text, ` The request was "`+prose.Clip(prose.Text(d.state.Prompts[first].Text), titleClip)+`".`, itemClip)
+		return quote("- ", undo.Text, ` The request was "`+short(d.state.Prompts[first].Text)+`".`, itemClip)
 	})
 }
 
@@ -106,7 +106,7 @@ func (d *draft) uncommitted(label string, wanted func(FileChange) bool) []line {
 }
 
 func branchName(branch string) string {
-	return cmp.Or(prose.Clip(prose.Text(branch), titleClip), "a detached HEAD")
+	return cmp.Or(short(branch), "a detached HEAD")
 }
 
 func (d *draft) commits() line {

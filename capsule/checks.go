@@ -30,7 +30,7 @@ func (d *draft) checks() (doubtful, others *group) {
 		rest = append(rest, d.check(c))
 	}
 	return each(checksSection, essential, slices.Concat(byState[Failing], byState[Stale]), d.check),
-		each(checksSection, supporting, rest, func(l line) line { return l })
+		lines(checksSection, supporting, rest...)
 }
 
 // isRedundant reports whether a later check says all that this one would: it is another
@@ -55,7 +55,7 @@ func (d *draft) check(c Check) line {
 	}
 	labels := d.origin(e)
 	if e.Machine != "" {
-		labels = append(labels, "seen on "+prose.Clip(prose.Text(e.Machine), titleClip))
+		labels = append(labels, "seen on "+short(e.Machine))
 	}
 	text := opening + checkName(e.Command) + " " + verdict(c) + aside(labels)
 	if c.State == Failing && !e.Shared {
@@ -224,8 +224,7 @@ func gist(output string, bytes int) string {
 			continue
 		}
 		all = append(all, line)
-		lower := strings.ToLower(line)
-		if slices.ContainsFunc([]string{"fail", "error", "panic", "assert", "expect", "want", "got "}, func(word string) bool { return strings.Contains(lower, word) }) {
+		if containsAny(strings.ToLower(line), []string{"fail", "error", "panic", "assert", "expect", "want", "got "}) {
 			telling = append(telling, line)
 		}
 	}

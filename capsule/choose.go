@@ -16,17 +16,12 @@ func (s size) plus(o size) size   { return size{s.tokens + o.tokens, s.bytes + o
 func (s size) minus(o size) size  { return size{s.tokens - o.tokens, s.bytes - o.bytes} }
 func (s size) within(o size) bool { return s.tokens <= o.tokens && s.bytes <= o.bytes }
 
-// choice is the part of a draft that goes into the capsule.
+// choice decides which part of a draft goes into the capsule. It keeps that in the picks of the draft's groups.
 type choice struct {
-	draft  *draft
-	picks  map[*group][]*pick
-	order  []*pick // as they were taken, so that the last can be given back
-	advice bool
-
-	room size
-	// spent is what each group has had, next the first item it has not offered,
-	// and misses how many of its items did not fit.
-	spent, next, misses map[*group]int
+	*draft
+	order     []*pick // as they were taken, so that the last can be given back
+	hasAdvice bool
+	room      size // what is left of the limit
 }
 
 type pick struct {
@@ -44,23 +39,17 @@ func (p *pick) text() string {
 	return p.line.clipped + "\n"
 }
 
-// newChoice returns the smallest capsule: the groups that are always there.
-func newChoice(d *draft) *choice {
-	c := &choice{draft: d, picks: map[*group][]*pick{}, spent: map[*group]int{}, next: map[*group]int{}, misses: map[*group]int{}}
+// choose fills the limit. It returns a [BudgetError] if even the groups that are always there are over it.
+func choose(d *draft, limit size) (*choice, error) {
+	c := &choice{draft: d}
 	for _, g := range d.groups {
-		for ; g.tier == always && c.next[g] < g.length; c.next[g]++ {
-			c.picks[g] = append(c.picks[g], &pick{group: g, line: g.item(c.next[g])})
+		for ; g.tier == always && g.next < g.length; g.next++ {
+			g.picks = append(g.picks, &pick{group: g, line: g.item(g.next)})
 		}
 	}
-	return c
-}
-
-// choose fills the limit, or returns nil if even the smallest capsule is over it.
-func choose(d *draft, limit size) *choice {
-	c := newChoice(d)
-	smallest := c.measure(c.render(targets[0]))
+	smallest := c.measure(c.body() + c.footer(""))
 	if !smallest.within(limit) {
-		return nil
+		return nil, &BudgetError{Budget: limit.tokens, Least: smallest.tokens}
 	}
 	c.room = limit.minus(smallest)
 	c.unclip(always)
@@ -68,15 +57,15 @@ func choose(d *draft, limit size) *choice {
 	// Every group that matters gets a share first, so that none can starve another.
 	share := c.room.tokens / 16
 	for _, g := range d.groups {
-		for g.tier <= supporting && (len(c.picks[g]) < g.least || c.spent[g] < share) {
+		for g.tier <= supporting && (len(g.picks) < g.least || g.spent < share) {
 			if !c.take(g) {
 				break
 			}
 		}
 	}
 	advice := c.largestAdvice()
-	c.advice = advice.within(c.room)
-	if c.advice {
+	c.hasAdvice = advice.within(c.room)
+	if c.hasAdvice {
 		c.room = c.room.minus(advice)
 	}
 	for tier := essential; tier <= spare; tier++ {
@@ -88,16 +77,16 @@ func choose(d *draft, limit size) *choice {
 	for !c.fits(limit) {
 		c.giveBack()
 	}
-	return c
+	return c, nil
 }
 
 // fill gives the next item to whichever group of the tier has had least, until none has one that fits.
 func (c *choice) fill(t tier) {
-	hungry := slices.DeleteFunc(slices.Clone(c.draft.groups), func(g *group) bool { return g.tier != t })
-	for len(hungry) > 0 {
-		g := slices.MinFunc(hungry, func(a, b *group) int { return c.spent[a] - c.spent[b] })
+	open := slices.DeleteFunc(slices.Clone(c.groups), func(g *group) bool { return g.tier != t })
+	for len(open) > 0 {
+		g := slices.MinFunc(open, func(a, b *group) int { return a.spent - b.spent })
 		if !c.take(g) {
-			hungry = slices.DeleteFunc(hungry, func(other *group) bool { return other == g })
+			open = slices.DeleteFunc(open, func(other *group) bool { return other == g })
 		}
 	}
 }
@@ -106,19 +95,19 @@ func (c *choice) fill(t tier) {
 // not, so that a long history costs no more than a short one.
 func (c *choice) take(g *group) bool {
 	const patience = 4
-	for c.next[g] < g.length && c.misses[g] < patience {
-		p := &pick{group: g, index: c.next[g], line: g.item(c.next[g])}
-		c.next[g]++
+	for g.next < g.length && g.misses < patience {
+		p := &pick{group: g, index: g.next, line: g.item(g.next)}
+		g.next++
 		cost := c.measure(p.text())
 		if !c.hasSection(g.section) {
-			cost = cost.plus(c.measure(c.draft.heading(g.section)))
+			cost = cost.plus(c.measure(c.heading(g.section)))
 		}
 		if cost.within(c.room) {
-			c.room, c.spent[g] = c.room.minus(cost), c.spent[g]+cost.tokens
-			c.picks[g], c.order = append(c.picks[g], p), append(c.order, p)
+			c.room, g.spent = c.room.minus(cost), g.spent+cost.tokens
+			g.picks, c.order = append(g.picks, p), append(c.order, p)
 			return true
 		}
-		c.misses[g]++
+		g.misses++
 	}
 	return false
 }
@@ -126,8 +115,8 @@ func (c *choice) take(g *group) bool {
 // unclip gives items their whole text where it fits, up to a tier. Until the
 // last tier, one item may have only half of what is left.
 func (c *choice) unclip(upTo tier) {
-	for _, g := range c.draft.groups {
-		for _, p := range c.picks[g] {
+	for _, g := range c.groups {
+		for _, p := range g.picks {
 			if g.tier > upTo || p.full || p.line.full == p.line.clipped || len(p.line.full) > 16*c.room.tokens {
 				continue
 			}
@@ -142,7 +131,7 @@ func (c *choice) unclip(upTo tier) {
 
 func (c *choice) giveBack() {
 	if len(c.order) == 0 {
-		c.advice = false
+		c.hasAdvice = false
 		return
 	}
 	last := c.order[len(c.order)-1]
@@ -150,37 +139,37 @@ func (c *choice) giveBack() {
 	if last.full {
 		last.full = false
 	} else {
-		c.picks[last.group] = c.picks[last.group][:len(c.picks[last.group])-1]
+		last.group.picks = last.group.picks[:len(last.group.picks)-1]
 	}
 }
 
 // fits and largestAdvice look at the extremes, so that the choice is the same for all.
 func (c *choice) fits(limit size) bool {
 	body := c.measure(c.body())
-	return !slices.ContainsFunc(extremes, func(t target) bool { return !body.plus(c.measure(c.footer(t))).within(limit) })
+	return !slices.ContainsFunc(extremes, func(advice string) bool { return !body.plus(c.measure(c.footer(advice))).within(limit) })
 }
 
 func (c *choice) largestAdvice() (largest size) {
-	for _, t := range extremes {
-		cost := c.measure(" " + t.advice + "\n")
+	for _, advice := range extremes {
+		cost := c.measure(" " + advice + "\n")
 		largest = size{max(largest.tokens, cost.tokens), max(largest.bytes, cost.bytes)}
 	}
 	return largest
 }
 
 func (c *choice) measure(text string) size {
-	return size{tokens: c.draft.counter.Count(text), bytes: len(text)}
+	return size{tokens: c.counter.Count(text), bytes: len(text)}
 }
 
 func (c *choice) hasSection(s section) bool {
-	return slices.ContainsFunc(c.draft.groups, func(g *group) bool { return g.section == s && len(c.picks[g]) > 0 })
+	return slices.ContainsFunc(c.groups, func(g *group) bool { return g.section == s && len(g.picks) > 0 })
 }
 
 func (c *choice) excerpts() map[excerpt]bool {
 	chosen := map[excerpt]bool{}
-	for _, g := range c.draft.groups {
+	for _, g := range c.groups {
 		if g.section == conversationSection {
-			for _, p := range c.picks[g] {
+			for _, p := range g.picks {
 				chosen[g.excerpts[p.index]] = true
 			}
 		}
@@ -189,21 +178,19 @@ func (c *choice) excerpts() map[excerpt]bool {
 }
 
 func (c *choice) omitted() int {
-	messages, _ := c.draft.digest.leftOut(c.excerpts())
+	messages, _ := c.digest.leftOut(c.excerpts())
 	return c.omittedNotes() + messages
 }
 
 func (c *choice) omittedNotes() int {
-	n := c.draft.present.MoreMarks
-	for _, g := range c.draft.groups {
+	n := c.present.MoreMarks
+	for _, g := range c.groups {
 		if g.section != conversationSection && g.section != preamble {
-			n += g.length - len(c.picks[g])
+			n += g.length - len(g.picks)
 		}
 	}
 	return n
 }
-
-func (c *choice) render(t target) string { return c.body() + c.footer(t) }
 
 // body ends in the blank line before the footer, where no token can span the two.
 func (c *choice) body() string {
@@ -213,15 +200,15 @@ func (c *choice) body() string {
 			continue
 		}
 		if s == conversationSection {
-			c.draft.digest.write(&out, c.excerpts(), c.draft.label)
+			c.digest.write(&out, c.excerpts(), c.label)
 			continue
 		}
-		out.WriteString(c.draft.heading(s))
-		for _, g := range c.draft.groups {
+		out.WriteString(c.heading(s))
+		for _, g := range c.groups {
 			if g.section != s {
 				continue
 			}
-			picks := slices.Clone(c.picks[g])
+			picks := slices.Clone(g.picks)
 			if g.newestFirst {
 				slices.Reverse(picks)
 			}
@@ -230,31 +217,31 @@ func (c *choice) body() string {
 			}
 		}
 	}
-	if c.advice || c.omitted() > 0 {
+	if c.hasAdvice || c.omitted() > 0 {
 		out.WriteString("\n")
 	}
 	return out.String()
 }
 
-func (c *choice) footer(t target) string {
+func (c *choice) footer(advice string) string {
 	var sentences []string
 	if n := c.omittedNotes(); n > 0 {
 		var commands []string
-		for _, g := range c.draft.groups {
-			if command := cmp.Or(g.listedBy, c.draft.showAll); g.section != conversationSection && len(c.picks[g]) < g.length && !slices.Contains(commands, command) {
+		for _, g := range c.groups {
+			if command := cmp.Or(g.listedBy, c.showAll); g.section != conversationSection && len(g.picks) < g.length && !slices.Contains(commands, command) {
 				commands = append(commands, command)
 			}
 		}
 		if commands == nil {
-			commands = []string{c.draft.showAll}
+			commands = []string{c.showAll}
 		}
 		sentences = append(sentences, fmt.Sprintf("%s left out: `%s`.", prose.Count(n, "note"), strings.Join(commands, "`, `")))
 	}
-	if n, newest := c.draft.digest.leftOut(c.excerpts()); n > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s shortened or left out: %s.", prose.Count(n, "message"), c.draft.dialogueCommand(newest)))
+	if n, newest := c.digest.leftOut(c.excerpts()); n > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s shortened or left out: %s.", prose.Count(n, "message"), c.dialogueCommand(newest)))
 	}
-	if c.advice {
-		sentences = append(sentences, t.advice)
+	if c.hasAdvice {
+		sentences = append(sentences, advice)
 	}
 	if sentences == nil {
 		return ""

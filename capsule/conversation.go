@@ -34,7 +34,7 @@ func (d *draft) conversation() (groups []*group) {
 		var items []string
 		for bytes := 0; len(rest) > 0 && rest[0].worth() >= band.worth; rest = rest[1:] {
 			m := rest[0].message
-			text := m.passages[rest[0].index].text
+			text := m.passages[rest[0].index].Text
 			if !labelled[m] {
 				labelled[m], text = true, "- "+d.label(m)+text+" …"
 			}
@@ -114,9 +114,9 @@ func (m *message) quote(chosen map[excerpt]bool) string {
 		case gap:
 			text.WriteString(" … ")
 		case i > 0:
-			text.WriteString(p.joint)
+			text.WriteString(p.Joint)
 		}
-		text.WriteString(p.text)
+		text.WriteString(p.Text)
 		gap = false
 	}
 	if text.Len() > 0 && gap {

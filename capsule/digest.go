@@ -31,6 +31,7 @@ func (e excerpt) worth() float64 { return e.message.worth[e.index] }
 
 // digest is a conversation, weighed.
 type digest struct {
+	// turns is empty only if nobody spoke, and then nothing is weighed.
 	turns []turn
 	// room is about how many bytes the capsule holds.
 	room int
@@ -92,7 +93,7 @@ func (d *digest) split(bytes int) {
 				continue
 			}
 			if text := stepText(m); !steps[text] {
-				steps[text], m.passages = true, []passage{{text: text}}
+				steps[text], m.passages = true, []Passage{{Text: text}}
 			}
 		case weighed[m.Type] < bytes || m == first || (m.lesson || m.setback) && lessons < mostLessons:
 			if m.lesson || m.setback {
@@ -102,7 +103,7 @@ func (d *digest) split(bytes int) {
 			typed := m.Type == timeline.Prompt && !strings.Contains(m.Text, "\n#") // and not a pasted document
 			m.passages = passages(m.Text, typed)
 			if m.passages == nil {
-				m.passages = []passage{{text: prose.Clip(m.Text, mostPassage)}}
+				m.passages = []Passage{{Text: prose.Clip(m.Text, mostPassage)}}
 			}
 		}
 		m.worth = make([]float64, len(m.passages))
@@ -142,9 +143,6 @@ func (d *digest) firstRequest() *message {
 			return m
 		}
 	}
-	if len(d.turns) == 0 {
-		return nil
-	}
 	return d.turns[0].request()
 }
 
@@ -166,7 +164,7 @@ func (d *digest) rank() {
 	latest := d.turns[len(d.turns)-1][0]
 	for _, e := range d.excerpts {
 		m := e.message
-		key := saying{m.passages[e.index].text, m.Type == timeline.Prompt}
+		key := saying{m.passages[e.index].Text, m.Type == timeline.Prompt}
 		isEcho := heard.add(key.text, key.byUser) && latest.After(m.Event) && !m.approved
 		// A short answer means something else each time.
 		if m.Answers == "" && (isEcho || said[key] && (len(key.text) >= leastPassage || len(m.passages) > 1)) {

@@ -62,8 +62,8 @@ const (
 	spare // the rest of the conversation
 )
 
-// group is a run of like items, the one most worth keeping first. Items are made
-// on demand, since most of a long history is never looked at.
+// group is a run of like items, the one most worth keeping first, and which of them were
+// chosen. Items are made on demand, since most of a long history is never looked at.
 type group struct {
 	section section
 	tier    tier
@@ -77,6 +77,12 @@ type group struct {
 	listedBy string
 	// excerpts holds, for a group of the conversation, the excerpt that each item stands for.
 	excerpts []excerpt
+
+	// picks are the items that were chosen so far, and spent their tokens.
+	picks []*pick
+	spent int
+	// next is the first item that has not been offered, and misses counts those that did not fit.
+	next, misses int
 }
 
 // line is an item's text, whole and in the form that it takes while room is short.
@@ -98,8 +104,11 @@ func quote(before, text, after string, clip int) line {
 	return line{clipped: before + prose.Clip(text, clip) + after, full: before + text + after}
 }
 
+// short returns a title or a name, set as text and clipped.
+func short(text string) string { return prose.Clip(prose.Text(text), titleClip) }
+
 func lines(s section, t tier, items ...line) *group {
-	return &group{section: s, tier: t, length: len(items), least: 1, item: func(i int) line { return items[i] }}
+	return each(s, t, items, func(l line) line { return l })
 }
 
 func each[T any](s section, t tier, items []T, item func(T) line) *group {
@@ -135,7 +144,7 @@ func newDraft(state *timeline.State, budget int) draft {
 	}
 	for i := 0; i < len(d.digest.excerpts) && budget > 0; i++ {
 		e := d.digest.excerpts[i]
-		budget -= d.counter.Count(" " + e.message.passages[e.index].text)
+		budget -= d.counter.Count(" " + e.message.passages[e.index].Text)
 	}
 	return d
 }

@@ -63,7 +63,7 @@ func (d *digest) weighLessons() {
 	for _, m := range d.newestFirst() {
 		at := -1
 		if m.lesson {
-			at = slices.IndexFunc(m.passages, func(p passage) bool { return !p.pasted && says(p.text, lessonPhrases) })
+			at = slices.IndexFunc(m.passages, func(p Passage) bool { return !p.Pasted && says(p.Text, lessonPhrases) })
 		}
 		if at < 0 && m.setback && len(m.passages) > 0 {
 			at = 0
@@ -73,7 +73,7 @@ func (d *digest) weighLessons() {
 		}
 		worth := lesson.worth / (1 + later/lesson.half)
 		for i, share := range []float64{0.7, 1, 0.85} {
-			if i += at - 1; i >= 0 && i < len(m.passages) && !m.passages[i].pasted {
+			if i += at - 1; i >= 0 && i < len(m.passages) && !m.passages[i].Pasted {
 				m.worth[i] = max(m.worth[i], share*worth)
 			}
 		}
@@ -86,7 +86,7 @@ func (d *digest) weighProhibitions() {
 	earlier := 0.0
 	for _, m := range slices.Concat(d.turns...) {
 		for i, p := range m.passages {
-			if m.Type == timeline.Prompt && !p.pasted && says(p.text, prohibitions) {
+			if m.Type == timeline.Prompt && !p.Pasted && says(p.Text, prohibitions) {
 				m.worth[i] = max(m.worth[i], lesson.worth/(1+earlier/(2*lesson.half)))
 				earlier++
 			}

@@ -72,7 +72,7 @@ func (m *message) itemsMentioned(prompt string) (found []item) {
 		}
 		var with []item
 		for i, p := range m.passages {
-			if p.level > 0 && strings.Contains(strings.ToLower(p.text), strings.ToLower(word)) {
+			if p.level > 0 && strings.Contains(strings.ToLower(p.Text), strings.ToLower(word)) {
 				with = append(with, item{from: i, to: m.endOf(i, p.level)})
 			}
 		}
@@ -102,7 +102,7 @@ func (m *message) outline() []float64 {
 		default:
 			words, code, within = 0, 0, p.level
 		}
-		if length := float64(len(p.text)); p.fenced {
+		if length := float64(len(p.Text)); p.fenced {
 			code += pastedFactor * length
 			depths[i] = words + codeDepth + code
 		} else {

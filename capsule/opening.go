@@ -97,7 +97,7 @@ func (d *draft) provenance() string {
 	}
 	switch {
 	case s.Stopped != nil:
-		parts = append(parts, prose.Clip(prose.Text(s.Stopped.Text), titleClip)+" "+d.when(s.Stopped.CreatedAt))
+		parts = append(parts, short(s.Stopped.Text)+" "+d.when(s.Stopped.CreatedAt))
 		if back := prose.Back(s.Stopped.ResetsAt, d.present.Time); back != "" && d.present.Frozen {
 			parts = append(parts, "back at "+prose.Time(*s.Stopped.ResetsAt))
 		} else if back != "" {

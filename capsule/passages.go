@@ -15,16 +15,17 @@ const (
 	mostPassage  = 360
 )
 
-// passage is the least part of a message that is quoted: a sentence or a line,
+// Passage is the least part of a message that is quoted: a sentence or a line,
 // together with the heading or the few words that lead up to it.
-type passage struct {
-	text string
-	// joint is what stands between it and the passage before, when both are quoted.
-	joint string
-	// pasted is set for code, logs and tables, and fenced for those of them that were set as code.
-	pasted, fenced bool
-	// heading is set if it begins with one.
-	heading bool
+type Passage struct {
+	Text string
+	// Joint is what stands between it and the passage before, when both are quoted.
+	Joint string
+	// Pasted is set for code, logs and tables.
+	Pasted bool
+
+	// fenced is set if it was set as code, and heading if it begins with one.
+	fenced, heading bool
 	// level is that of the outermost heading, list item or table row that begins in it, or 0.
 	level int
 	// entries are the items with a label that begin in it.
@@ -54,25 +55,13 @@ var (
 	})
 )
 
-// Passage is a sentence or a line of a message. Joint stands between it and
-// the one before, when both are quoted. Pasted is set for code, logs and tables.
-type Passage struct {
-	Text, Joint string
-	Pasted      bool
-}
-
 // Passages splits a message into the parts that a capsule would quote.
-func Passages(text string) (all []Passage) {
-	for _, p := range passages(text, false) {
-		all = append(all, Passage{p.text, p.joint, p.pasted})
-	}
-	return all
-}
+func Passages(text string) []Passage { return passages(text, false) }
 
 // passages splits a message. Markdown's rules, fences and the frames of tables are
 // dropped, and so are bold type and the addresses of links unless the text is verbatim.
-func passages(text string, verbatim bool) []passage {
-	var all []passage
+func passages(text string, verbatim bool) []Passage {
+	var all []Passage
 	var fenced, inTable, leadsOn bool
 	for raw := range strings.Lines(text) {
 		line := strings.Join(strings.Fields(raw), " ")
@@ -90,33 +79,33 @@ func passages(text string, verbatim bool) []passage {
 			inTable = true
 			continue
 		}
-		first := passage{joint: " ", pasted: true, fenced: true}
+		first := Passage{Joint: " ", Pasted: true, fenced: true}
 		if !fenced {
 			line, first = readLine(line, raw, verbatim)
 		}
 		if isRow {
 			line = strings.Trim(line, "| ")
 		}
-		if n := len(all); n > 0 && (isRow && inTable && all[n-1].pasted || !endsClause(all[n-1].text) && !strings.HasPrefix(line, "- ")) {
-			first.joint = " / "
+		if n := len(all); n > 0 && (isRow && inTable && all[n-1].Pasted || !endsClause(all[n-1].Text) && !strings.HasPrefix(line, "- ")) {
+			first.Joint = " / "
 		}
 		// A line of code with no word in it, such as a closing brace, means nothing alone.
-		if n := len(all); fenced && n > 0 && len(all[n-1].text) < mostPassage && !strings.ContainsFunc(line, isWordPart) {
-			all[n-1].text += " " + line
+		if n := len(all); fenced && n > 0 && len(all[n-1].Text) < mostPassage && !strings.ContainsFunc(line, isWordPart) {
+			all[n-1].Text += " " + line
 			continue
 		}
-		for p := first; line != ""; p = (passage{joint: p.joint, pasted: first.pasted, fenced: fenced}) {
-			end := sentenceEnd(line, first.pasted || first.heading)
-			p.text = line[:end]
-			if n := len(all); leadsOn && len(all[n-1].text) < mostPassage/2 {
+		for p := first; line != ""; p = (Passage{Joint: p.Joint, Pasted: first.Pasted, fenced: fenced}) {
+			end := sentenceEnd(line, first.Pasted || first.heading)
+			p.Text = line[:end]
+			if n := len(all); leadsOn && len(all[n-1].Text) < mostPassage/2 {
 				all[n-1].join(p)
 			} else {
 				all = append(all, p)
 			}
-			leadsOn = strings.HasSuffix(p.text, ":") || strings.HasSuffix(p.text, "：") || len(all[len(all)-1].text) < leastPassage ||
+			leadsOn = strings.HasSuffix(p.Text, ":") || strings.HasSuffix(p.Text, "：") || len(all[len(all)-1].Text) < leastPassage ||
 				isRow && !inTable
 			rest := strings.TrimPrefix(line[end:], " ")
-			p.joint, line = line[end:len(line)-len(rest)], rest
+			p.Joint, line = line[end:len(line)-len(rest)], rest
 		}
 		inTable = isRow
 	}
@@ -124,8 +113,8 @@ func passages(text string, verbatim bool) []passage {
 }
 
 // join adds the passage that p leads up to.
-func (p *passage) join(next passage) {
-	p.text += next.joint + next.text
+func (p *Passage) join(next Passage) {
+	p.Text += next.Joint + next.Text
 	p.entries = append(p.entries, next.entries...)
 	p.fenced = p.fenced && next.fenced
 	if p.level == 0 || 0 < next.level && next.level < p.level {
@@ -134,8 +123,8 @@ func (p *passage) join(next passage) {
 }
 
 // readLine takes the Markdown off a line, and says what kind of line it is.
-func readLine(line, raw string, verbatim bool) (string, passage) {
-	p := passage{joint: " "}
+func readLine(line, raw string, verbatim bool) (string, Passage) {
+	p := Passage{Joint: " "}
 	if marks, title, _ := strings.Cut(line, " "); strings.Trim(marks, "#") == "" && title != "" {
 		line, p.heading, p.level = title, true, min(len(marks), boldLevel)
 	}
@@ -158,7 +147,7 @@ func readLine(line, raw string, verbatim bool) (string, passage) {
 		p.entries = []entry{{strings.ToLower(item[1]), p.level}}
 	}
 	indented := raw[0] == '\t' || strings.HasPrefix(raw, "    ")
-	p.pasted = !p.heading && (line[0] == '|' || item == nil && (indented || !mostlyWords(line)))
+	p.Pasted = !p.heading && (line[0] == '|' || item == nil && (indented || !mostlyWords(line)))
 	return line, p
 }
 

@@ -3,10 +3,10 @@ package capsule
 import "testing"
 
 func TestEveryHostsAdviceFitsTheRoomLeftForIt(t *testing.T) {
-	most := extremes[len(extremes)-1].advice
-	for _, target := range targets {
-		if len(target.advice) > len(most) || Tokens(target.advice) > Tokens(most) {
-			t.Errorf("the advice for %s is longer than %q", target.name, most)
+	most := extremes[len(extremes)-1]
+	for _, target := range Targets() {
+		if advice, err := adviceFor(target); err != nil || len(advice) > len(most) || Tokens(advice) > Tokens(most) {
+			t.Errorf("the advice for %s is longer than %q (error: %v)", target, most, err)
 		}
 	}
 }

@@ -82,8 +82,8 @@ func (d *draft) threads() *group {
 	all := slices.DeleteFunc(slices.Clone(d.present.Threads), func(t Thread) bool { return d.present.Time.Sub(t.At) > quietThread })
 	var items []line
 	for _, t := range all[:min(len(all), mostThreads)] {
-		about := prose.Clip(prose.Text(t.Describe(d.present.Time, d.present.Branch)), titleClip)
-		items = append(items, plain("- "+prose.Clip(prose.Text(t.Title), titleClip)+" ("+about+"): "+prose.Code(t.ForAgent())))
+		about := short(t.Describe(d.present.Time, d.present.Branch))
+		items = append(items, plain("- "+short(t.Title)+" ("+about+"): "+prose.Code(t.ForAgent())))
 	}
 	if more := len(all) - mostThreads; more > 0 {
 		items = append(items, plain("- And "+prose.Count(more, "other")+": `stateport status`"))
@@ -91,4 +91,12 @@ func (d *draft) threads() *group {
 	g := lines(threadsSection, essential, items...)
 	g.listedBy = "stateport status"
 	return g
+}
+
+// earlier names the work that the branch was made for, which a review round would otherwise never hear of.
+func (d *draft) earlier() *group {
+	const most = 3
+	return each(earlierSection, essential, d.present.Earlier[:min(len(d.present.Earlier), most)], func(t timeline.Thread) line {
+		return plain("- " + short(t.Title) + ": " + prose.Code("stateport capsule "+t.Port.ID))
+	})
 }

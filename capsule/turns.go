@@ -21,7 +21,7 @@ type message struct {
 	approved bool
 	// lesson is set if it tells of a dead end, and setback if it follows one.
 	lesson, setback bool
-	passages        []passage
+	passages        []Passage
 	// worth is how much a successor needs each passage, from 0 to 100.
 	worth []float64
 }

@@ -117,7 +117,7 @@ func (m *message) weighAside(worth float64) {
 		return
 	}
 	last := len(m.passages) - 1
-	finding := max(len(m.Text)-len(m.passages[last].text), len(m.Text)/3)
+	finding := max(len(m.Text)-len(m.passages[last].Text), len(m.Text)/3)
 	m.weigh(weight{worth * min(float64(finding)/140, 0.9+float64(finding)/1400, 1.4), conclusion.half}, 250)
 	if last > 0 {
 		m.worth[last] /= 3
@@ -127,7 +127,7 @@ func (m *message) weighAside(worth float64) {
 // weighDocuments weighs proposed plans and summaries, of which the latest replaces the others.
 func (d *digest) weighDocuments() {
 	next := map[timeline.Type]weight{timeline.Proposal: latestProposal, timeline.Summary: summary}
-	if len(d.turns) > 0 && d.turns[0][0].Type == timeline.Summary {
+	if d.turns[0][0].Type == timeline.Summary {
 		next[timeline.Summary] = onlySummary
 	}
 	for _, m := range d.newestFirst() {
@@ -144,11 +144,11 @@ func (d *digest) weighDocuments() {
 // message is quoted in a few unbroken runs. No passage loses worth that it has.
 func (m *message) weigh(w weight, endDepth float64) {
 	const headingDepth, pastedFactor = 450, 4
-	length := func(p passage) float64 {
-		if p.pasted {
-			return pastedFactor * float64(len(p.text))
+	length := func(p Passage) float64 {
+		if p.Pasted {
+			return pastedFactor * float64(len(p.Text))
 		}
-		return float64(len(p.text))
+		return float64(len(p.Text))
 	}
 	depths := make([]float64, len(m.passages))
 	fromStart, fromHeading := 0.0, math.Inf(1)
@@ -165,12 +165,12 @@ func (m *message) weigh(w weight, endDepth float64) {
 	for i, p := range slices.Backward(m.passages) {
 		depth := depths[i]
 		// A log that the user pasted ends in its error. The end of an agent's code or table says nothing alone.
-		if !p.pasted || m.Type == timeline.Prompt {
+		if !p.Pasted || m.Type == timeline.Prompt {
 			depth = min(depth, fromEnd+2*length(p))
 		}
 		fromEnd += 4 * length(p)
 		worth := w.worth / (1 + depth/w.half)
-		if p.pasted && i > 0 {
+		if p.Pasted && i > 0 {
 			worth *= 0.7
 		}
 		m.worth[i] = max(m.worth[i], worth)
