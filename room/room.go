@@ -11,9 +11,8 @@ import (
 
 // Input is what a room is made from.
 type Input struct {
-	// History holds the port, and State is the fold at the port's last event.
-	History *timeline.History
-	State   *timeline.State
+	// State is the fold at the port's last event.
+	State *timeline.State
 	// Present is the code at that event, and is Frozen.
 	Present capsule.Present
 	// Budget is that of the capsules; zero is the default.

@@ -22,7 +22,7 @@ func TestEveryFileIsNamedAndRedacted(t *testing.T) {
 		p.Events = append(p.Events, e)
 	}
 	history := timeline.NewHistory([]*timeline.Port{p})
-	files, err := Render(Input{History: history, State: history.Fold(timeline.View{Port: p}), Redact: strings.NewReplacer(secret, "[redacted]").Replace})
+	files, err := Render(Input{State: history.Fold(timeline.View{Port: p}), Redact: strings.NewReplacer(secret, "[redacted]").Replace})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -59,7 +59,7 @@ func (r renderer) render(ctx context.Context, p *timeline.Port) (*Room, error) {
 	rendered := &Room{PortID: p.ID, Dir: dir}
 	state := r.history.Fold(timeline.View{Port: p, From: p.Last()})
 	in := room.Input{
-		History: r.history, State: state, Budget: r.Config().Budget,
+		State: state, Budget: r.Config().Budget,
 		Present: r.Code.At(cmp.Or(state.Code, p.Last()).Snapshot).Present(ctx, state, p.Last().CreatedAt),
 		Redact:  memoized(r.Redact), // most texts are in several files, and redaction is the slowest step
 	}
