@@ -46,6 +46,11 @@ type Text struct {
 type Link struct {
 	Figure
 	Path string
+	Style
+}
+
+// Style is how a link is drawn.
+type Style struct {
 	// Stroke is "solid", "dotted", "thick" or "invisible".
 	Stroke string
 	// Tail and Head are the marks at its ends: "", "arrow", "circle" or "cross".
@@ -84,7 +89,7 @@ func Draw(source string) (*Drawing, error) {
 	}
 	for i, l := range c.linksBetween() {
 		route := layout.Edges[i]
-		drawn := Link{Path: curve(c.route(l, route.Points, layout.Nodes)), Stroke: l.stroke, Tail: l.tail, Head: l.head}
+		drawn := Link{Path: curve(c.route(l, route.Points, layout.Nodes)), Style: l.Style}
 		if label := lines(l.label); label != nil {
 			width, height := measure(label)
 			drawn.Figure = Figure{Outline: outline(box, dagro.NodeLayout{X: route.X, Y: route.Y, Width: width + 6, Height: height}), Label: centred(label, route.X, route.Y)}

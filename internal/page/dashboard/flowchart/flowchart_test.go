@@ -23,7 +23,7 @@ func summary(c *chart) string {
 		parts = append(parts, part)
 	}
 	for _, l := range c.links {
-		parts = append(parts, fmt.Sprintf("%s %s(%s)%s %s", l.from.id, l.stroke, l.label, l.head, l.to.id))
+		parts = append(parts, fmt.Sprintf("%s %s(%s)%s %s", l.from.id, l.Stroke, l.label, l.Head, l.to.id))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -32,9 +32,7 @@ func (c *chart) loopOn(n *node) (loop link, found bool) {
 }
 
 // runsAcross reports whether links leave a box at its sides, so that a loop goes above it and not to its right.
-func (c *chart) runsAcross() bool {
-	return strings.EqualFold(c.direction, "LR") || strings.EqualFold(c.direction, "RL")
-}
+func (c *chart) runsAcross() bool { return c.direction == "LR" || c.direction == "RL" }
 
 // roomFor returns the size that the layout keeps free around a box's centre.
 func (c *chart) roomFor(n *node) (width, height float64) {
@@ -67,7 +65,7 @@ func (c *chart) drawLoop(l link, s shape, at dagro.NodeLayout) Link {
 		x, y = at.X, top-height/2
 	}
 	from, to := endAt([]dagro.Point{out, leave, leave}, s, at), endAt([]dagro.Point{back, enter, enter}, s, at)
-	drawn := Link{Path: curve([]dagro.Point{from[len(from)-1], out, back, to[len(to)-1]}), Stroke: l.stroke, Tail: l.tail, Head: l.head}
+	drawn := Link{Path: curve([]dagro.Point{from[len(from)-1], out, back, to[len(to)-1]}), Style: l.Style}
 	drawn.Label = centred(label, x, y)
 	return drawn
 }

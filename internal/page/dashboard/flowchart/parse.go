@@ -44,10 +44,7 @@ type node struct {
 type link struct {
 	from, to *node
 	label    string
-	// stroke is "solid", "dotted", "thick" or "invisible".
-	stroke string
-	// tail and head are the marks at its ends: "", "arrow", "circle" or "cross".
-	tail, head string
+	Style
 }
 
 type shape int
@@ -296,8 +293,8 @@ func (p *parser) link() (l link, found bool) {
 		return l, false
 	}
 	marks := map[string]string{"<": "arrow", ">": "arrow", "o": "circle", "x": "cross"}
-	l.tail, l.head = marks[tail], marks[head]
-	l.stroke = map[string]string{"--": "solid", "-.": "dotted", "==": "thick", "~~": "invisible"}[line[:2]]
+	l.Tail, l.Head = marks[tail], marks[head]
+	l.Stroke = map[string]string{"--": "solid", "-.": "dotted", "==": "thick", "~~": "invisible"}[line[:2]]
 	return l, true
 }
 
