@@ -8,9 +8,7 @@ import (
 	"embed"
 	"encoding/base64"
 	"html/template"
-	"io/fs"
 	"strings"
-	"sync"
 
 	"github.com/stateport/stateport/internal/text/prose"
 )
@@ -21,36 +19,30 @@ var frame embed.FS
 // funcs are what the templates may call. The pieces that words returns, joined by spaces, are the text again.
 var funcs = template.FuncMap{"count": prose.Count, "words": func(s string) []string { return strings.Split(s, " ") }}
 
-// Design is a page's template, style and script.
+// Design is a page's template, with the style and the script that the frame puts around it.
 type Design struct {
-	load func() (*loaded, error)
-}
-
-type loaded struct {
 	template *template.Template
 	Style    template.CSS
 	Script   template.JS
 	Policy   string
-	version  string
+	// Version changes whenever the template, the style or the script does.
+	Version string
 }
 
-// New returns the design in NAME.html, NAME.css and NAME.js.
-// The template defines "title", "body" and perhaps "head". Nothing is read before the first Render.
-func New(files fs.FS, name string) Design {
-	return Design{load: sync.OnceValues(func() (*loaded, error) {
-		t, err := template.New("frame.html").Funcs(funcs).ParseFS(frame, "frame.html")
-		if err == nil {
-			t, err = t.ParseFS(files, name+".html")
-		}
-		style, script := read(frame, "frame.css")+read(files, name+".css"), read(frame, "frame.js")+read(files, name+".js")
-		policy := "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hashSource(style) + "; script-src " + hashSource(script)
-		version := hashSource(read(frame, "frame.html") + read(files, name+".html") + policy)
-		return &loaded{template: t, Style: template.CSS(style), Script: template.JS(script), Policy: policy, version: version}, err
-	})}
+// Load returns the design in the embedded files NAME.html, NAME.css and NAME.js.
+// The template defines "title", "body" and perhaps "head". Load panics if it is malformed.
+func Load(files embed.FS, name string) *Design {
+	t := template.Must(template.New("frame.html").Funcs(funcs).ParseFS(frame, "frame.html"))
+	style, script := read(frame, "frame.css")+read(files, name+".css"), read(frame, "frame.js")+read(files, name+".js")
+	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hashSource(style) + "; script-src " + hashSource(script)
+	return &Design{
+		template: template.Must(t.ParseFS(files, name+".html")), Style: template.CSS(style), Script: template.JS(script), Policy: policy,
+		Version: hashSource(read(frame, "frame.html") + read(files, name+".html") + policy),
+	}
 }
 
-func read(files fs.FS, name string) string {
-	content, _ := fs.ReadFile(files, name) // an embedded file can only be absent
+func read(files embed.FS, name string) string {
+	content, _ := files.ReadFile(name) // an embedded file can only be absent
 	return string(content)
 }
 
@@ -59,23 +51,13 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// Version changes whenever the template, the style or the script does.
-func (d Design) Version() string {
-	design, _ := d.load() // Render reports the error
-	return design.version
-}
-
 // Render returns the whole document. A good guess at its size saves copying a large one as it grows.
-func (d Design) Render(view any, sizeGuess int) (string, error) {
-	design, err := d.load()
-	if err != nil {
-		return "", err
-	}
+func (d *Design) Render(view any, sizeGuess int) (string, error) {
 	var out strings.Builder
 	out.Grow(sizeGuess)
-	err = design.template.Execute(&out, struct {
-		*loaded
+	err := d.template.Execute(&out, struct {
+		*Design
 		View any
-	}{design, view})
+	}{d, view})
 	return out.String(), err
 }

@@ -8,10 +8,14 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent/roster"
+	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/internal/text/term"
 	"github.com/stateport/stateport/timeline"
 )
+
+// User is the name of an author who is no agent.
+const User = "User"
 
 // Redactor removes secrets from a text.
 type Redactor func(string) string
@@ -40,9 +44,9 @@ func (redact Redactor) Writer(e *timeline.Event) string {
 		return "Imported"
 	}
 	if e.Type == timeline.Prompt { // its Author is the agent that was spoken to
-		return Agent("")
+		return User
 	}
-	return Agent(redact(e.Author))
+	return redact.Author(e.Author)
 }
 
 // Continued returns the port whose work p goes on with, or nil.
@@ -92,33 +96,36 @@ func Status(p *timeline.Port, merged bool) string {
 	return string(p.Status)
 }
 
-// Agent returns the name that people know an event's author by.
-func Agent(author string) string {
+// Author returns the name that people know an event's author by.
+func (redact Redactor) Author(author string) string {
 	if author == "" {
-		return "User"
+		return User
 	}
+	author = redact(author)
 	return cmp.Or(roster.Title(author), term.Line(prose.Clip(author, 40)))
 }
 
-// IsEnding reports whether an event only ends its port. Its author may be whoever came next.
-func IsEnding(e *timeline.Event) bool {
-	return e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Next && e.Claim == timeline.Inferred
+// isAgentsWork is false for an event that only ends its port, whose author may be whoever came next.
+func isAgentsWork(e *timeline.Event) bool {
+	isEnding := e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Next && e.Claim == timeline.Inferred
+	return e.Author != "" && !isEnding
 }
 
-// FirstAgent names the agent that began the work in a port, or returns "".
-func (redact Redactor) FirstAgent(p *timeline.Port) string {
+// Agents names those that worked in a port, in the order in which they began.
+func (redact Redactor) Agents(p *timeline.Port) (names []string) {
+	var authors []string
 	for _, e := range p.Events {
-		if e.Author != "" && !IsEnding(e) {
-			return Agent(redact(e.Author))
+		if isAgentsWork(e) && !slices.Contains(authors, e.Author) {
+			authors, names = append(authors, e.Author), append(names, redact.Author(e.Author))
 		}
 	}
-	return ""
+	return names
 }
 
 // LastAgent returns the author of the last of the events that an agent wrote, or "".
 func LastAgent(events []*timeline.Event) string {
 	for _, e := range slices.Backward(events) {
-		if e.Author != "" && !IsEnding(e) {
+		if isAgentsWork(e) {
 			return e.Author
 		}
 	}
@@ -148,17 +155,11 @@ func ToldWith(prompt *timeline.Event) (told Told) {
 
 // String says it in a few words: "an orientation, 2 recalled messages".
 func (t Told) String() string {
-	var parts []string
+	orientation := ""
 	if t.Orientation {
-		parts = append(parts, "an orientation")
+		orientation = "an orientation"
 	}
-	if t.Capsules != nil {
-		parts = append(parts, prose.Count(len(t.Capsules), "capsule"))
-	}
-	if t.Recalled != nil {
-		parts = append(parts, prose.Count(len(t.Recalled), "recalled message"))
-	}
-	return strings.Join(parts, ", ")
+	return layout.Join(", ", orientation, layout.Counted(len(t.Capsules), "capsule"), layout.Counted(len(t.Recalled), "recalled message"))
 }
 
 // Names joins the first few paths, and counts the rest.

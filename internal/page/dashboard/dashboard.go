@@ -5,6 +5,7 @@ package dashboard
 import (
 	"context"
 	"embed"
+	"sync"
 
 	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/doctor"
@@ -23,7 +24,7 @@ const MarkdownName = "dashboard.md"
 //go:embed dashboard.html dashboard.css dashboard.js
 var files embed.FS
 
-var design = page.New(files, "dashboard")
+var design = sync.OnceValue(func() *page.Design { return page.Load(files, "dashboard") })
 
 // Write renders this worktree's page and Markdown, and then the rooms that the page
 // links to, as [rooms.WriteAll] does. With force, an edited page or Markdown is moved aside.
@@ -34,7 +35,7 @@ func Write(ctx context.Context, e *engine.Engine, machine setup.Machine, force b
 		return nil, err
 	}
 	r.folder = rooms.DashboardFolder(e)
-	html, err := design.Render(r.view(), 0)
+	html, err := design().Render(r.view(), 0)
 	if err != nil {
 		return nil, err
 	}
@@ -52,19 +53,19 @@ func Page(ctx context.Context, e *engine.Engine, machine setup.Machine) (string,
 	if err != nil {
 		return "", err
 	}
-	return design.Render(r.view(), 0)
+	return design().Render(r.view(), 0)
 }
 
 // reader turns the project's answers into what the page and the Markdown show.
 type reader struct {
 	*project.Survey
-	Findings []doctor.Finding
-	engine   *engine.Engine
-	redact   page.Redactor
-	branch   string
-	threads  []timeline.Thread
-	branches *evidence.Branches
-	byID     map[string]*project.Item
+	diagnosed []doctor.Finding
+	engine    *engine.Engine
+	redact    page.Redactor
+	branch    string
+	threads   []timeline.Thread
+	branches  *evidence.Branches
+	byID      map[string]*project.Item
 	// folder is the page's own among the rooms, and empty for a page without links.
 	folder string
 }
@@ -78,7 +79,7 @@ func read(ctx context.Context, e *engine.Engine, machine setup.Machine) (*reader
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Survey: survey, Findings: diagnosis.Findings, engine: e, redact: e.Redact, branch: e.Branch(), byID: map[string]*project.Item{}}
+	r := &reader{Survey: survey, diagnosed: diagnosis.Findings, engine: e, redact: e.Redact, branch: e.Branch(), byID: map[string]*project.Item{}}
 	r.threads, r.branches = e.Threads(survey.History), e.Code.Branches(ctx)
 	for _, item := range survey.Records {
 		r.byID[item.ID] = item

@@ -12,7 +12,7 @@ type finding struct{ Severity, Message, Fix string }
 
 func (r *reader) findings() (groups []findingGroup) {
 	var previous doctor.Finding
-	for _, f := range r.Findings {
+	for _, f := range r.diagnosed {
 		shown := finding{Severity: string(f.Severity), Message: r.redact.Whole(f.Message), Fix: r.redact.Whole(f.Fix)}
 		if f.Code == previous.Code && f.Severity == previous.Severity {
 			last := &groups[len(groups)-1]

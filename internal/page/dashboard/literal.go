@@ -13,6 +13,8 @@ var (
 	// linkedWord is a word that GitHub would turn into a link, a mention, an emoji or a
 	// formula. It does that after reading the Markdown, so only a code span prevents it.
 	linkedWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)@|#\d|\bgh-\d|://|www\.|:[\w+-]+:|\$`) })
+	// markupSign is a character that Markdown may take for markup anywhere in a line.
+	markupSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[`" + `\\*_~\[\]<>&#|]`) })
 	// blockMarker is what would make a list or a rule of a text at the start of a line.
 	blockMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d*)([.)]( |$))|^()([-+=])`) })
 	homeFolder  = sync.OnceValue(func() *regexp.Regexp {
@@ -26,16 +28,9 @@ func literal(s string) string {
 	for i, word := range words {
 		if linkedWord().MatchString(word) {
 			words[i] = codeSpan(word)
-			continue
+		} else {
+			words[i] = markupSign().ReplaceAllString(word, `\$0`)
 		}
-		var escaped strings.Builder
-		for _, r := range word {
-			if strings.ContainsRune("\\`*_~[]<>&#|", r) {
-				escaped.WriteByte('\\')
-			}
-			escaped.WriteRune(r)
-		}
-		words[i] = escaped.String()
 	}
 	return blockMarker().ReplaceAllString(strings.Join(words, " "), `${1}\${2}${5}`)
 }
@@ -52,14 +47,8 @@ func codeSpan(s string) string {
 
 // backticks returns a run of at least that many, which the text cannot close.
 func backticks(text string, least int) string {
-	run := 0
-	for _, r := range text {
-		if r == '`' {
-			run++
-		} else {
-			run = 0
-		}
-		least = max(least, run+1)
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		least = max(least, len(run)+1)
 	}
 	return strings.Repeat("`", least)
 }

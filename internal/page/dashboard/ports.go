@@ -50,7 +50,7 @@ func (r *reader) ports() list[portGroup] {
 
 func (r *reader) portRow(p *timeline.Port) portRow {
 	notes := []string{r.time(p.Last().CreatedAt)}
-	if agents := r.agents(p); agents != nil {
+	if agents := r.redact.Agents(p); agents != nil {
 		notes = append(notes, strings.Join(agents, ", "))
 	}
 	notes = append(notes, prose.Count(len(p.Events), "event"))
@@ -67,7 +67,7 @@ func (r *reader) portRow(p *timeline.Port) portRow {
 	if status == string(timeline.Active) && r.History.Thread(p).State == timeline.CutOff {
 		status = string(timeline.Stopped)
 	}
-	return portRow{ID: p.ID, Title: r.redact.Name(r.History.Title(p)), Status: status, Note: r.line(strings.Join(append(notes, r.happenings(p)...), " · ")), Link: r.roomLink(p)}
+	return portRow{ID: p.ID, Title: r.redact.Name(r.History.Title(p)), Status: status, Note: r.line(strings.Join(append(notes, r.portRemarks(p)...), " · ")), Link: r.roomLink(p)}
 }
 
 // status is the port's own only while its work may yet go on.
@@ -80,10 +80,10 @@ func (r *reader) status(p *timeline.Port) string {
 	return status
 }
 
-// happenings says whether a relay began the port, what its agent was told at the start, and how many of its turns were undone.
-func (r *reader) happenings(p *timeline.Port) (notes []string) {
+// portRemarks says whether a relay began the port, what its agent was told at the start, and how many of its turns were undone.
+func (r *reader) portRemarks(p *timeline.Port) (notes []string) {
 	if parent := page.Continued(r.History, p); parent != nil && p.Parent.Reason == timeline.Relayed {
-		notes = append(notes, "relayed from "+page.Agent(r.redact(page.LastAgent(parent.Events))))
+		notes = append(notes, "relayed from "+r.redact.Author(page.LastAgent(parent.Events)))
 	}
 	if first := slices.IndexFunc(p.Events, func(e *timeline.Event) bool { return e.Type == timeline.Prompt }); first >= 0 && p.Events[first].Told != nil {
 		notes = append(notes, "began with "+page.ToldWith(p.Events[first]).String())
@@ -98,19 +98,6 @@ func (r *reader) happenings(p *timeline.Port) (notes []string) {
 		notes = append(notes, prose.Count(undone, "turn")+" undone")
 	}
 	return notes
-}
-
-// agents names those that worked in a port, in the order in which they began.
-func (r *reader) agents(p *timeline.Port) (names []string) {
-	for _, e := range p.Events {
-		if e.Author != "" && !page.IsEnding(e) && !slices.Contains(names, e.Author) {
-			names = append(names, e.Author)
-		}
-	}
-	for i, author := range names {
-		names[i] = page.Agent(r.redact(author))
-	}
-	return names
 }
 
 // roomLink returns the address of a port's page, or "". From a linked worktree it names the way back.

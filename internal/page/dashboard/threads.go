@@ -6,7 +6,6 @@ import (
 
 	"github.com/stateport/stateport/internal/agent/roster"
 	"github.com/stateport/stateport/internal/evidence/shell"
-	"github.com/stateport/stateport/internal/page"
 	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
@@ -45,7 +44,7 @@ func (r *reader) addThreads(v *view) {
 
 func (r *reader) thread(open timeline.Thread) thread {
 	p := open.Port
-	t := thread{Title: r.line(open.Title), Link: r.roomLink(p), Who: page.Agent(r.redact(open.Agent)), State: string(p.Status), Tone: string(open.State)}
+	t := thread{Title: r.line(open.Title), Link: r.roomLink(p), Who: r.redact.Author(open.Agent), State: string(p.Status), Tone: string(open.State)}
 	switch {
 	case open.State == timeline.AwaitsAnswer:
 		t.State = "waiting for an answer"
@@ -67,7 +66,7 @@ func (r *reader) thread(open timeline.Thread) thread {
 	} else if p.Worktree != r.engine.Worktree {
 		notes = append(notes, "in another worktree")
 	}
-	t.Note = r.line(strings.Join(append(notes, r.happenings(p)...), " · "))
+	t.Note = r.line(strings.Join(append(notes, r.portRemarks(p)...), " · "))
 	if open.State != timeline.Running {
 		t.Command, t.Hint = r.commandFor(open)
 	}

@@ -2,11 +2,9 @@ package replay
 
 import (
 	"iter"
-	"slices"
-	"strings"
 
 	"github.com/stateport/stateport/internal/page"
-	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -110,7 +108,7 @@ func (c *conversation) chunks() (chunks []chunk) {
 			b.Fold = newFold(events[from:to])
 		}
 		if before := c.handovers[from]; before != "" {
-			b.Handover = before + " hands over to " + page.Agent(c.Redact(events[from].Author))
+			b.Handover = before + " hands over to " + c.Redact.Author(events[from].Author)
 		}
 		if from == 0 || c.day(from) != c.day(from-1) {
 			chunks = append(chunks, chunk{Day: c.day(from)})
@@ -155,24 +153,22 @@ func (c *conversation) rows(from, to int) iter.Seq[*row] {
 }
 
 func newFold(steps []*timeline.Event) *fold {
-	f, counts := &fold{}, map[string]int{}
+	var commands, edits, plans, remarks, failures int
 	for _, e := range steps {
 		switch {
 		case e.Command != nil:
-			counts["command"]++
-		case e.Type == timeline.Progress:
-			counts["remark"]++
+			commands++
+		case e.Type == timeline.Edit:
+			edits++
+		case e.Type == timeline.Plan:
+			plans++
 		default:
-			counts[string(e.Type)]++
+			remarks++
 		}
 		if failed(e) {
-			f.Failed++
+			failures++
 		}
 	}
-	nouns := slices.DeleteFunc([]string{"command", "edit", "plan", "remark"}, func(noun string) bool { return counts[noun] == 0 })
-	for i, noun := range nouns {
-		nouns[i] = prose.Count(counts[noun], noun)
-	}
-	f.Summary = strings.Join(nouns, ", ")
-	return f
+	summary := layout.Join(", ", layout.Counted(commands, "command"), layout.Counted(edits, "edit"), layout.Counted(plans, "plan"), layout.Counted(remarks, "remark"))
+	return &fold{Summary: summary, Failed: failures}
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -45,7 +46,7 @@ func (s Subject) IsCurrent(path string) bool {
 // stamp changes when the port, its links or the page's design do.
 func (s Subject) stamp() string {
 	sum := sha256.New()
-	_, _ = fmt.Fprintln(sum, design.Version(), s.Dashboard, s.Merged)
+	_, _ = fmt.Fprintln(sum, design().Version, s.Dashboard, s.Merged)
 	for _, p := range append(s.Relatives(), s.Port) {
 		_, _ = fmt.Fprintln(sum, p.ID, s.History.Title(p), p.Status, p.Done, p.Last().UID, s.HasRoom(p.ID))
 	}
@@ -59,21 +60,18 @@ func (s Subject) stamp() string {
 
 // Relatives returns the port whose work this one continues and those that continue its own, oldest first.
 func (s Subject) Relatives() (ports []*timeline.Port) {
+	parent, children := page.Continued(s.History, s.Port), s.History.Children(s.Port)
 	for _, other := range slices.Backward(s.History.Ports()) {
-		if s.continues(s.Port, other) || s.continues(other, s.Port) {
+		if other == parent || slices.Contains(children, other) {
 			ports = append(ports, other)
 		}
 	}
 	return ports
 }
 
-func (s Subject) continues(child, parent *timeline.Port) bool {
-	return child.Parent != nil && child.Parent.PortID == parent.ID && page.Continued(s.History, child) != nil
-}
-
 // relative is a parent or a child. EventID is the parent's event at which they part.
 type relative struct {
-	// Agent took over from the parent, if any did.
+	// Agent is the first that worked in a child, if any did.
 	PortID, Title, EventID, Began, Agent string
 	Linked, Relayed                      bool
 }
@@ -83,13 +81,13 @@ func (in Input) relatives() (parent *relative, children []relative) {
 		parent = &relative{PortID: from.PortID, Title: from.PortID, EventID: from.EventID, Relayed: from.Reason == timeline.Relayed}
 	}
 	for _, other := range in.Relatives() {
-		if in.continues(in.Port, other) {
+		if other == page.Continued(in.History, in.Port) {
 			parent.Title, parent.Linked = in.Redact.Name(in.History.Title(other)), in.HasRoom(other.ID)
 			continue
 		}
 		children = append(children, relative{
 			PortID: other.ID, Title: in.Redact.ChildTitle(other, in.Port), EventID: other.Parent.EventID,
-			Agent: in.Redact.FirstAgent(other), Relayed: other.Parent.Reason == timeline.Relayed,
+			Agent: cmp.Or(in.Redact.Agents(other)...), Relayed: other.Parent.Reason == timeline.Relayed,
 			Began: other.CreatedAt.In(in.Zone).Format("2 Jan 15:04"), Linked: in.HasRoom(other.ID),
 		})
 	}

@@ -27,7 +27,7 @@ const FileName = "replay.html"
 //go:embed replay.html replay.css replay.js
 var files embed.FS
 
-var design = page.New(files, "replay")
+var design = sync.OnceValue(func() *page.Design { return page.Load(files, "replay") })
 
 // Input is what the page is made from.
 type Input struct {
@@ -72,7 +72,6 @@ func Render(ctx context.Context, in Input) (string, error) {
 
 	var diffs *diffs
 	var slow sync.WaitGroup
-	slow.Go(func() { v.Tokens = capsule.Tokens(in.Capsule) })
 	slow.Go(func() { diffs = in.diffs(ctx, work, changes) })
 	var lanes []lane
 	v.Panel, lanes = in.panel(ctx, code)
@@ -85,7 +84,7 @@ func Render(ctx context.Context, in Input) (string, error) {
 	v.Chunks, v.Turns, v.Capped = c.chunks(), len(turns), diffs.capped
 	v.Strip = in.strip(c.handovers, lanes)
 	v.Types, v.Authors = tallies(len(events), func(i int) string { return in.typeOf(events[i]) }), tallies(len(events), in.writer)
-	return design.Render(v, guessSize(events, v.Panel))
+	return design().Render(v, guessSize(events, v.Panel))
 }
 
 func (in Input) header() *view {
@@ -93,7 +92,7 @@ func (in Input) header() *view {
 	v := &view{
 		PortID: p.ID, Title: in.Redact.Name(in.History.Title(p)), Branch: in.Redact.Name(page.Branch(p)), Status: page.Status(p, in.Merged), Shared: p.Shared,
 		Count: len(p.Events), Period: period(p.Events[0].CreatedAt.In(in.Zone), p.Last().CreatedAt.In(in.Zone)),
-		Stamp: in.stamp(), Dashboard: in.Dashboard, Capsule: in.Redact.Whole(in.Capsule),
+		Stamp: in.stamp(), Dashboard: in.Dashboard, Capsule: in.Redact.Whole(in.Capsule), Tokens: capsule.Tokens(in.Capsule),
 	}
 	if stopped := in.State.Stopped; stopped != nil && !in.isFinished() {
 		v.Stopped = in.Redact.Name(stopped.Text)
@@ -137,6 +136,7 @@ func (in Input) withItsQuestion(prompt *timeline.Event) string {
 }
 
 // guessSize returns a size in bytes that most such pages stay just under.
+// The page of a full port is so large that the copies made as it grows can exhaust the memory.
 func guessSize(events []*timeline.Event, lists []panelList) int {
 	const markup = 320
 	size := 64 << 10

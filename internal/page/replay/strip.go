@@ -29,21 +29,13 @@ type strip struct {
 type lane struct {
 	Command string
 	Bars    []bar
-	// endsFailing and everFailed rank it among the others.
-	endsFailing, everFailed bool
+	// rank is 0 for a check that never failed, and otherwise everFailed or endsFailing.
+	rank int
 	// ranInThread says that this port ran it, or one whose work it continues.
 	ranInThread bool
 }
 
-func (l lane) failureRank() int {
-	switch {
-	case l.endsFailing:
-		return 2
-	case l.everFailed:
-		return 1
-	}
-	return 0
-}
+const everFailed, endsFailing = 1, 2
 
 // bar is a stretch of events with one agent or one state. X, Middle and Width are percentages.
 type bar struct {
@@ -78,23 +70,24 @@ func (in Input) lanes(checks []*panelItem) (all []lane) {
 		l := &all[places[command]]
 		l.Bars = extend(l.Bars, check.From, check.To, string(check.State))
 		l.ranInThread = l.ranInThread || in.isOfThread(check.event)
-		if check.State == capsule.Failing {
-			l.everFailed = true
-			l.endsFailing = l.endsFailing || check.AtEnd
+		if check.State == capsule.Failing && check.AtEnd {
+			l.rank = endsFailing
+		} else if check.State == capsule.Failing {
+			l.rank = max(l.rank, everFailed)
 		}
 	}
 	all = slices.DeleteFunc(all, func(l lane) bool { return !l.ranInThread })
-	slices.SortStableFunc(all, func(a, b lane) int { return cmp.Or(b.failureRank()-a.failureRank(), len(b.Bars)-len(a.Bars)) })
+	slices.SortStableFunc(all, func(a, b lane) int { return cmp.Or(b.rank-a.rank, len(b.Bars)-len(a.Bars)) })
 	return all
 }
 
 func (in Input) strip(handovers map[int]string, lanes []lane) strip {
 	events := in.Port.Events
 	s := strip{Lanes: lanes[:min(len(lanes), mostLanes)], MoreLanes: max(len(lanes)-mostLanes, 0), Has: map[string]bool{}}
-	working := page.Agent("")
+	working := page.User
 	for i, e := range events {
 		if in.author(i) != "" {
-			working = page.Agent(in.Redact(e.Author))
+			working = in.Redact.Author(e.Author)
 		}
 		s.Agents = extend(s.Agents, i, i+1, working)
 		if e.Type == timeline.Prompt {
@@ -103,11 +96,11 @@ func (in Input) strip(handovers map[int]string, lanes []lane) strip {
 			s.Markers = append(s.Markers, bar{from: i, to: i + 1, Label: "failing"})
 		}
 		if handovers[i] != "" {
-			s.Handovers = append(s.Handovers, bar{from: i, Label: handovers[i] + " to " + working})
+			s.Handovers = append(s.Handovers, bar{from: i})
 		}
 	}
 	const shades = 3
-	shade := map[string]int{page.Agent(""): 0}
+	shade := map[string]int{page.User: 0}
 	for i, b := range s.Agents {
 		if _, seen := shade[b.Label]; !seen {
 			shade[b.Label] = 1 + (len(shade)-1)%shades

@@ -82,7 +82,7 @@ func (in Input) handovers() map[int]string {
 	for i := range in.Port.Events {
 		author := in.author(i)
 		if author != "" && working != "" && author != working {
-			from[i] = page.Agent(in.Redact(working))
+			from[i] = in.Redact.Author(working)
 		}
 		working = cmp.Or(author, working)
 	}

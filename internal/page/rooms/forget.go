@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/port"
@@ -28,7 +27,7 @@ func Forget(ctx context.Context, e *engine.Engine, uid string) (edits []room.Edi
 		case !entry.IsDir():
 		case p == nil:
 			edits = append(edits, removeGenerated(dir)...)
-		case !history.Event(uid).After(p.Last()) || isParent(history, p):
+		case !history.Event(uid).After(p.Last()) || len(history.Children(p)) > 0: // a room names the ports that continue its own
 			affected = append(affected, p)
 			backups, _ := filepath.Glob(filepath.Join(dir, "*.bak")) // the pattern is sound
 			for _, backup := range backups {
@@ -40,11 +39,6 @@ func Forget(ctx context.Context, e *engine.Engine, uid string) (edits []room.Edi
 	r.pagesOnly = true
 	kept, err := r.renderEach(ctx, affected)
 	return append(edits, kept...), err
-}
-
-// isParent matters because a room names the ports that continue its own.
-func isParent(history *timeline.History, p *timeline.Port) bool {
-	return slices.ContainsFunc(history.Ports(), func(child *timeline.Port) bool { return child.Parent != nil && child.Parent.PortID == p.ID })
 }
 
 func removeGenerated(dir string) (edits []room.Edit) {
