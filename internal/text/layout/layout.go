@@ -3,6 +3,7 @@ package layout
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/text/prose"
@@ -31,12 +32,7 @@ func Aside(remarks ...string) string {
 
 // Join joins the parts that are not empty.
 func Join(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
+	kept := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" })
 	return strings.Join(kept, separator)
 }
 

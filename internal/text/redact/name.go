@@ -32,8 +32,8 @@ func classOf(name string) nameClass {
 		}
 	}
 	last := len(words) - 1
-	if p := classOfLast(words); p != notSecret {
-		return p
+	if class := classOfLast(words); class != notSecret {
+		return class
 	}
 	if isAmong(aboutSecrets, words[last]) {
 		return notSecret

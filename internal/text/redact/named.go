@@ -109,31 +109,31 @@ func occurrences(text, word string) iter.Seq[int] {
 }
 
 func namedInOtherScripts(text string) (spans []span) {
-	for name, p := range otherScripts {
+	for name, class := range otherScripts {
 		for at := range occurrences(text, name) {
-			spans = appendNamed(spans, text, span{at, at + len(name)}, p)
+			spans = appendNamed(spans, text, span{at, at + len(name)}, class)
 		}
 	}
 	return spans
 }
 
 // inProse reads the word "key" together with the word before it: "API key", "cache key".
-func inProse(p nameClass, before, name string) nameClass {
+func inProse(class nameClass, before, name string) nameClass {
 	if !strings.EqualFold(name, "key") || !strings.HasSuffix(before, " ") {
-		return p
+		return class
 	}
 	before = before[max(0, len(before)-longestName) : len(before)-1]
 	return classOfLast([]string{lowerASCII(before[strings.LastIndexAny(before, " \t\n*(|\"")+1:]), "key"})
 }
 
-func appendNamed(spans []span, text string, name span, p nameClass) []span {
-	if p == notSecret {
+func appendNamed(spans []span, text string, name span, class nameClass) []span {
+	if class == notSecret {
 		return spans
 	}
 	if how, at := readLink(text, name); at >= 0 {
 		value, quoted := readValue(text, at, how, longestJudged)
 		c := candidate{
-			name: text[name.start:name.end], class: p, link: how, value: text[value.start:value.end], quoted: quoted,
+			name: text[name.start:name.end], class: class, link: how, value: text[value.start:value.end], quoted: quoted,
 			inList: name.start > 0 && anyOf("?&;")(text[name.start-1]), after: text[value.end:],
 		}
 		if c.value != "" && c.isSecret() {
@@ -141,7 +141,7 @@ func appendNamed(spans []span, text string, name span, p nameClass) []span {
 			return append(spans, value)
 		}
 	}
-	if p >= credential {
+	if class >= credential {
 		spans = appendNearby(spans, text, name)
 	}
 	return spans

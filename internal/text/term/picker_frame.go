@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -84,7 +85,7 @@ func (p *Picker) choices(s *Screen, columns int) string {
 	if Width(p.Verb+strings.Join(p.Choices, "  "))+3 > columns {
 		return p.Verb + " " + chosen
 	}
-	names := append([]string(nil), p.Choices...)
+	names := slices.Clone(p.Choices)
 	names[p.chosen()] = chosen
 	return p.Verb + " " + strings.Join(names, "  ")
 }

@@ -2,17 +2,16 @@ package term
 
 import (
 	"os"
-	"syscall"
+
+	"golang.org/x/sys/windows"
 )
 
 // enableEscapes asks a console to obey colour escapes, and reports whether it will.
 func enableEscapes(console *os.File) bool {
-	const virtualTerminalProcessing = 0x4
+	handle := windows.Handle(console.Fd())
 	var mode uint32
-	if syscall.GetConsoleMode(syscall.Handle(console.Fd()), &mode) != nil {
+	if windows.GetConsoleMode(handle, &mode) != nil {
 		return false
 	}
-	setMode := syscall.NewLazyDLL("kernel32.dll").NewProc("SetConsoleMode")
-	ok, _, _ := setMode.Call(console.Fd(), uintptr(mode|virtualTerminalProcessing))
-	return ok != 0
+	return windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
 }
