@@ -355,7 +355,7 @@ func (s *Store) Restored() (at time.Time, from string) {
 // clockStep returns how far behind the clock a file's time may be, judging the file system by one such time.
 func clockStep(fileTime time.Time) time.Duration {
 	if fileTime.Nanosecond()%int(10*time.Millisecond) == 0 {
-		return 2 * time.Second // the coarsest that there is
+		return 3 * time.Second // more than the coarsest that there is
 	}
 	return 25 * time.Millisecond
 }

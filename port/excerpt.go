@@ -7,7 +7,6 @@ import (
 	"hash/crc32"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/stateport/stateport/timeline"
 )
@@ -80,7 +79,7 @@ func (c *Changes) add(s *Store, file File, since string) error {
 		c.Bookmarks[id] = since
 		return nil
 	}
-	if time.Since(file.Modified) < 3*time.Second { // another write could yet be given the same time
+	if !file.IsSettled() {
 		now.stamp = "new"
 	}
 	doc, head, err := openPort(file.Path, id)

@@ -25,6 +25,9 @@ type File struct {
 	limit int64
 }
 
+// IsSettled is false for a file so new that another write could still be given the same time.
+func (f File) IsSettled() bool { return time.Since(f.Modified).Abs() > clockStep(f.Modified) }
+
 // Files lists the store's own ports and then this worktree's shared ones, each
 // in order of id, and what it had to pass over.
 func (s *Store) Files() ([]File, []*Problem) {

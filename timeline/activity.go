@@ -96,7 +96,7 @@ func activityOf(p *Port) Activity {
 		if e.isWork() {
 			a.LastWork = EventNumber(e.EventID)
 		}
-		if !e.isBookkeeping() {
+		if !e.IsBookkeeping() {
 			a.At, a.Agent, a.UID = e.CreatedAt, cmp.Or(e.Author, a.Agent), e.UID
 		}
 	}
@@ -168,8 +168,8 @@ func (e *Event) isWork() bool {
 	return e.Type == Prompt || e.Type == Edit || e.IsCheck() || e.Type.IsMark() && e.Claim != Inferred
 }
 
-// isBookkeeping reports whether an event only closes or links a port, which may happen days after the work.
-func (e *Event) isBookkeeping() bool {
+// IsBookkeeping reports whether an event only closes or links a port, which may happen days after the work.
+func (e *Event) IsBookkeeping() bool {
 	return e.Type == Closed || e.Type == Handoff || e.Type == Link || e.Type == Next && e.Claim == Inferred
 }
 

@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"internal/evidence", "internal/cache/search", "room", "internal/config", "internal/page"},
 	{"internal/evidence/snapshot"},
 	{"internal/cache"},
-	{"capsule", "port", "internal/text/layout"},
+	{"capsule", "port", "internal/text/layout", "internal/text/redact"},
 	{"timeline"},
 	{"internal/text/prose", "internal/sys/process", "internal/agent/settings"},
 	{"internal/text", "internal/sys", "internal/fault", "internal/records/calendar", "internal/agent/roster"},

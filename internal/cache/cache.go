@@ -207,7 +207,7 @@ func (m *Mirror[T]) readFiles(files []port.File, writable bool) bool {
 	readings := make([]reading, len(files))
 	parallel.Each(len(files), func(i int) {
 		r := &readings[i]
-		r.settled = isSettled(files[i])
+		r.settled = files[i].IsSettled()
 		if r.port, r.err = files[i].Read(); r.err == nil && writable && r.settled && r.port.Status == timeline.Paused {
 			var value T
 			value, r.addRows = m.layout.Split(r.port)

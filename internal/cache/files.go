@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/stateport/stateport/port"
 )
@@ -28,15 +27,6 @@ func (s stamp) isOtherWorktrees(store *port.Store) bool {
 	}
 	info, err := os.Lstat(s.path)
 	return err == nil && info.Size() == s.size && info.ModTime().UnixNano() == s.modified
-}
-
-// isSettled is false for a file so new that another write could still be given the same time.
-func isSettled(file port.File) bool {
-	grain := 25 * time.Millisecond
-	if file.Modified.Nanosecond()%int(10*time.Millisecond) == 0 { // a file system with a coarse clock
-		grain = 3 * time.Second
-	}
-	return time.Since(file.Modified).Abs() > grain
 }
 
 // setCopiesAside takes out the shared copies of the user's own ports, which are listed

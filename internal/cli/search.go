@@ -24,5 +24,5 @@ func (c *searchCommand) Run(s *session) error {
 		return s.answerEverywhere(func(w project.Everywhere) (project.Answer, error) { return w.Search(query, f) })
 	}
 	f.Port = s.Port
-	return s.answer(func(e *engine.Engine) (project.Answer, error) { return project.Search(s.ctx, e, query, f) })
+	return s.answer(func(e *engine.Engine) (project.Answer, error) { return project.Search(e, query, f) })
 }

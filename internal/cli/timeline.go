@@ -29,7 +29,7 @@ func (c *timelineCommand) Run(s *session) error {
 		return usagef("--dialogue prints all that was said, so it does not go with --type")
 	case c.Dialogue:
 		return s.answer(func(e *engine.Engine) (project.Answer, error) {
-			return project.ReadDialogue(s.ctx, e, engine.Place{Port: c.Port, From: c.From}, c.Page)
+			return project.ReadDialogue(e, engine.Place{Port: c.Port, From: c.From}, c.Page)
 		})
 	case c.Page != 0 || c.From != "":
 		return usagef("--page and --from need --dialogue")

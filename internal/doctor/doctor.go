@@ -146,9 +146,9 @@ func Examine(ctx context.Context, e *engine.Engine, machine setup.Machine, fix b
 	return newExamination(ctx, e, state.History(), state).run(ctx, e.Store.Check(), machine, fix)
 }
 
-// ExamineSurvey is Examine for a store that has been read already. It mends nothing.
-func ExamineSurvey(ctx context.Context, e *engine.Engine, machine setup.Machine, survey *project.Survey) (*Diagnosis, error) {
-	return newExamination(ctx, e, survey.History, survey.State).run(ctx, survey.Problems, machine, false)
+// ExamineDashboard is Examine for a store that has been read already. It mends nothing.
+func ExamineDashboard(ctx context.Context, e *engine.Engine, machine setup.Machine, shown *project.Dashboard) (*Diagnosis, error) {
+	return newExamination(ctx, e, shown.History, shown.State).run(ctx, shown.Problems, machine, false)
 }
 
 func (x *examination) run(ctx context.Context, problems []*port.Problem, machine setup.Machine, fix bool) (*Diagnosis, error) {

@@ -88,6 +88,7 @@ type Engine struct {
 
 type settings struct {
 	config.Config
+	// redactor is nil if there are no patterns of the user's own, and then applies the built-in rules.
 	redactor *redact.Redactor
 }
 
@@ -146,7 +147,6 @@ func (e *Engine) In(dir string) (*Engine, error) {
 
 func (e *Engine) loadSettings() (settings, error) {
 	s := settings{Config: config.Default()}
-	s.redactor, _ = redact.New(nil) // only a pattern can be wrong
 	path, content, err := e.Store.Config()
 	if err == nil && content != nil {
 		var unknown []string
@@ -155,9 +155,7 @@ func (e *Engine) loadSettings() (settings, error) {
 		}
 	}
 	if err == nil && s.Redact != nil {
-		var own *redact.Redactor
-		own, err = redact.New(s.Redact)
-		s.redactor = cmp.Or(own, s.redactor)
+		s.redactor, err = redact.New(s.Redact)
 	}
 	if err != nil {
 		return s, fmt.Errorf("cannot use %s: %w; mend or remove it", path, err)

@@ -157,7 +157,7 @@ func (c *call) hasOwnStore(ctx context.Context) bool {
 	}
 	c.e.Code.ReadOnce()
 	c.conversation = capture.NewConversation(c.e, c.host, c.event, c.Getenv)
-	return c.recall() || c.e.Store.Trusts(port.Cache)
+	return c.loadMemory() || c.e.Store.Trusts(port.Cache)
 }
 
 func (c *call) handle(ctx context.Context) error {

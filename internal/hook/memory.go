@@ -63,7 +63,7 @@ func (c *call) memories() (shelf memo.Shelf[memory], key string) {
 	return memo.Shelf[memory]{Store: c.e.Store, Area: port.Running, Name: "conversations"}, key
 }
 
-func (c *call) recall() (found bool) {
+func (c *call) loadMemory() (found bool) {
 	shelf, key := c.memories()
 	c.memory, found = shelf.Load(key)
 	return found

@@ -145,7 +145,7 @@ func (c *call) noteFinishedTasks(ctx context.Context) error {
 	since := "--since=" + c.Now().Add(-justMade).Format(time.RFC3339)
 	commit, _ := repo.Output(ctx, "log", "-1", "--no-show-signature", since, "--format=%h %B") // there may be no commit
 	hash, message, _ := strings.Cut(commit, " ")
-	tasks := commits.TasksIn(state, message)
+	tasks := commits.NewTaskMatcher(state).TasksIn(message)
 	for _, task := range tasks[:min(len(tasks), maxListed)] {
 		if id := task.Event.ID; c.once(ctx, "task "+id+" "+hash) {
 			c.notef("commit %s names the open task %s (%s). If that finishes it: `stateport set %[2]s --status done --evidence %[1]s`.", hash, id, prose.Clip(prose.Text(task.Text), textClip))

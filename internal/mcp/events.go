@@ -34,7 +34,7 @@ type timelineArgs struct {
 
 func (r *request) timeline(args timelineArgs) (string, error) {
 	if args.Dialogue {
-		return text(project.ReadDialogue(r.ctx, r.Engine, engine.Place{From: args.From}, args.Page))
+		return text(project.ReadDialogue(r.Engine, engine.Place{From: args.From}, args.Page))
 	}
 	listed, err := project.ReadTimeline(r.Engine, "", args.All, timeline.Type(strings.ToLower(args.Type)))
 	if err != nil {

@@ -106,7 +106,7 @@ func (f *facts) files(name string) section {
 // Related is what a search for the start of the argument finds.
 func (f *facts) Related() section {
 	const longestQuery, most = 300, 10
-	found, err := project.Search(f.r.ctx, f.r.Engine, prose.Clip(f.Argument, longestQuery), project.Filter{Status: string(timeline.Open), Limit: most})
+	found, err := project.Search(f.r.Engine, prose.Clip(f.Argument, longestQuery), project.Filter{Status: string(timeline.Open), Limit: most})
 	if err != nil || len(found.Items) == 0 { // an argument need not have a word to search for
 		return section{}
 	}

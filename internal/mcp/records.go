@@ -104,7 +104,7 @@ type searchArgs struct {
 
 func (r *request) search(args searchArgs) (string, error) {
 	const most = 20
-	return text(project.Search(r.ctx, r.Engine, args.Query, project.Filter{Type: args.Type, Status: statusFilter(args.Status), Limit: most}))
+	return text(project.Search(r.Engine, args.Query, project.Filter{Type: args.Type, Status: statusFilter(args.Status), Limit: most}))
 }
 
 type noArgs struct{}

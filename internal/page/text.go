@@ -105,11 +105,8 @@ func (redact Redactor) Author(author string) string {
 	return cmp.Or(roster.Title(author), term.Line(prose.Clip(author, 40)))
 }
 
-// isAgentsWork is false for an event that only ends its port, whose author may be whoever came next.
-func isAgentsWork(e *timeline.Event) bool {
-	isEnding := e.Type == timeline.Closed || e.Type == timeline.Handoff || e.Type == timeline.Next && e.Claim == timeline.Inferred
-	return e.Author != "" && !isEnding
-}
+// isAgentsWork is false for an event that only ends or links its port, whose author may be whoever came next.
+func isAgentsWork(e *timeline.Event) bool { return e.Author != "" && !e.IsBookkeeping() }
 
 // Agents names those that worked in a port, in the order in which they began.
 func (redact Redactor) Agents(p *timeline.Port) (names []string) {

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ type Message struct {
 
 // ReadDialogue returns a page of the dialogue, counting from 1. Page 0 is the last, which
 // is where a successor begins. What the user took back is left out.
-func ReadDialogue(_ context.Context, e *engine.Engine, at engine.Place, page int) (*Dialogue, error) {
+func ReadDialogue(e *engine.Engine, at engine.Place, page int) (*Dialogue, error) {
 	state, err := e.Fold(at, engine.Scope{Unrecorded: true})
 	if err != nil {
 		return nil, err

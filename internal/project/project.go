@@ -9,6 +9,7 @@ package project
 import (
 	"context"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stateport/stateport/internal/engine"
@@ -58,16 +59,9 @@ func newProject(e *engine.Engine, state *timeline.State) *project {
 
 // begin starts slow work, and returns the function that waits for its result.
 func begin[T any](work func() T) func() T {
-	var result T
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		result = work()
-	}()
-	return func() T {
-		<-done
-		return result
-	}
+	result := sync.OnceValue(work)
+	go result()
+	return result
 }
 
 // recentCommits begins to read the log, newest first. Without git or a commit it is empty.

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -52,7 +51,7 @@ type Hit struct {
 }
 
 // Search ranks everything recorded in every port by how well it matches the query.
-func Search(_ context.Context, e *engine.Engine, text string, f Filter) (*Hits, error) {
+func Search(e *engine.Engine, text string, f Filter) (*Hits, error) {
 	s, err := beginSearch(e, text, f)
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func Page(ctx context.Context, e *engine.Engine, machine setup.Machine) (string,
 
 // reader turns the project's answers into what the page and the Markdown show.
 type reader struct {
-	*project.Survey
+	*project.Dashboard
 	diagnosed []doctor.Finding
 	engine    *engine.Engine
 	redact    page.Redactor
@@ -71,17 +71,17 @@ type reader struct {
 }
 
 func read(ctx context.Context, e *engine.Engine, machine setup.Machine) (*reader, error) {
-	survey, err := project.ReadSurvey(ctx, e)
+	shown, err := project.ReadDashboard(ctx, e)
 	if err != nil {
 		return nil, err
 	}
-	diagnosis, err := doctor.ExamineSurvey(ctx, e, machine, survey)
+	diagnosis, err := doctor.ExamineDashboard(ctx, e, machine, shown)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Survey: survey, diagnosed: diagnosis.Findings, engine: e, redact: e.Redact, branch: e.Branch(), byID: map[string]*project.Item{}}
-	r.threads, r.branches = e.Threads(survey.History), e.Code.Branches(ctx)
-	for _, item := range survey.Records {
+	r := &reader{Dashboard: shown, diagnosed: diagnosis.Findings, engine: e, redact: e.Redact, branch: e.Branch(), byID: map[string]*project.Item{}}
+	r.threads, r.branches = e.Threads(shown.History), e.Code.Branches(ctx)
+	for _, item := range shown.Records {
 		r.byID[item.ID] = item
 	}
 	return r, nil

@@ -47,12 +47,6 @@ func readClause(text string) (c clause) {
 // Subject returns the sorted stems of the words that say what a task or a step is about.
 func Subject(text string) []string { return readClause(text).subject }
 
-// TasksIn returns the open tasks that a commit message names by id, or says in so
-// many words that it finishes: "Closes the card checkout". Nothing is finished for that.
-func TasksIn(state *timeline.State, message string) []*timeline.Record {
-	return NewTaskMatcher(state).TasksIn(message)
-}
-
 // TaskMatcher holds the open tasks, read once for any number of messages.
 type TaskMatcher struct {
 	tasks  []*timeline.Record
@@ -68,7 +62,8 @@ func NewTaskMatcher(state *timeline.State) TaskMatcher {
 	return c
 }
 
-// TasksIn is the function of that name, for the matcher's state.
+// TasksIn returns the open tasks that a commit message names by id, or says in so
+// many words that it finishes: "Closes the card checkout". Nothing is finished for that.
 func (c TaskMatcher) TasksIn(message string) []*timeline.Record {
 	const mostBytes, mostClauses = 16 << 10, 100
 	message = message[:min(len(message), mostBytes)]

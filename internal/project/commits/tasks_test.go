@@ -55,7 +55,7 @@ var messages = map[string][]string{
 
 func TestTasksIn(t *testing.T) {
 	for message, want := range messages {
-		if got := ids(TasksIn(shop(), message)); !slices.Equal(got, want) {
+		if got := ids(NewTaskMatcher(shop()).TasksIn(message)); !slices.Equal(got, want) {
 			t.Errorf("TasksIn(%q) = %q, want %q", message, got, want)
 		}
 	}
@@ -67,7 +67,7 @@ func FuzzTasksIn(f *testing.F) {
 	}
 	state := shop()
 	f.Fuzz(func(t *testing.T, message string) {
-		if slices.ContainsFunc(TasksIn(state, message), func(r *timeline.Record) bool { return r.Status.Ended() }) {
+		if slices.ContainsFunc(NewTaskMatcher(state).TasksIn(message), func(r *timeline.Record) bool { return r.Status.Ended() }) {
 			t.Errorf("%q closes a task that has ended", message)
 		}
 	})

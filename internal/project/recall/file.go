@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stateport/stateport/internal/cache/search"
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // Subjects lists the names of the files and folders that instructions or rules speak of,
@@ -26,7 +27,7 @@ func (a *Archive) Subjects(bytes int) string {
 // folder above it. If not, there is nothing to say of the file, and no need to open an archive.
 func IsSubject(list, file string) bool {
 	for name := range strings.SplitSeq(file, "/") {
-		if strings.Contains(list, " "+search.SubjectOf(name)+" ") {
+		if prose.IsAmong(list, search.SubjectOf(name)) {
 			return true
 		}
 	}

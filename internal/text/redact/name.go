@@ -3,6 +3,8 @@ package redact
 import (
 	"slices"
 	"strings"
+
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // A nameClass is the kind of secret that a name stands for. The higher the class,
@@ -35,7 +37,7 @@ func classOf(name string) nameClass {
 	if class := classOfLast(words); class != notSecret {
 		return class
 	}
-	if isAmong(aboutSecrets, words[last]) {
+	if prose.IsAmong(aboutSecrets, words[last]) {
 		return notSecret
 	}
 	for end := last; end > 0; end-- {
@@ -46,7 +48,7 @@ func classOf(name string) nameClass {
 	return notSecret
 }
 
-// Lists of words, for isAmong.
+// Lists of words, for prose.IsAmong.
 const (
 	// aboutSecrets end the name of something that only describes a secret.
 	aboutSecrets = " id ids hash sha digest fingerprint name file path dir url uri arn ref type length version commit rev etag checksum "
@@ -55,8 +57,6 @@ const (
 	otherPasses  = " first second third last final single multi one two render compiler must should will test tests all forward backward "
 	otherTokens  = " page next continuation cursor sync "
 )
-
-func isAmong(list, word string) bool { return strings.Contains(list, " "+word+" ") }
 
 func classOfLast(words []string) nameClass {
 	word, previous := words[len(words)-1], ""
@@ -68,16 +68,16 @@ func classOfLast(words []string) nameClass {
 	}
 	switch {
 	case endsIn("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "requirepass", "storepass", "keypass", "sshpass", "rootpw", "bindpw", "masterauth"),
-		isAmong(" senha wachtwoord passe psk ", word),
-		isAmong(" pass pwd pw ", word) && previous != "" && !isAmong(otherPasses, previous):
+		prose.IsAmong(" senha wachtwoord passe psk ", word),
+		prose.IsAmong(" pass pwd pw ", word) && previous != "" && !prose.IsAmong(otherPasses, previous):
 		return password
 	case endsIn("secret"):
 		return chosenSecret
-	case endsIn("token") && !isAmong(otherTokens, previous), isAmong(" auth credential credentials creds pat pass pwd pw ", word):
+	case endsIn("token") && !prose.IsAmong(otherTokens, previous), prose.IsAmong(" auth credential credentials creds pat pass pwd pw ", word):
 		return credential
-	case endsIn("key") && isAmong(secretKeys, strings.TrimSuffix(word, "key")), word == "key" && isAmong(secretKeys, previous):
+	case endsIn("key") && prose.IsAmong(secretKeys, strings.TrimSuffix(word, "key")), word == "key" && prose.IsAmong(secretKeys, previous):
 		return credential
-	case isAmong(" key keys ", word) && !isAmong(openKeys, previous), isAmong(" salt secrets tokens ", word):
+	case prose.IsAmong(" key keys ", word) && !prose.IsAmong(openKeys, previous), prose.IsAmong(" salt secrets tokens ", word):
 		return anyKey
 	}
 	return notSecret

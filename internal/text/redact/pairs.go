@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/stateport/stateport/internal/text/prose"
+)
 
 // These are the parts of a user's name and a password that are given together, as people write them.
 const (
@@ -77,7 +81,7 @@ func isPlainPassword(value string) bool {
 		}
 	}
 	return len(value) >= 6 && isLiteral(value) && !isKeyword(value) && skip(value, 0, isAlphanumeric) == len(value) &&
-		value[1:] == lower[1:] && !isAmong(" missing invalid incorrect correct changed varchar boolean number encrypted ", lower)
+		value[1:] == lower[1:] && !prose.IsAmong(" missing invalid incorrect correct changed varchar boolean number encrypted ", lower)
 }
 
 func isPairedOrPlain(value string) bool { return isPairedPassword(value) || isPlainPassword(value) }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/stateport/stateport/internal/text/prose"
 )
 
 // This file tells a secret from the code and prose that also follow words like
@@ -27,7 +29,7 @@ func (c candidate) isSecret() bool {
 		return (!isIdentifier(value) || len(c.name) > len("password")) && (c.class == password || len(value) >= 16)
 	case random:
 		return c.link != stated || c.class == password || len(value) >= 16
-	case c.class == password, isAmong(" pass pwd pw ", lowerASCII(c.name)) && (isFirm || c.link == assigned && c.quoted), strings.EqualFold(c.name, "pw"):
+	case c.class == password, prose.IsAmong(" pass pwd pw ", lowerASCII(c.name)) && (isFirm || c.link == assigned && c.quoted), strings.EqualFold(c.name, "pw"):
 		return c.isPassword()
 	case c.link == flag:
 		return c.quoted || looksChosen(value)
@@ -86,8 +88,8 @@ func isLiteral(value string) bool {
 	}
 	const placeholders = " your here example placeholder dummy fake redacted todo changeme replace xxx xxxx xxxxxxxx "
 	lower := lowerASCII(value)
-	isPlaceholder := slices.ContainsFunc(pieces(value), func(piece string) bool { return isAmong(placeholders, lowerASCII(piece)) })
-	return !isAmong(" password pass passwd pwd token ", lower) && (!isPlaceholder || looksRandom(value) || hasDigitForLetter(value))
+	isPlaceholder := slices.ContainsFunc(pieces(value), func(piece string) bool { return prose.IsAmong(placeholders, lowerASCII(piece)) })
+	return !prose.IsAmong(" password pass passwd pwd token ", lower) && (!isPlaceholder || looksRandom(value) || hasDigitForLetter(value))
 }
 
 // hasDigitForLetter reports whether a value is one word that is spelt as "Wint3r" is, which no placeholder is.
@@ -103,7 +105,7 @@ func hasDigitForLetter(value string) bool {
 func isKeyword(value string) bool {
 	const keywords = " true false yes no on off nil null none undefined string str required optional flag option " +
 		"enabled disabled auto default always never unset empty hidden prompt "
-	return isAmong(keywords, lowerASCII(value))
+	return prose.IsAmong(keywords, lowerASCII(value))
 }
 
 // isPath also takes in URLs and references to a vault, whose own secrets other rules find.
@@ -149,11 +151,11 @@ func isDescription(value string) bool {
 	all, described := pieces(value), false
 	for i, piece := range all {
 		if !isDigit(piece[0]) {
-			described = described || isAmong(" bcrypt scrypt hashed ", lowerASCII(piece))
+			described = described || prose.IsAmong(" bcrypt scrypt hashed ", lowerASCII(piece))
 			continue
 		}
-		isTerm := i > 0 && isAmong(terms, lowerASCII(all[i-1])) && (len(all[i-1]) > 1 || strings.ContainsAny(value, "-_"))
-		isCount := i == 0 && len(piece) <= 3 && len(all) > 1 && (anyOf("-+")(value[len(piece)]) || isAmong(" fa bit chars ", lowerASCII(all[1])))
+		isTerm := i > 0 && prose.IsAmong(terms, lowerASCII(all[i-1])) && (len(all[i-1]) > 1 || strings.ContainsAny(value, "-_"))
+		isCount := i == 0 && len(piece) <= 3 && len(all) > 1 && (anyOf("-+")(value[len(piece)]) || prose.IsAmong(" fa bit chars ", lowerASCII(all[1])))
 		if !isTerm && !isCount {
 			return false
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// Survey is all that a dashboard shows.
-type Survey struct {
+// Dashboard is all that a dashboard shows.
+type Dashboard struct {
 	Outline
 	History *timeline.History
 	State   *timeline.State
@@ -21,8 +21,8 @@ type Survey struct {
 	Problems []*port.Problem
 }
 
-// ReadSurvey gives the answers of Status and List from one reading of the store.
-func ReadSurvey(ctx context.Context, e *engine.Engine) (*Survey, error) {
+// ReadDashboard gives the answers of Status and List from one reading of the store.
+func ReadDashboard(ctx context.Context, e *engine.Engine) (*Dashboard, error) {
 	if !e.Store.Exists() {
 		return nil, engine.ErrNoStore
 	}
@@ -33,7 +33,7 @@ func ReadSurvey(ctx context.Context, e *engine.Engine) (*Survey, error) {
 		return nil, err
 	}
 	p := newProject(e, state)
-	w := &Survey{Outline: p.outline(), History: p.history, State: state, Checks: p.judged(ctx, current()), Problems: problems}
+	w := &Dashboard{Outline: p.outline(), History: p.history, State: state, Checks: p.judged(ctx, current()), Problems: problems}
 	for _, r := range p.state.Records {
 		item := p.item(r.Event)
 		if r.Check != "" {
