@@ -250,7 +250,7 @@ func (s *Store) Trust(ctx context.Context) error {
 				}
 			}
 		}
-		if err := errors.Join(s.writeForeign(nil), os.RemoveAll(s.path(asideDir)), os.RemoveAll(s.Path(Cache))); err != nil {
+		if err := errors.Join(s.writeForeign(nil), os.RemoveAll(s.path(asideDir)), w.ClearCache()); err != nil {
 			return err
 		}
 		s.examineAgain()

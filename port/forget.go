@@ -13,8 +13,8 @@ import (
 const forgottenText = "[forgotten]"
 
 // Forget erases the content of a port's events with those UIDs, keeping their
-// ids, types and times, and empties the cache. It is the one write to a paused
-// port. It reports whether a file that git carries was among those rewritten.
+// ids, types and times. It is the one write to a paused port, and [Writer.ClearCache] must
+// follow it. It reports whether a file that git carries was among those rewritten.
 func (w *Writer) Forget(portID string, uids []string) (shared bool, err error) {
 	w.opened.doc = nil
 	w.sweep()
@@ -24,7 +24,18 @@ func (w *Writer) Forget(portID string, uids []string) (shared bool, err error) {
 	}
 	copied, err := forgetIn(w.store.SharedPath(portID), portID, uids, 0o644)
 	shared = copied || own && w.store.cameThroughGit(portsDir, fileName(portID))
-	return shared, errors.Join(err, w.forgetInBackup(portID), os.RemoveAll(w.store.Path(Cache)), w.store.dropRoomsAside())
+	return shared, errors.Join(err, w.forgetInBackup(portID), w.store.dropRoomsAside())
+}
+
+// ClearCache removes the cache. Readers take no lock, and may be adding to it, though nothing that has been forgotten.
+func (w *Writer) ClearCache() (err error) {
+	const tries = 20
+	for range tries {
+		if err = os.RemoveAll(w.store.Path(Cache)); err == nil {
+			break
+		}
+	}
+	return err
 }
 
 func forgetIn(path, portID string, uids []string, mode fs.FileMode) (changed bool, err error) {

@@ -63,8 +63,9 @@ type Activity struct {
 	// EndedOnRequest says that someone ended it, as opposed to Stateport finding it idle or left behind.
 	EndedOnRequest bool
 
-	Edited    []string
-	RanChecks bool
+	// Edited has all the files that it edited. If it committed some and then went on, EditedLast has those that came after.
+	Edited, EditedLast []string
+	RanChecks          bool
 	// FailedCheck says that one of them failed, though it may have passed since.
 	FailedCheck bool
 	// RanCommit says that an agent made a commit after its last edit.
@@ -103,6 +104,7 @@ func activityOf(p *Port) Activity {
 	a.Spoke = slices.ContainsFunc(p.Events, func(e *Event) bool { return e.Type == Prompt || e.Type == Notice })
 	a.TookBack = len(standing) < len(p.Events)
 	a.Edited = slices.Compact(slices.Sorted(slices.Values(a.Edited)))
+	a.EditedLast = slices.Compact(slices.Sorted(slices.Values(a.EditedLast)))
 	a.MarkedFiles = slices.Compact(slices.Sorted(slices.Values(a.MarkedFiles)))
 	a.PullRequests = pullRequestsOf(standing, a.Request)
 	if !p.Automatic { // only a port that someone started is shared by several conversations
@@ -155,12 +157,22 @@ func (a *Activity) takeCode(e *Event) {
 	}
 	switch {
 	case e.Type == Edit && len(e.Files) > 0:
+		if a.committedBefore(a.Head) {
+			a.EditedLast = slices.Clone(e.Files)
+		} else if a.EditedLast != nil {
+			a.EditedLast = append(a.EditedLast, e.Files...)
+		}
 		a.Edited, a.HeadAtEdit, a.RanCommit = append(a.Edited, e.Files...), a.Head, false
 	case e.Type == Closed && a.EndedOnRequest && a.Prompts == 0: // work by hand has no edit events
 		a.Edited = append(a.Edited, e.Files...)
 	case e.Command != nil && !e.Command.Failing() && strings.Contains(e.Command.Line, "git commit"):
 		a.RanCommit = true
 	}
+}
+
+// committedBefore reports whether it has edits, and there was a commit between them and work on that head.
+func (a *Activity) committedBefore(head string) bool {
+	return a.Edited != nil && (a.RanCommit || a.HeadAtEdit != "" && head != "" && a.HeadAtEdit != head)
 }
 
 // isWork reports whether an event shows someone at work, and is not the late record of how a turn ended.

@@ -87,6 +87,9 @@ func (h *History) applyLinks() {
 		if p.Parent != nil {
 			h.children[p.Parent.PortID] = append(h.children[p.Parent.PortID], p)
 		}
+		if first := p.link.header; p.link.decided && first != nil && (p.Parent == nil || p.Parent.PortID != first.PortID) && p.Automatic {
+			p.Title = h.Title(p) // it may have been opened under that of the thread which it has left
+		}
 	}
 }
 

@@ -20,8 +20,8 @@ func PointsAt(request string, threads []Thread, latest *Thread) (t *Thread, sure
 	}
 	// "Review the changes in this branch" is worded like many a title, and so is a request about another pull request.
 	unnamed := r.GoesOn == prose.No && (r.RefersBack || r.PullRequests != nil)
-	if t, onlyNames := byTitle(r, threads); t != nil && !unnamed {
-		return t, onlyNames || r.GoesOn != prose.No
+	if t, sure := byTitle(r, threads); t != nil && !unnamed {
+		return t, sure
 	}
 	if t := byAgent(r, threads); t != nil && r.GoesOn != prose.No {
 		latest = t
@@ -85,9 +85,12 @@ func EarlierOnBranch(threads []Thread, p *Port) (earlier []Thread) {
 	return earlier
 }
 
-// byTitle returns the open thread that has most of a request's words, if just one has. onlyNames
-// says that the request adds none of its own; the next task of a series is worded much like the last.
-func byTitle(r prose.Request, threads []Thread) (found *Thread, onlyNames bool) {
+// byTitle returns the open thread that has most of a request's words, if just one has. It is sure of a request that adds no
+// word of its own, or that says to go on and adds fewer than it shares: the next task of a series is worded much like the last.
+func byTitle(r prose.Request, threads []Thread) (found *Thread, sure bool) {
+	if subject := prose.WithoutChores(r.Stems); subject != nil && r.GoesOn != prose.No {
+		r.Stems = subject // "the login fix" is not "the billing fix"
+	}
 	most, tied := 0, false
 	for i, t := range threads {
 		if !t.IsOpen() && (t.State != Committed || r.GoesOn == prose.No) {
@@ -113,6 +116,9 @@ func byTitle(r prose.Request, threads []Thread) (found *Thread, onlyNames bool) 
 	}
 	if tied && r.GoesOn == prose.No {
 		return nil, false
+	}
+	if r.GoesOn != prose.No {
+		return found, r.GoesOn == prose.Only || 2*most > len(r.Stems)
 	}
 	return found, most == len(r.Stems) && !r.Question
 }

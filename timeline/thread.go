@@ -59,6 +59,8 @@ type Thread struct {
 	// request is how its first request begins, and head the commit that its last edit was made on.
 	request, head string
 	onlyTalked    bool
+	// editedLast is Edited, less the files that it committed before it went on to others.
+	editedLast []string
 }
 
 // IsOpen reports whether someone may want to take the work up.
@@ -68,7 +70,9 @@ func (t Thread) IsOpen() bool { return t.State != Committed && t.State != Chat &
 func (t Thread) Waits() bool { return !t.Old && (t.State == CutOff || t.State == HasNextStep) }
 
 // IsContinuedBy reports whether edits of those files, by a conversation that was given the thread's capsule, go on with it.
-func (t Thread) IsContinuedBy(files []string) bool { return t.IsOpen() && shareAny(files, t.Edited) }
+func (t Thread) IsContinuedBy(files []string) bool {
+	return t.IsOpen() && shareAny(files, t.editedLast)
+}
 
 // WasEditedOn reports whether its last edit was made on that commit, or on an unknown one.
 func (t Thread) WasEditedOn(head string) bool { return t.head == "" || t.head == head }
@@ -85,11 +89,19 @@ func (h *History) Thread(p *Port) Thread {
 	if t.Undone = h.UndoneBy(&Event{UID: a.UID}) != nil; t.Undone {
 		t.Stopped = nil
 	}
-	prompts, committed := 0, false
+	prompts, committed, lastEditor := 0, false, Activity{}
 	for _, link := range h.subject(lineage) {
 		a := link.Activity
 		if a.Edited != nil {
-			t.Edited, t.head = append(t.Edited, a.Edited...), a.HeadAtEdit
+			switch {
+			case a.EditedLast != nil:
+				t.editedLast = slices.Clone(a.EditedLast)
+			case lastEditor.committedBefore(a.HeadAtEdit):
+				t.editedLast = slices.Clone(a.Edited)
+			default:
+				t.editedLast = append(t.editedLast, a.Edited...)
+			}
+			t.Edited, t.head, lastEditor = append(t.Edited, a.Edited...), a.HeadAtEdit, a
 		}
 		if committed = a.RanCommit || committed && a.Edited == nil; !a.RanCommit && link.Worktree == p.Worktree {
 			t.Pending = append(t.Pending, a.Edited...)

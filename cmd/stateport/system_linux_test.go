@@ -43,6 +43,37 @@ func TestFullDisk(t *testing.T) {
 	}
 }
 
+// unprivileged runs the program as a user whom a file's mode can stop, which root is not.
+func (w *workspace) unprivileged(args ...string) (string, error) {
+	cmd := w.command(program, args...)
+	if os.Geteuid() == 0 {
+		w.output("chown", "-R", "65534", filepath.Dir(w.dir))
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+	}
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func TestForgetGoesOnPastACacheThatStays(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.stateport("start", "keys")
+	w.stateport("mark", "-t", "decision", "The door code is zebra")
+	id := w.eventSaying("zebra")
+	w.stateport("end", "--done")
+	w.write(".stateport/cache/stuck/file", "")
+	w.output("chmod", "a-w", ".stateport/cache/stuck")
+	t.Cleanup(func() { w.output("chmod", "u+w", ".stateport/cache/stuck") })
+	out, err := w.unprivileged("forget", id)
+	if err == nil {
+		t.Error("it succeeded")
+	}
+	says(t, out, "Forgot", "the cache may still hold the text")
+	if holders, _ := w.command("grep", "-rl", "zebra", ".stateport/ports", ".stateport/rooms").Output(); len(holders) > 0 {
+		t.Errorf("the text is still in %s", holders)
+	}
+}
+
 func TestReadOnlyStore(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
@@ -51,24 +82,14 @@ func TestReadOnlyStore(t *testing.T) {
 	w.stateport("run", "--", "true")
 	w.output("chmod", "-R", "a+rX,a-w", ".stateport")
 	t.Cleanup(func() { w.output("chmod", "-R", "u+w", ".stateport") })
-	unprivileged := func(args ...string) (string, error) {
-		cmd := w.command(program, args...)
-		if os.Geteuid() == 0 { // root may write anything
-			w.output("chown", "-R", "65534", filepath.Dir(w.dir))
-			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
-		}
-		out, err := cmd.CombinedOutput()
-		return string(out), err
-	}
-
-	if out, err := unprivileged("capsule"); err != nil || !strings.Contains(out, "FRESH") || strings.Contains(out, "warning") {
+	if out, err := w.unprivileged("capsule"); err != nil || !strings.Contains(out, "FRESH") || strings.Contains(out, "warning") {
 		t.Errorf("capsule: %v\n%s", err, out)
 	}
-	if out, err := unprivileged("run", "--", "echo", "ran"); err != nil || !strings.HasPrefix(out, "ran\nstateport: nothing was recorded") {
+	if out, err := w.unprivileged("run", "--", "echo", "ran"); err != nil || !strings.HasPrefix(out, "ran\nstateport: nothing was recorded") {
 		t.Errorf("run: %v\n%s", err, out)
 	}
 	w.env = append(w.env, "CODEX_SESSION_ID=sandboxed")
-	if out, err := unprivileged("mark", "refused"); err == nil || !strings.Contains(out, "mcp__stateport__mark") {
+	if out, err := w.unprivileged("mark", "refused"); err == nil || !strings.Contains(out, "mcp__stateport__mark") {
 		t.Errorf("mark: %v\n%s", err, out)
 	}
 }

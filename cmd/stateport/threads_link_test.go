@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,6 +41,8 @@ func TestWhatLinksAConversationToAThread(t *testing.T) {
 		{[]string{"take over from Claude and get it finished"}, "ledger.go", timeline.Requested},
 		{[]string{"Carry on with the refunds"}, "refund.go", timeline.Requested},
 		{[]string{"Carry on with the onboarding page"}, "welcome.html", ""},
+		{[]string{"Carry on with the shipping totals"}, "shipping.go", ""},
+		{[]string{"Carry on with the refund tests"}, "refund_test.go", timeline.Requested},
 		{[]string{"Go ahead and add a dark theme"}, "theme.css", ""},
 		{[]string{"Finish rounding the invoice totals"}, "ledger.go", timeline.Requested},
 		{[]string{"hi", "keep going"}, "ledger.go", timeline.Requested},
@@ -75,6 +78,75 @@ func TestWhatLinksAConversationToAThread(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAWordThatAnyTaskHasLinksNothing(t *testing.T) {
+	t.Parallel()
+	for first, next := range map[string]string{
+		"Fix the invoice rounding":       "Continue with the signup fix",
+		"Write tests for the tokenizer":  "Keep working on the uploader tests",
+		"Migrate the customers database": "Resume the Svelte migration",
+	} {
+		w := hookedWorkspace(t)
+		w.begin(first, "first.go").limit()
+		if parent := w.begin(next, "next.go").ownPort().Parent; parent != nil {
+			t.Errorf("%q was joined to %q: %+v", next, first, parent)
+		}
+	}
+}
+
+func TestAFileThatAThreadHasCommittedLinksNothing(t *testing.T) {
+	t.Parallel()
+	for file, linked := range map[string]bool{"invoice.go": false, "refund.go": true} {
+		w := hookedWorkspace(t)
+		c := w.begin(invoiceTask, "invoice.go")
+		w.git("add", ".")
+		w.git("commit", "-qm", "Round them")
+		c.edit("refund.go")
+		c.limit()
+		if parent := w.begin("Log each total in the audit trail", file).ownPort().Parent; (parent != nil) != linked {
+			t.Errorf("after an edit of %s the link is %+v", file, parent)
+		}
+	}
+}
+
+func TestPortsJoinedToOneMakeOneThread(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	var ids []string
+	for i, request := range []string{invoiceTask, "Quote every cell of the report", "Add a header row to the sheet"} {
+		c := w.begin(request, fmt.Sprint(i, ".go"))
+		c.reply("Begun.")
+		ids = append(ids, c.ownPort().ID)
+	}
+	for _, id := range []string{ids[1], ids[2], ids[2]} {
+		w.stateport("set", id, "--parent", ids[0])
+	}
+	says(t, w.stateport("capsule"), "# Continue: "+invoiceTask+"\n", "Quote every cell", "Add a header row", "!Other open work")
+}
+
+func TestAPortThatIsPartedLosesItsThreadsTitle(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.cutOffInvoiceTask()
+	c := w.begin("continue")
+	c.reply("With what?")
+	c.ask("Build the welcome screen")
+	c.inShell().stateport("end", "--next", "Style it")
+	id := c.ownPort().ID
+	w.stateport("set", id, "--parent", "")
+	for _, args := range [][]string{{"search", "welcome"}, {"timeline", id}} {
+		heading, _, _ := strings.Cut(w.stateport(args...), "\n")
+		says(t, heading, "Build the welcome screen")
+	}
+}
+
+func TestBoardNamesTheWorkThatWasCutOff(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.cutOffInvoiceTask()
+	w.begin("Add a dark theme to the settings page", "theme.css").reply("Which shade?")
+	says(t, w.stateport("board"), invoiceTask, "cut off", "!dark theme")
 }
 
 func TestTheLatestThread(t *testing.T) {

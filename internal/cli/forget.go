@@ -40,7 +40,7 @@ func (c *forgetCommand) Run(s *session) error {
 	return cmp.Or(err, s.sayWhereTextRemains(forgotten, result.Edited))
 }
 
-// sayWhereTextRemains names the places that may still hold forgotten text. Edited room files make the command fail.
+// sayWhereTextRemains names the places that may still hold forgotten text. Edited room files make the command fail, as does a cache that stays.
 func (s *session) sayWhereTextRemains(forgotten *engine.Forgotten, edited []string) error {
 	for _, file := range forgotten.Shared {
 		s.sayf("Rewrote %s. If it was committed, git history still has the text.", shown(file))
@@ -50,6 +50,8 @@ func (s *session) sayWhereTextRemains(forgotten *engine.Forgotten, edited []stri
 	}
 	if len(edited) > 0 {
 		return errEditsKept
+	} else if forgotten.InCache {
+		return errReported
 	}
 	return nil
 }

@@ -19,6 +19,8 @@ type Forgotten struct {
 	Shared []string
 	// Earliest is the UID of the first event that held the text. Rooms that show it still hold the text.
 	Earliest string
+	// InCache says that the cache could not be removed.
+	InCache bool
 }
 
 // Forget erases an event's text from ports and caches. The event keeps its place.
@@ -88,6 +90,10 @@ func (e *Engine) erase(ctx context.Context, event *timeline.Event, events []*tim
 			if shared {
 				forgotten.Shared = append(forgotten.Shared, e.Store.SharedPath(portID))
 			}
+		}
+		if err := w.ClearCache(); err != nil {
+			forgotten.InCache = true
+			e.Warn("the cache may still hold the text, because %v; remove %s", err, e.Store.Path(port.Cache))
 		}
 		return nil
 	})

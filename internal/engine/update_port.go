@@ -49,7 +49,7 @@ func (e *Engine) UpdatePort(ctx context.Context, history *timeline.History, p *t
 	return last, err
 }
 
-// linkUpdates returns the event that gives a port the parent with that name, or none if it has that one.
+// linkUpdates returns the event that gives a port the parent with that name, or none if it continues that one already.
 func (e *Engine) linkUpdates(history *timeline.History, p *timeline.Port, name string) ([]*timeline.Event, error) {
 	var link *timeline.Parent
 	if name != "" {
@@ -63,10 +63,10 @@ func (e *Engine) linkUpdates(history *timeline.History, p *timeline.Port, name s
 			return nil, fault.Invalid(fault.Plain, "a port cannot continue itself")
 		case slices.Contains(history.Lineage(parent), p):
 			return nil, fault.Invalid(fault.Plain, "port %s continues %s, so it cannot also come before it; part the two first", parent.ID, p.ID)
-		case p.Parent != nil && p.Parent.PortID == parent.ID:
+		case slices.Contains(history.Lineage(p), parent):
 			return nil, nil
 		}
-		link = timeline.LinkTo(parent, timeline.Chosen)
+		link = timeline.LinkTo(history.Tip(parent), timeline.Chosen) // any port of a thread stands for all of it
 	} else if p.Parent == nil && (p.LinkWasDecided() || p.Status != timeline.Active) {
 		return nil, nil
 	}

@@ -81,9 +81,9 @@ func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	lag := commits.LagOf(p.history, log())
 	switch r.CommitsBehind = lag.Commits; {
 	case r.Error != "":
-	case slices.ContainsFunc(open, func(w Work) bool { return w.Need == timeline.CutOff }):
+	case r.focusOn(open, func(w Work) bool { return w.Need == timeline.CutOff }):
 		r.Freshness = string(timeline.CutOff)
-	case slices.ContainsFunc(open, func(w Work) bool { return w.FailingChecks != nil }), len(failedRuns(ctx, e, p.state)) > 0:
+	case r.focusOn(open, func(w Work) bool { return w.FailingChecks != nil }), len(failedRuns(ctx, e, p.state)) > 0:
 		r.Freshness = string(Failing)
 	case e.Repo == nil:
 		r.Freshness = "unknown"
@@ -92,6 +92,15 @@ func (r *Row) fill(ctx context.Context, opts engine.Options) {
 	default:
 		r.Freshness = "fresh"
 	}
+}
+
+// focusOn reports whether any of the work is in some state. If so the row names that work, unless it names a task.
+func (r *Row) focusOn(open []Work, isInState func(Work) bool) bool {
+	at := slices.IndexFunc(open, isInState)
+	if at >= 0 && r.focusID == "" {
+		r.Focus = open[at].Title
+	}
+	return at >= 0
 }
 
 // Next ranks the tasks of all the projects together.

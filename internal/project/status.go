@@ -118,10 +118,10 @@ func (p *project) describePort(at *timeline.Port, threads []timeline.Thread) str
 	switch {
 	case p.state.Finished:
 		state = "finished " + ago
-	case t.Stopped != nil:
-		state = layout.Clip(t.Stopped.Text, layout.Short) + " " + ago
 	case t.State == timeline.Committed:
 		state = "committed, last active " + ago
+	case t.Stopped != nil:
+		state = layout.Clip(t.Stopped.Text, layout.Short) + " " + ago
 	case t.State == timeline.AwaitsAnswer:
 		state = "waiting for an answer since " + ago
 	case at.Status != timeline.Active:

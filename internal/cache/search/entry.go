@@ -1,6 +1,7 @@
 package search
 
 import (
+	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ type Port struct {
 	Events, Messages int
 	// Subjects names the files that its instructions and rules are about, with a space between them. See [SubjectOf].
 	Subjects string
-	// Revises has the short ids of the events that it revises, and of a port that it may rewind.
+	// Revises has the short ids of the events that it revises, and of the ports that it links or may rewind.
 	Revises string
 
 	// age is its place in Index.Ports.
@@ -53,8 +54,8 @@ func describe(stored *timeline.Port) *Port {
 		for _, path := range paths {
 			subjects = append(subjects, SubjectOf(path))
 		}
-		for _, uid := range revised(e) {
-			revises = append(revises, timeline.ShortID(uid))
+		for _, id := range slices.AppendSeq(revised(e), maps.Keys(e.Links)) {
+			revises = append(revises, timeline.ShortID(id))
 		}
 	}
 	described.Revises, described.Subjects = strings.Join(revises, " "), strings.Join(distinct(subjects), " ")

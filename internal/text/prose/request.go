@@ -45,7 +45,7 @@ const (
 	greetings = " hi hello hey there good morning afternoon evening thanks thank you hallo hola bonjour ciao привет 你好 こんにちは "
 	// fillers name no subject.
 	fillers = ` a an the this that it its s t we i you me my our your us to of in on at up off with from for and or then so now just again ` +
-		`please pls ok okay yes y yep sure let lets can could would do get is was were are be has had have where what left stopped go ahead ` +
+		`please pls ok okay yes y yep sure let lets can could would do get is was were are be has had have where what did leave left stopped go ahead ` +
 		`work working task job last previous earlier other session conversation agent rest done finished implement plan ` +
 		`claude code codex gemini copilot opencode pi qwen bitte mach machen por favor plait vous te il пожалуиста 请 吧 `
 	// goOnWords say to go on wherever they stand in a short clause, and goOnPhrases only where they open one.
@@ -176,6 +176,17 @@ func SubjectStems(text string) (stems []string) {
 		}
 	}
 	return stems
+}
+
+// WithoutChores returns those of the stems that are not of words which any task has, such as "fix" and "tests".
+func WithoutChores(stems []string) (subject []string) {
+	chores := SubjectStems(taskVerbs + routines)
+	for _, stem := range stems {
+		if !slices.Contains(chores, stem) {
+			subject = append(subject, stem)
+		}
+	}
+	return subject
 }
 
 func isUnspaced(r rune) bool {
