@@ -1,7 +1,8 @@
 // Package agent says what Stateport needs from a coding agent's client, its
 // host. Each sub-package adapts one host, and package hosts lists them.
 //
-// An adapter is a [Host]. Whatever else it can do is an interface of its own:
+// An adapter is a [Host], which it becomes by embedding a [Profile]. Whatever
+// else it can do is an interface of its own:
 //
 //   - [Hooks] reads what the host tells "stateport hook", and answers.
 //   - [Transcripts] finds and reads its conversations.
@@ -12,6 +13,8 @@
 //
 // Smaller interfaces stand beside each of these, for what only some hosts do.
 package agent
+
+import "strings"
 
 // Host is one coding agent.
 type Host interface {
@@ -33,3 +36,44 @@ type MCPClient interface {
 	// IsClient reports whether the host gives this name, in lower case, when it connects.
 	IsClient(name string) bool
 }
+
+// ShellIdentifier is a host that puts the conversation's id in the environment of its agent's shell.
+type ShellIdentifier interface {
+	// ConversationID returns the id that hooks know the conversation by, from the
+	// environment of the agent's shell tool. It is "" in any other environment.
+	ConversationID(getenv func(string) string) string
+}
+
+// Profile holds what differs between hosts only in its value. It implements [Host], [MCPClient],
+// [ShellIdentifier] and [Hooks.Answer]. An adapter overrides a method that does not fit its host.
+type Profile struct {
+	// Command is the host's Name and its Program, and Product is its Title.
+	Command, Product string
+	// MarkAdvice is its Advice.
+	MarkAdvice string
+	// ShellVariable is set in the agent's shell. IDVariable, if the host has one, holds the conversation's id there.
+	ShellVariable, IDVariable string
+	// FlatAnswers says that it reads a hook's text from the top of the output, and not where Claude Code does.
+	FlatAnswers bool
+}
+
+// Name implements [Host].
+func (p Profile) Name() string { return p.Command }
+
+// Title implements [Host].
+func (p Profile) Title() string { return p.Product }
+
+// Program implements [Host].
+func (p Profile) Program() string { return p.Command }
+
+// RunsShell implements [Host].
+func (p Profile) RunsShell(getenv func(string) string) bool { return getenv(p.ShellVariable) != "" }
+
+// ConversationID implements [ShellIdentifier].
+func (p Profile) ConversationID(getenv func(string) string) string { return getenv(p.IDVariable) }
+
+// Advice implements [MCPClient].
+func (p Profile) Advice() string { return p.MarkAdvice }
+
+// IsClient implements [MCPClient].
+func (p Profile) IsClient(name string) bool { return strings.HasPrefix(name, p.Command) }

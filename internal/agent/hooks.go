@@ -127,27 +127,21 @@ func CommonFields(payload lazyjson.Object) Event {
 	return event
 }
 
-// FlatAnswer gives both parts of a message at the top of an object.
-func FlatAnswer(message Message) []byte {
-	answer, _ := json.Marshal(struct { // strings always encode
-		Text string `json:"additionalContext,omitempty"`
-		Line string `json:"systemMessage,omitempty"`
-	}(message))
-	return answer
-}
-
-// NestedAnswer gives a message's text inside hookSpecificOutput, as Claude Code takes it.
-func NestedAnswer(event Event, message Message) []byte {
-	type context struct {
+// Answer implements [Hooks].
+func (p Profile) Answer(event Event, message Message) []byte {
+	type nested struct {
 		Event string `json:"hookEventName"`
 		Text  string `json:"additionalContext"`
 	}
 	answer := struct {
-		Context *context `json:"hookSpecificOutput,omitempty"`
-		Line    string   `json:"systemMessage,omitempty"`
+		Nested nested `json:"hookSpecificOutput,omitzero"`
+		Text   string `json:"additionalContext,omitempty"`
+		Line   string `json:"systemMessage,omitempty"`
 	}{Line: message.Line}
-	if message.Text != "" {
-		answer.Context = &context{event.Name, message.Text}
+	if p.FlatAnswers {
+		answer.Text = message.Text
+	} else if message.Text != "" {
+		answer.Nested = nested{event.Name, message.Text}
 	}
 	output, _ := json.Marshal(answer) // strings always encode
 	return output

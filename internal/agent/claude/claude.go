@@ -1,32 +1,18 @@
 // Package claude adapts Claude Code.
 package claude
 
-import "strings"
+import "github.com/stateport/stateport/internal/agent"
 
 // Host is the adapter for Claude Code.
-type Host struct{}
+type Host struct{ agent.Profile }
 
-// Name implements agent.Host.
-func (Host) Name() string { return "claude" }
-
-// Title implements agent.Host.
-func (Host) Title() string { return "Claude Code" }
-
-// Program implements agent.Host.
-func (Host) Program() string { return "claude" }
-
-// Advice implements agent.MCPClient.
-func (Host) Advice() string { return "Or use mcp__stateport__mark." }
-
-// IsClient implements agent.MCPClient.
-func (Host) IsClient(name string) bool { return strings.HasPrefix(name, "claude") }
-
-// RunsShell implements agent.Host.
-func (Host) RunsShell(getenv func(string) string) bool {
-	return getenv("CLAUDECODE") != ""
-}
-
-// ConversationID implements agent.ShellIdentifier.
-func (Host) ConversationID(getenv func(string) string) string {
-	return getenv("CLAUDE_CODE_SESSION_ID")
+// New returns the adapter.
+func New() Host {
+	return Host{agent.Profile{
+		Command:       "claude",
+		Product:       "Claude Code",
+		MarkAdvice:    "Or use mcp__stateport__mark.",
+		ShellVariable: "CLAUDECODE",
+		IDVariable:    "CLAUDE_CODE_SESSION_ID",
+	}}
 }

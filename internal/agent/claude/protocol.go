@@ -58,11 +58,6 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	return event, nil
 }
 
-// Answer implements agent.Hooks.
-func (Host) Answer(event agent.Event, message agent.Message) []byte {
-	return agent.NestedAnswer(event, message)
-}
-
 // sentByAnother reports whether a payload is from one of the clients that run Claude
 // Code's hooks beside their own. Cursor names itself. VS Code and Copilot CLI put a time on
 // every payload, and keep no transcript in Claude Code's folder of projects.

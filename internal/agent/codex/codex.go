@@ -3,31 +3,24 @@ package codex
 
 import (
 	"cmp"
-	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
 )
 
 // Host is the adapter for Codex.
-type Host struct{}
+type Host struct{ agent.Profile }
 
-// Name implements agent.Host.
-func (Host) Name() string { return "codex" }
-
-// Title implements agent.Host.
-func (Host) Title() string { return "Codex" }
-
-// Program implements agent.Host.
-func (Host) Program() string { return "codex" }
-
-// Advice implements agent.MCPClient.
-func (Host) Advice() string { return "If the sandbox refuses, use mcp__stateport__mark." }
-
-// IsClient implements agent.MCPClient.
-func (Host) IsClient(name string) bool { return strings.HasPrefix(name, "codex") }
+// New returns the adapter.
+func New() Host {
+	return Host{agent.Profile{
+		Command:    "codex",
+		Product:    "Codex",
+		MarkAdvice: "If the sandbox refuses, use mcp__stateport__mark.",
+	}}
+}
 
 // RunsShell implements agent.Host.
-func (Host) RunsShell(getenv func(string) string) bool {
-	return getenv("CODEX_SESSION_ID") != "" || getenv("CODEX_THREAD_ID") != ""
-}
+func (h Host) RunsShell(getenv func(string) string) bool { return h.ConversationID(getenv) != "" }
 
 // ConversationID implements agent.ShellIdentifier. The thread's id differs from the session's only in a subagent.
 func (Host) ConversationID(getenv func(string) string) string {

@@ -36,8 +36,3 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	}
 	return event, nil
 }
-
-// Answer implements agent.Hooks.
-func (Host) Answer(event agent.Event, message agent.Message) []byte {
-	return agent.NestedAnswer(event, message)
-}

@@ -1,32 +1,28 @@
 // Package copilot adapts GitHub Copilot CLI.
 package copilot
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+)
 
 // Host is the adapter for GitHub Copilot CLI.
-type Host struct{}
+type Host struct{ agent.Profile }
 
-// Name implements agent.Host.
-func (Host) Name() string { return "copilot" }
-
-// Title implements agent.Host.
-func (Host) Title() string { return "Copilot CLI" }
-
-// Program implements agent.Host.
-func (Host) Program() string { return "copilot" }
-
-// Advice implements agent.MCPClient.
-func (Host) Advice() string { return "Or use stateport-mark." }
+// New returns the adapter.
+func New() Host {
+	return Host{agent.Profile{
+		Command:       "copilot",
+		Product:       "Copilot CLI",
+		MarkAdvice:    "Or use stateport-mark.",
+		ShellVariable: "COPILOT_CLI",
+		IDVariable:    "COPILOT_AGENT_SESSION_ID",
+		FlatAnswers:   true,
+	}}
+}
 
 // IsClient implements agent.MCPClient.
 func (Host) IsClient(name string) bool {
 	return strings.HasPrefix(name, "copilot") || strings.HasPrefix(name, "github-copilot")
-}
-
-// RunsShell implements agent.Host.
-func (Host) RunsShell(getenv func(string) string) bool { return getenv("COPILOT_CLI") != "" }
-
-// ConversationID implements agent.ShellIdentifier.
-func (Host) ConversationID(getenv func(string) string) string {
-	return getenv("COPILOT_AGENT_SESSION_ID")
 }

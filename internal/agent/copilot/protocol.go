@@ -101,6 +101,3 @@ func either(object lazyjson.Object, name, other string) lazyjson.Value {
 	}
 	return object.Get(other)
 }
-
-// Answer implements agent.Hooks.
-func (Host) Answer(_ agent.Event, message agent.Message) []byte { return agent.FlatAnswer(message) }

@@ -19,13 +19,13 @@ import (
 // All returns every supported host. Run "go generate ./..." after a change to it.
 func All() []agent.Host {
 	return []agent.Host{
-		claude.Host{},
-		codex.Host{},
-		gemini.Host{},
-		copilot.Host{},
-		opencode.Host{},
-		pi.Host{},
-		qwen.Host{},
+		claude.New(),
+		codex.New(),
+		gemini.New(),
+		copilot.New(),
+		opencode.New(),
+		pi.New(),
+		qwen.New(),
 	}
 }
 

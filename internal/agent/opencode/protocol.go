@@ -43,6 +43,3 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	}
 	return event, nil
 }
-
-// Answer implements agent.Hooks.
-func (Host) Answer(_ agent.Event, message agent.Message) []byte { return agent.FlatAnswer(message) }

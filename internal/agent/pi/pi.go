@@ -1,22 +1,25 @@
 // Package pi adapts Pi.
 package pi
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/stateport/stateport/internal/agent"
+)
 
 // Host is the adapter for Pi.
-type Host struct{}
+type Host struct{ agent.Profile }
 
-// Name implements agent.Host.
-func (Host) Name() string { return "pi" }
-
-// Title implements agent.Host.
-func (Host) Title() string { return "Pi" }
-
-// Program implements agent.Host.
-func (Host) Program() string { return "pi" }
-
-// Advice implements agent.MCPClient.
-func (Host) Advice() string { return "Or use mcp__stateport__mark." }
+// New returns the adapter.
+func New() Host {
+	return Host{agent.Profile{
+		Command:     "pi",
+		Product:     "Pi",
+		MarkAdvice:  "Or use mcp__stateport__mark.",
+		IDVariable:  "PI_SESSION_ID",
+		FlatAnswers: true,
+	}}
+}
 
 // IsClient implements agent.MCPClient.
 func (Host) IsClient(name string) bool { return name == "pi" || strings.HasPrefix(name, "pi-") }
@@ -25,6 +28,3 @@ func (Host) IsClient(name string) bool { return name == "pi" || strings.HasPrefi
 func (Host) RunsShell(getenv func(string) string) bool {
 	return getenv("PI_SESSION_ID") != "" || getenv("AI_AGENT") == "pi"
 }
-
-// ConversationID implements agent.ShellIdentifier.
-func (Host) ConversationID(getenv func(string) string) string { return getenv("PI_SESSION_ID") }
