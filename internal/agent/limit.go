@@ -158,17 +158,3 @@ func UnixTime(value lazyjson.Value) time.Time {
 	}
 	return time.Time{}
 }
-
-// LastRecords visits the records near the end of a file of JSON Lines, in order. A file that cannot be read has none.
-func LastRecords(path string, visit func(lazyjson.Object)) {
-	const window = 64 << 10
-	file, size, err := openRegular(path)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	_ = eachRecord(file, max(size-window, 0), size, func(record lazyjson.Object, _ int64) bool {
-		visit(record)
-		return true
-	})
-}

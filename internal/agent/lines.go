@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"os"
 
 	"github.com/stateport/stateport/internal/agent/lazyjson"
@@ -23,7 +24,7 @@ type Parser interface {
 // maxRecord is the size past which a record is skipped unread.
 const maxRecord = 64 << 20
 
-// ReadLines is [Transcripts.Read] for a file of JSON. Its offsets are in bytes of text,
+// ReadLines is [Reader.Read] for a file of JSON. Its offsets are in bytes of text,
 // and a torn last line is left for next time.
 func ReadLines(host Parser, path string, from Cursor, progress ProgressFunc) (Reading, error) {
 	file, size, err := openRegular(path)
@@ -53,16 +54,22 @@ func ReadLines(host Parser, path string, from Cursor, progress ProgressFunc) (Re
 }
 
 // Scan visits every record of a file, or as many as can be read.
-func Scan(path string, visit func(record lazyjson.Object)) {
+func Scan(path string, visit func(lazyjson.Object)) { scanEnd(path, math.MaxInt64, visit) }
+
+// LastRecords is Scan for the records near the end of a file.
+func LastRecords(path string, visit func(lazyjson.Object)) { scanEnd(path, 64<<10, visit) }
+
+// scanEnd is Scan for the last window bytes of a file.
+func scanEnd(path string, window int64, visit func(lazyjson.Object)) {
 	file, size, err := openRegular(path)
 	if err != nil {
 		return
 	}
 	defer file.Close()
-	_ = eachRecord(file, 0, size, func(record lazyjson.Object, _ int64) bool {
+	_ = eachRecord(file, max(size-window, 0), size, func(record lazyjson.Object, _ int64) bool {
 		visit(record)
 		return true
-	}) // the reading that this serves meets the same error
+	}) // only ReadLines reports a file that cannot be read
 }
 
 // Finished looks for the command with that key near the end of a file of JSON Lines.
@@ -71,17 +78,9 @@ func Finished(host Host, path, key string) (command Command, found bool) {
 	if !ok {
 		return Command{}, false
 	}
-	file, size, err := openRegular(path)
-	if err != nil {
-		return Command{}, false
-	}
-	defer file.Close()
 	for _, window := range []int64{256 << 10, 16 << 20} {
 		var b Builder
-		_ = eachRecord(file, max(size-window, 0), size, func(record lazyjson.Object, _ int64) bool {
-			parser.Parse(record, &b)
-			return true
-		}) // what cannot be read is not found
+		scanEnd(path, window, func(record lazyjson.Object) { parser.Parse(record, &b) })
 		for _, fact := range b.facts {
 			if fact.Kind == Ran && fact.Key == key {
 				return fact.Command, true

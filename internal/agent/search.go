@@ -32,7 +32,7 @@ func Folder(host Host, transcript string) string {
 	if filer, ok := host.(Filer); ok {
 		return filer.Folder(transcript)
 	}
-	return peek(host, transcript, func(session Session) bool { return session.Dir != "" }).Dir
+	return BeganIn(host, transcript)
 }
 
 // AnyRoot is the root with which a Search asks for the transcripts of every project.

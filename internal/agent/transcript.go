@@ -16,9 +16,14 @@ import (
 type Transcripts interface {
 	// Discover returns the transcripts that the search asks for.
 	Discover(search Search) []string
+	Parser
+}
+
+// Reader is a host whose transcripts need more than [ReadLines].
+type Reader interface {
 	// Read reads on from a cursor that it gave earlier, or from the start for the
 	// zero Cursor. Only the host knows what a cursor's offset counts, but it
-	// rises with each record. [ReadLines] does this for JSON Lines.
+	// rises with each record.
 	Read(transcript string, from Cursor, progress ProgressFunc) (Reading, error)
 }
 
@@ -96,10 +101,13 @@ func (b *Builder) Reading(restarted bool) Reading {
 	return Reading{Facts: b.facts, Tail: b.tail(), Cursor: b.Cursor, Restarted: restarted}
 }
 
-// Read is [Transcripts.Read] for any host.
+// Read is [Reader.Read] for any host.
 func Read(host Host, transcript string, from Cursor, progress ProgressFunc) (Reading, error) {
-	if reader, ok := host.(Transcripts); ok {
+	switch reader := host.(type) {
+	case Reader:
 		return reader.Read(FileOf(host, transcript), from, progress)
+	case Parser:
+		return ReadLines(reader, FileOf(host, transcript), from, progress)
 	}
 	return Reading{}, fmt.Errorf("%s: the transcripts of %s cannot be read", transcript, host.Title())
 }

@@ -73,11 +73,6 @@ func (Host) Find(transcript string) string {
 	return cmp.Or(agent.Glob(projects, "*/"+filepath.Base(transcript))...)
 }
 
-// Read implements agent.Transcripts.
-func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
-	return agent.ReadLines(h, path, from, progress)
-}
-
 // Subagents implements agent.Spawner.
 func (Host) Subagents(transcript string, _ agent.Session) []string {
 	folder := strings.TrimSuffix(transcript, ".jsonl")

@@ -13,7 +13,7 @@ import (
 // thread, named rollout-TIME-THREAD_ROLLOUT.jsonl. Its history_base says up to
 // which byte of which earlier rollout the history is kept.
 
-// Read implements agent.Transcripts.
+// Read implements agent.Reader.
 func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	reading, err := agent.ReadLines(h, path, from, progress)
 	if err != nil || !reading.Restarted {

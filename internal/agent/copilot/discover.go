@@ -62,7 +62,7 @@ func (h Host) Discover(search agent.Search) []string {
 // Erases implements agent.Eraser.
 func (Host) Erases() {}
 
-// Read implements agent.Transcripts. A rewind cuts the file short, so that the prompts which it took back are gone.
+// Read implements agent.Reader. A rewind cuts the file short, so that the prompts which it took back are gone.
 func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	reading, err := agent.ReadLines(withTodos{h, path}, path, from, progress)
 	if err != nil || !reading.Restarted || len(from.Prompts) == 0 || reading.Cursor.Session.ID != from.Session.ID {

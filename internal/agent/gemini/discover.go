@@ -3,10 +3,8 @@ package gemini
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 )
@@ -17,21 +15,15 @@ func (Host) Discover(search agent.Search) []string {
 	projects := filepath.Join(search.Folder("GEMINI_CLI_HOME"), ".gemini", "tmp")
 	var paths []string
 	for _, folder := range agent.Glob(projects, "*") {
-		named, _ := os.ReadFile(filepath.Join(folder, ".project_root")) // if missing, it names no project
 		hashed := slices.ContainsFunc(search.Roots, func(root string) bool {
 			sum := sha256.Sum256([]byte(root))
 			return filepath.Base(folder) == hex.EncodeToString(sum[:])
 		})
-		if hashed || search.Covers(strings.TrimSpace(string(named))) {
+		if hashed || search.Covers(projectRoot(folder)) {
 			paths = append(paths, search.Recent(folder, "chats/session-*.json*")...)
 		}
 	}
 	return paths
-}
-
-// Read implements agent.Transcripts.
-func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
-	return agent.ReadLines(h, path, from, progress)
 }
 
 // Subagents implements agent.Spawner.

@@ -12,7 +12,7 @@ import (
 // Erases implements agent.Eraser.
 func (Host) Erases() {}
 
-// Read implements agent.Transcripts. In the database, a cursor's offset counts the
+// Read implements agent.Reader. In the database, a cursor's offset counts the
 // messages that will not change again, and its head is the checksum of the last one's id.
 func (h Host) Read(transcript string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	path, id, ok := split(transcript)

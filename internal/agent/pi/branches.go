@@ -7,7 +7,7 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// Read implements agent.Transcripts.
+// Read implements agent.Reader.
 func (Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	return agent.ReadLines(&branches{path: path}, path, from, progress)
 }

@@ -20,11 +20,6 @@ func (h Host) Discover(search agent.Search) []string {
 	return search.Select(h, paths)
 }
 
-// Read implements agent.Transcripts.
-func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
-	return agent.ReadLines(h, path, from, progress)
-}
-
 // Subagents implements agent.Spawner.
 func (Host) Subagents(transcript string, session agent.Session) []string {
 	if !filepath.IsLocal(session.ID) {
