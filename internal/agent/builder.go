@@ -46,10 +46,10 @@ func (b *Builder) Open() {
 // NoteCall notes that the turn goes on with a tool call. Begin does so too.
 func (b *Builder) NoteCall(id string) { b.noteActivity(id) }
 
-// Begin notes a command or an edit whose result is yet to come.
+// Begin notes a tool call whose result is yet to come. It waits for that unless the call is of no kind, or only reads.
 func (b *Builder) Begin(id string, fact Fact) {
 	b.noteActivity(id)
-	if b.added(b.key(id)) || b.callIndex(id) >= 0 || len(b.Calls) == maxCalls {
+	if fact.Kind == "" || fact.Kind == Viewed || b.added(b.key(id)) || b.callIndex(id) >= 0 || len(b.Calls) == maxCalls {
 		return
 	}
 	fact.Key, fact.At = b.key(id), b.Session.Updated

@@ -16,9 +16,14 @@ const (
 	maxDetached = 16
 )
 
-// Finish notes how a command in a transcript ended. It asks for the output only
+// Finish notes how a command in a transcript ended. It keeps the output only
 // if there is a use for it: the command failed, is a check, or opens a pull request.
-func (c *Command) Finish(exit *int, output func() string) {
+func (c *Command) Finish(exit *int, output string) {
+	c.FinishLazily(exit, func() string { return output })
+}
+
+// FinishLazily is Finish for an output that is still to be decoded.
+func (c *Command) FinishLazily(exit *int, output func() string) {
 	c.Exit = exit
 	if exit != nil && *exit != 0 || timeline.OpensPullRequest(c.Line) || shell.Recognise(c.Line, nil).Checks != nil {
 		c.Output += output()

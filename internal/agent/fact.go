@@ -21,6 +21,7 @@ const (
 	Progress   Kind = "progress"   // the agent said Text, and went on working
 	Ran        Kind = "command"    // the agent ran Command
 	Edited     Kind = "edit"       // the agent changed Files
+	Viewed     Kind = "view"       // the agent read Files, which only hooks tell of
 	Plan       Kind = "plan"       // the agent's plan stood at Steps, which may be none
 	Proposal   Kind = "proposal"   // the agent put the plan in Text to the user
 	Summary    Kind = "summary"    // the host replaced the conversation so far with Text

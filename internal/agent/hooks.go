@@ -78,6 +78,27 @@ type Event struct {
 	Files   []string // the files read or edited
 }
 
+// BeforeTool makes the event that of a tool call which is about to run.
+func (e *Event) BeforeTool(call Fact) {
+	if call.Kind == Ran {
+		e.Moment, e.Command = BeforeCommand, call.Command
+	}
+}
+
+// AfterTool makes the event that of a tool call which has ended. A command
+// counts even if it did not succeed, and the caller then adds its result.
+func (e *Event) AfterTool(call Fact, succeeded bool) {
+	e.TakesText = true
+	switch {
+	case call.Kind == Ran:
+		e.Moment, e.Command = AfterCommand, call.Command
+	case call.Kind == Viewed && succeeded:
+		e.Moment, e.Files = AfterRead, call.Files
+	case call.Kind == Edited && succeeded:
+		e.Moment, e.Files = AfterEdit, call.Files
+	}
+}
+
 // Payload splits a hook's standard input into its fields. It is nil unless that is a JSON object.
 func Payload(input []byte) lazyjson.Object { return lazyjson.Value(withoutBOM(input)).Object() }
 

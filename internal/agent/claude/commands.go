@@ -14,7 +14,7 @@ func parseSuccess(fact agent.Fact, block, result lazyjson.Object, b *agent.Build
 		b.Detach(task, fact)
 		return
 	}
-	fact.Command.Finish(successStatus(result), func() string {
+	fact.Command.FinishLazily(successStatus(result), func() string {
 		if result.Get("stdout").IsText() {
 			return printed(result)
 		}

@@ -15,35 +15,28 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 		return agent.Event{}, agent.ErrOtherClient
 	}
 	event.ShowsLine = true // though 2.1.358 drops the line of StopFailure
-	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
+	input := payload.Object("tool_input")
+	call := toolCall(payload.Text("tool_name"), input)
 	switch event.Name {
 	case "SessionStart":
 		event.Moment, event.TakesText = agent.StartMoment(payload.Text("source")), true
 	case "UserPromptSubmit":
 		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "PreToolUse":
-		if isShell(tool) {
-			event.Moment, event.Command.Line = agent.BeforeCommand, input.Text("command")
-		}
+		event.BeforeTool(call)
 	case "PostToolUse":
-		event.TakesText = true
-		switch {
-		case isShell(tool):
+		event.AfterTool(call, true)
+		if call.Kind == agent.Ran {
 			response := payload.Object("tool_response")
-			event.Moment = agent.AfterCommand
-			event.Command = agent.Command{Line: input.Text("command"), Exit: successStatus(response), Output: printed(response)}
+			event.Command.Output = printed(response)
 			// Other clients run these hooks too, and report even a failure here, in a shape of their own.
-			if !response.Get("stdout").IsText() || input.Get("run_in_background").True() {
-				event.Command.Exit = nil
+			if response.Get("stdout").IsText() && !input.Get("run_in_background").True() {
+				event.Command.Exit = successStatus(response)
 			}
-		case tool == "Read":
-			event.Moment, event.Files = agent.AfterRead, files(input)
-		case edits(tool):
-			event.Moment, event.Files = agent.AfterEdit, files(input)
 		}
 	case "PostToolUseFailure":
-		if isShell(tool) {
-			event.Moment, event.TakesText, event.Command.Line = agent.AfterCommand, true, input.Text("command")
+		if call.Kind == agent.Ran {
+			event.AfterTool(call, false)
 			if !payload.Get("is_interrupt").True() {
 				event.Command.Exit, event.Command.Output = failure(payload.Text("error"))
 			}

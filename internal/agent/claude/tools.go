@@ -10,17 +10,18 @@ import (
 
 // This file reads tool calls, which have the same shape in a hook's payload and in a transcript.
 
-func isShell(tool string) bool { return tool == "Bash" || tool == "PowerShell" }
-
-func edits(tool string) bool {
-	return tool == "Edit" || tool == "Write" || tool == "MultiEdit" || tool == "NotebookEdit"
-}
-
-func files(input lazyjson.Object) []string {
-	if path := cmp.Or(input.Text("file_path"), input.Text("notebook_path")); path != "" {
-		return []string{path}
+// toolCall returns what a call does. It is zero for a tool that neither runs a command nor reads or edits a file.
+func toolCall(tool string, input lazyjson.Object) agent.Fact {
+	files := agent.File(cmp.Or(input.Text("file_path"), input.Text("notebook_path")))
+	switch tool {
+	case "Bash", "PowerShell":
+		return agent.Fact{Kind: agent.Ran, Command: agent.Command{Line: input.Text("command")}}
+	case "Edit", "Write", "MultiEdit", "NotebookEdit":
+		return agent.Fact{Kind: agent.Edited, Files: files}
+	case "Read":
+		return agent.Fact{Kind: agent.Viewed, Files: files}
 	}
-	return nil
+	return agent.Fact{}
 }
 
 // successStatus is the exit status of a command that was reported as a

@@ -92,23 +92,22 @@ func parseAssistant(record lazyjson.Object, aside bool, b *agent.Builder) {
 
 func parseCall(block lazyjson.Object, dir string, b *agent.Builder) {
 	id, tool, input := block.Text("id"), block.Text("name"), block.Object("input")
-	b.NoteCall(id)
-	switch {
-	case isShell(tool):
-		command := agent.Command{Line: input.Text("command"), Dir: dir, Background: input.Get("run_in_background").True()}
-		b.Begin(id, agent.Fact{Kind: agent.Ran, Command: command})
-	case edits(tool):
-		b.Begin(id, agent.Fact{Kind: agent.Edited, Files: files(input)})
-	case tool == "ExitPlanMode":
+	call := toolCall(tool, input)
+	if call.Kind == agent.Ran {
+		call.Command.Dir, call.Command.Background = dir, input.Get("run_in_background").True()
+	}
+	b.Begin(id, call)
+	switch tool {
+	case "ExitPlanMode":
 		b.Propose(id, input.Text("plan"))
 		b.Begin(id, agent.Fact{Kind: agent.Proposal})
-	case tool == "TodoWrite":
+	case "TodoWrite":
 		b.Plan(agent.Steps(input.Get("todos"), "content"))
-	case tool == "TaskCreate":
+	case "TaskCreate":
 		// The task goes by the call's id until the result gives it one.
 		b.Plan(append(b.Steps, agent.Step{ID: id, Text: agent.Abridged(input.Text("subject")), Status: "pending"}))
 		b.Begin(id, agent.Fact{Kind: agent.Plan})
-	case tool == "TaskUpdate":
+	case "TaskUpdate":
 		updateTask(input, b)
 	}
 }

@@ -127,7 +127,7 @@ func settle(call string, outcome result, b *agent.Builder) {
 	}
 	if fact.Kind == agent.Ran {
 		fact.Command.Refused = outcome.refused
-		fact.Command.Finish(outcome.exit, func() string { return outcome.output })
+		fact.Command.Finish(outcome.exit, outcome.output)
 	}
 	b.Add(fact)
 }

@@ -109,7 +109,7 @@ func parseCompleted(item lazyjson.Object, b *agent.Builder) {
 		propose(item.Text("text"), b)
 	case "CommandExecution":
 		command := agent.Command{Line: commandLine(item.Get("command")), Dir: localPath(item.Text("cwd"))}
-		command.Finish(item.Get("exit_code").Int(), func() string { return agent.Content(item.Get("aggregated_output")) })
+		command.FinishLazily(item.Get("exit_code").Int(), func() string { return agent.Content(item.Get("aggregated_output")) })
 		forgetCall(b, id, agent.Ran, command.Line)
 		b.Add(agent.Fact{Kind: agent.Ran, Key: id, Command: command})
 	case "FileChange":

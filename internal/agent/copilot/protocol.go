@@ -46,39 +46,26 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	if at := payload.Get("timestamp").Time(); !at.IsZero() {
 		event.Instance = strconv.FormatInt(at.UnixMilli(), 10)
 	}
-	call := newCall(either(payload, "toolName", "tool_name").Text(), either(payload, "toolArgs", "tool_input"))
+	call := toolCall(either(payload, "toolName", "tool_name").Text(), either(payload, "toolArgs", "tool_input"))
 	switch event.Name {
 	case "SessionStart":
 		event.Moment, event.TakesText = agent.StartMoment(payload.Text("source")), true
 	case "UserPromptSubmit":
 		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "PreToolUse":
-		if call.runs() {
-			event.Moment, event.Command = agent.BeforeCommand, call.command()
-		}
+		event.BeforeTool(call)
 	case "PostToolUse":
-		afterTool(call, either(payload, "toolResult", "tool_result").Object(), &event)
+		result := either(payload, "toolResult", "tool_result").Object()
+		event.AfterTool(call, either(result, "resultType", "result_type").Text() == "success")
+		if call.Kind == agent.Ran { // a failed command is a success of the tool, so only the text has its status
+			event.Command.Exit, event.Command.Output = shellResult(either(result, "textResultForLlm", "text_result_for_llm").Text())
+		}
 	case "PreCompact":
 		event.Moment = agent.LostContext // no event follows the compaction
 	case "Stop":
 		event.Moment = agent.TurnEnded // the transcript has the reply
 	}
 	return event, nil
-}
-
-// afterTool reads a command's status from its text, since a failed command is a success of the tool.
-func afterTool(call call, result lazyjson.Object, event *agent.Event) {
-	event.TakesText = true
-	switch {
-	case call.runs():
-		event.Moment, event.Command = agent.AfterCommand, call.command()
-		event.Command.Exit, event.Command.Output = shellResult(either(result, "textResultForLlm", "text_result_for_llm").Text())
-	case either(result, "resultType", "result_type").Text() != "success":
-	case call.edited() != nil:
-		event.Moment, event.Files = agent.AfterEdit, call.edited()
-	case call.tool == "view" || call.tool == "read":
-		event.Moment, event.Files = agent.AfterRead, agent.File(call.input.Text("path"))
-	}
 }
 
 // eventName tells an event by a field that only it has, and names it as in the other spelling.

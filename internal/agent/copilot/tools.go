@@ -10,37 +10,32 @@ import (
 
 // This file reads tool calls, which have the same shape in a hook's payload and in a transcript.
 
-// call is a tool call. Its name is in lower case, since Claude Code's hooks are told Bash for bash.
-type call struct {
-	tool  string
-	input lazyjson.Object
-	// text is the input of a tool that takes no object.
-	text string
-}
-
-// newCall also takes arguments that are JSON inside a string, as earlier versions give them.
-func newCall(tool string, arguments lazyjson.Value) call {
-	c := call{tool: strings.ToLower(tool), input: arguments.Object(), text: arguments.Text()}
-	if c.input == nil {
-		c.input = lazyjson.Value(c.text).Object()
-	}
-	return c
-}
-
-func (c call) runs() bool { return c.tool == "bash" || c.tool == "powershell" }
-
-func (c call) command() agent.Command { return agent.Command{Line: c.input.Text("command")} }
-
-// edited returns the files that the call changes, or nil.
-func (c call) edited() []string {
-	switch c.tool {
+// toolCall returns what a call does. It is zero for a tool that neither runs a command nor reads or edits a file.
+func toolCall(tool string, arguments lazyjson.Value) agent.Fact {
+	input := inputOf(arguments)
+	files := agent.File(input.Text("path"))
+	switch strings.ToLower(tool) { // Claude Code's hooks are told Bash for bash
+	case "bash", "powershell":
+		return agent.Fact{Kind: agent.Ran, Command: agent.Command{Line: input.Text("command")}}
 	case "edit", "create", "write", "str_replace", "insert", "str_replace_editor", "apply_patch":
-		if path := c.input.Text("path"); path != "" && c.input.Text("command") != "view" {
-			return []string{path}
+		if files == nil || input.Text("command") == "view" {
+			files = agent.PatchedFiles(cmp.Or(input.Text("input"), input.Text("patch"), arguments.Text()))
 		}
-		return agent.PatchedFiles(cmp.Or(c.input.Text("input"), c.input.Text("patch"), c.text))
+		if files != nil {
+			return agent.Fact{Kind: agent.Edited, Files: files}
+		}
+	case "view", "read":
+		return agent.Fact{Kind: agent.Viewed, Files: files}
 	}
-	return nil
+	return agent.Fact{}
+}
+
+// inputOf also takes arguments that are JSON inside a string, as earlier versions give them.
+func inputOf(arguments lazyjson.Value) lazyjson.Object {
+	if arguments.IsText() {
+		arguments = lazyjson.Value(arguments.Text())
+	}
+	return arguments.Object()
 }
 
 // shellResult reads the status from the last line, such as "<shellId: 0 completed with exit

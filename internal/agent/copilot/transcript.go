@@ -119,19 +119,16 @@ func parsePrompt(id string, data lazyjson.Object, b *agent.Builder) {
 }
 
 func parseCall(data lazyjson.Object, b *agent.Builder) {
-	id, call := data.Text("toolCallId"), newCall(data.Text("toolName"), data.Get("arguments"))
-	b.NoteCall(id)
-	switch {
-	case call.runs():
-		b.Begin(id, agent.Fact{Kind: agent.Ran, Command: call.command()})
-	case call.edited() != nil:
-		b.Begin(id, agent.Fact{Kind: agent.Edited, Files: call.edited()})
-	case call.tool == "ask_user":
-		b.Begin(id, agent.Fact{Kind: agent.Prompt, Answers: cmp.Or(call.input.Text("question"), call.input.Text("message"))})
-	case call.tool == "exit_plan_mode":
-		b.Propose(id, call.input.Text("summary"))
-	case call.tool == "update_todo":
-		b.Plan(checklist(call.input.Text("todos")))
+	id, tool, arguments := data.Text("toolCallId"), data.Text("toolName"), data.Get("arguments")
+	b.Begin(id, toolCall(tool, arguments))
+	switch strings.ToLower(tool) {
+	case "ask_user":
+		input := inputOf(arguments)
+		b.Begin(id, agent.Fact{Kind: agent.Prompt, Answers: cmp.Or(input.Text("question"), input.Text("message"))})
+	case "exit_plan_mode":
+		b.Propose(id, inputOf(arguments).Text("summary"))
+	case "update_todo":
+		b.Plan(checklist(inputOf(arguments).Text("todos")))
 	}
 }
 
@@ -153,7 +150,7 @@ func parseResult(data lazyjson.Object, b *agent.Builder) {
 	case fact.Kind == agent.Ran:
 		fact.Command.Refused = refused || failure.Text("code") == "denied" || failure.Text("code") == "rejected"
 		exit, output := shellResult(text)
-		fact.Command.Finish(cmp.Or(data.Object("shellExecution").Get("exitCode").Int(), exit), func() string { return output })
+		fact.Command.Finish(cmp.Or(data.Object("shellExecution").Get("exitCode").Int(), exit), output)
 		if shell := shellID(text); fact.Command.Exit == nil && shell != "" {
 			b.Detach(shell, fact)
 		} else {

@@ -9,7 +9,8 @@ import (
 func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	event := agent.CommonFields(payload)
 	event.ShowsLine = event.Name != "SessionStart" // its screen may not be drawn yet
-	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
+	input := payload.Object("tool_input")
+	call := toolCall(payload.Text("tool_name"), input)
 	switch event.Name {
 	case "SessionStart":
 		// No text is given here: the client does not wait for this hook, drops its text
@@ -27,21 +28,12 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	case "BeforeAgent":
 		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "BeforeTool":
-		if tool == shellTool {
-			event.Moment, event.Command = agent.BeforeCommand, command(input)
-		}
+		event.BeforeTool(call)
 	case "AfterTool":
-		event.TakesText = true
 		response := payload.Object("tool_response")
-		switch {
-		case tool == shellTool:
-			event.Moment, event.Command = agent.AfterCommand, command(input)
+		event.AfterTool(call, response.Object("error") == nil)
+		if call.Kind == agent.Ran {
 			event.Command.Exit, event.Command.Output = shellResult(agent.Content(response.Get("llmContent")), input)
-		case response.Object("error") != nil:
-		case tool == "read_file":
-			event.Moment, event.Files = agent.AfterRead, files(input)
-		case edits(tool):
-			event.Moment, event.Files = agent.AfterEdit, files(input)
 		}
 	case "AfterAgent":
 		// It follows a usage limit too, and prompt_response joins all of the

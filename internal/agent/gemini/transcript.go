@@ -85,10 +85,11 @@ func parseMessage(message lazyjson.Object, b *agent.Builder) {
 
 func parseCall(call lazyjson.Object, b *agent.Builder) {
 	id, tool, status, input := call.Text("id"), call.Text("name"), call.Text("status"), call.Object("args")
+	fact := toolCall(tool, input)
+	fact.Key = id
 	b.NoteCall(id)
 	switch {
-	case tool == shellTool:
-		fact := agent.Fact{Kind: agent.Ran, Key: id, Command: command(input)}
+	case fact.Kind == agent.Ran:
 		if status != "success" && status != "error" && status != "cancelled" {
 			b.Begin(id, fact)
 			return
@@ -99,14 +100,13 @@ func parseCall(call lazyjson.Object, b *agent.Builder) {
 			b.Detach(process, fact)
 			return
 		}
-		exit, output := shellResult(toolOutput(call), input)
-		fact.Command.Finish(exit, func() string { return output })
+		fact.Command.Finish(shellResult(toolOutput(call), input))
 		b.Add(fact)
 	case status != "success":
-	case edits(tool):
-		paths := editedFiles(call, b)
-		b.Add(agent.Fact{Kind: agent.Edited, Key: id, Files: paths})
-		b.Propose(id, writtenPlan(call, paths))
+	case fact.Kind == agent.Edited:
+		fact.Files = editedFiles(fact.Files, call, b)
+		b.Add(fact)
+		b.Propose(id, writtenPlan(call, fact.Files))
 	case tool == "list_background_processes":
 		parseProcesses(toolOutput(call), b)
 	case tool == "ask_user":
@@ -129,8 +129,8 @@ func toolOutput(call lazyjson.Object) string {
 
 // editedFiles prefers the full path in the result. Set beside the path that
 // was asked for, it also gives away the session's folder, which no record names.
-func editedFiles(call lazyjson.Object, b *agent.Builder) []string {
-	asked, full := files(call.Object("args")), call.Object("resultDisplay").Text("filePath")
+func editedFiles(asked []string, call lazyjson.Object, b *agent.Builder) []string {
+	full := call.Object("resultDisplay").Text("filePath")
 	if full == "" || asked == nil {
 		return asked
 	}

@@ -10,7 +10,7 @@ import (
 func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	event := agent.CommonFields(payload)
 	event.ShowsLine = true
-	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
+	call := toolCall(payload.Text("tool_name"), payload.Object("tool_input"))
 	switch event.Name {
 	case "session.resumed":
 		event.Moment = agent.Resumed
@@ -19,20 +19,12 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	case "prompt":
 		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(objects(payload.Get("parts")), event.Dir)
 	case "tool.before":
-		if runs(tool) {
-			event.Moment, event.Command = agent.BeforeCommand, command(input)
-		}
+		event.BeforeTool(call)
 	case "tool.after":
-		event.TakesText = true
-		switch state := payload.Object("tool_response"); {
-		case runs(tool):
-			event.Moment, event.Command = agent.AfterCommand, command(input)
+		state := payload.Object("tool_response")
+		event.AfterTool(call, state.Text("status") == "completed")
+		if call.Kind == agent.Ran {
 			event.Command.Exit, event.Command.Output = shellResult(state)
-		case state.Text("status") != "completed":
-		case tool == "read":
-			event.Moment, event.Files = agent.AfterRead, files(input)
-		case edits(tool):
-			event.Moment, event.Files = agent.AfterEdit, files(input)
 		}
 	case "session.retry":
 		if event.Limit = sleptOut(payload); event.Limit != nil {

@@ -12,14 +12,17 @@ import (
 // This file reads tool calls, which have the same shape in a hook's payload and in a transcript. Where
 // there are two names, the first is that of version 1.
 
-func runs(tool string) bool { return tool == "bash" || tool == "shell" }
-
-func edits(tool string) bool {
-	return tool == "edit" || tool == "multiedit" || tool == "write" || tool == "apply_patch" || tool == "patch"
-}
-
-func command(input lazyjson.Object) agent.Command {
-	return agent.Command{Line: input.Text("command"), Dir: input.Text("workdir")}
+// toolCall returns what a call does. It is zero for a tool that neither runs a command nor reads or edits a file.
+func toolCall(tool string, input lazyjson.Object) agent.Fact {
+	switch tool {
+	case "bash", "shell":
+		return agent.Fact{Kind: agent.Ran, Command: agent.Command{Line: input.Text("command"), Dir: input.Text("workdir")}}
+	case "edit", "multiedit", "write", "apply_patch", "patch":
+		return agent.Fact{Kind: agent.Edited, Files: files(input)}
+	case "read":
+		return agent.Fact{Kind: agent.Viewed, Files: files(input)}
+	}
+	return agent.Fact{}
 }
 
 func files(input lazyjson.Object) []string {

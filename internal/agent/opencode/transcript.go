@@ -129,16 +129,16 @@ func parseCall(id string, part lazyjson.Object, b *agent.Builder) {
 	b.NoteCall(id)
 
 	rejection, refused := strings.CutPrefix(cmp.Or(state.Text("error"), state.Object("error").Text("message")), "The user rejected permission")
-	fact := agent.Fact{Key: id}
+	fact := toolCall(tool, input)
+	fact.Key = id
 	switch {
-	case runs(tool):
-		fact.Kind, fact.Command = agent.Ran, command(input)
+	case fact.Kind == agent.Ran:
 		if status != "completed" && status != "error" {
 			b.Begin(id, fact)
 			return
 		}
 		exit, output := shellResult(state)
-		fact.Command.Finish(exit, func() string { return output })
+		fact.Command.Finish(exit, output)
 		fact.Command.Refused = refused || strings.HasPrefix(state.Object("error").Text("type"), "permission")
 		if shell := state.Object("metadata").Text("shellID"); exit == nil && shell != "" && status == "completed" {
 			fact.Command.Output = "" // it only says that the command goes on
@@ -146,12 +146,9 @@ func parseCall(id string, part lazyjson.Object, b *agent.Builder) {
 		} else {
 			b.Add(fact)
 		}
-	case edits(tool):
-		fact.Kind, fact.Files = agent.Edited, files(input)
-		if status == "completed" {
-			b.Add(fact)
-		}
 	case status != "completed":
+	case fact.Kind == agent.Edited:
+		b.Add(fact)
 	case tool == "todowrite":
 		b.Plan(agent.Steps(input.Get("todos"), "content"))
 	case tool == "question":

@@ -11,7 +11,7 @@ import (
 func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	event := agent.CommonFields(payload)
 	event.ShowsLine = true
-	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
+	call := toolCall(payload.Text("tool_name"), payload.Object("tool_input"))
 	switch event.Name {
 	case "session_start":
 		event.Moment = agent.StartMoment(payload.Text("source"))
@@ -20,21 +20,13 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	case "before_agent_start":
 		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("prompt"))
 	case "tool_call":
-		if runs(tool) {
-			event.Moment, event.Command = agent.BeforeCommand, command(input)
-		}
+		event.BeforeTool(call)
 	case "tool_result":
-		event.TakesText = true
-		switch result := payload.Object("tool_response"); {
-		case runs(tool):
-			event.Moment, event.Command = agent.AfterCommand, command(input)
-			event.Command.Exit, event.Command.Output = shellResult(result)
-			event.Command.Exit = cmp.Or(result.Get("exit_code").Int(), event.Command.Exit)
-		case !succeeded(result):
-		case tool == "read":
-			event.Moment, event.Files = agent.AfterRead, files(input)
-		case edits(tool):
-			event.Moment, event.Files = agent.AfterEdit, files(input)
+		result := payload.Object("tool_response")
+		event.AfterTool(call, succeeded(result))
+		if call.Kind == agent.Ran {
+			exit, output := shellResult(result)
+			event.Command.Exit, event.Command.Output = cmp.Or(result.Get("exit_code").Int(), exit), output
 		}
 	case "agent_settled":
 		event.Moment = agent.TurnEnded // the transcript has the ending and the reply

@@ -11,15 +11,19 @@ import (
 
 // This file reads tool calls, which have the same shape in a hook's payload and in a transcript.
 
-func runs(tool string) bool { return tool == "bash" || tool == "powershell" }
-
-func edits(tool string) bool { return tool == "edit" || tool == "write" }
-
-func command(input lazyjson.Object) agent.Command { return agent.Command{Line: input.Text("command")} }
-
-// files drops the "@" that models copy from a prompt, as Pi does.
-func files(input lazyjson.Object) []string {
-	return agent.File(strings.TrimPrefix(cmp.Or(input.Text("path"), input.Text("file_path")), "@"))
+// toolCall returns what a call does. It is zero for a tool that neither runs a command nor reads or edits a file.
+func toolCall(tool string, input lazyjson.Object) agent.Fact {
+	// Pi drops the "@" that models copy from a prompt.
+	files := agent.File(strings.TrimPrefix(cmp.Or(input.Text("path"), input.Text("file_path")), "@"))
+	switch tool {
+	case "bash", "powershell":
+		return agent.Fact{Kind: agent.Ran, Command: agent.Command{Line: input.Text("command")}}
+	case "edit", "write":
+		return agent.Fact{Kind: agent.Edited, Files: files}
+	case "read":
+		return agent.Fact{Kind: agent.Viewed, Files: files}
+	}
+	return agent.Fact{}
 }
 
 // succeeded is false for a result that does not say.

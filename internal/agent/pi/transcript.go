@@ -89,14 +89,8 @@ func parseAssistant(id string, message lazyjson.Object, b *agent.Builder) {
 
 // parseCall puts the message's id before the call's, which some models use again.
 func parseCall(message string, block lazyjson.Object, b *agent.Builder) {
-	id, tool, input := message+"/"+block.Text("id"), block.Text("name"), block.Object("arguments")
-	b.NoteCall(id)
-	switch {
-	case runs(tool):
-		b.Begin(id, agent.Fact{Kind: agent.Ran, Command: command(input)})
-	case edits(tool):
-		b.Begin(id, agent.Fact{Kind: agent.Edited, Files: files(input)})
-	}
+	id := message + "/" + block.Text("id")
+	b.Begin(id, toolCall(block.Text("name"), block.Object("arguments")))
 	b.Redirect(id, block.Text("id"))
 }
 
@@ -104,22 +98,21 @@ func parseCall(message string, block lazyjson.Object, b *agent.Builder) {
 func parseNested(message string, nested lazyjson.Object, b *agent.Builder) {
 	for item := range nested.Get("calls").Items() {
 		call := item.Object()
-		tool, input, status := call.Text("name"), call.Object("arguments"), call.Text("status")
-		fact := agent.Fact{Key: message + "/" + call.Text("id")}
+		fact, status := toolCall(call.Text("name"), call.Object("arguments")), call.Text("status")
+		fact.Key = message + "/" + call.Text("id")
 		switch {
-		case runs(tool):
+		case fact.Kind == agent.Ran:
 			exit, output := failure(call.Text("error"))
 			if status == "ok" {
 				exit, output = new(0), agent.Omitted
 			} else if status == "error" && exit == nil && len(output) >= nestedErrorSize {
 				exit, output = new(1), output+"\n"+agent.Omitted // the status was cut off with the rest
 			}
-			fact.Kind, fact.Command = agent.Ran, command(input)
-			fact.Command.Finish(exit, func() string { return output })
-		case edits(tool) && status == "ok":
-			fact.Kind, fact.Files = agent.Edited, files(input)
+			fact.Command.Finish(exit, output)
+			b.Add(fact)
+		case fact.Kind == agent.Edited && status == "ok":
+			b.Add(fact)
 		}
-		b.Add(fact)
 	}
 }
 
@@ -128,7 +121,7 @@ func parseResult(message lazyjson.Object, b *agent.Builder) {
 	case !waited:
 	case fact.Kind == agent.Ran:
 		exit, output := shellResult(message)
-		fact.Command.Finish(exit, func() string { return output })
+		fact.Command.Finish(exit, output)
 		fact.Command.Refused = exit == nil && strings.HasSuffix(output, "Command aborted")
 		b.Add(fact)
 	case succeeded(message):

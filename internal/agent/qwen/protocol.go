@@ -13,7 +13,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	event := agent.CommonFields(payload)
 	event.Key = payload.Text("tool_call_id")
 	event.Instance = cmp.Or(event.Key, payload.Text("timestamp")) // a prompt's id is used again after a resume
-	tool, input := payload.Text("tool_name"), payload.Object("tool_input")
+	call := toolCall(payload.Text("tool_name"), payload.Object("tool_input"))
 	switch event.Name {
 	case "SessionStart":
 		// No text is given here: it would be kept in no transcript, and so be lost at a resume.
@@ -28,20 +28,12 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 			}
 		}
 	case "PreToolUse":
-		if tool == shellTool {
-			event.Moment, event.Command = agent.BeforeCommand, command(input)
-		}
+		event.BeforeTool(call)
 	case "PostToolUse", "PostToolUseFailure":
-		event.TakesText = true
-		switch response := payload.Object("tool_response"); {
-		case tool == shellTool:
-			event.Moment, event.Command = agent.AfterCommand, command(input)
+		response := payload.Object("tool_response")
+		event.AfterTool(call, response != nil)
+		if call.Kind == agent.Ran {
 			event.Command.Exit, event.Command.Output = shellResult(cmp.Or(agent.Content(response.Get("llmContent")), payload.Text("error")))
-		case response == nil:
-		case tool == "read_file":
-			event.Moment, event.Files = agent.AfterRead, files(input)
-		case edits(tool):
-			event.Moment, event.Files = agent.AfterEdit, files(input)
 		}
 	case "Stop":
 		event.Moment, event.Ending = agent.TurnEnded, agent.Completed

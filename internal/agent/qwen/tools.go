@@ -10,16 +10,18 @@ import (
 
 // This file reads tool calls, which have the same shape in a hook's payload and in a transcript.
 
-const shellTool = "run_shell_command"
-
-func edits(tool string) bool { return tool == "edit" || tool == "replace" || tool == "write_file" }
-
-func files(input lazyjson.Object) []string {
-	return agent.File(cmp.Or(input.Text("file_path"), input.Text("absolute_path")))
-}
-
-func command(input lazyjson.Object) agent.Command {
-	return agent.Command{Line: input.Text("command"), Dir: input.Text("directory")}
+// toolCall returns what a call does. It is zero for a tool that neither runs a command nor reads or edits a file.
+func toolCall(tool string, input lazyjson.Object) agent.Fact {
+	files := agent.File(cmp.Or(input.Text("file_path"), input.Text("absolute_path")))
+	switch tool {
+	case "run_shell_command":
+		return agent.Fact{Kind: agent.Ran, Command: agent.Command{Line: input.Text("command"), Dir: input.Text("directory")}}
+	case "edit", "replace", "write_file":
+		return agent.Fact{Kind: agent.Edited, Files: files}
+	case "read_file":
+		return agent.Fact{Kind: agent.Viewed, Files: files}
+	}
+	return agent.Fact{}
 }
 
 // shellResult reads the last of the lines that the client puts after a command's output, so

@@ -86,15 +86,11 @@ func parseCall(call lazyjson.Object, b *agent.Builder) {
 		return
 	}
 	id, tool, input := call.Text("id"), call.Text("name"), call.Object("args")
-	b.NoteCall(id)
-	switch {
-	case tool == shellTool:
-		b.Begin(id, agent.Fact{Kind: agent.Ran, Command: command(input)})
-	case edits(tool):
-		b.Begin(id, agent.Fact{Kind: agent.Edited, Files: files(input)})
-	case tool == "todo_write":
+	b.Begin(id, toolCall(tool, input))
+	switch tool {
+	case "todo_write":
 		b.Plan(agent.Steps(input.Get("todos"), "content"))
-	case tool == "exit_plan_mode":
+	case "exit_plan_mode":
 		b.Propose(id, input.Text("plan"))
 	}
 }
@@ -119,7 +115,7 @@ func parseResult(response, result lazyjson.Object, b *agent.Builder) {
 		}
 		fact.Command.Refused = result.Text("status") == "cancelled"
 		if !fact.Command.Refused {
-			fact.Command.Finish(exit, func() string { return printed })
+			fact.Command.Finish(exit, printed)
 		}
 		b.Add(fact)
 	case failure == "":
