@@ -24,9 +24,9 @@ type Parser interface {
 // maxRecord is the size past which a record is skipped unread.
 const maxRecord = 64 << 20
 
-// ReadLines is [Reader.Read] for a file of JSON. Its offsets are in bytes of text,
-// and a torn last line is left for next time.
-func ReadLines(host Parser, path string, from Cursor, progress ProgressFunc) (Reading, error) {
+// ReadLines is [Reader.Read] for a file of JSON, with parse as its [Parser.Parse]. Its
+// offsets are in bytes of text, and a torn last line is left for next time.
+func ReadLines(parse func(lazyjson.Object, *Builder), path string, from Cursor, progress ProgressFunc) (Reading, error) {
 	file, size, err := openRegular(path)
 	if err != nil {
 		return Reading{}, err
@@ -41,7 +41,7 @@ func ReadLines(host Parser, path string, from Cursor, progress ProgressFunc) (Re
 	b := Resume(from)
 	err = eachRecord(file, from.Offset, size, func(record lazyjson.Object, next int64) bool {
 		if record != nil {
-			host.Parse(record, b)
+			parse(record, b)
 		}
 		b.Offset = next
 		return progress == nil || progress(next, max(size, next))

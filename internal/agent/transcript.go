@@ -107,7 +107,7 @@ func Read(host Host, transcript string, from Cursor, progress ProgressFunc) (Rea
 	case Reader:
 		return reader.Read(FileOf(host, transcript), from, progress)
 	case Parser:
-		return ReadLines(reader, FileOf(host, transcript), from, progress)
+		return ReadLines(reader.Parse, FileOf(host, transcript), from, progress)
 	}
 	return Reading{}, fmt.Errorf("%s: the transcripts of %s cannot be read", transcript, host.Title())
 }

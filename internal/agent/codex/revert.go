@@ -15,7 +15,7 @@ import (
 
 // Read implements agent.Reader.
 func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
-	reading, err := agent.ReadLines(h, path, from, progress)
+	reading, err := agent.ReadLines(h.Parse, path, from, progress)
 	if err != nil || !reading.Restarted {
 		return reading, err
 	}
@@ -31,15 +31,15 @@ func (h Host) reverted(path, thread string) (prompts []agent.PromptRef) {
 	if !strings.Contains(filepath.Base(path), "-"+thread+"_") {
 		return nil
 	}
-	var header baseReader
-	if _, err := agent.ReadLines(&header, path, agent.Cursor{}, func(_, _ int64) bool { return false }); err != nil {
+	base, kept, err := historyBase(path)
+	if err != nil {
 		return nil
 	}
 	sessions := filepath.Dir(filepath.Dir(filepath.Dir(filepath.Dir(path))))
 	all := rollouts(agent.Glob(sessions, "*/*/*/rollout-*-"+thread+"*.jsonl*")) // in the order of their times
 	for _, earlier := range slices.Backward(all[:max(slices.Index(all, strings.TrimSuffix(path, agent.CompressedSuffix)), 0)]) {
-		if strings.HasSuffix(earlier, "-"+header.rollout+".jsonl") || strings.HasSuffix(earlier, "_"+header.rollout+".jsonl") {
-			return append(h.promptsAfter(earlier, header.kept), prompts...)
+		if strings.HasSuffix(earlier, "-"+base+".jsonl") || strings.HasSuffix(earlier, "_"+base+".jsonl") {
+			return append(h.promptsAfter(earlier, kept), prompts...)
 		}
 		prompts = append(h.promptsAfter(earlier, 0), prompts...)
 	}
@@ -51,9 +51,9 @@ func (h Host) promptsAfter(path string, offset int64) (prompts []agent.PromptRef
 	path = agent.FileOf(h, path)
 	var kept agent.Reading
 	if offset > 0 {
-		kept, _ = agent.ReadLines(h, path, agent.Cursor{}, func(done, _ int64) bool { return done < offset })
+		kept, _ = agent.ReadLines(h.Parse, path, agent.Cursor{}, func(done, _ int64) bool { return done < offset })
 	}
-	rest, _ := agent.ReadLines(h, path, kept.Cursor, nil)
+	rest, _ := agent.ReadLines(h.Parse, path, kept.Cursor, nil)
 	for _, fact := range rest.Facts {
 		if fact.Kind == agent.Prompt {
 			prompts = append(prompts, fact.Ref())
@@ -62,16 +62,14 @@ func (h Host) promptsAfter(path string, offset int64) (prompts []agent.PromptRef
 	return prompts
 }
 
-// baseReader takes the history_base from a rollout's first record.
-type baseReader struct {
-	Host
-	rollout string
-	kept    int64
-}
-
-func (b *baseReader) Parse(record lazyjson.Object, _ *agent.Builder) {
-	base := record.Object("payload").Object("history_base")
-	if end := base.Get("end_byte_offset").Int(); end != nil {
-		b.rollout, b.kept = base.Text("thread_id"), int64(*end)
+// historyBase returns, from a rollout's first record, the earlier rollout that it goes on from and how many bytes of that it keeps.
+func historyBase(path string) (rollout string, kept int64, err error) {
+	parse := func(record lazyjson.Object, _ *agent.Builder) {
+		base := record.Object("payload").Object("history_base")
+		if end := base.Get("end_byte_offset").Int(); end != nil {
+			rollout, kept = base.Text("thread_id"), int64(*end)
+		}
 	}
+	_, err = agent.ReadLines(parse, path, agent.Cursor{}, func(_, _ int64) bool { return false })
+	return rollout, kept, err
 }

@@ -64,7 +64,11 @@ func (Host) Erases() {}
 
 // Read implements agent.Reader. A rewind cuts the file short, so that the prompts which it took back are gone.
 func (h Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
-	reading, err := agent.ReadLines(withTodos{h, path}, path, from, progress)
+	parse := func(record lazyjson.Object, b *agent.Builder) {
+		h.Parse(record, b)
+		parseTodos(record, path, b)
+	}
+	reading, err := agent.ReadLines(parse, path, from, progress)
 	if err != nil || !reading.Restarted || len(from.Prompts) == 0 || reading.Cursor.Session.ID != from.Session.ID {
 		return reading, err
 	}

@@ -12,16 +12,9 @@ import (
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
 
-// withTodos parses a transcript together with the database beside it, in which the agent keeps
-// its to-do list by writing SQL. That holds only the list as it is now.
-type withTodos struct {
-	Host
-	transcript string
-}
-
-// Parse implements agent.Parser.
-func (p withTodos) Parse(record lazyjson.Object, b *agent.Builder) {
-	p.Host.Parse(record, b)
+// parseTodos reads the agent's to-do list after a record that has changed it. The agent keeps the list
+// by writing SQL to a database beside the transcript, which holds only the list as it is now.
+func parseTodos(record lazyjson.Object, transcript string, b *agent.Builder) {
 	if record.Text("type") != "tool.execution_complete" {
 		return
 	}
@@ -29,7 +22,7 @@ func (p withTodos) Parse(record lazyjson.Object, b *agent.Builder) {
 	if !strings.HasPrefix(statement, "sql: ") || strings.HasPrefix(statement, "sql: select") || !strings.Contains(statement, "todos") {
 		return
 	}
-	if steps, err := readTodos(filepath.Join(filepath.Dir(p.transcript), "session.db")); err == nil { // a copied transcript has none
+	if steps, err := readTodos(filepath.Join(filepath.Dir(transcript), "session.db")); err == nil { // a copied transcript has none
 		b.Plan(steps)
 	}
 }

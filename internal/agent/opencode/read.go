@@ -17,21 +17,21 @@ func (Host) Erases() {}
 func (h Host) Read(transcript string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
 	path, id, ok := split(transcript)
 	if !ok {
-		return agent.ReadLines(h, path, from, progress)
+		return agent.ReadLines(h.Parse, path, from, progress)
 	}
-	db, err := openDatabase(path)
-	if err != nil {
-		return agent.Reading{}, fmt.Errorf("read %s: %w", path, err)
-	}
-	defer db.close()
-	reading, err := db.read(id, from, progress)
+	reading, err := readSession(path, id, from, progress)
 	if err != nil {
 		return agent.Reading{}, fmt.Errorf("read %s: %w", path, err)
 	}
 	return reading, nil
 }
 
-func (db *database) read(id string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
+func readSession(path, id string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
+	db, err := openDatabase(path)
+	if err != nil {
+		return agent.Reading{}, err
+	}
+	defer db.close()
 	session, err := db.session(id)
 	if err != nil {
 		return agent.Reading{}, err

@@ -9,22 +9,22 @@ import (
 
 // Read implements agent.Reader.
 func (Host) Read(path string, from agent.Cursor, progress agent.ProgressFunc) (agent.Reading, error) {
-	return agent.ReadLines(&branches{path: path}, path, from, progress)
+	tree := &branches{path: path}
+	return agent.ReadLines(tree.parse, path, from, progress)
 }
 
 // branches follows the user through a transcript's tree. Each record is a child of the one
 // before it, unless the user has gone to another point, which may be on any branch.
 type branches struct {
-	Host
 	path string
 	// parents gives each record's parent. The file is read for it once the user has moved.
 	parents map[string]string
 }
 
-// Parse implements agent.Parser. The records of the first version have no ids.
-func (t *branches) Parse(record lazyjson.Object, b *agent.Builder) {
+// parse follows the user to a record's branch, and then parses it. The records of the first version have no ids.
+func (t *branches) parse(record lazyjson.Object, b *agent.Builder) {
 	if record.Get("parentId") == nil {
-		t.Host.Parse(record, b)
+		Host{}.Parse(record, b)
 		return
 	}
 	if parent := record.Text("parentId"); b.Tree.Tip != 0 && b.Tree.Tip != crc32.ChecksumIEEE([]byte(parent)) {
@@ -33,7 +33,7 @@ func (t *branches) Parse(record lazyjson.Object, b *agent.Builder) {
 			b.Follow(func(prompt agent.PromptRef) bool { return branch[prompt.Key] })
 		}
 	}
-	t.Host.Parse(record, b)
+	Host{}.Parse(record, b)
 	b.Tree.Tip = crc32.ChecksumIEEE([]byte(record.Text("id")))
 }
 
