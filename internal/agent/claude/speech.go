@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -150,12 +151,9 @@ func parseRefusal(id string, call agent.Fact, message string, b *agent.Builder) 
 func parseAnswers(id string, result lazyjson.Object, b *agent.Builder) {
 	n := 0
 	for question, value := range result.Object("answers").All() {
-		answer := value.Text()
-		for choice := range value.Items() { // several may be ticked
-			answer = strings.TrimPrefix(answer+", "+choice.Text(), ", ")
-		}
-		for asked := range result.Get("questions").Items() {
-			if asked := asked.Object(); asked.Text("question") == question {
+		answer := cmp.Or(value.Text(), strings.Join(value.Texts(), ", ")) // several may be ticked
+		for _, asked := range result.Get("questions").Objects() {
+			if asked.Text("question") == question {
 				answer = agent.Chosen(answer, asked.Get("options"))
 			}
 		}

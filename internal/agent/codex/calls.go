@@ -100,8 +100,8 @@ func parseOutput(id string, output lazyjson.Value, b *agent.Builder) {
 	var outcome result
 	if waiting[0] == id {
 		outcome = parseResult(agent.Content(output))
-	} else if parts := slices.Collect(output.Items()); len(waiting) == 1 && len(parts) == 2 {
-		if printed := parts[1].Object().Text("text"); strings.HasPrefix(printed, `{"chunk_id"`) {
+	} else if parts := output.Objects(); len(waiting) == 1 && len(parts) == 2 {
+		if printed := parts[1].Text("text"); strings.HasPrefix(printed, `{"chunk_id"`) {
 			outcome = parseResult(printed)
 		}
 	}

@@ -16,10 +16,7 @@ func commandLine(command lazyjson.Value) string {
 	if command.IsText() {
 		return command.Text()
 	}
-	var words []string
-	for word := range command.Items() {
-		words = append(words, word.Text())
-	}
+	words := command.Texts()
 	if script, ok := shell.Script(words); ok {
 		return script
 	}

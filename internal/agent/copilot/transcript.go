@@ -67,10 +67,7 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 }
 
 func parseAssistant(id string, data lazyjson.Object, b *agent.Builder) {
-	mayBeLast := data.Text("phase") != "commentary"
-	for range data.Get("toolRequests").Items() {
-		mayBeLast = false
-	}
+	mayBeLast := data.Text("phase") != "commentary" && data.Get("toolRequests").Objects() == nil
 	b.Say(id, agent.Content(data.Get("content")), mayBeLast)
 	if mayBeLast {
 		b.MayEnd()

@@ -46,8 +46,8 @@ func (h Host) Parse(record lazyjson.Object, b *agent.Builder) {
 }
 
 func parseMessages(messages lazyjson.Value, b *agent.Builder) {
-	for message := range messages.Items() {
-		parseMessage(message.Object(), b)
+	for _, message := range messages.Objects() {
+		parseMessage(message, b)
 	}
 }
 
@@ -70,8 +70,8 @@ func parseMessage(message lazyjson.Object, b *agent.Builder) {
 			return
 		}
 		b.Say(id, text, true)
-		for call := range message.Get("toolCalls").Items() {
-			parseCall(call.Object(), b)
+		for _, call := range message.Get("toolCalls").Objects() {
+			parseCall(call, b)
 		}
 	case "info":
 		if strings.HasPrefix(agent.Content(content), "Request cancelled") {

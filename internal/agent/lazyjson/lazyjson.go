@@ -91,6 +91,22 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
+// Objects returns the elements of an array of objects.
+func (v Value) Objects() (objects []Object) {
+	for item := range v.Items() {
+		objects = append(objects, item.Object())
+	}
+	return objects
+}
+
+// Texts returns the elements of an array of strings.
+func (v Value) Texts() (texts []string) {
+	for item := range v.Items() {
+		texts = append(texts, item.Text())
+	}
+	return texts
+}
+
 // IsText reports whether v is a string.
 func (v Value) IsText() bool { return len(v) >= 2 && v[0] == '"' }
 

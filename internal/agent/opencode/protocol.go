@@ -17,7 +17,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	case "session.compacted":
 		event.Moment = agent.LostContext
 	case "prompt":
-		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(objects(payload.Get("parts")), event.Dir)
+		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("parts").Objects(), event.Dir)
 	case "tool.before":
 		event.BeforeTool(call)
 	case "tool.after":

@@ -36,7 +36,7 @@ func files(input lazyjson.Object) []string {
 func shellResult(state lazyjson.Object) (exit *int, output string) {
 	metadata := state.Object("metadata")
 	output = cmp.Or(metadata.Text("output"), state.Text("output"))
-	if content := objects(state.Get("content")); len(content) > 0 {
+	if content := state.Get("content").Objects(); len(content) > 0 {
 		output = content[0].Text("text")
 	}
 	return metadata.Get("exit").Int(), strings.TrimSpace(output)
@@ -72,12 +72,4 @@ func unquoted(text string) string {
 		return text
 	}
 	return strings.ReplaceAll(inside, `\"`, `"`)
-}
-
-func objects(list lazyjson.Value) []lazyjson.Object {
-	var all []lazyjson.Object
-	for item := range list.Items() {
-		all = append(all, item.Object())
-	}
-	return all
 }

@@ -25,7 +25,7 @@ func newMessage(id, kind string, info lazyjson.Object, parts []lazyjson.Object) 
 	if info.Get("text") != nil {
 		parts = []lazyjson.Object{lazyjson.Value(`{"type":"text","text":` + string(info.Get("text")) + `}`).Object()}
 	}
-	return message{id, cmp.Or(kind, info.Text("role")), info, append(parts, objects(info.Get("content"))...)}
+	return message{id, cmp.Or(kind, info.Text("role")), info, append(parts, info.Get("content").Objects()...)}
 }
 
 // finished reports whether opencode has stopped rewriting the message.
@@ -52,13 +52,12 @@ func (h Host) Parse(record lazyjson.Object, b *agent.Builder) {
 	session := record.Object("info")
 	b.Session.ID, b.Session.Subagent = session.Text("id"), session.Text("parentID") != ""
 	b.Session.Dir = cmp.Or(session.Text("directory"), session.Object("location").Text("directory"))
-	for item := range record.Get("messages").Items() {
-		exported := item.Object()
+	for _, exported := range record.Get("messages").Objects() {
 		info := exported.Object("info")
 		if info == nil {
 			info = exported
 		}
-		newMessage(info.Text("id"), info.Text("type"), info, objects(exported.Get("parts"))).parse(b)
+		newMessage(info.Text("id"), info.Text("type"), info, exported.Get("parts").Objects()).parse(b)
 	}
 }
 
@@ -168,14 +167,10 @@ func backgroundOutput(message string) string {
 }
 
 func parseAnswers(id string, state lazyjson.Object, b *agent.Builder) {
-	questions := objects(state.Object("input").Get("questions"))
+	questions := state.Object("input").Get("questions").Objects()
 	answers := slices.Collect(state.Object("metadata").Get("answers").Items())
 	for i := range min(len(questions), len(answers)) {
-		var chosen []string
-		for choice := range answers[i].Items() {
-			chosen = append(chosen, choice.Text())
-		}
-		b.Answer(id+"/"+strconv.Itoa(i), questions[i].Text("question"), strings.Join(chosen, ", "))
+		b.Answer(id+"/"+strconv.Itoa(i), questions[i].Text("question"), strings.Join(answers[i].Texts(), ", "))
 	}
 }
 

@@ -49,12 +49,12 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 		b.Goal(id, payload.Object("snapshot").Object("goal").Text("objective"))
 	case kind == "assistant":
 		b.Say(id, agent.Content(parts), true)
-		for part := range parts.Items() {
-			parseCall(part.Object().Object("functionCall"), b)
+		for _, part := range parts.Objects() {
+			parseCall(part.Object("functionCall"), b)
 		}
 	case kind == "tool_result":
-		for part := range parts.Items() {
-			parseResult(part.Object().Object("functionResponse"), record.Object("toolCallResult"), b)
+		for _, part := range parts.Objects() {
+			parseResult(part.Object("functionResponse"), record.Object("toolCallResult"), b)
 		}
 	case subtype == "chat_compression":
 		parseCompaction(id, payload, b)
@@ -98,10 +98,8 @@ func parseCall(call lazyjson.Object, b *agent.Builder) {
 func parseResult(response, result lazyjson.Object, b *agent.Builder) {
 	id, display := response.Text("id"), result.Object("resultDisplay")
 	output, failure := response.Object("response").Text("output"), response.Object("response").Text("error")
-	n := 0
-	for item := range display.Get("answers").Items() {
-		n++
-		b.Answer(id+"/"+strconv.Itoa(n), item.Object().Text("question"), item.Object().Text("answer"))
+	for i, answer := range display.Get("answers").Objects() {
+		b.Answer(id+"/"+strconv.Itoa(i+1), answer.Text("question"), answer.Text("answer"))
 	}
 	fact, waited := b.Take(id)
 	switch {
