@@ -38,7 +38,7 @@ func (b *Builder) At(t time.Time) {
 // Open begins a turn, for a host that says when one does.
 func (b *Builder) Open() {
 	if !b.Turn.Awaited {
-		b.close("")
+		b.Close()
 	}
 	b.MarksTurns, b.SelfStarted, b.Turn.Awaited = true, true, false
 }
@@ -154,7 +154,7 @@ func (b *Builder) close(ending Ending) {
 
 func (b *Builder) tail() []Fact {
 	rest := Builder{Cursor: b.clone()}
-	rest.close("")
+	rest.Close()
 	return rest.facts
 }
 

@@ -67,17 +67,33 @@ func (l *Limit) GivenUp() *Limit {
 	return &Limit{At: l.At, Resets: l.Resets, Final: true}
 }
 
+// ErrorEnding tells a usage limit from other errors, by the code and the message that a model's vendor gave.
+func ErrorEnding(message string) Ending {
+	words := wordsOf(message)
+	if strings.HasPrefix(words, "429") ||
+		hasAny(words, "quota", "usage limit", "usagelimit", "rate limit", "resource exhausted", "exhausted your", "too many requests") {
+		return UsageLimit
+	}
+	return Errored
+}
+
+// wordsOf spells a code such as RATE_LIMIT as a sentence would.
+func wordsOf(message string) string {
+	return strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(message))
+}
+
+func hasAny(words string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(words, phrase) })
+}
+
 // LimitIn returns the limit that an error's message tells of, or nil. A wait that the message
 // names decides, since vendors speak of a quota for a throttle too.
 func LimitIn(message string, at time.Time) *Limit {
-	words := strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(message))
-	says := func(signs ...string) bool {
-		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(words, sign) })
-	}
-	spent := says("quota", "usage limit", "usagelimit", "hit your limit", "session limit", "hour limit", "daily limit", "weekly limit",
+	words := wordsOf(message)
+	spent := hasAny(words, "quota", "usage limit", "usagelimit", "hit your limit", "session limit", "hour limit", "daily limit", "weekly limit",
 		"spend limit", "out of usage", "out of extra usage", "credit balance", "insufficient credit", "insufficient balance")
 	switch wait, named := waitIn(words); {
-	case says("not your usage limit", "per minute", "perminute"), named && wait <= LongestThrottle:
+	case hasAny(words, "not your usage limit", "per minute", "perminute"), named && wait <= LongestThrottle:
 		return nil
 	case spent, named && ErrorEnding(message) == UsageLimit:
 		return &Limit{At: at, Resets: ResetIn(message, at)}

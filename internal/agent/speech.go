@@ -19,7 +19,7 @@ func (b *Builder) Prompt(id, text string) {
 		return
 	}
 	b.unqueue(text)
-	b.close("")
+	b.Close()
 	b.rewindFor(id)
 	b.addPrompt(id, Fact{Text: text})
 }
@@ -27,7 +27,7 @@ func (b *Builder) Prompt(id, text string) {
 // Interject adds words that the user typed while the agent was at work.
 func (b *Builder) Interject(id, text string) {
 	text = b.asTyped(id, text)
-	if text == "" || b.Turn.Interjected == checksum(Abridged(text)) {
+	if text == "" || b.Turn.Interjected == Checksum(Abridged(text)) {
 		return // it was just delivered from the queue
 	}
 	b.unqueue(text)
@@ -42,7 +42,7 @@ func (b *Builder) Notice(id, text string) {
 	if text != "" {
 		b.unqueue(text)
 	}
-	if last := len(b.Prompts) - 1; last >= 0 && b.Turn.Interjected == checksum(fact.Text) && text != "" {
+	if last := len(b.Prompts) - 1; last >= 0 && b.Turn.Interjected == Checksum(fact.Text) && text != "" {
 		fact.Withdrawn, b.Prompts = slices.Clone(b.Prompts[last:]), b.Prompts[:last] // the queue did not say whose it was
 	}
 	b.SelfStart()
@@ -52,7 +52,7 @@ func (b *Builder) Notice(id, text string) {
 // SelfStart notes that the client may begin a turn by itself, unless one is under way.
 func (b *Builder) SelfStart() {
 	if !b.InTurn() {
-		b.close("")
+		b.Close()
 		b.SelfStarted = true
 	}
 }
@@ -84,18 +84,18 @@ func (b *Builder) Goal(id, objective string) {
 	}
 	text, begins := "/goal "+objective, !b.InTurn()
 	if begins {
-		b.close("")
+		b.Close()
 		b.Prompt(id, text)
 	} else {
 		b.Interject(id, text)
 	}
-	b.Turn.Awaited, b.Turn.Interjected = begins, checksum(Abridged(text))
+	b.Turn.Awaited, b.Turn.Interjected = begins, Checksum(Abridged(text))
 }
 
 // NoteGoal notes the conversation's objective, whoever set it, and reports whether it is a new one.
 func (b *Builder) NoteGoal(objective string) (isNew bool) {
 	previous := b.Objective
-	b.Objective = checksum(objective)
+	b.Objective = Checksum(objective)
 	return objective != "" && b.Objective != previous
 }
 
@@ -126,7 +126,7 @@ func (b *Builder) addPrompt(id string, fact Fact) {
 	b.noteActivity(id)
 	b.add(fact)
 	if fact.Via == timeline.ViaMeanwhile {
-		b.Turn.Interjected = checksum(fact.Text)
+		b.Turn.Interjected = Checksum(fact.Text)
 	}
 }
 

@@ -4,20 +4,6 @@ import "strings"
 
 // This file reads what is the same on several hosts, because it comes from a model or its vendor.
 
-// ErrorEnding tells a usage limit from other errors, by the code and the message that a model's vendor gave.
-func ErrorEnding(message string) Ending {
-	message = strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(message))
-	for _, sign := range []string{"quota", "usage limit", "usagelimit", "rate limit", "resource exhausted", "exhausted your", "too many requests"} {
-		if strings.Contains(message, sign) {
-			return UsageLimit
-		}
-	}
-	if strings.HasPrefix(message, "429") {
-		return UsageLimit
-	}
-	return Errored
-}
-
 // PatchedFiles returns the files that a patch in the form of OpenAI's apply_patch tool names.
 func PatchedFiles(patch string) []string {
 	var files []string

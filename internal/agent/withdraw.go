@@ -41,10 +41,11 @@ func PromptSum(text string) uint32 {
 			}
 		}
 	}
-	return checksum(string(opening))
+	return Checksum(string(opening))
 }
 
-func checksum(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
+// Checksum stands for a text or an id in a cursor, where it need only be compared.
+func Checksum(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
 
 // Withdraw takes back the prompt with that id and all that was said after it.
 // What was run or edited still happened.
@@ -65,7 +66,7 @@ func (b *Builder) withdrawFrom(i int) {
 	if i < 0 {
 		return
 	}
-	b.close("")
+	b.Close()
 	if i == 0 {
 		b.Session.Restarts++
 	}
@@ -85,7 +86,7 @@ func (b *Builder) Follow(stands func(PromptRef) bool) {
 		return
 	}
 	slices.SortStableFunc(regained, func(a, b PromptRef) int { return a.At.Compare(b.At) })
-	b.close("")
+	b.Close()
 	fact := NewReturn(regained, b.Session.Updated)
 	b.forget(fact.Key)
 	b.add(fact)
@@ -125,7 +126,7 @@ type Tree struct {
 // NoteParent notes a record's parent, before the record is parsed. A prompt on a
 // branch that leaves out earlier prompts then withdraws them.
 func (b *Builder) NoteParent(id, parentID string) {
-	record, parent := checksum(id), checksum(parentID)
+	record, parent := Checksum(id), Checksum(parentID)
 	follows := func(record uint32) int {
 		return slices.IndexFunc(b.Prompts, func(p PromptRef) bool { return slices.Contains(p.Parents, record) })
 	}
@@ -147,7 +148,7 @@ func (b *Builder) NoteParent(id, parentID string) {
 
 // rewindFor withdraws what the branch of the record with that id leaves out.
 func (b *Builder) rewindFor(id string) {
-	if b.Tree.Without != "" && b.Tree.Tip == checksum(id) {
+	if b.Tree.Without != "" && b.Tree.Tip == Checksum(id) {
 		b.Withdraw(b.Tree.Without)
 	}
 }

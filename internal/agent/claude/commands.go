@@ -38,11 +38,7 @@ func parseBackground(record lazyjson.Object, b *agent.Builder) {
 		return
 	}
 	for notification := range strings.SplitSeq(text, "</task-notification>") {
-		field := func(name string) string {
-			_, rest, _ := strings.Cut(notification, "<"+name+">")
-			value, _, _ := strings.Cut(rest, "</"+name+">")
-			return value
-		}
+		field := func(name string) string { return agent.Element(notification, name) }
 		result := agent.Command{Output: agent.Omitted, OutputFile: field("output-file")}
 		// The summary quotes the agent's description, and then gives the status.
 		if summary := field("summary"); field("status") == "completed" || field("status") == "failed" {

@@ -78,7 +78,11 @@ func beginCommand(id, line, dir string, b *agent.Builder) {
 }
 
 func beginPatch(id, patch, dir string, b *agent.Builder) {
-	b.Begin(id, agent.Fact{Kind: agent.Edited, Files: patchedFiles(patch, cmp.Or(dir, b.Session.Dir))})
+	files := agent.PatchedFiles(patch)
+	for i, path := range files {
+		files[i] = agent.Resolve(cmp.Or(dir, b.Session.Dir), path)
+	}
+	b.Begin(id, agent.Fact{Kind: agent.Edited, Files: files})
 }
 
 // parseOutput settles the calls that got no record of their own. A script's

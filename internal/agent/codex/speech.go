@@ -3,7 +3,6 @@ package codex
 import (
 	"cmp"
 	"fmt"
-	"hash/crc32"
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -46,7 +45,7 @@ func parseMessage(message lazyjson.Object, content lazyjson.Value, b *agent.Buil
 // propose keys a plan by its text, since its records share no id.
 func propose(plan string, b *agent.Builder) {
 	plan = strings.TrimSpace(plan)
-	b.Propose(fmt.Sprintf("plan %x", crc32.ChecksumIEEE([]byte(plan))), plan)
+	b.Propose(fmt.Sprintf("plan %x", agent.Checksum(plan)), plan)
 }
 
 // summary leaves out the paragraph with which the client introduces a summary to the model.

@@ -31,15 +31,6 @@ func commandLine(command lazyjson.Value) string {
 	return strings.Join(words, " ")
 }
 
-// patchedFiles returns the paths that a patch applied in dir names.
-func patchedFiles(patch, dir string) []string {
-	files := agent.PatchedFiles(patch)
-	for i, path := range files {
-		files[i] = agent.Resolve(dir, path)
-	}
-	return files
-}
-
 // result is what a tool's output says of a command.
 type result struct {
 	exit    *int

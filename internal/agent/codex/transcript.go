@@ -52,8 +52,7 @@ func parseSession(meta lazyjson.Object, b *agent.Builder) {
 // parseBareMessage reads a user message where no event says what was typed.
 func parseBareMessage(content lazyjson.Value, b *agent.Builder) {
 	if b.Session.Dir == "" {
-		_, rest, _ := strings.Cut(agent.Content(content), "<cwd>")
-		b.Session.Dir, _, _ = strings.Cut(rest, "</cwd>")
+		b.Session.Dir = agent.Element(agent.Content(content), "cwd")
 	}
 	b.Prompt("", typed(content))
 }

@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -119,5 +118,5 @@ func head(read []entry) uint32 {
 	if len(read) == 0 {
 		return 0
 	}
-	return crc32.ChecksumIEEE([]byte(read[len(read)-1].id))
+	return agent.Checksum(read[len(read)-1].id)
 }

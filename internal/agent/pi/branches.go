@@ -1,8 +1,6 @@
 package pi
 
 import (
-	"hash/crc32"
-
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
@@ -27,14 +25,14 @@ func (t *branches) parse(record lazyjson.Object, b *agent.Builder) {
 		Host{}.Parse(record, b)
 		return
 	}
-	if parent := record.Text("parentId"); b.Tree.Tip != 0 && b.Tree.Tip != crc32.ChecksumIEEE([]byte(parent)) {
+	if parent := record.Text("parentId"); b.Tree.Tip != 0 && b.Tree.Tip != agent.Checksum(parent) {
 		b.At(record.Get("timestamp").Time())
 		if branch, whole := t.leadingTo(parent); whole {
 			b.Follow(func(prompt agent.PromptRef) bool { return branch[prompt.Key] })
 		}
 	}
 	Host{}.Parse(record, b)
-	b.Tree.Tip = crc32.ChecksumIEEE([]byte(record.Text("id")))
+	b.Tree.Tip = agent.Checksum(record.Text("id"))
 }
 
 // leadingTo returns the ids of a record and its ancestors. whole is false if one of them is missing from the file.

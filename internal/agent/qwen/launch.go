@@ -1,16 +1,9 @@
 package qwen
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/agent/gemini"
 )
 
-// LaunchArgs implements agent.Launcher.
-func (Host) LaunchArgs(l agent.Launch) []string {
-	if agent.IsLaunchPrompt(l.Prompt) { // Qwen Code would attach the file that "@path" names, even inside a word
-		l.Prompt = strings.ReplaceAll(l.Prompt, "@", `\@`)
-	}
-	return slices.Concat(l.Flags, l.IfResumed("--resume", l.Conversation), l.PromptFlag("--prompt-interactive", "--prompt"))
-}
+// LaunchArgs implements agent.Launcher. Qwen Code is a fork of Gemini CLI, and has kept its command line.
+func (Host) LaunchArgs(l agent.Launch) []string { return gemini.Host{}.LaunchArgs(l) }
