@@ -31,12 +31,8 @@ func Manifest() settings.JSON {
 
 // Marketplace lists a host's package, in the form that Claude Code and Copilot CLI read.
 func Marketplace(host Host) settings.JSON {
-	plugin := struct {
-		Name        string `json:"name"`
-		Source      string `json:"source"`
-		Description string `json:"description"`
-	}{Program, "./" + PluginPath(host, ""), pluginDescription}
-	return settings.JSON{Member("name", Program), Member("description", pluginDescription), Maker("owner"), Member("plugins", []any{plugin})}
+	plugins := JSONf(`[{"name": %q, "source": %q, "description": %q}]`, Program, "./"+PluginPath(host, ""), pluginDescription)
+	return settings.JSON{Member("name", Program), Member("description", pluginDescription), Maker("owner"), Member("plugins", plugins)}
 }
 
 // Maker is a member that names who made the package.

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -116,11 +117,8 @@ func RunsHook(command, host string) bool {
 
 // ServerEntry registers the MCP server in the JSON form that most hosts read.
 func ServerEntry() settings.Entry {
-	return settings.Entry{
-		Path: []string{"mcpServers", Program},
-		Value: struct {
-			Command string   `json:"command"`
-			Args    []string `json:"args"`
-		}{Program, []string{"mcp"}},
-	}
+	return settings.Entry{Path: []string{"mcpServers", Program}, Value: JSONf(`{"command": %q, "args": ["mcp"]}`, Program)}
 }
+
+// JSONf formats a fixed piece of JSON, whose members keep their order.
+func JSONf(format string, args ...any) json.RawMessage { return fmt.Appendf(nil, format, args...) }

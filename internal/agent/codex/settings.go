@@ -42,23 +42,14 @@ func (h Host) Registration(at agent.Place) agent.Registration {
 
 // Package implements agent.Packager.
 func (h Host) Package() map[string]settings.JSON {
-	type source struct {
-		Kind string `json:"source"`
-		Path string `json:"path"`
-	}
-	type policy struct {
-		Installation   string `json:"installation"`
-		Authentication string `json:"authentication"`
-	}
-	type plugin struct {
-		Name     string `json:"name"`
-		Source   source `json:"source"`
-		Policy   policy `json:"policy"`
-		Category string `json:"category"`
-	}
-	ours := plugin{agent.Program, source{"local", "./" + agent.PluginPath(h, "")}, policy{"AVAILABLE", "ON_INSTALL"}, "Productivity"}
+	plugins := agent.JSONf(`[{
+		"name": %q,
+		"source": {"source": "local", "path": %q},
+		"policy": {"installation": "AVAILABLE", "authentication": "ON_INSTALL"},
+		"category": "Productivity"
+	}]`, agent.Program, "./"+agent.PluginPath(h, ""))
 	return map[string]settings.JSON{
-		".agents/plugins/marketplace.json":               {agent.Member("name", agent.Program), agent.Member("plugins", []plugin{ours})},
+		".agents/plugins/marketplace.json":               {agent.Member("name", agent.Program), agent.Member("plugins", plugins)},
 		agent.PluginPath(h, ".codex-plugin/plugin.json"): agent.Manifest(),
 		agent.PluginPath(h, "hooks/hooks.json"):          hooks(h.Name() + " " + agent.PluginFlag),
 		agent.PluginPath(h, ".mcp.json"):                 {agent.ServerEntry()},

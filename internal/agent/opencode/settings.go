@@ -24,11 +24,8 @@ func (Host) Registration(at agent.Place) agent.Registration {
 		plugins = filepath.Join(config, "plugins")
 	}
 	server := settings.Entry{
-		Path: []string{"mcp", agent.Program},
-		Value: struct {
-			Type    string   `json:"type"`
-			Command []string `json:"command"`
-		}{"local", []string{agent.Program, "mcp"}},
+		Path:  []string{"mcp", agent.Program},
+		Value: agent.JSONf(`{"type": "local", "command": [%q, "mcp"]}`, agent.Program),
 	}
 	stamp := agent.Member("$schema", "https://opencode.ai/config.json")
 	return agent.Registration{Steps: steps, Folder: plugins, Files: []agent.SettingsFile{
