@@ -18,58 +18,63 @@ type Process struct {
 	Started string `json:"started"`
 }
 
-// status is what the system knows of a process. It is zero for one that has ended or cannot be seen.
-type status struct {
-	parent  int
-	started string
-}
-
-func statusOf(id int) status {
-	p, lives := process.LookUp(id)
+// lookUp returns a process and its parent's id. Both are zero for one that has ended or cannot be seen.
+func lookUp(id int) (p Process, parent int) {
+	entry, lives := process.LookUp(id)
 	if !lives {
-		return status{}
+		return Process{}, 0
 	}
-	return status{parent: p.Parent, started: strconv.FormatInt(p.Started, 10)}
+	return Process{ID: id, Started: strconv.FormatInt(entry.Started, 10)}, entry.Parent
 }
 
 // Calling returns the process that started this one, directly or through a
 // shell, if it is the named program. Otherwise it returns the zero Process.
 func Calling(program string) Process {
-	id := os.Getppid()
-	if strings.HasSuffix(programName(process.Arguments(id)), "sh") {
-		id = statusOf(id).parent
+	caller, parent := lookUp(os.Getppid())
+	if caller.isShell() {
+		caller, _ = lookUp(parent)
 	}
-	if !(Process{ID: id}).Is(program) {
+	if !caller.Is(program) {
 		return Process{}
 	}
-	return Process{ID: id, Started: statusOf(id).started}
+	return caller
+}
+
+// Runner returns the nearest ancestor that is no shell. For a hook that is the
+// client, under whatever name it was installed.
+func Runner() Process {
+	for _, ancestor := range Ancestors() {
+		if !ancestor.isShell() {
+			return ancestor
+		}
+	}
+	return Process{}
 }
 
 // Ancestors returns the processes that this one descends from, nearest first, as far as they can be seen.
 func Ancestors() (all []Process) {
 	const most = 64
-	for id := os.Getppid(); len(all) < most; {
-		status := statusOf(id)
-		if status.started == "" {
-			break
-		}
-		all, id = append(all, Process{ID: id, Started: status.started}), status.parent
+	for p, parent := lookUp(os.Getppid()); p.Started != "" && len(all) < most; p, parent = lookUp(parent) {
+		all = append(all, p)
 	}
 	return all
 }
 
 // Is reports whether the process is the named program.
-func (p Process) Is(program string) bool {
-	return strings.HasPrefix(programName(process.Arguments(p.ID)), program)
-}
+func (p Process) Is(program string) bool { return strings.HasPrefix(p.program(), program) }
+
+func (p Process) isShell() bool { return strings.HasSuffix(p.program(), "sh") }
 
 // Runs reports whether the process is known to be still there.
-func (p Process) Runs() bool { return p.Started != "" && statusOf(p.ID).started == p.Started }
+func (p Process) Runs() bool {
+	now, _ := lookUp(p.ID)
+	return p.Started != "" && now == p
+}
 
-// programName returns the name of a program, or for Node that of its script.
+// program returns the name of the process's program, or for Node that of its script.
 // A script with the usual name goes by that of its package's folder.
-func programName(args []string) string {
-	for _, arg := range args {
+func (p Process) program() string {
+	for _, arg := range process.Arguments(p.ID) {
 		switch name := filepath.Base(arg); {
 		case name == "cli.js":
 			return filepath.Base(filepath.Dir(arg))
