@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -55,8 +54,7 @@ func (c Config) Idle() time.Duration { return time.Duration(c.IdleHours * float6
 // refused, since a teammate with a newer version may have written them.
 func Parse(content []byte) (c Config, unknown []string, err error) {
 	c = Default()
-	text := transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop))
-	if content, err = io.ReadAll(text); err != nil {
+	if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
 		return c, nil, err
 	}
 	if err := checkPlaces(content); err != nil {

@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"slices"
+
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/settings"
 )
@@ -24,15 +26,12 @@ type Status struct {
 
 // Inspect returns the status of every host, for the worktree at root.
 func (m Machine) Inspect(root string) []Status {
-	places := []agent.Place{m.place(agent.LocalScope, root), m.place(agent.ProjectScope, root)}
-	if m.Home != "" {
-		places = append(places, m.place(agent.UserScope, m.Home))
-	}
 	var all []Status
-	for _, host := range installables() {
-		status := Status{Host: host.Name(), Installed: m.OnPath(host.Program())}
+	installed := m.Installed()
+	for _, host := range hostTargets() {
+		status := Status{Host: host.Name(), Installed: slices.Contains(installed, host)}
 		best := 0
-		for _, at := range places {
+		for _, at := range m.places(root) {
 			if lacking, outdated := compare(host, at); len(lacking) == 0 {
 				status.Scopes = append(status.Scopes, at.Scope)
 				if outdated && status.Outdated == "" {
@@ -62,7 +61,7 @@ func compare(target Target, at agent.Place) (lacking []Change, outdated bool) {
 		_, isScript := file.Part.(settings.Block)
 		switch c := plan(target.Name(), file, false); {
 		case c.Action() == Keep:
-		case isScript && c.Action() == Update && hasTrace(target, file):
+		case isScript && c.Action() == Update && hasTrace(file):
 			outdated = true
 		default:
 			lacking = append(lacking, c)

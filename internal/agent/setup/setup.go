@@ -29,35 +29,22 @@ type Target interface {
 	agent.Installer
 }
 
-// installable is a host as a Target.
-type installable struct {
-	agent.Host
-	agent.Installer
-}
-
-func installables() []installable {
-	var all []installable
-	for _, host := range hosts.With[agent.Installer]() {
-		all = append(all, installable{host.Host, host.Ability})
+// hostTargets returns the targets that are hosts.
+func hostTargets() (targets []Target) {
+	for _, host := range hosts.With[Target]() {
+		targets = append(targets, host.Ability)
 	}
-	return all
+	return targets
 }
 
 // Targets returns every target.
-func Targets() []Target {
-	var targets []Target
-	for _, host := range installables() {
-		targets = append(targets, host)
-	}
-	return append(targets, AgentsFile{})
-}
+func Targets() []Target { return append(hostTargets(), AgentsFile{}) }
 
 // Installed returns the hosts whose programs are on PATH.
-func (m Machine) Installed() []Target {
-	var found []Target
-	for _, host := range installables() {
+func (m Machine) Installed() (found []Target) {
+	for _, host := range hosts.With[Target]() {
 		if m.OnPath(host.Program()) {
-			found = append(found, host)
+			found = append(found, host.Ability)
 		}
 	}
 	return found
@@ -114,7 +101,7 @@ func (m Machine) Plan(ctx context.Context, r Request) ([]Change, error) {
 // Files that git brought along are left as they are.
 func (m Machine) Mirror(from, to string) error {
 	var changes []Change
-	for _, host := range installables() {
+	for _, host := range hostTargets() {
 		if isWhole(host, m.place(agent.LocalScope, from)) {
 			changes = append(changes, planAt(host, m.place(agent.LocalScope, to), Request{})...)
 		} else if isWhole(host, m.place(agent.ProjectScope, from)) {
@@ -126,6 +113,15 @@ func (m Machine) Mirror(from, to string) error {
 
 func (m Machine) place(scope agent.Scope, dir string) agent.Place {
 	return agent.Place{Scope: scope, Dir: dir, Getenv: m.Getenv}
+}
+
+// places returns every place whose settings hold in the worktree at root, narrowest first.
+func (m Machine) places(root string) []agent.Place {
+	places := []agent.Place{m.place(agent.LocalScope, root), m.place(agent.ProjectScope, root)}
+	if m.Home != "" {
+		places = append(places, m.place(agent.UserScope, m.Home))
+	}
+	return places
 }
 
 func (m Machine) checkUserScope(r Request) error {

@@ -11,8 +11,8 @@ import (
 // part of it stays while either is set up, and is no sign that the other is.
 
 // readers returns the hosts that are registered through the file at path, in the order of their list.
-func readers(at agent.Place, path string) []installable {
-	return slices.DeleteFunc(installables(), func(host installable) bool {
+func readers(at agent.Place, path string) []Target {
+	return slices.DeleteFunc(hostTargets(), func(host Target) bool {
 		return !slices.ContainsFunc(host.Registration(at).Files, func(file agent.SettingsFile) bool { return file.Path == path })
 	})
 }
@@ -25,7 +25,7 @@ func inUse(host Target, at agent.Place) bool {
 	}
 	for _, at.Scope = range scopes {
 		for _, file := range host.Registration(at).Files {
-			if len(readers(at, file.Path)) == 1 && hasTrace(host, file) {
+			if len(readers(at, file.Path)) == 1 && hasTrace(file) {
 				return true
 			}
 		}
@@ -35,16 +35,14 @@ func inUse(host Target, at agent.Place) bool {
 
 // neededByOthers reports whether a file serves a host that is in use and is not among those named.
 func neededByOthers(at agent.Place, path string, named ...Target) bool {
-	return slices.ContainsFunc(readers(at, path), func(other installable) bool {
-		return !slices.ContainsFunc(named, func(t Target) bool { return t.Name() == other.Name() }) && inUse(other, at)
-	})
+	return slices.ContainsFunc(readers(at, path), func(other Target) bool { return !slices.Contains(named, other) && inUse(other, at) })
 }
 
 // filesWithTraces counts the files that show that a host was set up. A shared file
 // that no reader is in use for is put down to the first.
 func filesWithTraces(host Target, at agent.Place) (n int) {
 	for _, file := range host.Registration(at).Files {
-		if hasTrace(host, file) && readers(at, file.Path)[0].Name() == host.Name() && !neededByOthers(at, file.Path, host) {
+		if hasTrace(file) && readers(at, file.Path)[0] == host && !neededByOthers(at, file.Path, host) {
 			n++
 		}
 	}
@@ -52,7 +50,7 @@ func filesWithTraces(host Target, at agent.Place) (n int) {
 }
 
 // hasTrace reports whether a file holds some of Stateport's part, or mentions Stateport and cannot be parsed.
-func hasTrace(target Target, file agent.SettingsFile) bool {
-	c := plan(target.Name(), file, true)
+func hasTrace(file agent.SettingsFile) bool {
+	c := plan("", file, true)
 	return c.Action() != Keep && bytes.Contains(c.Before, []byte(agent.Program))
 }

@@ -26,7 +26,7 @@ func (m Machine) Gaps(ctx context.Context, root string) (gaps []Gap) {
 	if len(dirs) < 2 {
 		return nil
 	}
-	for _, host := range installables() {
+	for _, host := range hostTargets() {
 		whole := func(scope agent.Scope, dir string) bool { return isWhole(host, m.place(scope, dir)) }
 		if !slices.ContainsFunc(dirs, func(dir string) bool { return whole(agent.LocalScope, dir) }) || m.Home != "" && whole(agent.UserScope, m.Home) {
 			continue
