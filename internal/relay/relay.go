@@ -123,8 +123,8 @@ func lockWorktree(e *engine.Engine) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// review learns from the record what has happened outside the relay: who is spent, and who has taken the work further.
-func (r *Relay) review(ctx context.Context) error {
+// readHistory learns from the record what has happened outside the relay: who is spent, and who has taken the work further.
+func (r *Relay) readHistory(ctx context.Context) error {
 	e, err := r.open(nil)
 	if err != nil {
 		return err
@@ -176,7 +176,7 @@ func (r *Relay) takeTurns(ctx context.Context) (turns []Turn, err error) {
 
 // awaitNext returns the member whose turn comes after another's, which is nil at first.
 func (r *Relay) awaitNext(ctx context.Context, last *member) (*member, error) {
-	if err := r.review(ctx); err != nil {
+	if err := r.readHistory(ctx); err != nil {
 		return nil, err
 	}
 	if next := r.team.freeAfter(last, r.now()); next != nil {

@@ -37,8 +37,8 @@ func newMember(ctx context.Context, a Agent) *member {
 
 func (m *member) isFree(now time.Time) bool { return !m.out && !m.back.After(now) }
 
-// meet notes that a limit has ended the member's turn.
-func (m *member) meet(limit *agent.Limit, worked bool) {
+// noteLimit notes that a limit has ended the member's turn.
+func (m *member) noteLimit(limit *agent.Limit, worked bool) {
 	if m.idleTurns++; worked {
 		m.idleTurns = 0
 	}

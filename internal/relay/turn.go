@@ -57,7 +57,7 @@ func (r *Relay) takeTurn(ctx context.Context, m *member) (*Turn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", m.Host.Title(), err)
 	}
-	limit, status, err := r.attend(tree, w, m)
+	limit, status, err := r.supervise(tree, w, m)
 	if err != nil {
 		return nil, fmt.Errorf("%s may still be at work, so no other agent is started: %w", m.Host.Title(), err)
 	}
@@ -72,10 +72,10 @@ func (r *Relay) takeTurn(ctx context.Context, m *member) (*Turn, error) {
 	turn.Ended, turn.Status, turn.Commands = r.now(), status, w.commands
 	if limit != nil {
 		turn.Limited, turn.ResetsAt = true, limit.Resets
-		m.meet(limit, w.worked)
-		r.announce(m)
+		m.noteLimit(limit, w.worked)
+		r.announceLimit(m)
 	}
-	return turn, cmp.Or(err, r.follow(ctx, m, w, turn, unrecorded))
+	return turn, cmp.Or(err, r.findWork(ctx, m, w, turn, unrecorded))
 }
 
 // command starts the first agent as the user would have. A later one is launched on the work,
@@ -138,8 +138,8 @@ func (r *Relay) start(cmd *exec.Cmd, key string) (_ *running, err error) {
 	return run, nil
 }
 
-// attend returns when the agent has ended by itself, or has been ended at its limit or by a signal to the relay.
-func (r *Relay) attend(run *running, w *watch, m *member) (limit *agent.Limit, status int, err error) {
+// supervise returns when the agent has ended by itself, or has been ended at its limit or by a signal to the relay.
+func (r *Relay) supervise(run *running, w *watch, m *member) (limit *agent.Limit, status int, err error) {
 	defer signal.Stop(run.signals)
 	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
@@ -185,7 +185,7 @@ func (r *Relay) whatFollows(m *member) string {
 	return "No other is free. Closing it"
 }
 
-func (r *Relay) announce(m *member) {
+func (r *Relay) announceLimit(m *member) {
 	switch title := m.Host.Title(); {
 	case m.idleTurns >= maxIdleTurns:
 		r.sayf("%s met its limit again without doing anything, and gets no other turn.", title)
@@ -196,8 +196,8 @@ func (r *Relay) announce(m *member) {
 	}
 }
 
-// follow finds where a turn has left the work. It first records a limit that no hook or transcript tells of, if there is one.
-func (r *Relay) follow(ctx context.Context, m *member, w *watch, turn *Turn, unrecorded *agent.Limit) error {
+// findWork finds where a turn has left the work. It first records a limit that no hook or transcript tells of, if there is one.
+func (r *Relay) findWork(ctx context.Context, m *member, w *watch, turn *Turn, unrecorded *agent.Limit) error {
 	if w.report.Conversation == "" {
 		if r.Prompt != "" || r.portID != "" { // or else it may never have been asked anything
 			r.sayf("warning: %s ran no hook of Stateport's, so its work was not recorded. Start it once by itself, and let it trust the hooks.", m.Host.Title())
@@ -224,12 +224,12 @@ func (r *Relay) follow(ctx context.Context, m *member, w *watch, turn *Turn, unr
 	if !turn.Limited && r.Prompt == "" {
 		return nil
 	}
-	return r.locate(ctx, e, m, turn)
+	return r.findPort(ctx, e, m, turn)
 }
 
-// locate catches up on the member's conversation, and notes its port and the
+// findPort catches up on the member's conversation, and notes its port and the
 // files that its commands changed. own is an engine for that conversation.
-func (r *Relay) locate(ctx context.Context, own *engine.Engine, m *member, turn *Turn) error {
+func (r *Relay) findPort(ctx context.Context, own *engine.Engine, m *member, turn *Turn) error {
 	e, err := r.open(nil)
 	if err != nil {
 		return err
