@@ -1,6 +1,7 @@
 package agent
 
 import (
+	_ "embed"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -122,3 +123,12 @@ func ServerEntry() settings.Entry {
 
 // JSONf formats a fixed piece of JSON, whose members keep their order.
 func JSONf(format string, args ...any) json.RawMessage { return fmt.Appendf(nil, format, args...) }
+
+//go:embed script.js
+var scriptHead string
+
+// Script is the JavaScript file of a host that runs no commands as hooks. The
+// body may use the function callHook, which script.js describes.
+func Script(body string) settings.Block {
+	return settings.Block{Begin: "// stateport:begin", End: "// stateport:end", Body: scriptHead + "\n" + body}
+}

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,12 +21,6 @@ const minTemplate = 30
 var placeholders = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("\\$(ARGUMENTS|@|[0-9]+|\\{[@0-9][^}]*\\})|!`[^`]*`")
 })
-
-// ProcessUser returns the user that this process runs for.
-func ProcessUser() User {
-	home, _ := os.UserHomeDir() // without one, nothing is found below it
-	return User{Home: home, Getenv: os.Getenv}
-}
 
 // Templates reads the Markdown files in those of the folders that are absolute, without their front matter.
 func Templates(folders ...string) (templates []Template) {

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"strings"
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -37,4 +38,13 @@ func endsInError(transcript string) (ends bool) {
 		}
 	})
 	return ends
+}
+
+// errorEnding tells a usage limit from other errors of the API.
+func errorEnding(code, message string) agent.Ending {
+	message = strings.ToLower(message)
+	if code == "rate_limit" || code == "billing_error" || strings.Contains(message, "limit reached") || strings.Contains(message, "hit your limit") {
+		return agent.UsageLimit
+	}
+	return agent.Errored
 }

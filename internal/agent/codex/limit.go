@@ -2,6 +2,7 @@ package codex
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/lazyjson"
@@ -46,4 +47,11 @@ func fail(failure lazyjson.Object, b *agent.Builder) {
 		b.NoteLimit(&agent.Limit{Resets: resets, Final: true})
 	}
 	b.End(ending)
+}
+
+func errorEnding(failure lazyjson.Object) agent.Ending {
+	if strings.Contains(string(failure.Get("codex_error_info")), "usage_limit") || strings.Contains(failure.Text("message"), "usage limit") {
+		return agent.UsageLimit
+	}
+	return agent.Errored
 }

@@ -88,13 +88,6 @@ func parseEvent(event lazyjson.Object, b *agent.Builder) {
 	}
 }
 
-func errorEnding(failure lazyjson.Object) agent.Ending {
-	if strings.Contains(string(failure.Get("codex_error_info")), "usage_limit") || strings.Contains(failure.Text("message"), "usage limit") {
-		return agent.UsageLimit
-	}
-	return agent.Errored
-}
-
 // parseCompleted reads the record that later versions write for each thing
 // done. It replaces the call that asked for it, which may have another id.
 func parseCompleted(item lazyjson.Object, b *agent.Builder) {

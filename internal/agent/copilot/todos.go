@@ -45,3 +45,19 @@ func readTodos(path string) (steps []agent.Step, err error) {
 	}
 	return steps, rows.Close()
 }
+
+// checklist reads a plan that is a task list in Markdown.
+func checklist(markdown string) []agent.Step {
+	var steps []agent.Step
+	for line := range strings.Lines(markdown) {
+		box, text, _ := strings.Cut(strings.TrimLeft(line, " \t-*"), "] ")
+		step := agent.Step{Text: agent.Abridged(strings.TrimSpace(text)), Status: "pending"}
+		if strings.EqualFold(box, "[x") {
+			step.Status = "completed"
+		} else if box != "[ " {
+			continue
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}

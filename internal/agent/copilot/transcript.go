@@ -3,6 +3,7 @@ package copilot
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/lazyjson"
@@ -163,18 +164,14 @@ func parseResult(data lazyjson.Object, b *agent.Builder) {
 	}
 }
 
-// checklist reads a plan that is a task list in Markdown.
-func checklist(markdown string) []agent.Step {
-	var steps []agent.Step
-	for line := range strings.Lines(markdown) {
-		box, text, _ := strings.Cut(strings.TrimLeft(line, " \t-*"), "] ")
-		step := agent.Step{Text: agent.Abridged(strings.TrimSpace(text)), Status: "pending"}
-		if strings.EqualFold(box, "[x") {
-			step.Status = "completed"
-		} else if box != "[ " {
-			continue
-		}
-		steps = append(steps, step)
+// limitOf reads a session's error, which the client records once it has stopped retrying.
+func limitOf(data lazyjson.Object, at time.Time) *agent.Limit {
+	message := data.Text("message")
+	switch data.Text("errorCode") {
+	case "session_quota_exceeded": // a cap that the user set, and no plan's
+		return nil
+	case "user_weekly_rate_limited", "quota_exceeded":
+		return &agent.Limit{Resets: agent.ResetIn(message, at), Final: true}
 	}
-	return steps
+	return agent.LimitIn(data.Text("errorType")+" "+message, at).GivenUp()
 }

@@ -3,8 +3,10 @@ package gemini
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 )
@@ -32,4 +34,15 @@ func (Host) Subagents(transcript string, session agent.Session) []string {
 		return nil
 	}
 	return agent.Glob(filepath.Join(filepath.Dir(transcript), session.ID), "*.jsonl")
+}
+
+// Folder implements agent.Filer.
+func (Host) Folder(transcript string) string {
+	return projectRoot(filepath.Join(filepath.Dir(transcript), ".."))
+}
+
+// projectRoot returns the root that a project's folder names, or "" for one of an earlier version.
+func projectRoot(folder string) string {
+	named, _ := os.ReadFile(filepath.Join(folder, ".project_root"))
+	return strings.TrimSpace(string(named))
 }

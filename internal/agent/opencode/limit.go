@@ -29,3 +29,13 @@ func sleptOut(payload lazyjson.Object) *agent.Limit {
 	}
 	return nil
 }
+
+// ending reads an error, whose details version 1 keeps under "data".
+func ending(failure lazyjson.Object) agent.Ending {
+	kind, details := cmp.Or(failure.Text("name"), failure.Text("type")), failure.Object("data")
+	if kind == "MessageAbortedError" || kind == "aborted" {
+		return agent.Interrupted
+	}
+	status := cmp.Or(string(details.Get("statusCode")), string(failure.Get("status")))
+	return agent.ErrorEnding(status + " " + kind + " " + cmp.Or(details.Text("message"), failure.Text("message")))
+}

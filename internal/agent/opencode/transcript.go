@@ -173,13 +173,3 @@ func parseAnswers(id string, state lazyjson.Object, b *agent.Builder) {
 		b.Answer(id+"/"+strconv.Itoa(i), questions[i].Text("question"), strings.Join(answers[i].Texts(), ", "))
 	}
 }
-
-// ending reads an error, whose details version 1 keeps under "data".
-func ending(failure lazyjson.Object) agent.Ending {
-	kind, details := cmp.Or(failure.Text("name"), failure.Text("type")), failure.Object("data")
-	if kind == "MessageAbortedError" || kind == "aborted" {
-		return agent.Interrupted
-	}
-	status := cmp.Or(string(details.Get("statusCode")), string(failure.Get("status")))
-	return agent.ErrorEnding(status + " " + kind + " " + cmp.Or(details.Text("message"), failure.Text("message")))
-}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stateport/stateport/internal/agent"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // Notes returns what the user must still do, or know, once a request has been applied.
@@ -46,4 +47,16 @@ func (m Machine) stillRegistered(r Request) []string {
 		}
 	}
 	return notes
+}
+
+// laterWorktrees returns a note if the request leaves a host that will not record in a worktree added later.
+func (m Machine) laterWorktrees(r Request) []string {
+	needsAgain := func(target Target) bool {
+		_, isHost := target.(agent.Host)
+		return isHost && !target.Registration(m.place(r.Scope, r.Root)).HooksReachWorktrees
+	}
+	if r.Scope != agent.LocalScope || git.At(r.Root) == nil || !slices.ContainsFunc(r.Targets, needsAgain) {
+		return nil
+	}
+	return []string{"After `git worktree add`, run this command again, so that agents record in the new worktree too."}
 }

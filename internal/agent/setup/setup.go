@@ -5,9 +5,7 @@ package setup
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
@@ -148,25 +146,6 @@ func (m Machine) dirs(ctx context.Context, r Request, target Target) ([]string, 
 		return Worktrees(ctx, repo)
 	}
 	return []string{r.Root}, nil
-}
-
-// Worktrees returns the root of each worktree that exists, repo's own first.
-func Worktrees(ctx context.Context, repo *git.Repo) ([]string, error) {
-	list, err := repo.Output(ctx, "worktree", "list", "--porcelain")
-	if err != nil {
-		return nil, err
-	}
-	roots := []string{repo.Root}
-	for line := range strings.Lines(list) {
-		root, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "worktree ")
-		if !ok || sameFile(root, repo.Root) {
-			continue
-		}
-		if other := git.At(filepath.Clean(root)); other != nil && sameFile(other.CommonDir, repo.CommonDir) {
-			roots = append(roots, other.Root)
-		}
-	}
-	return roots, nil
 }
 
 // planAt plans for one of a request's targets in one folder.

@@ -2,11 +2,32 @@ package setup
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/sys/git"
 )
+
+// Worktrees returns the root of each worktree that exists, repo's own first.
+func Worktrees(ctx context.Context, repo *git.Repo) ([]string, error) {
+	list, err := repo.Output(ctx, "worktree", "list", "--porcelain")
+	if err != nil {
+		return nil, err
+	}
+	roots := []string{repo.Root}
+	for line := range strings.Lines(list) {
+		root, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "worktree ")
+		if !ok || sameFile(root, repo.Root) {
+			continue
+		}
+		if other := git.At(filepath.Clean(root)); other != nil && sameFile(other.CommonDir, repo.CommonDir) {
+			roots = append(roots, other.Root)
+		}
+	}
+	return roots, nil
+}
 
 // Gap is a worktree that lacks a host's local registration though another one
 // has it, as when it was added after setup. Running setup again closes every gap.
@@ -40,16 +61,4 @@ func (m Machine) Gaps(ctx context.Context, root string) (gaps []Gap) {
 		}
 	}
 	return gaps
-}
-
-// laterWorktrees returns a note if the request leaves a host that will not record in a worktree added later.
-func (m Machine) laterWorktrees(r Request) []string {
-	needsAgain := func(target Target) bool {
-		_, isHost := target.(agent.Host)
-		return isHost && !target.Registration(m.place(r.Scope, r.Root)).HooksReachWorktrees
-	}
-	if r.Scope != agent.LocalScope || git.At(r.Root) == nil || !slices.ContainsFunc(r.Targets, needsAgain) {
-		return nil
-	}
-	return []string{"After `git worktree add`, run this command again, so that agents record in the new worktree too."}
 }
