@@ -123,7 +123,7 @@ func lockWorktree(e *engine.Engine) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// readHistory learns from the record what has happened outside the relay: who is spent, and who has taken the work further.
+// readHistory learns what has happened outside the relay: which agents have met a limit, and whether another has carried the work on.
 func (r *Relay) readHistory(ctx context.Context) error {
 	e, err := r.open(nil)
 	if err != nil {

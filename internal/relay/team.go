@@ -19,11 +19,13 @@ const (
 type member struct {
 	Agent
 	// back is when it can work again, and out says that it gets no other turn.
-	back      time.Time
-	out       bool
-	idleTurns int
-	// conversation is the one that it was last in, which began in home and knows of the events up to lastSeen.
-	conversation, home, lastSeen string
+	back time.Time
+	out  bool
+	// idleTurns counts the turns in a row in which it met its limit without doing anything.
+	idleTurns    int
+	conversation string // the id of the one that it was last in
+	home         string // the folder in which that began
+	lastSeen     string // the id of the last event that it knows of
 }
 
 func newMember(ctx context.Context, a Agent) *member {

@@ -38,8 +38,8 @@ func neededByOthers(at agent.Place, path string, named ...Target) bool {
 	return slices.ContainsFunc(readers(at, path), func(other Target) bool { return !slices.Contains(named, other) && inUse(other, at) })
 }
 
-// filesWithTraces counts the files that show that a host was set up. A shared file
-// that no reader is in use for is put down to the first.
+// filesWithTraces counts the files that show that a host was set up. A shared file counts
+// only for the first host that reads it, and only if no other host that reads it is in use.
 func filesWithTraces(host Target, at agent.Place) (n int) {
 	for _, file := range host.Registration(at).Files {
 		if hasTrace(file) && readers(at, file.Path)[0] == host && !neededByOthers(at, file.Path, host) {

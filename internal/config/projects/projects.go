@@ -145,7 +145,7 @@ func (u User) typedPath(line string) string {
 	return line
 }
 
-// IsNews reports whether the user has yet to be given a notice, and remembers that they no longer have.
+// IsNews reports whether a notice is new to the user, and records it as given.
 func (u User) IsNews(notice string) bool {
 	given := u.state(noticesList)
 	return !slices.Contains(given.lines(), notice) && given.add(notice)
