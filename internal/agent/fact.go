@@ -89,7 +89,7 @@ const TextSize = 16 << 10
 // Steps reads a plan whose items keep their words under the given name.
 func Steps(list lazyjson.Value, name string) []Step {
 	var steps []Step
-	for _, step := range list.Objects() {
+	for step := range list.Objects() {
 		steps = append(steps, Step{Text: Abridged(step.Text(name)), Status: step.Text("status")})
 	}
 	return steps
@@ -122,7 +122,7 @@ func joinParts(content lazyjson.Value, read func(lazyjson.Value) string) string 
 		return strings.TrimSpace(read(content))
 	}
 	var texts []string
-	for _, part := range content.Objects() {
+	for part := range content.Objects() {
 		if !part.Get("thought").True() {
 			if text := read(part.Get("text")); text != "" {
 				texts = append(texts, text)
@@ -143,7 +143,7 @@ func Element(text, name string) string {
 
 // Chosen returns the answer to a form's question, followed by the description of the option that it names.
 func Chosen(answer string, options lazyjson.Value) string {
-	for _, option := range options.Objects() {
+	for option := range options.Objects() {
 		if answer != "" && option.Text("label") == answer && option.Text("description") != "" {
 			return answer + ": " + option.Text("description")
 		}

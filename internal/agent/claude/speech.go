@@ -152,7 +152,7 @@ func parseAnswers(id string, result lazyjson.Object, b *agent.Builder) {
 	n := 0
 	for question, value := range result.Object("answers").All() {
 		answer := cmp.Or(value.Text(), strings.Join(value.Texts(), ", ")) // several may be ticked
-		for _, asked := range result.Get("questions").Objects() {
+		for asked := range result.Get("questions").Objects() {
 			if asked.Text("question") == question {
 				answer = agent.Chosen(answer, asked.Get("options"))
 			}

@@ -83,7 +83,7 @@ func parseAssistant(record lazyjson.Object, aside bool, b *agent.Builder) {
 	if !aside {
 		b.Say(record.Text("uuid"), agent.Content(content), message.Text("stop_reason") != "tool_use")
 	}
-	for _, block := range content.Objects() {
+	for block := range content.Objects() {
 		if block.Text("type") == "tool_use" {
 			parseCall(block, record.Text("cwd"), b)
 		}
@@ -134,7 +134,7 @@ func updateTask(input lazyjson.Object, b *agent.Builder) {
 
 // parseResults reports whether the content holds tool results.
 func parseResults(content lazyjson.Value, record lazyjson.Object, b *agent.Builder) (found bool) {
-	for _, block := range content.Objects() {
+	for block := range content.Objects() {
 		if block.Text("type") != "tool_result" {
 			continue
 		}

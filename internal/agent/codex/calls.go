@@ -104,7 +104,7 @@ func parseOutput(id string, output lazyjson.Value, b *agent.Builder) {
 	var outcome result
 	if waiting[0] == id {
 		outcome = parseResult(agent.Content(output))
-	} else if parts := output.Objects(); len(waiting) == 1 && len(parts) == 2 {
+	} else if parts := slices.Collect(output.Objects()); len(waiting) == 1 && len(parts) == 2 {
 		if printed := parts[1].Text("text"); strings.HasPrefix(printed, `{"chunk_id"`) {
 			outcome = parseResult(printed)
 		}

@@ -58,7 +58,7 @@ func summary(message string) string {
 
 // beginQuestions keeps a form's questions until the answers come, which name them only by id.
 func beginQuestions(id string, questions lazyjson.Value, b *agent.Builder) {
-	for _, question := range questions.Objects() {
+	for question := range questions.Objects() {
 		asked := cmp.Or(question.Text("question"), question.Text("title"), question.Text("header"))
 		b.Begin(id+"?"+question.Text("id"), agent.Fact{Kind: agent.Prompt, Via: timeline.ViaForm, Answers: asked})
 	}

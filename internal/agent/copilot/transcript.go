@@ -68,7 +68,10 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 }
 
 func parseAssistant(id string, data lazyjson.Object, b *agent.Builder) {
-	mayBeLast := data.Text("phase") != "commentary" && data.Get("toolRequests").Objects() == nil
+	mayBeLast := data.Text("phase") != "commentary"
+	for range data.Get("toolRequests").Items() {
+		mayBeLast = false
+	}
 	b.Say(id, agent.Content(data.Get("content")), mayBeLast)
 	if mayBeLast {
 		b.MayEnd()

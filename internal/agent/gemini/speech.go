@@ -3,6 +3,7 @@ package gemini
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func parseUser(id string, message lazyjson.Object, b *agent.Builder) {
 // parseAnswers reads a filled-in question form, whose answers go by the questions' places.
 func parseAnswers(call lazyjson.Object, b *agent.Builder) {
 	answers := lazyjson.Value(toolOutput(call)).Object().Object("answers")
-	for i, question := range call.Object("args").Get("questions").Objects() {
+	for i, question := range slices.Collect(call.Object("args").Get("questions").Objects()) {
 		place := strconv.Itoa(i)
 		b.Answer(call.Text("id")+"/"+place, question.Text("question"), agent.Chosen(answers.Text(place), question.Get("options")))
 	}

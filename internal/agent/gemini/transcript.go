@@ -46,7 +46,7 @@ func (h Host) Parse(record lazyjson.Object, b *agent.Builder) {
 }
 
 func parseMessages(messages lazyjson.Value, b *agent.Builder) {
-	for _, message := range messages.Objects() {
+	for message := range messages.Objects() {
 		parseMessage(message, b)
 	}
 }
@@ -70,7 +70,7 @@ func parseMessage(message lazyjson.Object, b *agent.Builder) {
 			return
 		}
 		b.Say(id, text, true)
-		for _, call := range message.Get("toolCalls").Objects() {
+		for call := range message.Get("toolCalls").Objects() {
 			parseCall(call, b)
 		}
 	case "info":

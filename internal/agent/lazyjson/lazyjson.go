@@ -91,12 +91,15 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
-// Objects returns the elements of an array of objects.
-func (v Value) Objects() (objects []Object) {
-	for item := range v.Items() {
-		objects = append(objects, item.Object())
+// Objects is Items for an array of objects.
+func (v Value) Objects() iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		for item := range v.Items() {
+			if !yield(item.Object()) {
+				return
+			}
+		}
 	}
-	return objects
 }
 
 // Texts returns the elements of an array of strings.

@@ -1,6 +1,8 @@
 package opencode
 
 import (
+	"slices"
+
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/lazyjson"
 )
@@ -17,7 +19,7 @@ func (Host) Decode(payload lazyjson.Object) (agent.Event, error) {
 	case "session.compacted":
 		event.Moment = agent.LostContext
 	case "prompt":
-		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(payload.Get("parts").Objects(), event.Dir)
+		event.Moment, event.TakesText, event.Text = agent.Prompted, true, typed(slices.Collect(payload.Get("parts").Objects()), event.Dir)
 	case "tool.before":
 		event.BeforeTool(call)
 	case "tool.after":

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -35,7 +36,7 @@ func files(input lazyjson.Object) []string {
 func shellResult(state lazyjson.Object) (exit *int, output string) {
 	metadata := state.Object("metadata")
 	output = cmp.Or(metadata.Text("output"), state.Text("output"))
-	if content := state.Get("content").Objects(); len(content) > 0 {
+	if content := slices.Collect(state.Get("content").Objects()); len(content) > 0 {
 		output = content[0].Text("text")
 	}
 	return metadata.Get("exit").Int(), strings.TrimSpace(output)

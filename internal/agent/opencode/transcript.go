@@ -25,7 +25,7 @@ func newMessage(id, kind string, info lazyjson.Object, parts []lazyjson.Object) 
 	if info.Get("text") != nil {
 		parts = []lazyjson.Object{lazyjson.Value(`{"type":"text","text":` + string(info.Get("text")) + `}`).Object()}
 	}
-	return message{id, cmp.Or(kind, info.Text("role")), info, append(parts, info.Get("content").Objects()...)}
+	return message{id, cmp.Or(kind, info.Text("role")), info, append(parts, slices.Collect(info.Get("content").Objects())...)}
 }
 
 // finished reports whether opencode has stopped rewriting the message.
@@ -52,12 +52,12 @@ func (h Host) Parse(record lazyjson.Object, b *agent.Builder) {
 	session := record.Object("info")
 	b.Session.ID, b.Session.Subagent = session.Text("id"), session.Text("parentID") != ""
 	b.Session.Dir = cmp.Or(session.Text("directory"), session.Object("location").Text("directory"))
-	for _, exported := range record.Get("messages").Objects() {
+	for exported := range record.Get("messages").Objects() {
 		info := exported.Object("info")
 		if info == nil {
 			info = exported
 		}
-		newMessage(info.Text("id"), info.Text("type"), info, exported.Get("parts").Objects()).parse(b)
+		newMessage(info.Text("id"), info.Text("type"), info, slices.Collect(exported.Get("parts").Objects())).parse(b)
 	}
 }
 
@@ -167,7 +167,7 @@ func backgroundOutput(message string) string {
 }
 
 func parseAnswers(id string, state lazyjson.Object, b *agent.Builder) {
-	questions := state.Object("input").Get("questions").Objects()
+	questions := slices.Collect(state.Object("input").Get("questions").Objects())
 	answers := slices.Collect(state.Object("metadata").Get("answers").Items())
 	for i := range min(len(questions), len(answers)) {
 		b.Answer(id+"/"+strconv.Itoa(i), questions[i].Text("question"), strings.Join(answers[i].Texts(), ", "))

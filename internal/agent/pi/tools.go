@@ -32,8 +32,9 @@ func succeeded(result lazyjson.Object) bool { return string(result.Get("isError"
 // shellResult reads the first part of a result, since extensions add theirs after it.
 // A failure ends with its status, unless the command was stopped or never ran.
 func shellResult(result lazyjson.Object) (exit *int, output string) {
-	if parts := result.Get("content").Objects(); parts != nil {
-		output = strings.TrimSpace(parts[0].Text("text"))
+	for part := range result.Get("content").Objects() {
+		output = strings.TrimSpace(part.Text("text"))
+		break
 	}
 	// Early versions report no error for a command that failed, and say so in the text.
 	output, failed := strings.CutPrefix(output, "Command failed\n\n")

@@ -94,7 +94,7 @@ func parseAssistant(id string, message lazyjson.Object, b *agent.Builder) {
 		b.NoteLimit(agent.LimitIn(message.Text("errorMessage"), b.Session.Updated))
 		b.Fail(agent.ErrorEnding(message.Text("errorMessage")))
 	default:
-		for _, block := range content.Objects() {
+		for block := range content.Objects() {
 			if block.Text("type") == "toolCall" {
 				parseCall(id, block, b)
 			}
@@ -111,7 +111,7 @@ func parseCall(message string, block lazyjson.Object, b *agent.Builder) {
 
 // parseNested reads the calls that a script made. Of their results Pi keeps only the start of an error.
 func parseNested(message string, nested lazyjson.Object, b *agent.Builder) {
-	for _, call := range nested.Get("calls").Objects() {
+	for call := range nested.Get("calls").Objects() {
 		fact, status := toolCall(call.Text("name"), call.Object("arguments")), call.Text("status")
 		fact.Key = message + "/" + call.Text("id")
 		switch {

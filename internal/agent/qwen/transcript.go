@@ -71,11 +71,11 @@ func (Host) Parse(record lazyjson.Object, b *agent.Builder) {
 		b.Goal(id, payload.Object("snapshot").Object("goal").Text("objective"))
 	case kind == "assistant":
 		b.Say(id, agent.Content(parts), true)
-		for _, part := range parts.Objects() {
+		for part := range parts.Objects() {
 			parseCall(part.Object("functionCall"), b)
 		}
 	case kind == "tool_result":
-		for _, part := range parts.Objects() {
+		for part := range parts.Objects() {
 			parseResult(part.Object("functionResponse"), record.Object("toolCallResult"), b)
 		}
 	case subtype == "chat_compression":
@@ -120,7 +120,7 @@ func parseCall(call lazyjson.Object, b *agent.Builder) {
 func parseResult(response, result lazyjson.Object, b *agent.Builder) {
 	id, display := response.Text("id"), result.Object("resultDisplay")
 	output, failure := response.Object("response").Text("output"), response.Object("response").Text("error")
-	for i, answer := range display.Get("answers").Objects() {
+	for i, answer := range slices.Collect(display.Get("answers").Objects()) {
 		b.Answer(id+"/"+strconv.Itoa(i+1), answer.Text("question"), answer.Text("answer"))
 	}
 	fact, waited := b.Take(id)
