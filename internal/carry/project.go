@@ -48,7 +48,7 @@ func (p project) owns(ctx context.Context, e *engine.Engine, m *manifest) bool {
 	if slices.ContainsFunc(other.Roots, func(root string) bool { return slices.Contains(p.Roots, root) }) {
 		return true
 	}
-	if repo := e.Repo; repo != nil && workcopy.Present(ctx, repo, slices.Concat(other.Roots, m.Bases)) != nil {
+	if repo := e.Repo; repo != nil && len(workcopy.Present(ctx, repo, slices.Concat(other.Roots, m.Bases))) > 0 {
 		return true
 	}
 	history, _ := e.Store.Read() // a damaged port is reported where it matters

@@ -98,18 +98,18 @@ func (w *worktreeTurns) setApartOthers(ctx context.Context, t *turn, until time.
 	for name, difference := range c.files {
 		switch {
 		case theirs[name] && own[name]:
-			c.beyond[name] = editedByBoth
+			c.leave(name, editedByBoth)
 		case theirs[name]:
 			c.others[name] = editedByOthers
+			delete(c.files, name)
 		case !seesTools || w.mayHaveWritten(ctx, t, runs, name, difference):
-			continue
+			// The whole change counts as the turn's.
 		case own[name]:
 			w.narrow(ctx, t, name, c)
-			continue
 		default:
 			c.others[name] = notSeen
+			delete(c.files, name)
 		}
-		delete(c.files, name)
 	}
 }
 

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -35,6 +36,12 @@ type changes struct {
 	formatted map[workcopy.Name]workcopy.Entry
 }
 
+// leave notes that the turn's change to a file cannot be taken back, and why.
+func (c *changes) leave(name workcopy.Name, reason string) {
+	c.beyond[name] = reason
+	delete(c.files, name)
+}
+
 // changesOf compares the code before and after a turn, and tells apart what was not the turn's doing.
 func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error) {
 	c := &changes{before: &timeline.Snapshot{}, after: &timeline.Snapshot{}, beyond: map[workcopy.Name]string{}, others: map[workcopy.Name]string{}, formatted: map[workcopy.Name]workcopy.Entry{}}
@@ -44,10 +51,7 @@ func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error
 		}
 		return c, nil
 	}
-	last := t.lastOf(func(e *timeline.Event) bool { return hasCode(e) && e.After(t.start) })
-	if last == nil {
-		last = t.start
-	}
+	last := cmp.Or(t.lastOf(func(e *timeline.Event) bool { return hasCode(e) && e.After(t.start) }), t.start)
 	c.before, c.after = t.start.Snapshot, last.Snapshot
 	var err error
 	if c.files, err = w.compare(ctx, c.before, c.after); err != nil {
@@ -170,14 +174,12 @@ func (w *worktreeTurns) setApartUnstored(ctx context.Context, own map[workcopy.N
 	for name, difference := range c.files {
 		switch {
 		case difference.IsSubmodule():
-			c.beyond[name] = submodule
+			c.leave(name, submodule)
 		case slices.Contains(c.before.Unstored, string(name)):
-			c.beyond[name] = fingerprinted
+			c.leave(name, fingerprinted)
 		case difference.Before == difference.After:
-		default:
-			continue
+			delete(c.files, name)
 		}
-		delete(c.files, name)
 	}
 }
 

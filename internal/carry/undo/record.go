@@ -95,7 +95,7 @@ func (u *undoer) eventOf(c *workcopy.Change) (*timeline.Event, error) {
 
 // record writes in the port of the turns, or if that has ended in the caller's or the notes port.
 func (u *undoer) record(ctx context.Context, c *workcopy.Change, n note) error {
-	paths := slices.DeleteFunc(c.Paths(), func(path string) bool { return !utf8.ValidString(path) })
+	paths := slices.DeleteFunc(workcopy.Strings(c.Paths()), func(path string) bool { return !utf8.ValidString(path) })
 	event := &timeline.Event{
 		Type: timeline.Undo, Text: n.sentence(paths), Claim: timeline.Confirmed, Source: sourceOf(c),
 		Files: paths[:min(len(paths), engine.MaxFiles)], Undoes: n.Undoes, Snapshot: u.e.Snapshot(ctx, u.e.Code),

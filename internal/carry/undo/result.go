@@ -3,7 +3,6 @@ package undo
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -90,15 +89,15 @@ func (p *plan) describe(root string, withDiff bool) error {
 		if !withDiff {
 			continue
 		}
-		var now bytes.Buffer
-		if _, err := workcopy.Copy(&now, root, swap.Before.Path); err != nil {
+		now, err := workcopy.ReadContent(root, swap.Before.Path)
+		if err != nil {
 			return err
 		}
 		next, err := p.NewContent(swap)
 		if err != nil {
 			return err
 		}
-		diff.WriteString(diffOf(swap, now.Bytes(), next))
+		diff.WriteString(diffOf(swap, now, next))
 	}
 	p.Diff = diff.String()
 	return nil
@@ -108,7 +107,7 @@ func (p *plan) describe(root string, withDiff bool) error {
 func diffOf(swap workcopy.Swap, before, after []byte) string {
 	from, to := "a/"+string(swap.Before.Path), "b/"+string(swap.After.Path)
 	heading := "diff --git " + from + " " + to + "\n"
-	switch was, is := gitMode(swap.Before), gitMode(swap.After); {
+	switch was, is := swap.Before.Mode(), swap.After.Mode(); {
 	case !swap.Before.Exists():
 		heading, from = heading+"new file mode "+is+"\n", "/dev/null"
 	case !swap.After.Exists():
@@ -123,22 +122,3 @@ func diffOf(swap workcopy.Swap, before, after []byte) string {
 }
 
 func isBinary(content []byte) bool { return bytes.IndexByte(content, 0) >= 0 }
-
-// Git's modes for a file.
-const (
-	plainMode      = "100644"
-	executableMode = "100755"
-	linkMode       = "120000"
-)
-
-const ownerMayRun fs.FileMode = 0o100
-
-func gitMode(file workcopy.File) string {
-	switch {
-	case file.Link:
-		return linkMode
-	case file.Permissions&ownerMayRun != 0:
-		return executableMode
-	}
-	return plainMode
-}

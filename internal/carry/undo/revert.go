@@ -12,14 +12,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/workcopy"
 )
 
 // reverter works out each file's content without the changes of some turns, which it is given newest first.
 type reverter struct {
-	e       *engine.Engine
-	journal *workcopy.Journal
+	*undoer
 	// draft is made for the first change.
 	draft *workcopy.Draft
 	files map[workcopy.Name]*file
@@ -72,7 +70,7 @@ func (r *reverter) revert(ctx context.Context, c *changes) (err error) {
 		return err
 	}
 	r.spareFormerlyIgnored(ctx, c, former)
-	found, err := r.draft.Look(slices.Collect(maps.Keys(c.files)))
+	found, err := r.journal.Look(slices.Collect(maps.Keys(c.files)))
 	if err != nil {
 		return err
 	}
@@ -83,16 +81,19 @@ func (r *reverter) revert(ctx context.Context, c *changes) (err error) {
 		if r.files[name] == nil {
 			r.files[name] = &file{now: now}
 		}
-		if f := r.files[name]; f.left == "" {
-			untouched, difference := *f, c.files[name]
-			err := r.revertFile(ctx, f, difference, former[name])
-			if formatted, isSo := c.formatted[name]; err == nil && isSo && f.left != "" {
-				*f, difference.After = untouched, formatted
-				err = r.revertFile(ctx, f, difference, former[name])
-			}
-			if err != nil {
-				return err
-			}
+		f := r.files[name]
+		if f.left != "" {
+			continue
+		}
+		untouched, difference := *f, c.files[name]
+		err := r.revertFile(ctx, f, difference, former[name])
+		// If the edit cannot be taken out alone, try it together with what a formatter made of it.
+		if formatted, ok := c.formatted[name]; err == nil && ok && f.left != "" {
+			*f, difference.After = untouched, formatted
+			err = r.revertFile(ctx, f, difference, former[name])
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -112,14 +113,11 @@ func (r *reverter) checkOut(ctx context.Context, c *changes) (map[workcopy.Name]
 		return staged, nil
 	}
 	present := workcopy.Present(ctx, objects, ids)
-	slices.Sort(present)
 	entries = slices.DeleteFunc(entries, func(entry workcopy.Entry) bool {
-		_, stored := slices.BinarySearch(present, entry.ID)
-		if !stored {
-			c.beyond[entry.Path] = pruned
-			delete(c.files, entry.Path)
+		if !present[entry.ID] {
+			c.leave(entry.Path, pruned)
 		}
-		return !stored
+		return !present[entry.ID]
 	})
 	return r.draft.CheckOut(ctx, objects, entries)
 }
@@ -142,8 +140,7 @@ func (r *reverter) spareFormerlyIgnored(ctx context.Context, c *changes, former 
 	earlier := r.e.Repo.With("GIT_DIR="+r.e.Repo.GitDir, "GIT_WORK_TREE="+folder)
 	earlier.Root = folder
 	for _, name := range ignoredIn(ctx, earlier, added) {
-		c.beyond[name] = wasIgnored
-		delete(c.files, name)
+		c.leave(name, wasIgnored)
 	}
 }
 
@@ -157,12 +154,12 @@ func (r *reverter) revertFile(ctx context.Context, f *file, d workcopy.Differenc
 	filtered := r.identify(ctx, f, content, d)
 	f.made = append(f.made, d.After.ID)
 	switch {
-	case f.id == d.Before.ID && (!now.Exists() || gitMode(now) == d.Before.Mode || d.Before.Mode == d.After.Mode):
+	case f.id == d.Before.ID && (!now.Exists() || now.Mode() == d.Before.Mode || d.Before.Mode == d.After.Mode):
 		return nil
 	case f.id == d.After.ID && (!now.Exists() || !former.Exists() || now.Link || former.Link):
 		f.next, f.id = &former, d.Before.ID
 		return nil
-	case !now.Exists() || now.Link || former.Link || d.Before.ID == "" || d.After.ID == "" || d.After.Mode == linkMode:
+	case !now.Exists() || now.Link || former.Link || d.Before.ID == "" || d.After.ID == "" || d.After.Mode == workcopy.LinkMode:
 		f.next, f.left = nil, changedSince
 		return nil
 	}
@@ -201,9 +198,7 @@ func (r *reverter) content(f *file) ([]byte, error) {
 	if info, err := os.Lstat(filepath.Join(r.e.Repo.Root, string(f.now.Path))); err != nil || info.Size() > largest {
 		return nil, nil
 	}
-	var content bytes.Buffer
-	_, err := workcopy.Copy(&content, r.e.Repo.Root, f.now.Path)
-	return content.Bytes(), err
+	return workcopy.ReadContent(r.e.Repo.Root, f.now.Path)
 }
 
 // identify sets a file's id, and reports whether git's filters change its bytes. Git is asked only if the bytes alone match neither side.
@@ -258,8 +253,8 @@ func withLineEndsOf(model, text []byte) []byte {
 
 // withMode lets whoever may read a file run it, or nobody.
 func withMode(permissions fs.FileMode, mode string) fs.FileMode {
-	if mode == executableMode {
-		return permissions | ownerMayRun | permissions&0o444>>2
+	if mode == workcopy.ExecutableMode {
+		return permissions | 0o100 | permissions&0o444>>2
 	}
 	return permissions &^ 0o111
 }

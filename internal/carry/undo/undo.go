@@ -189,7 +189,7 @@ func (u *undoer) planSince(ctx context.Context) (*plan, error) {
 
 // planTurns plans to take back the turns, which are oldest first. It returns nil if none has a change that is still there.
 func (u *undoer) planTurns(ctx context.Context, all *worktreeTurns, turns ...*turn) (*plan, error) {
-	r := &reverter{e: u.e, journal: u.journal, files: map[workcopy.Name]*file{}, others: map[workcopy.Name]string{}}
+	r := &reverter{undoer: u, files: map[workcopy.Name]*file{}, others: map[workcopy.Name]string{}}
 	p := &plan{note: note{Event: u.Event, Result: Result{Subject: Turns}}}
 	var undone []*turn
 	for _, t := range slices.Backward(turns) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,7 +46,8 @@ func (c *Code) Objects() (ids []string) {
 
 // Pack writes a git pack of the objects and all that they lead to, less what the known ones lead to.
 func Pack(ctx context.Context, repo *git.Repo, w io.Writer, ids, known []string) error {
-	input := strings.Join(slices.Concat(ids, []string{"--not"}, Present(ctx, repo, known)), "\n") + "\n"
+	known = slices.Sorted(maps.Keys(Present(ctx, repo, known)))
+	input := strings.Join(slices.Concat(ids, []string{"--not"}, known), "\n") + "\n"
 	return repo.Stream(ctx, strings.NewReader(input), w, slices.Concat(git.LittleMemory, []string{"pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset"})...)
 }
 
@@ -54,15 +56,16 @@ func Unpack(ctx context.Context, repo *git.Repo, pack []byte) error {
 	return repo.Stream(ctx, bytes.NewReader(pack), nil, "index-pack", "--stdin")
 }
 
-// Present returns those of the objects that the repository has.
-func Present(ctx context.Context, repo *git.Repo, ids []string) (present []string) {
+// Present returns the set of those objects that the repository has.
+func Present(ctx context.Context, repo *git.Repo, ids []string) map[string]bool {
 	if len(ids) == 0 {
 		return nil
 	}
 	answers, _ := repo.Feed(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--batch-check=%(objectname)") // what git cannot read is not there
+	present := map[string]bool{}
 	for answer := range strings.SplitSeq(answers, "\n") {
 		if IsObjectID(answer) {
-			present = append(present, answer)
+			present[answer] = true
 		}
 	}
 	return present

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -69,9 +70,7 @@ func (d *Draft) Content(s Staged) ([]byte, error) {
 	if !s.Exists() {
 		return nil, nil
 	}
-	var content strings.Builder
-	_, err := Copy(&content, d.repo.Root, Name(s.at))
-	return []byte(content.String()), err
+	return ReadContent(d.repo.Root, Name(s.at))
 }
 
 // Stage writes content in the staging folder, as a file or link like the given one.
@@ -120,18 +119,18 @@ func (d *Draft) CheckOut(ctx context.Context, from *git.Repo, entries []Entry) (
 
 // Look describes the worktree's files at those paths. Where two differ only in
 // letter case, and the file system takes both for one, only its true name has it.
-func (d *Draft) Look(paths []Name) (map[Name]File, error) {
+func (j *Journal) Look(paths []Name) (map[Name]File, error) {
 	spellings := map[string]int{}
 	for _, name := range paths {
 		spellings[strings.ToLower(string(name))]++
 	}
 	files := make(map[Name]File, len(paths))
 	for _, name := range paths {
-		file, err := Copy(io.Discard, d.repo.Root, name)
+		file, err := Copy(io.Discard, j.repo.Root, name)
 		if err = cmp.Or(checkPath(name), err); err != nil {
 			return nil, err
 		}
-		if spellings[strings.ToLower(string(name))] > 1 && !isTrueName(d.repo.Root, string(name)) {
+		if spellings[strings.ToLower(string(name))] > 1 && !isTrueName(j.repo.Root, string(name)) {
 			file = File{Path: name}
 		}
 		files[name] = file
@@ -145,7 +144,7 @@ func isTrueName(root, name string) bool {
 	return found && (path.Dir(name) == "." || isTrueName(root, path.Dir(name)))
 }
 
-// Replace plans to put a staged file, or none, in the place of what [Draft.Look] found. Each path is planned once.
+// Replace plans to put a staged file, or none, in the place of what [Journal.Look] found. Each path is planned once.
 func (d *Draft) Replace(now File, with Staged) {
 	with.Path = now.Path
 	if !now.same(with.File) {
@@ -186,15 +185,10 @@ func (d *Draft) obstructions() map[Name]Name {
 }
 
 // DropBlocked takes the files that something is in the way of out of the plan, and returns their paths.
-func (d *Draft) DropBlocked() (dropped []Name) {
+func (d *Draft) DropBlocked() []Name {
 	blocked := d.obstructions()
-	d.Files = slices.DeleteFunc(d.Files, func(swap Swap) bool {
-		if blocked[swap.After.Path] != "" {
-			dropped = append(dropped, swap.After.Path)
-		}
-		return blocked[swap.After.Path] != ""
-	})
-	return dropped
+	d.Files = slices.DeleteFunc(d.Files, func(swap Swap) bool { return blocked[swap.After.Path] != "" })
+	return slices.Sorted(maps.Keys(blocked))
 }
 
 // NewContent returns what is planned for a path, and nil for no file.

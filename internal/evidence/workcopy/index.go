@@ -11,10 +11,12 @@ import (
 	"github.com/stateport/stateport/internal/sys/git"
 )
 
-// Git's modes for what is not a file.
+// Git's modes. A gitlink is a submodule.
 const (
-	linkMode    = "120000"
-	gitlinkMode = "160000"
+	plainMode      = "100644"
+	ExecutableMode = "100755"
+	LinkMode       = "120000"
+	gitlinkMode    = "160000"
 )
 
 // indexEntry is what git's index has for a path. It has no ID if the path is not there, or only by `git add -N`.
@@ -115,10 +117,8 @@ func (d *Draft) reverseIndex(ctx context.Context, c *Change) error {
 		ids = append(ids, cmp.Or(swap.Before.ID, "none"))
 	}
 	present := Present(ctx, d.repo, ids)
-	slices.Sort(present)
 	for _, swap := range c.Index {
-		_, isThere := slices.BinarySearch(present, swap.Before.ID)
-		if now.holds(swap.After) && (isThere || swap.Before.ID == "" || swap.Before.Sparse || swap.Before.Mode == gitlinkMode) {
+		if now.holds(swap.After) && (present[swap.Before.ID] || swap.Before.ID == "" || swap.Before.Sparse || swap.Before.Mode == gitlinkMode) {
 			d.Index = append(d.Index, indexSwap{Before: swap.After, After: swap.Before})
 		}
 	}

@@ -75,10 +75,10 @@ type Swap struct {
 }
 
 // Paths returns the paths of the files that were changed.
-func (c *Change) Paths() []string {
-	paths := make([]string, len(c.Files))
+func (c *Change) Paths() []Name {
+	paths := make([]Name, len(c.Files))
 	for i, swap := range c.Files {
-		paths[i] = string(swap.After.Path)
+		paths[i] = swap.After.Path
 	}
 	return paths
 }

@@ -46,7 +46,7 @@ func drafted(t *testing.T) *Draft {
 			must(t, os.WriteFile(filepath.Join(root, string(name)), []byte(content), 0o644))
 		}
 	}
-	found, err := d.Look(slices.Collect(maps.Keys(filesBefore)))
+	found, err := j.Look(slices.Collect(maps.Keys(filesBefore)))
 	must(t, err)
 	for name, content := range filesAfter {
 		var next Staged

@@ -1,6 +1,7 @@
 package workcopy
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -38,11 +39,9 @@ func Compare(ctx context.Context, repo *git.Repo, from, to string) (map[Name]Dif
 	if from == to {
 		return map[Name]Difference{}, nil
 	}
-	trees := []string{from, to}
-	if i := slices.Index(trees, ""); i >= 0 {
-		trees[i] = objectID("tree", nil, len(from+to))
-	}
-	listing, err := repo.Output(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", trees[0], trees[1])
+	empty := objectID("tree", nil, max(len(from), len(to)))
+	from, to = cmp.Or(from, empty), cmp.Or(to, empty)
+	listing, err := repo.Output(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", from, to)
 	return parseDifferences(listing), err
 }
 

@@ -25,7 +25,7 @@ func (c *Code) Validate() error {
 		}
 	}
 	for _, entry := range c.Staged {
-		if entry.ID != "" && (!IsObjectID(entry.ID) || !slices.Contains([]string{"100644", "100755", linkMode, gitlinkMode}, entry.Mode)) {
+		if entry.ID != "" && (!IsObjectID(entry.ID) || !slices.Contains([]string{plainMode, ExecutableMode, LinkMode, gitlinkMode}, entry.Mode)) {
 			return fmt.Errorf("what is staged for %q is not a file", entry.Path)
 		}
 		if err := checkUncommittedPath(entry.Path); err != nil {

@@ -142,7 +142,7 @@ func (r *restorer) planFiles(ctx context.Context) error {
 			return err
 		}
 	}
-	files, err := r.Look(paths)
+	files, err := r.journal.Look(paths)
 	slices.Sort(paths)
 	for _, name := range paths {
 		now, seen := r.Have.file(name)

@@ -40,7 +40,7 @@ func (j *Journal) reverse(ctx context.Context, c *Change, kind Kind) (d *Draft, 
 		return nil, nil, err
 	}
 	d.Reverses = c.ID
-	files, err := d.Look(c.names())
+	files, err := j.Look(c.Paths())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -76,21 +76,12 @@ func (j *Journal) reverse(ctx context.Context, c *Change, kind Kind) (d *Draft, 
 	return d, kept, d.reverseIndex(ctx, c)
 }
 
-func (c *Change) names() []Name {
-	names := make([]Name, len(c.Files))
-	for i, swap := range c.Files {
-		names[i] = swap.After.Path
-	}
-	return names
-}
-
 // wasApplied reports whether nothing that a change was to do is still undone.
 func (j *Journal) wasApplied(ctx context.Context, c *Change) (bool, error) {
 	if c.To != (Position{}) && positionOf(ctx, j.repo) != c.To {
 		return false, nil
 	}
-	d := &Draft{repo: j.repo}
-	files, err := d.Look(c.names())
+	files, err := j.Look(c.Paths())
 	for i, swap := range c.Files {
 		now := files[swap.After.Path]
 		if _, unsaved := os.Lstat(c.saved(i)); now.same(swap.Before) || unsaved != nil && swap.Before.Exists() {

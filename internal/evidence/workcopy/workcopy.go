@@ -8,6 +8,7 @@
 package workcopy
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -108,11 +109,19 @@ func (f File) same(other File) bool {
 // Exists reports whether there is a file or a link at the path.
 func (f File) Exists() bool { return f.Sum != "" }
 
+// Mode returns the mode that git gives the file.
+func (f File) Mode() string {
+	switch {
+	case f.Link:
+		return LinkMode
+	case f.Permissions&0o100 != 0:
+		return ExecutableMode
+	}
+	return plainMode
+}
+
 // file returns the uncommitted path's entry, if it has one.
 func (c *Code) file(path Name) (File, bool) {
-	if c == nil {
-		return File{}, false
-	}
 	at, found := slices.BinarySearchFunc(c.Files, path, func(f File, path Name) int { return cmp.Compare(f.Path, path) })
 	if !found {
 		return File{}, false
@@ -233,6 +242,13 @@ func Copy(w io.Writer, root string, path Name) (File, error) {
 	_, err := io.Copy(io.MultiWriter(w, sum), content)
 	file.Sum = hex.EncodeToString(sum.Sum(nil))
 	return file, err
+}
+
+// ReadContent returns what [Copy] would write. The result is never nil.
+func ReadContent(root string, path Name) ([]byte, error) {
+	content := bytes.NewBuffer([]byte{})
+	_, err := Copy(content, root, path)
+	return content.Bytes(), err
 }
 
 // Sum returns the SHA-256 of content, in hexadecimal.
