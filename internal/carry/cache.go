@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/stateport/stateport/internal/sys/atomicfile"
 	"github.com/stateport/stateport/port"
@@ -67,9 +66,4 @@ func (c *cache) store(name string, value any) {
 	if err != nil || atomicfile.WriteUnsynced(filepath.Join(c.dir, name), c.dir, data) != nil {
 		_ = os.RemoveAll(c.dir)
 	}
-}
-
-// perKey returns the name of a cached value that differs from one key to another.
-func perKey(name string, key Key) string {
-	return name + "-" + strings.Trim(strings.TrimPrefix(key.refPrefix(), refRoot), "/")
 }

@@ -78,17 +78,15 @@ func (c gitConfig) pushAddress(ctx context.Context, repo *git.Repo, name string)
 // environment returns the variables that give another repository the settings which it does not have by itself.
 // They are read anew each time, and no file holds a copy, since some are credentials.
 func (c gitConfig) environment(ctx context.Context, other *git.Repo) (env []string) {
-	has := func(s setting) bool { return s.scope == "system" || s.scope == "global" }
+	theirs := c.settings
 	if slices.ContainsFunc(c.settings, func(s setting) bool { return strings.HasPrefix(s.key, "includeif.") }) {
-		theirs := listSettings(ctx, other)
-		has = func(s setting) bool {
-			return (s.scope == "system" || s.scope == "global") && slices.Contains(theirs, s)
-		}
+		theirs = listSettings(ctx, other) // a conditional include may not apply there
 	}
 	for _, s := range c.settings {
 		section, _, _ := strings.Cut(s.key, ".")
+		has := (s.scope == "system" || s.scope == "global") && slices.Contains(theirs, s)
 		aboutLayout := slices.Contains([]string{"core.bare", "core.worktree", "core.repositoryformatversion"}, s.key)
-		if !has(s) && !aboutLayout && !slices.Contains([]string{"include", "includeif", "extensions", "branch"}, section) {
+		if !has && !aboutLayout && !slices.Contains([]string{"include", "includeif", "extensions", "branch"}, section) {
 			n := len(env) / 2
 			env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, s.value))
 		}

@@ -17,12 +17,12 @@ import (
 
 // writeFile replaces the file whole, and returns its size.
 func writeFile(key Key, path string, out *outgoing) (size int, err error) {
-	line, err := key.sign(out.manifest)
+	line, err := key.sign(&out.Manifest)
 	if err != nil {
 		return 0, err
 	}
 	pieces := []io.Reader{bytes.NewReader(append(line, '\n'))}
-	for _, one := range out.Parts {
+	for _, one := range out.Manifest.Parts {
 		pieces = append(pieces, out.spools[one.Name].reader())
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))

@@ -37,8 +37,11 @@ type Key struct {
 // Secret returns the key in age's notation.
 func (k Key) Secret() string { return k.identity.String() }
 
-// refPrefix is where this key's refs lie on a remote. Neither half of the key can be derived from it.
-func (k Key) refPrefix() string { return refRoot + k.mac("stateport refs")[:16] + "/" }
+// id tells this key from others. Neither half of the key can be derived from it.
+func (k Key) id() string { return k.mac("stateport refs")[:16] }
+
+// refPrefix is where this key's refs lie on a remote.
+func (k Key) refPrefix() string { return refRoot + k.id() + "/" }
 
 // mac returns a code for a text that only a holder of the secret half can work out.
 func (k Key) mac(text string) string {

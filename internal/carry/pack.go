@@ -53,7 +53,7 @@ func (m *manifest) summary() *CodeSummary {
 // sent is what this machine's ref holds. The zero value is nothing.
 type sent struct {
 	Ref, Commit string
-	Manifest    *manifest
+	Manifest    manifest
 	Bookmarks   bookmarks
 	// Trees are the latest snapshots in it, and Objects the latest commits and staged files.
 	Trees, Objects []string
@@ -79,56 +79,45 @@ func (b *bookmarks) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// packed is a push that is ready to go.
-type packed struct {
-	sent
-	out            *outgoing
-	changed        bool
-	holdsForgotten bool
-}
-
 // pack gathers what is new since the earlier push.
-func (p *pusher) pack(ctx context.Context, earlier *sent) (*packed, error) {
-	m := &manifest{Version: payloadVersion, ID: randomName(16), Machine: machineName(), PushedAt: p.e.Now().UTC(), Worktree: p.e.Worktree}
-	before := earlier.Manifest
-	if before == nil {
-		before = &manifest{}
-	}
+func (p *pusher) pack(ctx context.Context, earlier *sent) (*outgoing, error) {
+	next := &outgoing{spools: map[string]*spool{}}
+	m, before := &next.Manifest, &earlier.Manifest
+	*m = manifest{Version: payloadVersion, ID: randomName(16), Machine: machineName(), PushedAt: p.e.Now().UTC(), Worktree: p.e.Worktree}
 	m.Parts = slices.Clone(before.Parts)
-	next := &packed{sent: sent{Manifest: m}, out: &outgoing{manifest: m, spools: map[string]*spool{}}}
 
 	var record, snapshots *spool
 	var recordErr error
 	var reading sync.WaitGroup
 	reading.Go(func() { record, snapshots, recordErr = p.packRecord(ctx, earlier, next) })
 	m.Project = describeProject(ctx, p.e, p.target, p.state.Roots)
-	codeErr := p.packCode(ctx, earlier, before, next)
+	codeErr := p.packCode(ctx, earlier, next)
 	reading.Wait()
 	if err := errors.Join(recordErr, codeErr); err != nil {
 		return nil, err
 	}
-	next.out.add(snapshotsPart, snapshots)
-	next.out.add(recordPart, record)
+	next.add(snapshotsPart, snapshots)
+	next.add(recordPart, record)
 	if len(next.Bookmarks) > 0 {
 		m.Project.Port = slices.Min(slices.Collect(maps.Keys(next.Bookmarks)))
 	}
 	p.state.Roots, p.result.Code = m.Project.Roots, m.summary()
 
-	if m.size() > maxPayload && earlier.Manifest != nil {
+	if m.size() > maxPayload && earlier.Commit != "" {
 		return nil, errStartAnew
 	} else if m.size() > maxPayload {
 		return nil, fmt.Errorf("the record and the code together are over the limit of %d GiB", maxPayload>>30)
 	}
-	next.changed = earlier.Manifest == nil || len(next.out.spools) > 0 || m.Worktree != before.Worktree || m.Work != nil && !before.Work.includes(m.Work)
+	next.changed = earlier.Commit == "" || len(next.spools) > 0 || m.Worktree != before.Worktree || m.Work != nil && !before.Work.includes(m.Work)
 	if !next.changed {
-		next.Manifest = before
+		next.Manifest = earlier.Manifest
 	}
 	return next, nil
 }
 
 // packRecord returns the new events, and the snapshots that they name.
-func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (record, snapshots *spool, err error) {
-	<-p.caughtUp
+func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *outgoing) (record, snapshots *spool, err error) {
+	p.catchingUp.Wait()
 	changes, err := p.e.Store.Changes(earlier.Bookmarks)
 	if err != nil {
 		return nil, nil, err
@@ -164,7 +153,7 @@ func (p *pusher) packRecord(ctx context.Context, earlier *sent, next *packed) (r
 }
 
 // packCode describes the worktree in the manifest, and adds the files and commits that are new.
-func (p *pusher) packCode(ctx context.Context, earlier *sent, before *manifest, next *packed) error {
+func (p *pusher) packCode(ctx context.Context, earlier *sent, next *outgoing) error {
 	if p.repo == nil {
 		return nil
 	}
@@ -182,26 +171,27 @@ func (p *pusher) packCode(ctx context.Context, earlier *sent, before *manifest, 
 	}
 	code, err := workcopy.Read(ctx, p.repo, p.target.file)
 	if err == nil {
-		err = p.packFiles(code, before, next.out)
+		err = p.packFiles(code, earlier, next)
 	}
 	if err != nil {
 		return err
 	}
 	now := p.state.heldIn(p.e.Worktree, journal).goOn(ctx, p.repo, code, next.Manifest.PushedAt)
 	p.state.Held[p.e.Worktree], next.Manifest.Work = now, &now.version
-	return p.packCommits(ctx, earlier, before, next)
+	return p.packCommits(ctx, earlier, next)
 }
 
 // packFiles adds the content that no earlier part has, and drops the parts that nothing needs any more.
-func (p *pusher) packFiles(code *workcopy.Code, before *manifest, out *outgoing) error {
-	out.Contents = map[string]location{}
+func (p *pusher) packFiles(code *workcopy.Code, earlier *sent, next *outgoing) error {
+	m := &next.Manifest
+	m.Contents = map[string]location{}
 	files := p.spools.create(maxPayload)
 	needed := map[string]bool{}
 	for i, file := range code.Files {
-		if _, isTwin := out.Contents[file.Sum]; isTwin || !file.Exists() {
+		if _, isTwin := m.Contents[file.Sum]; isTwin || !file.Exists() {
 			continue
 		}
-		at, wasSent := before.Contents[file.Sum]
+		at, wasSent := earlier.Manifest.Contents[file.Sum]
 		if !wasSent {
 			at = location{Part: files.name, Offset: files.size}
 			copied, err := workcopy.Copy(files, p.repo.Root, file.Path)
@@ -211,23 +201,24 @@ func (p *pusher) packFiles(code *workcopy.Code, before *manifest, out *outgoing)
 			copied.IntentToAdd, at.Size = file.IntentToAdd, files.size-at.Offset
 			code.Files[i], file = copied, copied // it may have been saved since it was read
 		}
-		out.Contents[file.Sum], needed[at.Part] = at, true
+		m.Contents[file.Sum], needed[at.Part] = at, true
 	}
-	out.Parts = slices.DeleteFunc(out.Parts, func(one part) bool {
+	m.Parts = slices.DeleteFunc(m.Parts, func(one part) bool {
 		outdated := one.Kind == filesPart && !needed[one.Name]
 		if outdated {
-			out.dropped = append(out.dropped, one)
+			next.dropped = append(next.dropped, one)
 		}
 		return outdated
 	})
-	out.add(filesPart, files)
+	next.add(filesPart, files)
 	return nil
 }
 
 // packCommits adds the commits and staged files that the other machine cannot fetch. A remote
 // may delete any branch but its main one, so what only other branches have goes along if it is small.
-func (p *pusher) packCommits(ctx context.Context, earlier *sent, before *manifest, next *packed) (err error) {
-	m, code := next.Manifest, next.Manifest.Work.Code
+func (p *pusher) packCommits(ctx context.Context, earlier *sent, next *outgoing) (err error) {
+	m, before := &next.Manifest, &earlier.Manifest
+	code := m.Work.Code
 	sameHead := before.Work != nil && before.Work.Code.Head == code.Head
 	if !sameHead || before.Commits > 0 {
 		if m.Commits, m.Bases, err = workcopy.Unpushed(ctx, p.repo, code.Head, p.pushedRefs(ctx)); err != nil {
@@ -244,7 +235,7 @@ func (p *pusher) packCommits(ctx context.Context, earlier *sent, before *manifes
 				return pack, err
 			}
 		}
-		next.out.add(commitsPart, pack)
+		next.add(commitsPart, pack)
 		return pack, nil
 	}
 	if sameHead {

@@ -40,13 +40,13 @@ func TestNoPathLeavesTheProject(t *testing.T) {
 
 	sum := workcopy.Sum([]byte(".."))
 	pull := func(code workcopy.Code) (*Pulled, error) {
-		m := &manifest{Version: payloadVersion, Project: project{Roots: []string{head}}, Work: &version{ID: randomName(8), Code: &code}}
+		m := manifest{Version: payloadVersion, Project: project{Roots: []string{head}}, Work: &version{ID: randomName(8), Code: &code}}
 		folder := &spools{dir: t.TempDir()}
 		defer folder.close()
-		content, p := folder.create(2), &outgoing{manifest: m, spools: map[string]*spool{}}
+		content, p := folder.create(2), &outgoing{sent: sent{Manifest: m}, spools: map[string]*spool{}}
 		_, _ = content.Write([]byte(".."))
 		p.add(filesPart, content)
-		m.Contents = map[string]location{sum: {Part: content.name, Size: 2}}
+		p.Manifest.Contents = map[string]location{sum: {Part: content.name, Size: 2}}
 		file := filepath.Join(t.TempDir(), "work.stateport")
 		_, err := writeFile(key, file, p)
 		must(t, err)

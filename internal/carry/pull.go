@@ -137,7 +137,7 @@ func (p *puller) openState() (err error) {
 	}
 	p.cache, err = openCache(p.e.Store, p.target)
 	if err == nil && !p.e.Store.Changed().IsZero() {
-		p.cache.load(perKey("taken", p.key), &p.taken)
+		p.cache.load("taken-"+p.key.id(), &p.taken)
 	}
 	return err
 }

@@ -56,7 +56,7 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 	}
 	p.result.Forgotten = forgotten
 	if p.cache != nil {
-		p.cache.store(perKey("taken", p.key), now)
+		p.cache.store("taken-"+p.key.id(), now)
 	} else if id := arrivals[0].ID; len(p.failures) == 0 && !now.CodeWaits && !slices.Contains(p.state.Files, id) {
 		p.state.Files = appendRecent(p.state.Files, id)
 		return p.state.save()

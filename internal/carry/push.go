@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/sys/git"
@@ -34,12 +35,9 @@ type Pushed struct {
 // Push sends the record and this worktree's code to a remote or a file; with
 // none named, to the branch's remote. It changes nothing that git knows of here. The store must exist.
 func Push(ctx context.Context, e *engine.Engine, key Key, dir, to string) (*Pushed, error) {
-	caughtUp := make(chan struct{})
-	go func() {
-		defer close(caughtUp)
-		e.Conversations.CatchUp(ctx)
-	}()
-	defer func() { <-caughtUp }()
+	var catchingUp sync.WaitGroup
+	catchingUp.Go(func() { e.Conversations.CatchUp(ctx) })
+	defer catchingUp.Wait()
 	t, err := findTarget(ctx, e.Repo, dir, to)
 	if err != nil {
 		return nil, err
@@ -49,7 +47,7 @@ func Push(ctx context.Context, e *engine.Engine, key Key, dir, to string) (*Push
 		return nil, err
 	}
 	defer s.unlock()
-	p := &pusher{e: e, repo: e.Repo, key: key, target: t, state: s, caughtUp: caughtUp}
+	p := &pusher{e: e, repo: e.Repo, key: key, target: t, state: s, catchingUp: &catchingUp}
 	p.result = Pushed{To: t.String(), First: !s.Announced}
 	if p.spools, err = openSpools(e.Store); err != nil {
 		return nil, err
@@ -71,14 +69,15 @@ func Push(ctx context.Context, e *engine.Engine, key Key, dir, to string) (*Push
 }
 
 type pusher struct {
-	e        *engine.Engine
-	repo     *git.Repo // nil without git
-	key      Key
-	target   target
-	state    *state
-	spools   *spools
-	caughtUp <-chan struct{}
-	result   Pushed
+	e      *engine.Engine
+	repo   *git.Repo // nil without git
+	key    Key
+	target target
+	state  *state
+	spools *spools
+	result Pushed
+	// catchingUp ends once the latest of each conversation is recorded.
+	catchingUp *sync.WaitGroup
 }
 
 func (p *pusher) toFile(ctx context.Context) error {
@@ -93,7 +92,7 @@ func (p *pusher) toFile(ctx context.Context) error {
 	if err := p.state.save(); err != nil {
 		return err
 	}
-	p.result.Bytes, err = writeFile(p.key, p.target.file, next.out)
+	p.result.Bytes, err = writeFile(p.key, p.target.file, next)
 	return err
 }
 
@@ -130,7 +129,7 @@ func (p *pusher) toRemote(ctx context.Context) error {
 	}
 	defer c.close()
 	earlier := &sent{}
-	if c.load(perKey("sent", p.key), earlier) && earlier.Manifest != nil && earlier.Ref == p.state.Ref {
+	if c.load("sent-"+p.key.id(), earlier) && earlier.Commit != "" && earlier.Ref == p.state.Ref {
 		err := p.send(ctx, c, earlier)
 		if !errors.Is(err, errStartAnew) && !errors.Is(err, errRefMoved) {
 			return err
@@ -160,7 +159,7 @@ func (p *pusher) send(ctx context.Context, c *cache, earlier *sent) error {
 	}
 	next.Commit, next.Ref = earlier.Commit, p.state.Ref
 	if next.changed {
-		if next.Commit, p.result.Bytes, err = r.commit(ctx, next.out, earlier.Commit); err != nil {
+		if next.Commit, p.result.Bytes, err = r.commit(ctx, next, earlier.Commit); err != nil {
 			return errors.Join(errStartAnew, err)
 		}
 		// The commit is noted first, so that after a kill it is still known to be ours.
@@ -177,7 +176,7 @@ func (p *pusher) send(ctx context.Context, c *cache, earlier *sent) error {
 	if next.holdsForgotten {
 		p.result.Unforgotten = others
 	}
-	c.store(perKey("sent", p.key), next.sent)
+	c.store("sent-"+p.key.id(), next.sent)
 	return nil
 }
 

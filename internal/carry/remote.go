@@ -65,13 +65,18 @@ func (r *remote) reach(ctx context.Context, args ...string) (string, error) {
 // list returns the commits of the remote's refs that begin with a prefix, by ref.
 func (r *remote) list(ctx context.Context, prefix string) (map[string]string, error) {
 	listing, err := r.reach(ctx, "ls-remote", "--refs", "--", r.name, prefix+"*")
+	return parseRefs(listing, prefix), err
+}
+
+// parseRefs reads lines of a commit, a tab and a ref. It keeps the refs that begin with the prefix.
+func parseRefs(listing, prefix string) map[string]string {
 	commits := map[string]string{}
 	for line := range strings.Lines(listing) {
 		if commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); strings.HasPrefix(ref, prefix) {
 			commits[ref] = commit
 		}
 	}
-	return commits, err
+	return commits
 }
 
 // commit stores the manifest and the new parts, on top of a parent if there is one, and returns the commit and the bytes that it added.
@@ -90,7 +95,7 @@ func (r *remote) commit(ctx context.Context, out *outgoing, parent string) (id s
 
 // writeCommit writes the input of `git fast-import`. A failure to write shows when that is flushed.
 func (r *remote) writeCommit(w *blobWriter, out *outgoing, parent string) error {
-	fmt.Fprintf(w.commands, "commit refs/outgoing\nmark :1\ncommitter Stateport <stateport@invalid> %d +0000\ndata 10\nStateport\n", out.PushedAt.Unix())
+	fmt.Fprintf(w.commands, "commit refs/outgoing\nmark :1\ncommitter Stateport <stateport@invalid> %d +0000\ndata 10\nStateport\n", out.Manifest.PushedAt.Unix())
 	if parent != "" {
 		fmt.Fprintf(w.commands, "from %s\n", parent)
 	}
@@ -99,9 +104,9 @@ func (r *remote) writeCommit(w *blobWriter, out *outgoing, parent string) error 
 			fmt.Fprintf(w.commands, "D %s\n", one.blobName(i))
 		}
 	}
-	for i, one := range out.Parts {
+	for i, one := range out.Manifest.Parts {
 		if content := out.spools[one.Name]; content != nil {
-			w.part = &out.Parts[i]
+			w.part = &out.Manifest.Parts[i]
 			if err := r.key.seal(w, content.reader()); err != nil {
 				return err
 			}
@@ -109,7 +114,7 @@ func (r *remote) writeCommit(w *blobWriter, out *outgoing, parent string) error 
 		}
 	}
 	var sealed bytes.Buffer
-	text, err := r.key.sign(out.manifest)
+	text, err := r.key.sign(&out.Manifest)
 	if err = cmp.Or(err, r.key.seal(&sealed, bytes.NewReader(text))); err != nil {
 		return err
 	}
@@ -188,13 +193,8 @@ func (r *remote) fetch(ctx context.Context) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	listing, err := r.git.Output(ctx, "for-each-ref", "--format=%(refname) %(objectname)", prefix)
-	commits := map[string]string{}
-	for line := range strings.Lines(listing) {
-		ref, commit, _ := strings.Cut(strings.TrimSpace(line), " ")
-		commits[ref] = commit
-	}
-	return commits, err
+	listing, err := r.git.Output(ctx, "for-each-ref", "--format=%(objectname)%09%(refname)", prefix)
+	return parseRefs(listing, prefix), err
 }
 
 // open returns the payload of a commit that was fetched. Its parts are read when they are needed.

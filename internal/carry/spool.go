@@ -13,18 +13,23 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
-// outgoing is a manifest that is to be sent, with the content of its new parts.
+// outgoing is a push that is ready to go.
 type outgoing struct {
-	*manifest
-	spools map[string]*spool
-	// dropped are the earlier parts that nothing needs any more.
+	// sent is what the ref will hold afterwards.
+	sent
+	// spools has the content of the new parts by name, and dropped the earlier parts that nothing needs any more.
+	spools  map[string]*spool
 	dropped []part
+	// changed is false if the earlier push has it all already.
+	changed bool
+	// holdsForgotten says that some of the new events are forgotten ones.
+	holdsForgotten bool
 }
 
 // add appends a part, unless the spool is nil or was never written to.
 func (o *outgoing) add(kind partKind, content *spool) {
 	if content != nil && content.file != nil {
-		o.Parts = append(o.Parts, part{Name: content.name, Kind: kind, Size: content.size, Sum: hex.EncodeToString(content.sum.Sum(nil))})
+		o.Manifest.Parts = append(o.Manifest.Parts, part{Name: content.name, Kind: kind, Size: content.size, Sum: hex.EncodeToString(content.sum.Sum(nil))})
 		o.spools[content.name] = content
 	}
 }
