@@ -13,7 +13,6 @@ import (
 var (
 	ErrWrongKey     = errors.New("it was encrypted with another key")
 	ErrDamaged      = errors.New("it is cut short or was altered")
-	ErrOtherProject = errors.New("it is from another project")
 	ErrNothingThere = errors.New("nothing has been pushed there")
 	// ErrUnsigned is about a payload in the first format, which anyone who knows the key's public half could have written.
 	ErrUnsigned = errors.New("it is in the first format, which does not prove who wrote it")

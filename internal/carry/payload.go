@@ -15,6 +15,7 @@ import (
 	"filippo.io/age"
 
 	"github.com/stateport/stateport/internal/evidence/workcopy"
+	"github.com/stateport/stateport/port"
 )
 
 const (
@@ -94,8 +95,9 @@ func (m *manifest) size() (total int) {
 	return total
 }
 
-func (m *manifest) partsOf(kind partKind) []part {
-	return slices.DeleteFunc(slices.Clone(m.Parts), func(p part) bool { return p.Kind != kind })
+// partsOf returns the parts of a kind, except those that are named.
+func (m *manifest) partsOf(kind partKind, except ...string) []part {
+	return slices.DeleteFunc(slices.Clone(m.Parts), func(p part) bool { return p.Kind != kind || slices.Contains(except, p.Name) })
 }
 
 // signedManifest is a manifest as it is sent. The manifest has each part's sum, so its MAC stands for the parts too.
@@ -153,6 +155,10 @@ type payload struct {
 	// held has the content of parts by name. read, if set, gets those that it lacks.
 	held map[string][]byte
 	read func([]part) ([][]byte, error)
+	// excerpts is the record, as far as readRecord was asked for it.
+	excerpts []port.Excerpt
+	// own says that this clone pushed it.
+	own bool
 }
 
 // load puts the parts in held, once each is seen to be what the manifest says.

@@ -2,6 +2,7 @@ package carry
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/evidence/workcopy"
 )
+
+var errOtherProject = errors.New("it is from another project")
 
 // project is the evidence by which two clones are seen to be of one project.
 type project struct {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/sys/git"
-	"github.com/stateport/stateport/port"
 )
 
 // Pulled says what a pull changed.
@@ -75,12 +74,16 @@ type puller struct {
 	newWorktree string
 	unsigned    bool
 
-	// state is nil while there is no store, which is created only once a payload has proved valid.
-	// cache is nil for a file.
-	state   *state
+	// state is empty while there is no store, which is created only once a payload has proved valid.
+	state state
+	// cache is nil for a file, and while there is no store. scratch, a temporary folder, then takes what is fetched.
 	cache   *cache
 	scratch string
 	taken   taken
+
+	// here describes this clone, and payloads are those that belong to its project, oldest first.
+	here     project
+	payloads []*payload
 
 	result Pulled
 	// failures are of single refs and ports, which do not keep the others from being taken.
@@ -94,45 +97,37 @@ type taken struct {
 	CodeWaits bool
 }
 
-// arrival is one machine's payload, with the part of its record that is new here.
-type arrival struct {
-	*payload
-	excerpts []port.Excerpt
-	// own says that this clone pushed it.
-	own bool
-}
-
 func (p *puller) pull(ctx context.Context) error {
-	if p.e.Store.Owned() {
+	hasStore := p.e.Store.Owned()
+	if hasStore {
 		if err := p.openState(); err != nil {
 			return err
 		}
 	}
-	arrivals, err := p.receive(ctx)
+	if err := p.receive(ctx); err != nil {
+		return err
+	}
+	if !hasStore {
+		if err := p.openState(); err != nil {
+			return err
+		}
+	}
+	if err := p.noteSigned(); err != nil {
+		return err
+	}
+	latest := latestCode(p.payloads)
+	if latest == nil {
+		return p.takeRecords(ctx, nil, nil)
+	}
+	holder, err := p.takeCode(ctx, latest)
 	if err != nil {
 		return err
 	}
-	if p.state == nil {
-		if err := p.openState(); err != nil {
-			return err
-		}
-	}
-	if err := p.noteSigned(arrivals); err != nil {
-		return err
-	}
-	latest := latestCode(arrivals)
-	var holder *git.Repo
-	if latest != nil {
-		if holder, err = p.takeCode(ctx, latest.payload); err != nil {
-			return err
-		}
-	}
-	return p.takeRecords(ctx, arrivals, latest, holder)
+	return p.takeRecords(ctx, latest, holder)
 }
 
 func (p *puller) openState() (err error) {
-	p.state, err = openState(p.e.Store)
-	if err != nil || p.target.file != "" {
+	if err := p.state.open(p.e.Store); err != nil || p.target.file != "" {
 		return err
 	}
 	p.cache, err = openCache(p.e.Store, p.target)
@@ -152,7 +147,5 @@ func (p *puller) close() {
 	if p.cache != nil {
 		p.cache.close()
 	}
-	if p.state != nil {
-		p.state.unlock()
-	}
+	p.state.close()
 }

@@ -40,11 +40,11 @@ type PulledCode struct {
 	Submodules []string `json:"submodules,omitempty"`
 }
 
-// latestCode returns the arrival whose code is to be restored, or nil: the newest, unless another was made from it.
-func latestCode(arrivals []*arrival) (latest *arrival) {
-	for _, a := range arrivals {
-		outdates := func(other *arrival) bool { return other.Work.includes(a.Work) && other.Work.ID != a.Work.ID }
-		if a.Work != nil && !slices.ContainsFunc(arrivals, outdates) && (latest == nil || !a.Work.At.Before(latest.Work.At)) {
+// latestCode returns the payload whose code is to be restored, or nil: the newest, unless another was made from it.
+func latestCode(payloads []*payload) (latest *payload) {
+	for _, a := range payloads {
+		outdates := func(other *payload) bool { return other.Work.includes(a.Work) && other.Work.ID != a.Work.ID }
+		if a.Work != nil && !slices.ContainsFunc(payloads, outdates) && (latest == nil || !a.Work.At.Before(latest.Work.At)) {
 			latest = a
 		}
 	}
@@ -95,12 +95,12 @@ func (p *puller) giveCode(ctx context.Context, from *payload, into *git.Repo) (*
 		return nil, err
 	}
 	defer journal.Close()
-	if applied, err := journal.Recover(ctx); err != nil {
+	applied, err := journal.Recover(ctx)
+	if err == nil && applied != nil {
+		err = applied.Finish()
+	}
+	if err != nil {
 		return nil, err
-	} else if applied != nil {
-		if err := applied.Finish(); err != nil {
-			return nil, err
-		}
 	}
 	have, err := workcopy.Read(ctx, into, p.target.file)
 	if err != nil {
@@ -122,10 +122,7 @@ func (p *puller) giveCode(ctx context.Context, from *payload, into *git.Repo) (*
 	if want := from.Work.Code; undone == nil && want.Branch == have.Branch && !before.ledTo(from.Work) && addsNothing(ctx, into, want, have) && !have.Same(want) {
 		return into, nil
 	}
-	if err := p.restore(ctx, from, journal, into, have, before); err != nil {
-		return nil, err
-	}
-	return into, nil
+	return into, p.restore(ctx, from, journal, into, have, before)
 }
 
 // addsNothing reports whether the wanted code is only commits that the worktree has.

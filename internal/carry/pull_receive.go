@@ -11,43 +11,38 @@ import (
 	"slices"
 )
 
-// receive returns this project's payloads, oldest first, once their new record is seen to be whole.
-func (p *puller) receive(ctx context.Context) (arrivals []*arrival, err error) {
-	var roots []string
-	if p.state != nil {
-		roots = p.state.Roots
+// receive fills in the payloads.
+func (p *puller) receive(ctx context.Context) error {
+	p.here = describeProject(ctx, p.e, p.target, p.state.Roots)
+	p.state.Roots = p.here.Roots
+	if p.target.file == "" {
+		return p.receiveRefs(ctx)
 	}
-	here := describeProject(ctx, p.e, p.target, roots)
-	check := func(received *payload, own bool) error {
-		if !here.owns(ctx, p.e, received.manifest) {
-			return fmt.Errorf("%w (%s)", ErrOtherProject, received.Project.Folder)
-		}
-		if err := p.checkSigned(received.manifest); err != nil {
-			return err
-		}
-		a := &arrival{payload: received, own: own}
-		if err := a.load(untaken(received, snapshotsPart, p.taken.Parts), untaken(received, recordPart, p.taken.Parts)); err != nil {
-			return err
-		}
-		if err := a.readRecord(p.taken.Parts); err != nil {
-			return err
-		}
-		arrivals = append(arrivals, a)
-		return nil
+	received, err := readFile(p.key, p.target.file)
+	if err != nil {
+		return err
 	}
-	if p.state != nil {
-		p.state.Roots = here.Roots
+	received.own = slices.Contains(p.state.Files, received.ID)
+	return p.accept(ctx, received)
+}
+
+// accept adds a payload if it is this project's and the user's, and its new record and snapshots are undamaged.
+func (p *puller) accept(ctx context.Context, received *payload) error {
+	if !p.here.owns(ctx, p.e, received.manifest) {
+		return fmt.Errorf("%w (%s)", errOtherProject, received.Project.Folder)
 	}
-	if p.target.file != "" {
-		received, err := readFile(p.key, p.target.file)
-		if err == nil {
-			err = check(received, p.state != nil && slices.Contains(p.state.Files, received.ID))
-		}
-		return arrivals, err
+	if err := p.checkSigned(received.manifest); err != nil {
+		return err
 	}
-	err = p.receiveRefs(ctx, check)
-	slices.SortStableFunc(arrivals, func(a, b *arrival) int { return a.PushedAt.Compare(b.PushedAt) })
-	return arrivals, err
+	// The record is loaded here too, so that one git process reads it all.
+	if err := received.load(received.partsOf(snapshotsPart, p.taken.Parts...), received.partsOf(recordPart, p.taken.Parts...)); err != nil {
+		return err
+	}
+	if err := received.readRecord(p.taken.Parts); err != nil {
+		return err
+	}
+	p.payloads = append(p.payloads, received)
+	return nil
 }
 
 // checkSigned lets an unsigned payload in only while it is likely to be the user's own from before an
@@ -55,7 +50,7 @@ func (p *puller) receive(ctx context.Context) (arrivals []*arrival, err error) {
 func (p *puller) checkSigned(m *manifest) error {
 	switch {
 	case m.Version != unsignedVersion, p.unsigned:
-	case p.key.published, p.state != nil && slices.Contains(p.state.Signed, p.key.refPrefix()):
+	case p.key.published, slices.Contains(p.state.Signed, p.key.refPrefix()):
 		return ErrUnsigned
 	default:
 		p.e.Warn("the push from %s is not signed; upgrade Stateport there, and push again", m.Machine)
@@ -63,22 +58,14 @@ func (p *puller) checkSigned(m *manifest) error {
 	return nil
 }
 
-func (p *puller) noteSigned(arrivals []*arrival) error {
-	unsignedOrOwn := func(a *arrival) bool { return a.Version == unsignedVersion || a.own }
-	if slices.Contains(p.state.Signed, p.key.refPrefix()) || slices.ContainsFunc(arrivals, unsignedOrOwn) {
+// noteSigned remembers that the other machines sign, once all the payloads are theirs and signed.
+func (p *puller) noteSigned() error {
+	unsignedOrOwn := func(a *payload) bool { return a.Version == unsignedVersion || a.own }
+	if slices.Contains(p.state.Signed, p.key.refPrefix()) || slices.ContainsFunc(p.payloads, unsignedOrOwn) {
 		return nil
 	}
 	p.state.Signed = append(p.state.Signed, p.key.refPrefix())
 	return p.state.save()
-}
-
-func (a *arrival) readRecord(taken []string) (err error) {
-	parts := untaken(a.payload, recordPart, taken)
-	if err := a.load(parts); err != nil {
-		return err
-	}
-	a.excerpts, err = decodeRecord(a.payload, parts)
-	return err
 }
 
 // openRemote works in a temporary folder while there is no store, so that a pull that fails leaves none.
@@ -92,8 +79,8 @@ func (p *puller) openRemote(ctx context.Context) (r *remote, err error) {
 	return openRemote(ctx, p.repo, p.target, p.key, filepath.Join(p.scratch, "git"))
 }
 
-// receiveRefs hands each of the other machines' payloads to take. It fails only if no ref is of use.
-func (p *puller) receiveRefs(ctx context.Context, take func(received *payload, own bool) error) error {
+// receiveRefs accepts each of the other machines' payloads. It fails only if no ref is of use.
+func (p *puller) receiveRefs(ctx context.Context) error {
 	r, err := p.openRemote(ctx)
 	if err != nil {
 		return err
@@ -110,7 +97,7 @@ func (p *puller) receiveRefs(ctx context.Context, take func(received *payload, o
 	}
 	var own, others []string
 	for _, ref := range slices.Sorted(maps.Keys(commits)) {
-		if p.state != nil && slices.Contains(p.state.Pushed[p.target.id()], commits[ref]) && !p.e.Store.Changed().IsZero() {
+		if slices.Contains(p.state.Pushed[p.target.id()], commits[ref]) && !p.e.Store.Changed().IsZero() {
 			own = append(own, ref)
 		} else {
 			others = append(others, ref)
@@ -119,14 +106,14 @@ func (p *puller) receiveRefs(ctx context.Context, take func(received *payload, o
 	// This clone's own ref has nothing new, but serves as a backup where there is no other.
 	var passedOver error
 	for _, refs := range [][]string{others, own} {
-		usable := false
 		for _, ref := range refs {
 			received, err := r.open(ctx, commits[ref])
 			if err == nil {
-				err = take(received, slices.Contains(own, ref))
+				received.own = slices.Contains(own, ref)
+				err = p.accept(ctx, received)
 			}
 			switch {
-			case errors.Is(err, ErrOtherProject):
+			case errors.Is(err, errOtherProject):
 				passedOver = err // several projects may share one remote
 			case errors.Is(err, ErrUnsigned) && len(others) > 1:
 				passedOver = err
@@ -134,9 +121,9 @@ func (p *puller) receiveRefs(ctx context.Context, take func(received *payload, o
 			case err != nil:
 				p.failures = append(p.failures, fmt.Errorf("%s: %w", ref, err))
 			}
-			usable = usable || err == nil
 		}
-		if usable {
+		if len(p.payloads) > 0 {
+			slices.SortStableFunc(p.payloads, func(a, b *payload) int { return a.PushedAt.Compare(b.PushedAt) })
 			return nil
 		}
 	}

@@ -13,25 +13,25 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// takeRecords merges each arrival. holder is the worktree that has the latest one's code, or nil.
-func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *arrival, holder *git.Repo) error {
+// takeRecords merges each payload. holder is the worktree that has the latest one's code, or nil.
+func (p *puller) takeRecords(ctx context.Context, latest *payload, holder *git.Repo) error {
 	now := taken{CodeWaits: latest != nil && holder == nil}
 	var merged port.Merged
 	var foreign map[string]bool
 	if p.newWorktree != "" {
 		foreign = foreignPorts(p.e.Store)
 	}
-	for _, a := range arrivals {
-		place := &placer{ctx: ctx, repo: p.repo, from: a.manifest, held: p.state.Held, foreign: foreign}
-		if latest != nil && latest.Work.includes(a.Work) {
+	for _, from := range p.payloads {
+		place := &placer{ctx: ctx, repo: p.repo, from: from.manifest, held: p.state.Held, foreign: foreign}
+		if latest != nil && latest.Work.includes(from.Work) {
 			place.code = holder
 		}
-		if a == latest && holder != nil && (p.taken.CodeWaits || p.newWorktree != "") {
-			if err := a.readRecord(nil); err != nil {
+		if from == latest && holder != nil && (p.taken.CodeWaits || p.newWorktree != "") {
+			if err := from.readRecord(nil); err != nil {
 				return err
 			}
 		}
-		whole, err := p.takeRecord(ctx, a, place, &merged)
+		whole, err := p.takeRecord(ctx, from, place, &merged)
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 				p.result.Elsewhere = append(p.result.Elsewhere, work)
 			}
 		}
-		for _, one := range a.Parts {
+		for _, one := range from.Parts {
 			if whole {
 				now.Parts = append(now.Parts, one.Name)
 			}
@@ -48,7 +48,7 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 	}
 	slices.Sort(merged.Ports) // two machines may have added to one port
 	written := slices.Compact(merged.Ports)
-	p.result.Ports, p.result.Events, p.result.Latest = len(written), merged.Events, latestPort(arrivals, written)
+	p.result.Ports, p.result.Events, p.result.Latest = len(written), merged.Events, latestPort(p.payloads, written)
 	p.result.Ended = append(p.result.Ended, merged.Ended...)
 	forgotten, err := p.e.ForgetToo(ctx, merged.Forgotten)
 	if err != nil {
@@ -57,7 +57,7 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 	p.result.Forgotten = forgotten
 	if p.cache != nil {
 		p.cache.store("taken-"+p.key.id(), now)
-	} else if id := arrivals[0].ID; len(p.failures) == 0 && !now.CodeWaits && !slices.Contains(p.state.Files, id) {
+	} else if id := p.payloads[0].ID; len(p.failures) == 0 && !now.CodeWaits && !slices.Contains(p.state.Files, id) {
 		p.state.Files = appendRecent(p.state.Files, id)
 		return p.state.save()
 	}
@@ -65,10 +65,10 @@ func (p *puller) takeRecords(ctx context.Context, arrivals []*arrival, latest *a
 }
 
 // latestPort returns the port of work, among the sorted ids, whose excerpt ends with the latest event, or "".
-func latestPort(arrivals []*arrival, ids []string) (id string) {
+func latestPort(payloads []*payload, ids []string) (id string) {
 	var latest time.Time
-	for _, a := range arrivals {
-		for _, excerpt := range a.excerpts {
+	for _, from := range payloads {
+		for _, excerpt := range from.excerpts {
 			if _, wanted := slices.BinarySearch(ids, excerpt.PortID); !wanted {
 				continue
 			}
@@ -94,14 +94,14 @@ func foreignPorts(store *port.Store) map[string]bool {
 }
 
 // takeRecord adds what it changed to total, and reports whether every port was taken.
-func (p *puller) takeRecord(ctx context.Context, a *arrival, place *placer, total *port.Merged) (whole bool, err error) {
-	for _, one := range untaken(a.payload, snapshotsPart, p.taken.Parts) {
-		if err := p.e.Code.Import(ctx, a.held[one.Name]); err != nil {
-			p.e.Warn("snapshots from %s were not stored: %v", a.Machine, err)
+func (p *puller) takeRecord(ctx context.Context, from *payload, place *placer, total *port.Merged) (whole bool, err error) {
+	for _, one := range from.partsOf(snapshotsPart, p.taken.Parts...) {
+		if err := p.e.Code.Import(ctx, from.held[one.Name]); err != nil {
+			p.e.Warn("snapshots from %s were not stored: %v", from.Machine, err)
 		}
 	}
-	for again := false; len(a.excerpts) > 0; again = true {
-		merged, err := p.e.Merge(ctx, port.Delivery{Machine: a.Machine, Excerpts: a.excerpts, Worktree: place.worktree})
+	for again := false; len(from.excerpts) > 0; again = true {
+		merged, err := p.e.Merge(ctx, port.Delivery{Machine: from.Machine, Excerpts: from.excerpts, Worktree: place.worktree})
 		if err != nil {
 			return false, err
 		}
@@ -109,12 +109,12 @@ func (p *puller) takeRecord(ctx context.Context, a *arrival, place *placer, tota
 		total.Ended, total.Forgotten = append(total.Ended, merged.Ended...), append(total.Forgotten, merged.Forgotten...)
 		if again || !slices.ContainsFunc(merged.Problems, func(problem *port.Problem) bool { return errors.Is(problem, port.ErrGap) }) {
 			for _, problem := range merged.Problems {
-				p.failures = append(p.failures, fmt.Errorf("the port from %s for %s was not taken: %w", a.Machine, problem.Path, problem.Err))
+				p.failures = append(p.failures, fmt.Errorf("the port from %s for %s was not taken: %w", from.Machine, problem.Path, problem.Err))
 			}
 			return len(merged.Problems) == 0, nil
 		}
 		// A port that was taken earlier is no longer here, so the whole record is needed.
-		if err := a.readRecord(nil); err != nil {
+		if err := from.readRecord(nil); err != nil {
 			return false, err
 		}
 	}

@@ -42,11 +42,11 @@ func Push(ctx context.Context, e *engine.Engine, key Key, dir, to string) (*Push
 	if err != nil {
 		return nil, err
 	}
-	s, err := openState(e.Store)
-	if err != nil {
+	s := &state{}
+	if err := s.open(e.Store); err != nil {
 		return nil, err
 	}
-	defer s.unlock()
+	defer s.close()
 	p := &pusher{e: e, repo: e.Repo, key: key, target: t, state: s, catchingUp: &catchingUp}
 	p.result = Pushed{To: t.String(), First: !s.Announced}
 	if p.spools, err = openSpools(e.Store); err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/stateport/stateport/internal/evidence/workcopy"
@@ -55,14 +54,19 @@ func newEvents(excerpt port.Excerpt) []json.RawMessage {
 	return excerpt.Events
 }
 
-// decodeRecord joins the excerpts of loaded record parts, which are oldest first, into one for each port.
-func decodeRecord(p *payload, parts []part) (excerpts []port.Excerpt, err error) {
+// readRecord loads the record parts that have not been taken, and joins their excerpts into one for each port.
+func (p *payload) readRecord(taken []string) error {
+	parts := p.partsOf(recordPart, taken...)
+	if err := p.load(parts); err != nil {
+		return err
+	}
+	var excerpts []port.Excerpt
 	place := map[string]int{}
 	for _, one := range parts {
 		for line := range bytes.Lines(p.held[one.Name]) {
 			var excerpt port.Excerpt
 			if json.Unmarshal(line, &excerpt) != nil || len(excerpt.Events) == 0 {
-				return nil, ErrDamaged
+				return ErrDamaged
 			}
 			at, seen := place[excerpt.PortID]
 			switch {
@@ -75,7 +79,8 @@ func decodeRecord(p *payload, parts []part) (excerpts []port.Excerpt, err error)
 			}
 		}
 	}
-	return excerpts, nil
+	p.excerpts = excerpts
+	return nil
 }
 
 // placer says which worktree here each of another machine's ports belongs to.
@@ -128,9 +133,4 @@ func (p *placer) worktree(there, here *timeline.Port) string {
 		return "main@" + p.from.Machine
 	}
 	return there.Worktree + "@" + p.from.Machine
-}
-
-// untaken returns the parts of a kind that are not among the names.
-func untaken(p *payload, kind partKind, taken []string) []part {
-	return slices.DeleteFunc(p.partsOf(kind), func(one part) bool { return slices.Contains(taken, one.Name) })
 }

@@ -44,26 +44,32 @@ type state struct {
 	unlock func()
 }
 
-// openState creates the store if need be, and keeps other pushes and pulls out until unlock is called.
-func openState(store *port.Store) (*state, error) {
+// open reads the state, and keeps other pushes and pulls out until it is closed. It creates the store if need be.
+func (s *state) open(store *port.Store) error {
 	if err := store.Claim(); err != nil {
-		return nil, err
+		return err
 	}
 	dir, err := store.Folder(port.Carry)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !store.Trusts(port.Carry) || !store.Trusts(port.Cache) {
-		return nil, fmt.Errorf("git tracks files in %s or %s; remove them with `git rm -r --cached`", dir, store.Path(port.Cache))
+		return fmt.Errorf("git tracks files in %s or %s; remove them with `git rm -r --cached`", dir, store.Path(port.Cache))
 	}
-	s := &state{path: filepath.Join(dir, "state.json")}
+	*s = state{path: filepath.Join(dir, "state.json")}
 	if s.unlock, err = lock(filepath.Join(dir, "lock")); err != nil {
-		return nil, err
+		return err
 	}
 	if !readJSON(s.path, s) || s.Ref == "" || s.Pushed == nil || s.Held == nil {
 		*s = state{Ref: randomName(12), Pushed: map[string][]string{}, Held: map[string]*held{}, path: s.path, unlock: s.unlock}
 	}
-	return s, nil
+	return nil
+}
+
+func (s *state) close() {
+	if s.unlock != nil {
+		s.unlock()
+	}
 }
 
 func (s *state) save() error {
