@@ -12,7 +12,7 @@ import (
 
 // Add opens a record, creating the store if need be.
 func Add(ctx context.Context, eng *engine.Engine, t timeline.Type, v Values) (*Outcome, error) {
-	e := editor{eng}
+	e := &editor{Engine: eng}
 	if !t.IsRecord() {
 		return nil, fault.Invalid(fault.Plain, "%.40q is not a type of record; choose from goal, task, rule, risk, question and map", t)
 	}
@@ -23,18 +23,17 @@ func Add(ctx context.Context, eng *engine.Engine, t timeline.Type, v Values) (*O
 	if err := e.fill(&f, t, v); err != nil {
 		return nil, err
 	}
-	to, err := e.NoteDestination(ctx)
-	if err != nil {
+	var err error
+	if e.to, err = e.NoteDestination(ctx); err != nil {
 		return nil, err
 	}
-	state := timeline.NewHistory(nil).Fold(timeline.View{})
+	e.state = timeline.NewHistory(nil).Fold(timeline.View{})
 	if e.Store.Exists() && (v.Goal != nil || v.After != nil || f.Status == timeline.Done) { // nothing else needs the store read
-		if state, err = e.Fold(engine.Place{}, v.scope()); err != nil {
+		if e.state, err = e.Fold(engine.Place{}, v.scope()); err != nil {
 			return nil, err
 		}
 	}
-	history := state.History()
-	if err := cmp.Or(e.link(history, state, &f, v), e.giveEvidence(ctx, history, state, to.Code, nil, t, &f, v)); err != nil {
+	if err := cmp.Or(e.link(&f, v), e.giveEvidence(ctx, nil, t, &f, v)); err != nil {
 		return nil, err
 	}
 	event := &timeline.Event{Type: t, Text: f.Text, Why: f.Why, Files: f.Files, Claim: e.Claim}
@@ -50,6 +49,6 @@ func Add(ctx context.Context, eng *engine.Engine, t timeline.Type, v Values) (*O
 		return nil, err
 	}
 	e.WarnOfMissing(event.Files)
-	event.Snapshot = e.Snapshot(ctx, to.Code, event.Files...)
-	return outcome, e.RecordOrNote(ctx, to, event, nil)
+	event.Snapshot = e.Snapshot(ctx, e.to.Code, event.Files...)
+	return outcome, e.RecordOrNote(ctx, e.to, event, nil)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/fault"
 	"github.com/stateport/stateport/internal/text/prose"
@@ -34,7 +33,7 @@ func LatestRun(state *timeline.State, line string) *timeline.Event {
 }
 
 // giveEvidence gives a task that is being finished its evidence, or refuses. was is nil for a new task.
-func (e editor) giveEvidence(ctx context.Context, history *timeline.History, state *timeline.State, code *evidence.Code, was *timeline.Record, t timeline.Type, f *timeline.Fields, v Values) (err error) {
+func (e *editor) giveEvidence(ctx context.Context, was *timeline.Record, t timeline.Type, f *timeline.Fields, v Values) (err error) {
 	offered := v.Evidence != nil || v.NoEvidence != nil
 	switch {
 	case t != timeline.Task:
@@ -49,10 +48,10 @@ func (e editor) giveEvidence(ctx context.Context, history *timeline.History, sta
 		f.Evidence, f.NoEvidence = "", valueOf(v.NoEvidence)
 	case v.Evidence != nil:
 		f.NoEvidence = ""
-		f.Evidence, err = e.namedEvidence(ctx, history, state, code, valueOf(v.Evidence))
+		f.Evidence, err = e.namedEvidence(ctx, valueOf(v.Evidence))
 	case was != nil && was.Status == timeline.Done:
 	case f.Check != "":
-		f.Evidence, err = e.freshCheck(ctx, history, state, code, f.Check, LatestRun(state, f.Check))
+		f.Evidence, err = e.freshCheck(ctx, f.Check, LatestRun(e.state, f.Check))
 	case !v.Commit: // which will be the evidence
 		return fault.New(fault.EvidenceNeeded, "a task is done only with evidence, and this one has no check")
 	}
@@ -71,16 +70,16 @@ func (v Values) finishingArg() fault.Arg {
 }
 
 // namedEvidence returns what a name stands for, as the Evidence field has it.
-func (e editor) namedEvidence(ctx context.Context, history *timeline.History, state *timeline.State, code *evidence.Code, name string) (string, error) {
-	if event, err := e.Event(history, name); err == nil {
+func (e *editor) namedEvidence(ctx context.Context, name string) (string, error) {
+	if event, err := e.Event(e.state.History(), name); err == nil {
 		if event.Command == nil || !event.IsCheck() {
 			return "", fault.New(fault.EvidenceNeeded, "%s is not a check that was seen to run, so it is no evidence", event.ID)
 		}
 		name = event.Command.Line
-		return e.freshCheck(ctx, history, state, code, name, LatestRun(state, name))
+		return e.freshCheck(ctx, name, LatestRun(e.state, name))
 	}
-	if run := LatestRun(state, name); run != nil {
-		return e.freshCheck(ctx, history, state, code, name, run)
+	if run := LatestRun(e.state, name); run != nil {
+		return e.freshCheck(ctx, name, run)
 	}
 	if paths, err := e.Paths([]string{name}); err == nil && !isBookkeeping(paths[0]) {
 		if info, err := os.Stat(filepath.Join(e.Store.Root(), paths[0])); err == nil && !info.IsDir() {
@@ -104,11 +103,11 @@ func isBookkeeping(path string) bool {
 func commitEvidence(hash string) string { return fmt.Sprintf("commit %.12s", hash) }
 
 // freshCheck returns a check as evidence, or says why it is none. run is nil if it never ran.
-func (e editor) freshCheck(ctx context.Context, history *timeline.History, state *timeline.State, code *evidence.Code, line string, run *timeline.Event) (string, error) {
+func (e *editor) freshCheck(ctx context.Context, line string, run *timeline.Event) (string, error) {
 	problem := "has not been run"
 	if run != nil {
-		current, _ := code.Current(ctx) // without the code the check is unknown
-		switch check := current.Judge(ctx, state, run); check.State {
+		current, _ := e.to.Code.Current(ctx) // without the code the check is unknown
+		switch check := current.Judge(ctx, e.state, run); check.State {
 		case capsule.Fresh:
 			return "check " + run.Command.Line, nil
 		case capsule.Failing:
@@ -123,14 +122,14 @@ func (e editor) freshCheck(ctx context.Context, history *timeline.History, state
 		}
 	}
 	kind := fault.CheckNotFresh
-	if _, err := e.PortToWrite(history); err != nil {
+	if _, err := e.PortToWrite(e.state.History()); err != nil {
 		kind = fault.CheckNeedsPort
 	}
 	return "", fault.New(kind, "the task is not done, because the check %s", problem).About("", shell.Runnable(line))
 }
 
 // commitTask commits what is staged, and makes that the task's evidence if it has no other.
-func (e editor) commitTask(ctx context.Context, id string, task *timeline.Fields) (hash string, err error) {
+func (e *editor) commitTask(ctx context.Context, id string, task *timeline.Fields) (hash string, err error) {
 	if e.Repo == nil {
 		return "", fault.New(fault.Plain, "nothing was changed, because %s needs a git repository", commitArg)
 	}

@@ -21,16 +21,16 @@ func (v Values) scope(names ...string) engine.Scope {
 }
 
 // link gives a record the goal and the earlier tasks that the values name.
-func (e editor) link(history *timeline.History, state *timeline.State, f *timeline.Fields, v Values) error {
+func (e *editor) link(f *timeline.Fields, v Values) error {
 	find := func(arg fault.Arg, name string, t timeline.Type) (uid string, err error) {
-		event, err := e.Event(history, name)
+		event, err := e.Event(e.state.History(), name)
 		if err != nil {
 			return "", fault.New(fault.WrongRecord, "%s takes the id of a %s: %w", arg, t, err).About("", string(t))
 		}
 		if event.Type != t {
 			return "", fault.New(fault.WrongRecord, "%s takes a %s, and %s is of type %s", arg, t, event.ID, event.Type).About("", string(t))
 		}
-		_, err = recordOf(state, event)
+		_, err = recordOf(e.state, event)
 		return event.UID, err
 	}
 	names, err := items("tasks to wait on", v.After)
@@ -107,9 +107,9 @@ func refuseCycle(state *timeline.State, r *timeline.Record, wanted timeline.Fiel
 }
 
 // warnOfUnfinished warns if a task begins or a goal ends while tasks that should come first are open.
-func (e editor) warnOfUnfinished(state *timeline.State, r *timeline.Record, wanted timeline.Fields) {
+func (e *editor) warnOfUnfinished(r *timeline.Record, wanted timeline.Fields) {
 	var before, under []string
-	for _, task := range state.Open(timeline.Task) {
+	for _, task := range e.state.Open(timeline.Task) {
 		if slices.Contains(wanted.After, task.Event.UID) {
 			before = append(before, task.Event.ID)
 		} else if task.Goal == r.Event.UID {

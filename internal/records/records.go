@@ -22,9 +22,14 @@ type Outcome struct {
 }
 
 // editor carries out one Add or Set.
-type editor struct{ *engine.Engine }
+type editor struct {
+	*engine.Engine
+	// to is where the event goes, and state what it is checked against.
+	to    engine.Destination
+	state *timeline.State
+}
 
-func (e editor) guidance(t timeline.Type, status timeline.Status) string {
+func (e *editor) guidance(t timeline.Type, status timeline.Status) string {
 	if t != timeline.Task {
 		return ""
 	}

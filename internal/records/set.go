@@ -16,38 +16,37 @@ import (
 
 // Set changes the record or the port with that id, or retires the mark or the check.
 func Set(ctx context.Context, eng *engine.Engine, name string, v Values) (*Outcome, error) {
-	e := editor{eng}
 	if reflect.ValueOf(v).IsZero() {
 		return nil, fault.Invalid(fault.NothingToSet, "no field was given").About(prose.Clip(name, 30), "")
 	}
-	to, err := e.NoteDestination(ctx)
+	to, err := eng.NoteDestination(ctx)
 	if err != nil {
 		return nil, err
 	}
-	state, err := e.Fold(engine.Place{}, v.scope(name))
+	state, err := eng.Fold(engine.Place{}, v.scope(name))
 	if err != nil {
 		return nil, err
 	}
-	history := state.History()
-	subject, err := e.subject(history, name)
+	e := &editor{Engine: eng, to: to, state: state}
+	subject, err := e.subject(name)
 	switch {
 	case err != nil:
 		return nil, err
 	case subject.Type == timeline.Intent:
-		return e.setPort(ctx, history, history.Port(subject.PortID), v)
+		return e.setPort(ctx, state.History().Port(subject.PortID), v)
 	case v.Parent != nil:
 		return nil, fault.Invalid(fault.Plain, "only a port has a parent, and %s is not one", subject.ID)
 	case subject.Type.IsRecord():
-		return e.revise(ctx, to, history, state, subject, v)
+		return e.revise(ctx, subject, v)
 	case subject.Type.IsMark() || subject.IsCheck() || subject.Type == timeline.Change:
-		return e.retire(ctx, to, history, state, subject, v)
+		return e.retire(ctx, subject, v)
 	}
 	return nil, fault.New(fault.NotSettable, "%s is an event of type %s, and only records, marks, checks and ports can be set", subject.ID, subject.Type).About(subject.ID, "")
 }
 
 // revise records an update of the fields that differ from the record as it stands.
-func (e editor) revise(ctx context.Context, to engine.Destination, history *timeline.History, state *timeline.State, subject *timeline.Event, v Values) (*Outcome, error) {
-	r, err := recordOf(state, subject)
+func (e *editor) revise(ctx context.Context, subject *timeline.Event, v Values) (*Outcome, error) {
+	r, err := recordOf(e.state, subject)
 	if err != nil {
 		return nil, err
 	}
@@ -55,10 +54,10 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 	if err := e.fill(&wanted, subject.Type, v); err != nil {
 		return nil, err
 	}
-	if err := e.link(history, state, &wanted, v); err != nil {
+	if err := e.link(&wanted, v); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(refuseCycle(state, r, wanted), e.giveEvidence(ctx, history, state, to.Code, r, subject.Type, &wanted, v)); err != nil {
+	if err := cmp.Or(refuseCycle(e.state, r, wanted), e.giveEvidence(ctx, r, subject.Type, &wanted, v)); err != nil {
 		return nil, err
 	}
 	// What cannot be stored is refused before a commit is made, and a secret given again is no change.
@@ -71,7 +70,7 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 			return nil, err
 		}
 	}
-	event := &timeline.Event{Type: timeline.Update, Claim: e.Claim, UID: engine.UIDFloorAfter(history, r.Last())}
+	event := &timeline.Event{Type: timeline.Update, Claim: e.Claim, UID: engine.UIDFloorAfter(e.state.History(), r.Last())}
 	if event.Update, event.Fields = r.Revise(wanted); event.Update == nil && !v.Confirm {
 		return outcome, nil
 	} else if event.Update == nil {
@@ -83,13 +82,13 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 	}
 	if wanted.Status != r.Status {
 		outcome.Guidance = e.guidance(subject.Type, wanted.Status)
-		e.warnOfUnfinished(state, r, wanted)
+		e.warnOfUnfinished(r, wanted)
 	}
 	if v.Files != nil {
 		e.WarnOfMissing(wanted.Files)
 	}
-	event.Snapshot = e.Snapshot(ctx, to.Code, wanted.Files...)
-	err = e.RecordOrNote(ctx, to, event, func() error {
+	event.Snapshot = e.Snapshot(ctx, e.to.Code, wanted.Files...)
+	err = e.RecordOrNote(ctx, e.to, event, func() error {
 		if v.Goal == nil && v.After == nil {
 			return nil
 		}
@@ -106,9 +105,9 @@ func (e editor) revise(ctx context.Context, to engine.Destination, history *time
 }
 
 // retire ends or confirms a mark or a check, which have no other fields to set.
-func (e editor) retire(ctx context.Context, to engine.Destination, history *timeline.History, state *timeline.State, subject *timeline.Event, v Values) (*Outcome, error) {
+func (e *editor) retire(ctx context.Context, subject *timeline.Event, v Values) (*Outcome, error) {
 	event := &timeline.Event{
-		Type: timeline.Update, Claim: e.Claim, UID: engine.UIDFloorAfter(history, subject),
+		Type: timeline.Update, Claim: e.Claim, UID: engine.UIDFloorAfter(e.state.History(), subject),
 		Update: &timeline.Revision{Target: subject.UID, Changed: []string{}},
 	}
 	if !reflect.DeepEqual(v, Values{Confirm: true}) {
@@ -116,15 +115,15 @@ func (e editor) retire(ctx context.Context, to engine.Destination, history *time
 		if !status.Ended() || !reflect.DeepEqual(v, Values{Status: v.Status, Reason: v.Reason}) {
 			return nil, fault.Invalid(fault.OnlyRetirable, "%s is not a record, so it can only be retired, with %s done or dropped", subject.ID, fault.Arg("status")).About(subject.ID, "")
 		}
-		if state.RetiredBy(subject) != nil {
+		if e.state.RetiredBy(subject) != nil {
 			return &Outcome{Subject: subject}, nil
 		}
 		event.Update, event.Fields = (&timeline.Record{Event: subject}).Revise(timeline.Fields{Status: status, Reason: valueOf(v.Reason)})
 	}
 	// The subject's text is left out, because an update is shared and a check from a transcript is not.
 	event.Text = summary(subject, event)
-	event.Snapshot = e.Snapshot(ctx, to.Code)
-	return &Outcome{Subject: subject, Event: event}, e.RecordOrNote(ctx, to, event, nil)
+	event.Snapshot = e.Snapshot(ctx, e.to.Code)
+	return &Outcome{Subject: subject, Event: event}, e.RecordOrNote(ctx, e.to, event, nil)
 }
 
 // summary is the text of an update, as a timeline shows it.

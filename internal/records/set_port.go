@@ -12,12 +12,12 @@ import (
 )
 
 // subject returns the event that Set is to change. A port is named by its intent.
-func (e editor) subject(history *timeline.History, name string) (*timeline.Event, error) {
-	event, err := e.Event(history, name)
+func (e *editor) subject(name string) (*timeline.Event, error) {
+	event, err := e.Event(e.state.History(), name)
 	if err == nil || name == "" {
 		return event, err
 	}
-	p, portErr := e.Port(history, name)
+	p, portErr := e.Port(e.state.History(), name)
 	if portErr == nil {
 		return p.Events[0], nil
 	}
@@ -28,7 +28,7 @@ func (e editor) subject(history *timeline.History, name string) (*timeline.Event
 }
 
 // setPort renames a port, links it, finishes its work, or takes back that it was finished.
-func (e editor) setPort(ctx context.Context, history *timeline.History, p *timeline.Port, v Values) (*Outcome, error) {
+func (e *editor) setPort(ctx context.Context, p *timeline.Port, v Values) (*Outcome, error) {
 	if p.Notes {
 		return nil, fault.Invalid(fault.Plain, "port %s only holds the records made between ports, so it cannot be renamed, linked or finished", p.ID)
 	}
@@ -39,6 +39,7 @@ func (e editor) setPort(ctx context.Context, history *timeline.History, p *timel
 	if v.Status != nil && !status.Ended() && status != timeline.Open {
 		return nil, fault.Invalid(fault.Plain, "%.40q is not a status that a port can be given; choose from done, dropped and open", *v.Status)
 	}
+	history := e.state.History()
 	event, err := e.UpdatePort(ctx, history, p, engine.PortChange{Title: v.Text, Status: status, Parent: v.Parent})
 	if tip := history.Tip(p); err == nil && tip != p && status != "" && tip.Automatic { // the thread is as its newest port leaves it
 		var last *timeline.Event

@@ -112,7 +112,7 @@ func (v Values) fillTexts(f *timeline.Fields) {
 }
 
 // fill gives a record the values that can be read without looking at other records or the code.
-func (e editor) fill(f *timeline.Fields, t timeline.Type, v Values) (err error) {
+func (e *editor) fill(f *timeline.Fields, t timeline.Type, v Values) (err error) {
 	if err := cmp.Or(v.refuseUnsuited(t), v.fillStatus(f, t)); err != nil {
 		return err
 	}

@@ -50,12 +50,12 @@ func (f *stateFile) read(l line) {
 		}
 	case l.heading == 2 || l.heading > 0 && fold(l.text) == "roadmap":
 		f.section, f.phase = l, f.goal
-	case l.box != 0 && section != "blockers":
-		f.add(timeline.Task, l.text, timeline.Fields{Text: l.text, Goal: f.phase, Status: ticked(l, timeline.Todo)})
+	case l.hasBox && section != "blockers":
+		f.add(timeline.Task, l.text, timeline.Fields{Text: l.text, Goal: f.phase, Status: l.doneOr(timeline.Todo)})
 	case l.isBullet && name == "warning":
 		f.addBlocker(value, timeline.Blocked)
 	case l.isBullet && section == "blockers":
-		f.addBlocker(unlessPlaceholder(l.text), ticked(l, timeline.Blocked))
+		f.addBlocker(unlessPlaceholder(l.text), l.doneOr(timeline.Blocked))
 	case l.code == "mermaid":
 		f.add(timeline.Map, f.section.text, timeline.Fields{Text: l.text})
 	case section == "" || name == "activephase" || unlessPlaceholder(l.text) == "" || strings.Contains(strings.ToLower(l.text), "claudestate arch-update"):
@@ -66,8 +66,9 @@ func (f *stateFile) read(l line) {
 	}
 }
 
-func ticked(l line, otherwise timeline.Status) timeline.Status {
-	if l.box == 'x' {
+// doneOr returns Done for a ticked line, and the given status for any other.
+func (l line) doneOr(otherwise timeline.Status) timeline.Status {
+	if l.ticked {
 		return timeline.Done
 	}
 	return otherwise

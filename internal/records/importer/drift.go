@@ -50,7 +50,7 @@ func readDrift(s *Store, text string) error {
 
 	const objective = "objective"
 	goal := key(timeline.Goal, objective)
-	s.add(timeline.Goal, objective, timeline.Fields{Text: string(state.Objective), Tags: versionTag(state.Version)})
+	s.add(timeline.Goal, objective, timeline.Fields{Text: string(state.Objective), Tags: asTags(state.Version.String())})
 	for _, d := range s.driftDeliverables(state) {
 		s.addDeliverable(d, goal)
 	}
@@ -104,7 +104,7 @@ func (s *Store) driftDeliverables(state driftState) []driftDeliverable {
 }
 
 func (s *Store) addDeliverable(d driftDeliverable, goal string) {
-	f := timeline.Fields{Text: cmp.Or(d.Title, d.ID).String(), Goal: goal, Tags: versionTag(d.Version)}
+	f := timeline.Fields{Text: cmp.Or(d.Title, d.ID).String(), Goal: goal, Tags: asTags(d.Version.String())}
 	switch f.Status = s.status(d.Status.String(), f.Text); f.Status {
 	case timeline.Blocked:
 		f.Reason = d.BlockedOn.String()
@@ -131,13 +131,6 @@ func (s *Store) reportDriftLeftovers(text string, top object) {
 	if s.beside("hooks-config.json") != "" {
 		s.report("the settings in hooks-config.json were left out")
 	}
-}
-
-func versionTag(version scalar) []string {
-	if version.String() == "" {
-		return nil
-	}
-	return []string{version.String()}
 }
 
 func withoutFrontMatter(text string) string {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -47,16 +48,13 @@ func Read(path string) ([]*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !info.IsDir() {
-		s, err := readFile(path)
-		if err != nil {
-			return nil, err
-		}
-		return []*Store{s}, nil
+	files := []string{path}
+	if info.IsDir() {
+		files = find(path)
 	}
 	var stores []*Store
 	var refusals []error
-	for _, file := range find(path) {
+	for _, file := range files {
 		s, err := readFile(file)
 		if err != nil {
 			refusals = append(refusals, err)
@@ -107,18 +105,13 @@ func (t tool) isNamedBy(file string) bool {
 }
 
 func (t tool) hasMarkersIn(text string) bool {
-	for _, sign := range t.markers {
-		if !strings.Contains(text, sign) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(t.markers, func(marker string) bool { return !strings.Contains(text, marker) })
 }
 
 func readFile(path string) (*Store, error) {
+	text, err := readText(path)
 	for _, t := range tools {
 		if t.isNamedBy(path) {
-			text, err := readText(path)
 			if err != nil {
 				return nil, err
 			}
@@ -126,7 +119,6 @@ func readFile(path string) (*Store, error) {
 		}
 	}
 	// A transcript can quote any of the markers, and is often too large to be a store.
-	text, err := readText(path)
 	if err != nil || isTranscriptLike(text) {
 		return nil, ErrNoStore
 	}
@@ -147,7 +139,7 @@ func isTranscriptLike(text string) bool {
 }
 
 func (t tool) open(path, text string) (*Store, error) {
-	s := &Store{Tool: t.name, Path: path, Root: filepath.Dir(path)}
+	s := &Store{Tool: t.name, Path: path, Root: filepath.Dir(path), keys: map[string]int{}}
 	if strings.Contains(t.file, "/") && t.isNamedBy(path) {
 		s.Root = filepath.Join(s.Root, "..")
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -13,8 +14,8 @@ type line struct {
 	heading  int    // its level
 	isBullet bool
 	indent   int
-	// box is 'x' or ' ' if the bullet starts with a checkbox.
-	box rune
+	// hasBox says that the bullet starts with a checkbox.
+	hasBox, ticked bool
 	// code is set for a whole fenced block: its language, or "text" if it names none.
 	code string
 }
@@ -36,10 +37,7 @@ func parseMarkdown(text string) ([]line, error) {
 		case fence != "":
 			block = append(block, raw)
 		case strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~"):
-			fence, code = trimmed[:3], fold(trimmed)
-			if code == "" {
-				code = "text"
-			}
+			fence, code = trimmed[:3], cmp.Or(fold(trimmed), "text")
 		case strings.Trim(trimmed, "-=*_ ") != "":
 			l := parseLine(raw)
 			lines, followsText = append(lines, l), l.heading == 0 && !l.isBullet && !strings.ContainsAny(l.text, "|:*")
@@ -69,10 +67,8 @@ func parseLine(raw string) line {
 	l.isBullet, l.text = true, strings.TrimSpace(l.text[space:])
 	for _, box := range []string{"[ ]", "[]", "[x]", "[X]"} {
 		if rest, ok := strings.CutPrefix(l.text, box); ok && !strings.HasPrefix(rest, "(") {
-			l.box, l.text = ' ', strings.TrimSpace(rest)
-			if fold(box) == "x" {
-				l.box = 'x'
-			}
+			l.text = strings.TrimSpace(rest)
+			l.hasBox, l.ticked = true, fold(box) == "x"
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stateport/stateport/internal/text/layout"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -124,7 +125,7 @@ func (s *Store) projitiveFields(t projitiveTask) timeline.Fields {
 		}
 	}
 	f.Due, planned = when(t.SubState.EstimatedCompletion)
-	f.Why = paragraphs(t.Summary.String(), labelled("Accepted when", t.AcceptanceCriteria...), planned, escalation, labelled("Links", addresses...))
+	f.Why = layout.Join("\n\n", t.Summary.String(), labelled("Accepted when", t.AcceptanceCriteria...), planned, escalation, labelled("Links", addresses...))
 	return f
 }
 
@@ -143,8 +144,5 @@ func when(spelled scalar) (due, remark string) {
 
 // idTag keeps an id searchable, since commits and documents name it.
 func idTag(id scalar) []string {
-	if id.String() == "" {
-		return nil
-	}
-	return []string{strings.ToLower(id.String())}
+	return asTags(strings.ToLower(id.String()))
 }

@@ -99,7 +99,7 @@ func projitiveMilestones(lines []line) []projitiveMilestone {
 				m.Title, m.Time = scalar(title[:open]), scalar(value)
 			}
 		}
-		if l.box == 'x' {
+		if l.ticked {
 			m.Status = "done"
 		}
 		milestones = append(milestones, m)

@@ -63,15 +63,12 @@ func date(text string) string {
 	return day
 }
 
-// paragraphs joins the parts that are not empty.
-func paragraphs(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" {
-			kept = append(kept, part)
-		}
+// asTags returns a list of the one tag, or nil if that is empty.
+func asTags(tag string) []string {
+	if tag == "" {
+		return nil
 	}
-	return strings.Join(kept, "\n\n")
+	return []string{tag}
 }
 
 // labelled returns "Label: a; b", or "" if there are no values.

@@ -49,9 +49,6 @@ func (s *Store) add(t timeline.Type, name string, f timeline.Fields) {
 		return
 	}
 	item := Item{Key: key(t, name), Type: t, Fields: f}
-	if s.keys == nil {
-		s.keys = map[string]int{}
-	}
 	s.keys[item.Key]++
 	if s.keys[item.Key] > 1 {
 		item.Key += fmt.Sprint("-", s.keys[item.Key])
