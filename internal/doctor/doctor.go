@@ -79,21 +79,20 @@ type examination struct {
 	commits []git.Commit
 }
 
-func newExamination(ctx context.Context, e *engine.Engine, history *timeline.History, state *timeline.State) *examination {
-	x := &examination{Diagnosis: &Diagnosis{Findings: []Finding{}, Hooks: []Hook{}, wording: e.Wording}, engine: e, history: history, state: state, now: e.Now()}
-	if repo := e.Repo; repo != nil {
-		x.commits, _ = repo.Log(ctx, "HEAD", commits.MostCounted) // it fails before the first commit
-	}
-	return x
+func newExamination(e *engine.Engine) *examination {
+	return &examination{Diagnosis: &Diagnosis{Findings: []Finding{}, Hooks: []Hook{}, wording: e.Wording}, engine: e, now: e.Now()}
 }
 
-// recentEvents returns those of the newest ports, newest first.
-func (x *examination) recentEvents() (events []*timeline.Event) {
+// lastTime returns when the latest wanted event of the newest ports happened, or the zero time.
+func (x *examination) lastTime(wanted func(*timeline.Event) bool) (last time.Time) {
 	for _, p := range layout.First(x.history.Ports(), recentPorts) {
-		events = append(events, p.Events...)
+		for _, e := range p.Events {
+			if wanted(e) && e.CreatedAt.After(last) {
+				last = e.CreatedAt
+			}
+		}
 	}
-	slices.SortFunc(events, func(a, b *timeline.Event) int { return b.CreatedAt.Compare(a.CreatedAt) })
-	return events
+	return last
 }
 
 // command words a fix that both a command and an MCP tool can make.
@@ -121,20 +120,9 @@ func (x *examination) find(severity Severity, code, message, fix string) {
 // Examine looks at the store, the hooks, the records and the recent work. With fix
 // it first mends what can be mended without losing a record; otherwise it writes nothing.
 func Examine(ctx context.Context, e *engine.Engine, machine setup.Machine, fix bool) (*Diagnosis, error) {
+	x := newExamination(e)
 	if !e.Store.Exists() {
-		x := newExamination(ctx, e, nil, nil)
-		if user := machine.User(); user.RecordsEverywhere() && user.Covers(e.Repo) {
-			x.find(Info, "store-to-come", "Recording is on everywhere, and this repository gets its store at the first prompt.", "start an agent here, and approve the hooks if it asks")
-			return x.Diagnosis, nil
-		}
-		if e.Repo == nil && machine.User().RecordsEverywhere() {
-			x.find(Info, "store-to-come", "Recording is on in every git repository, and this folder is in none.", "run "+x.command("doctor")+" in a repository")
-			return x.Diagnosis, nil
-		}
-		if x.isLeftOut() {
-			return x.Diagnosis, nil
-		}
-		x.find(Error, "store-missing", "There is no store here, so nothing is recorded and no hook acts.", "stateport setup, or "+x.command(`start "what you are working on"`))
+		x.explainNoStore(machine)
 		return x.Diagnosis, nil
 	}
 	read := 0
@@ -143,15 +131,19 @@ func Examine(ctx context.Context, e *engine.Engine, machine setup.Machine, fix b
 	if err != nil {
 		return nil, err
 	}
-	return newExamination(ctx, e, state.History(), state).run(ctx, e.Store.Check(), machine, fix)
+	return x.run(ctx, state, e.Store.Check(), machine, fix)
 }
 
 // ExamineDashboard is Examine for a store that has been read already. It mends nothing.
 func ExamineDashboard(ctx context.Context, e *engine.Engine, machine setup.Machine, shown *project.Dashboard) (*Diagnosis, error) {
-	return newExamination(ctx, e, shown.History, shown.State).run(ctx, shown.Problems, machine, false)
+	return newExamination(e).run(ctx, shown.State, shown.Problems, machine, false)
 }
 
-func (x *examination) run(ctx context.Context, problems []*port.Problem, machine setup.Machine, fix bool) (*Diagnosis, error) {
+func (x *examination) run(ctx context.Context, state *timeline.State, problems []*port.Problem, machine setup.Machine, fix bool) (*Diagnosis, error) {
+	x.history, x.state = state.History(), state
+	if repo := x.engine.Repo; repo != nil {
+		x.commits, _ = repo.Log(ctx, "HEAD", commits.MostCounted) // it fails before the first commit
+	}
 	x.checked = layout.Join(", ", layout.Counted(len(x.history.Ports()), "port"), layout.Counted(len(x.state.Records), "record"))
 	if err := x.examineStore(ctx, problems, fix); err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func (x *examination) examineHandoff() {
 	}
 	missing := step == nil || step.Claim == timeline.Inferred
 	switch stopped := p.Status != timeline.Active || x.now.Sub(p.Last().CreatedAt) > idleWithoutNext; {
-	case step != nil && !missing && isVague(step.Text):
+	case !missing && isVague(step.Text):
 		x.find(Warning, "handoff-weak", "Port "+p.ID+` gives only "`+layout.Clip(step.Text, layout.Short)+`" as its next step.`, fix)
 	case missing && stopped && x.state.RetiredBy(lastStep(p)) == nil:
 		x.find(Warning, "handoff-weak", "Port "+p.ID+" stopped "+prose.Ago(p.Last().CreatedAt, x.now)+", and nobody said what comes next.", fix)
@@ -84,11 +84,14 @@ func (x *examination) examineMap(ctx context.Context) {
 	}
 	folders := slices.Sorted(maps.Keys(affected))
 	before, err := x.engine.Code.Trees().Blobs(ctx, tree, folders)
+	if err != nil {
+		return
+	}
 	var changed []string
 	for _, folder := range folders {
-		if was := before[folder] != ""; err == nil && was && !x.exists(folder) {
+		if was := before[folder] != ""; was && !x.exists(folder) {
 			changed = append(changed, folder+"/ is gone")
-		} else if err == nil && !was && x.exists(folder) {
+		} else if !was && x.exists(folder) {
 			changed = append(changed, folder+"/ is new")
 		}
 	}

@@ -158,23 +158,17 @@ func (x *examination) examineHost(host setup.Status, run heartbeat.Beat, ran str
 
 // lastWritten returns when a host last recorded something on purpose, or the zero time.
 func (x *examination) lastWritten(host string) time.Time {
-	for _, e := range x.recentEvents() {
-		if e.Author == host && !e.Shared && e.Source == "" && e.Claim == timeline.AgentAuthored {
-			return e.CreatedAt
-		}
-	}
-	return time.Time{}
+	return x.lastTime(func(e *timeline.Event) bool {
+		return e.Author == host && !e.Shared && e.Source == "" && e.Claim == timeline.AgentAuthored
+	})
 }
 
 // lastHookBeforeRestore stands in for a heartbeat that was deleted with the store. It returns when the host's
 // hook last took a snapshot on this machine, or the zero time if the store was never brought back.
 func (x *examination) lastHookBeforeRestore(host string) time.Time {
 	restored, _ := x.engine.Store.Restored()
-	for _, e := range x.recentEvents() {
+	return x.lastTime(func(e *timeline.Event) bool {
 		byHook := e.Author == host && e.Claim == timeline.Inferred && e.Snapshot != nil
-		if byHook && !e.Shared && e.Machine == "" && e.CreatedAt.Before(restored) {
-			return e.CreatedAt
-		}
-	}
-	return time.Time{}
+		return byHook && !e.Shared && e.Machine == "" && e.CreatedAt.Before(restored)
+	})
 }

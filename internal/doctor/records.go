@@ -44,10 +44,7 @@ func (x *examination) examineRecords() {
 			twins[key] = r
 		}
 	}
-	branch := ""
-	if repo := x.engine.Repo; repo != nil {
-		branch = repo.Branch()
-	}
+	branch := x.engine.Branch()
 	for _, e := range x.state.Decisions {
 		if x.state.PortOf(e).Branch == branch { // another branch has other files
 			x.examineFiles(fmt.Sprintf(`Decision %s "%s"`, e.ID, layout.Clip(e.Text, layout.Short)), e.Files,

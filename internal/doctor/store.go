@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/config"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/internal/page/rooms"
@@ -23,6 +24,17 @@ const (
 	// longPort is half of the events that a port can hold.
 	longPort = 50_000
 )
+
+func (x *examination) explainNoStore(machine setup.Machine) {
+	switch user, repo := machine.User(), x.engine.Repo; {
+	case user.RecordsEverywhere() && user.Covers(repo):
+		x.find(Info, "store-to-come", "Recording is on everywhere, and this repository gets its store at the first prompt.", "start an agent here, and approve the hooks if it asks")
+	case user.RecordsEverywhere() && repo == nil:
+		x.find(Info, "store-to-come", "Recording is on in every git repository, and this folder is in none.", "run "+x.command("doctor")+" in a repository")
+	case !x.isLeftOut():
+		x.find(Error, "store-missing", "There is no store here, so nothing is recorded and no hook acts.", "stateport setup, or "+x.command(`start "what you are working on"`))
+	}
+}
 
 func (x *examination) examineStore(ctx context.Context, problems []*port.Problem, fix bool) error {
 	store := x.engine.Store
