@@ -38,7 +38,7 @@ func writeFile(key Key, path string, out *outgoing) (size int, err error) {
 	return int(end), os.Rename(file.Name(), path)
 }
 
-// readFile returns the whole payload, once all of the file is seen to be as it was written.
+// readFile returns the payload with all its parts loaded and checked.
 func readFile(key Key, path string) (*payload, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -49,13 +49,13 @@ func readFile(key Key, path string) (*payload, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &payload{manifest: m, held: map[string][]byte{}}
+	p := &payload{manifest: m, loaded: map[string][]byte{}}
 	for _, one := range m.Parts {
 		content := make([]byte, one.Size)
 		if _, err := io.ReadFull(rest, content); err != nil || workcopy.Sum(content) != one.Sum {
 			return nil, ErrDamaged
 		}
-		p.held[one.Name] = content
+		p.loaded[one.Name] = content
 	}
 	if _, err := rest.ReadByte(); !errors.Is(err, io.EOF) {
 		return nil, ErrDamaged

@@ -19,8 +19,8 @@ type held struct {
 	Given bool `json:"given,omitempty"`
 	// Since is when the worktree came to hold it, by this machine's clock.
 	Since time.Time `json:"since,omitzero"`
-	// Aside are the earlier versions whose work is in a stash or on another branch here. LeftElsewhere
-	// is the rest of Left: what other machines had put aside.
+	// Aside are the earlier versions whose work is in a stash or on another branch here.
+	// LeftElsewhere has the ids of those that other machines had put aside. Left covers both.
 	Aside         []*held  `json:"aside,omitempty"`
 	LeftElsewhere []string `json:"left_elsewhere,omitempty"`
 	// Pull is the journal's id for the last pull, and Former what was held before that.
@@ -37,7 +37,7 @@ func (s *state) heldIn(worktree string, journal *workcopy.Journal) *held {
 	return h
 }
 
-// undonePull returns a worktree's last pull if that was undone, and the version went on from its code. Otherwise it returns nil.
+// undonePull returns a worktree's last pull if that was undone and v was made from the code that it brought, or else nil.
 func (s *state) undonePull(worktree string, journal *workcopy.Journal, v *version) *workcopy.Change {
 	if h := s.Held[worktree]; h.ledTo(v) && h.Given && h.Pull != "" && !slices.Contains(v.Left, h.ID) {
 		return journal.TakenBack(h.Pull)
@@ -51,8 +51,8 @@ func (h *held) includes(v *version) bool { return h != nil && h.version.includes
 // ledTo reports whether that version is what is held, or was made from it.
 func (h *held) ledTo(v *version) bool { return h != nil && v.includes(&h.version) }
 
-// given returns what is held once a pull has put the version in the worktree, as that code.
-func (h *held) given(v *version, code *workcopy.Code, pull string) *held {
+// afterPull returns what is held once a pull has restored v. code is what the worktree then has.
+func (h *held) afterPull(v *version, code *workcopy.Code, pull string) *held {
 	next := &held{version: *v, Given: true, Since: time.Now(), LeftElsewhere: v.Left, Pull: pull}
 	next.Code = code
 	if h != nil {
@@ -62,8 +62,8 @@ func (h *held) given(v *version, code *workcopy.Code, pull string) *held {
 	return next
 }
 
-// goOn returns what is held once the worktree has pushed the code. That gets a new version, unless it is unchanged.
-func (h *held) goOn(ctx context.Context, repo *git.Repo, code *workcopy.Code, now time.Time) *held {
+// afterPush returns what is held once the worktree has pushed the code. That gets a new version, unless it is unchanged.
+func (h *held) afterPush(ctx context.Context, repo *git.Repo, code *workcopy.Code, now time.Time) *held {
 	next := &held{version: version{ID: randomName(16), At: now, Code: code}, Since: time.Now()}
 	if h == nil {
 		return next

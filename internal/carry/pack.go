@@ -176,7 +176,7 @@ func (p *pusher) packCode(ctx context.Context, earlier *sent, next *outgoing) er
 	if err != nil {
 		return err
 	}
-	now := p.state.heldIn(p.e.Worktree, journal).goOn(ctx, p.repo, code, next.Manifest.PushedAt)
+	now := p.state.heldIn(p.e.Worktree, journal).afterPush(ctx, p.repo, code, next.Manifest.PushedAt)
 	p.state.Held[p.e.Worktree], next.Manifest.Work = now, &now.version
 	return p.packCommits(ctx, earlier, next)
 }
@@ -188,7 +188,7 @@ func (p *pusher) packFiles(code *workcopy.Code, earlier *sent, next *outgoing) e
 	files := p.spools.create(maxPayload)
 	needed := map[string]bool{}
 	for i, file := range code.Files {
-		if _, isTwin := m.Contents[file.Sum]; isTwin || !file.Exists() {
+		if _, isDuplicate := m.Contents[file.Sum]; isDuplicate || !file.Exists() {
 			continue
 		}
 		at, wasSent := earlier.Manifest.Contents[file.Sum]
@@ -242,9 +242,9 @@ func (p *pusher) packCommits(ctx context.Context, earlier *sent, next *outgoing)
 		m.Bases = before.Bases
 	} else {
 		mains := slices.Concat([]string{"--ignore-missing"}, mainBranches(p.target.config.named(p.target.remote, p.target.config.followed)...))
-		if _, lasting, _ := workcopy.Unpushed(ctx, p.repo, code.Head, mains...); lasting != nil && !slices.Equal(lasting, m.Bases) {
-			if _, err := add(lasting, maxSpareCommits); err == nil {
-				m.Bases = distinct(append(lasting, m.Bases...))
+		if _, onMain, _ := workcopy.Unpushed(ctx, p.repo, code.Head, mains...); onMain != nil && !slices.Equal(onMain, m.Bases) {
+			if _, err := add(onMain, maxSpareCommits); err == nil {
+				m.Bases = distinct(append(onMain, m.Bases...))
 				return nil
 			}
 		}

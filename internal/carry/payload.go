@@ -52,9 +52,10 @@ type manifest struct {
 type version struct {
 	ID string `json:"id"`
 	// At is when it was first pushed.
-	At    time.Time `json:"at,omitzero"`
-	After []string  `json:"after,omitempty"`
-	// Left lists those of After whose work was put aside, in something that does not travel.
+	At time.Time `json:"at,omitzero"`
+	// After has the ids of the versions that it was made from.
+	After []string `json:"after,omitempty"`
+	// Left lists those of After whose work was moved to a stash or another branch, which a push leaves behind.
 	Left []string       `json:"left,omitempty"`
 	Code *workcopy.Code `json:"code"`
 }
@@ -124,7 +125,7 @@ func (k Key) parseManifest(data []byte) (*manifest, error) {
 		return nil, errors.New("a newer Stateport wrote it; upgrade Stateport to use it")
 	case err != nil, signed.Version < unsignedVersion:
 		return nil, ErrDamaged
-	case signed.Version == unsignedVersion:
+	case signed.Version == unsignedVersion: // the data is the bare manifest
 	case !hmac.Equal([]byte(signed.MAC), []byte(k.manifestMAC(signed.Manifest))):
 		return nil, errors.New("it is not signed with your key, so someone else wrote it")
 	default:
@@ -152,18 +153,18 @@ func (k Key) parseManifest(data []byte) (*manifest, error) {
 // payload is a manifest that was received, and the means to read its parts.
 type payload struct {
 	*manifest
-	// held has the content of parts by name. read, if set, gets those that it lacks.
-	held map[string][]byte
-	read func([]part) ([][]byte, error)
+	// loaded has the content of parts by name. read, if set, gets those that it lacks.
+	loaded map[string][]byte
+	read   func([]part) ([][]byte, error)
 	// excerpts is the record, as far as readRecord was asked for it.
 	excerpts []port.Excerpt
 	// own says that this clone pushed it.
 	own bool
 }
 
-// load puts the parts in held, once each is seen to be what the manifest says.
+// load reads the parts that are not loaded yet, and checks each against its sum in the manifest.
 func (p *payload) load(lists ...[]part) error {
-	parts := slices.DeleteFunc(slices.Concat(lists...), func(one part) bool { return p.held[one.Name] != nil })
+	parts := slices.DeleteFunc(slices.Concat(lists...), func(one part) bool { return p.loaded[one.Name] != nil })
 	if len(parts) == 0 {
 		return nil
 	}
@@ -175,7 +176,7 @@ func (p *payload) load(lists ...[]part) error {
 		if workcopy.Sum(contents[i]) != one.Sum {
 			return ErrDamaged
 		}
-		p.held[one.Name] = contents[i]
+		p.loaded[one.Name] = contents[i]
 	}
 	return nil
 }
@@ -189,7 +190,7 @@ func (p *payload) content(sum string) ([]byte, error) {
 	if err := p.load(slices.DeleteFunc(p.partsOf(filesPart), func(one part) bool { return one.Name != at.Part })); err != nil {
 		return nil, err
 	}
-	all := p.held[at.Part]
+	all := p.loaded[at.Part]
 	if at.Offset < 0 || at.Size < 0 || at.Size > len(all)-at.Offset || workcopy.Sum(all[at.Offset:][:at.Size]) != sum {
 		return nil, ErrDamaged
 	}
@@ -207,7 +208,7 @@ func (k Key) seal(sealed io.Writer, plain io.Reader) error {
 	return cmp.Or(err, compressed.Close(), encrypted.Close())
 }
 
-// unseal returns a reader of what was sealed. Only at its end is the text known to be whole.
+// unseal returns a reader of what was sealed. Only at its end is the text known to be undamaged.
 func (k Key) unseal(sealed io.Reader) (io.Reader, error) {
 	decrypted, err := age.Decrypt(sealed, k.identity)
 	if _, wrongKey := errors.AsType[*age.NoIdentityMatchError](err); wrongKey {

@@ -14,7 +14,7 @@ import (
 
 var errOtherProject = errors.New("it is from another project")
 
-// project is the evidence by which two clones are seen to be of one project.
+// project holds what shows whether two clones are of the same project.
 type project struct {
 	// Roots are the first commits. A shallow clone cannot know them.
 	Roots   []string `json:"roots,omitempty"`

@@ -44,7 +44,7 @@ type PullRequest struct {
 	From string
 	// Worktree, if set, is the folder that gets the code in place of this worktree.
 	Worktree string
-	// Unsigned takes a payload in the first format even where there is reason to doubt it.
+	// Unsigned takes a payload in the first format even where that would be refused.
 	Unsigned bool
 }
 
@@ -92,6 +92,7 @@ type puller struct {
 
 // taken is what has been merged from a remote.
 type taken struct {
+	// Parts has the parts' names.
 	Parts []string
 	// CodeWaits says that ports were taken without their code, and may have to follow it later.
 	CodeWaits bool

@@ -88,7 +88,7 @@ func (p *puller) takeCode(ctx context.Context, from *payload) (holder *git.Repo,
 	return nil, workcopy.NoteLeft(p.e.Store, p.e.Worktree, left)
 }
 
-// giveCode returns the worktree that has the code, which is the given one unless it went to another before.
+// giveCode restores the code in a worktree, unless that or another has it already. It returns the one that has it.
 func (p *puller) giveCode(ctx context.Context, from *payload, into *git.Repo) (*git.Repo, error) {
 	journal, err := workcopy.OpenJournal(ctx, into, p.e.Store, p.e.Now())
 	if err != nil {
@@ -150,8 +150,8 @@ func (p *puller) chooseWorktree() (into *git.Repo, isNew bool, err error) {
 	return nil, true, nil
 }
 
-// holderOf returns the worktree that was given the version or has gone on from
-// it, or nil. One whose uncommitted work has since been discarded does not count.
+// holderOf returns the worktree that holds the version or a later one made from it,
+// or nil. One whose uncommitted work has since been discarded does not count.
 func (p *puller) holderOf(wanted *version, before *held, into *git.Repo, have *workcopy.Code) *git.Repo {
 	if before.includes(wanted) {
 		was := before.Code
@@ -182,7 +182,7 @@ func (p *puller) getCommits(ctx context.Context, from *payload, needed []string)
 		return err
 	}
 	for _, one := range slices.Backward(parts) {
-		if err := workcopy.Unpack(ctx, p.repo, from.held[one.Name]); err != nil {
+		if err := workcopy.Unpack(ctx, p.repo, from.loaded[one.Name]); err != nil {
 			return err
 		}
 		if workcopy.Complete(ctx, p.repo, needed) {
@@ -233,22 +233,22 @@ func (p *puller) restore(ctx context.Context, from *payload, journal *workcopy.J
 	want, result := *from.Work.Code, p.result.Code
 	req := workcopy.Request{Have: have, Want: &want, Except: p.target.file, Content: from.content, Setup: engine.SetupFilesIn(into)}
 	req.Undone = p.state.undonePull(into.Worktree(), journal, from.Work)
-	wentOn := before.ledTo(from.Work)
-	if wentOn && !slices.Contains(from.Work.Left, before.ID) {
+	descends := before.ledTo(from.Work)
+	if descends && !slices.Contains(from.Work.Left, before.ID) {
 		req.Outdated, req.Given = before.Code, before.Given
 	}
 	want.Branch = p.chooseBranch(ctx, into, req, from.Machine)
 	plan, err := journal.Restore(ctx, req)
-	if _, refused := errors.AsType[workcopy.Obstacle](err); refused && wentOn && req.Outdated == nil {
+	if _, refused := errors.AsType[workcopy.Obstacle](err); refused && descends && req.Outdated == nil {
 		return workcopy.Obstacle(fmt.Sprintf("%v, and %s has put them aside, in a stash or on another branch", err, from.Machine))
 	} else if err != nil {
 		return err
 	}
-	if !wentOn && p.newWorktree == "" && isOlder(ctx, into, from.Work, before, have) {
+	if !descends && p.newWorktree == "" && isOlder(ctx, into, from.Work, before, have) {
 		return workcopy.Obstacle("it is older than the work here")
 	}
 	hold := func() error {
-		p.state.Held[into.Worktree()] = before.given(from.Work, plan.Result, plan.ID)
+		p.state.Held[into.Worktree()] = before.afterPull(from.Work, plan.Result, plan.ID)
 		p.state.Announced = true // the key is on both machines
 		return p.state.save()
 	}
@@ -277,8 +277,8 @@ func isOlder(ctx context.Context, repo *git.Repo, wanted *version, before *held,
 	return seconds > wanted.At.Unix()
 }
 
-// chooseBranch returns the wanted branch's name here. A worktree that was asked for
-// by name gets one such as "fix-from-laptop" if the branch is in use, and keeps to it.
+// chooseBranch returns the name that the pushed branch gets here. If the branch is in use,
+// a worktree made by the pull gets a name such as "fix-from-laptop", which later pulls keep.
 func (p *puller) chooseBranch(ctx context.Context, into *git.Repo, req workcopy.Request, machine string) workcopy.Name {
 	want := *req.Want
 	stem := want.Branch + "-from-"

@@ -45,8 +45,8 @@ func (p *puller) accept(ctx context.Context, received *payload) error {
 	return nil
 }
 
-// checkSigned lets an unsigned payload in only while it is likely to be the user's own from before an
-// upgrade: the key's public half is not known to have been shown, and no other machine is known to sign.
+// checkSigned accepts an unsigned payload, with a warning, while it is likely to be the user's own from before
+// an upgrade. It refuses one if others may know the key's public half, or the other machines are known to sign.
 func (p *puller) checkSigned(m *manifest) error {
 	switch {
 	case m.Version != unsignedVersion, p.unsigned:
@@ -79,7 +79,7 @@ func (p *puller) openRemote(ctx context.Context) (r *remote, err error) {
 	return openRemote(ctx, p.repo, p.target, p.key, filepath.Join(p.scratch, "git"))
 }
 
-// receiveRefs accepts each of the other machines' payloads. It fails only if no ref is of use.
+// receiveRefs accepts each of the other machines' payloads. It fails only if none is accepted.
 func (p *puller) receiveRefs(ctx context.Context) error {
 	r, err := p.openRemote(ctx)
 	if err != nil {

@@ -31,7 +31,7 @@ func (p *puller) takeRecords(ctx context.Context, latest *payload, holder *git.R
 				return err
 			}
 		}
-		whole, err := p.takeRecord(ctx, from, place, &merged)
+		complete, err := p.takeRecord(ctx, from, place, &merged)
 		if err != nil {
 			return err
 		}
@@ -40,8 +40,8 @@ func (p *puller) takeRecords(ctx context.Context, latest *payload, holder *git.R
 				p.result.Elsewhere = append(p.result.Elsewhere, work)
 			}
 		}
-		for _, one := range from.Parts {
-			if whole {
+		if complete {
+			for _, one := range from.Parts {
 				now.Parts = append(now.Parts, one.Name)
 			}
 		}
@@ -64,7 +64,7 @@ func (p *puller) takeRecords(ctx context.Context, latest *payload, holder *git.R
 	return nil
 }
 
-// latestPort returns the port of work, among the sorted ids, whose excerpt ends with the latest event, or "".
+// latestPort returns the one of the sorted ids whose excerpt ends with the latest event, or "". Notes ports do not count.
 func latestPort(payloads []*payload, ids []string) (id string) {
 	var latest time.Time
 	for _, from := range payloads {
@@ -94,9 +94,9 @@ func foreignPorts(store *port.Store) map[string]bool {
 }
 
 // takeRecord adds what it changed to total, and reports whether every port was taken.
-func (p *puller) takeRecord(ctx context.Context, from *payload, place *placer, total *port.Merged) (whole bool, err error) {
+func (p *puller) takeRecord(ctx context.Context, from *payload, place *placer, total *port.Merged) (complete bool, err error) {
 	for _, one := range from.partsOf(snapshotsPart, p.taken.Parts...) {
-		if err := p.e.Code.Import(ctx, from.held[one.Name]); err != nil {
+		if err := p.e.Code.Import(ctx, from.loaded[one.Name]); err != nil {
 			p.e.Warn("snapshots from %s were not stored: %v", from.Machine, err)
 		}
 	}

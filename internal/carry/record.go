@@ -63,7 +63,7 @@ func (p *payload) readRecord(taken []string) error {
 	var excerpts []port.Excerpt
 	place := map[string]int{}
 	for _, one := range parts {
-		for line := range bytes.Lines(p.held[one.Name]) {
+		for line := range bytes.Lines(p.loaded[one.Name]) {
 			var excerpt port.Excerpt
 			if json.Unmarshal(line, &excerpt) != nil || len(excerpt.Events) == 0 {
 				return ErrDamaged
@@ -90,7 +90,8 @@ type placer struct {
 	from *manifest
 	// code is the worktree that holds that machine's code, or nil.
 	code *git.Repo
-	// held has the worktrees that have pushed or been given code. They keep their ports, but for the foreign ones.
+	// held has the worktrees that have pushed or been given code. They keep their
+	// ports, except the foreign ones, in which this machine has recorded nothing.
 	held      map[string]*held
 	foreign   map[string]bool
 	checkouts map[string]*git.Repo
@@ -99,7 +100,8 @@ type placer struct {
 }
 
 // worktree returns the worktree for a port: the one that has its code, or one that is on its branch if its code was not
-// pushed. Otherwise it returns a name such as "main@laptop", which no worktree here has. here is nil for a new port.
+// pushed. Otherwise it returns a name such as "main@laptop", which no worktree here has.
+// there is the port as the other machine has it, and here as this one does, or nil if it is new.
 func (p *placer) worktree(there, here *timeline.Port) string {
 	if p.repo == nil || there.Notes {
 		return ""

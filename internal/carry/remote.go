@@ -28,8 +28,8 @@ const (
 // errRefMoved means that the remote's ref is not where this machine left it.
 var errRefMoved = errors.New("the ref has moved")
 
-// remote reaches a git remote from a bare repository of our own, so that the
-// user's gains no ref and no object. It has the configuration of theirs.
+// remote reaches a git remote from a bare repository of our own, so that the user's
+// repository gains no ref and no object. Git runs there with the user's configuration.
 type remote struct {
 	git *git.Repo
 	// name is a remote's name or its address.
@@ -48,9 +48,9 @@ func openRemote(ctx context.Context, repo *git.Repo, t target, key Key, dir stri
 	return &remote{git: own.With(t.config.environment(ctx, own)...), name: t.addresses[0], key: key}, nil
 }
 
-// reach runs a command that talks to the remote. The user's hooks and push options are about
+// runOnline runs a command that talks to the remote. The user's hooks and push options are about
 // their code, so they are left out. What is encrypted does not compress, so git does not try.
-func (r *remote) reach(ctx context.Context, args ...string) (string, error) {
+func (r *remote) runOnline(ctx context.Context, args ...string) (string, error) {
 	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=none", "-c", "pack.window=0", "-c", "core.compression=0", "-c", "push.pushOption="}
 	if !strings.ContainsAny(r.name, `/\:=`) {
 		settings = append(settings, "-c", "remote."+r.name+".mirror=false")
@@ -64,7 +64,7 @@ func (r *remote) reach(ctx context.Context, args ...string) (string, error) {
 
 // list returns the commits of the remote's refs that begin with a prefix, by ref.
 func (r *remote) list(ctx context.Context, prefix string) (map[string]string, error) {
-	listing, err := r.reach(ctx, "ls-remote", "--refs", "--", r.name, prefix+"*")
+	listing, err := r.runOnline(ctx, "ls-remote", "--refs", "--", r.name, prefix+"*")
 	return parseRefs(listing, prefix), err
 }
 
@@ -151,20 +151,21 @@ func (w *blobWriter) put(name string, content []byte) {
 
 func (p part) blobName(i int) string { return p.Name + "." + strconv.Itoa(i) }
 
-// push moves a ref forward to a commit, or with a lease from that commit to any.
+// push fast-forwards a ref to a commit. With a lease it forces the ref, provided that the ref is still at the lease.
 func (r *remote) push(ctx context.Context, commit, ref, lease string) error {
 	args := []string{"push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--no-thin", "--recurse-submodules=no"}
 	if lease != "" {
 		args = append(args, "--force-with-lease="+ref+":"+lease)
 	}
-	_, err := r.reach(ctx, append(args, "--", r.name, commit+":"+ref)...)
+	_, err := r.runOnline(ctx, append(args, "--", r.name, commit+":"+ref)...)
 	if err != nil && (strings.Contains(err.Error(), "(non-fast-forward)") || strings.Contains(err.Error(), "(fetch first)")) {
 		return errors.Join(errRefMoved, err)
 	}
 	return err
 }
 
-// fetchFromAny fetches from each address in turn, until one has refs. It fails only if none can be reached.
+// fetchFromAny fetches from each address in turn, until one has refs. It fails only if none can be
+// reached. Afterwards r talks to the address that had refs, or else to the first that answered.
 func (r *remote) fetchFromAny(ctx context.Context, addresses []string) (map[string]string, error) {
 	var failures []error
 	reached := ""
@@ -188,7 +189,7 @@ func (r *remote) fetchFromAny(ctx context.Context, addresses []string) (map[stri
 // fetch brings in this key's refs, and returns their commits by ref.
 func (r *remote) fetch(ctx context.Context) (map[string]string, error) {
 	prefix := r.key.refPrefix()
-	_, err := r.reach(ctx, "fetch", "--quiet", "--prune", "--no-tags", "--no-filter", "--no-auto-gc", "--no-write-commit-graph", "--recurse-submodules=no",
+	_, err := r.runOnline(ctx, "fetch", "--quiet", "--prune", "--no-tags", "--no-filter", "--no-auto-gc", "--no-write-commit-graph", "--recurse-submodules=no",
 		"--no-show-forced-updates", "--refmap=", "--", r.name, "+"+prefix+"*:"+prefix+"*")
 	if err != nil {
 		return nil, err
@@ -214,7 +215,7 @@ func (r *remote) open(ctx context.Context, commit string) (*payload, error) {
 		return nil, err
 	}
 	read := func(parts []part) ([][]byte, error) { return r.readParts(ctx, commit, parts) }
-	return &payload{manifest: m, held: map[string][]byte{}, read: read}, nil
+	return &payload{manifest: m, loaded: map[string][]byte{}, read: read}, nil
 }
 
 func (r *remote) readParts(ctx context.Context, commit string, parts []part) ([][]byte, error) {

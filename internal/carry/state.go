@@ -33,7 +33,7 @@ type state struct {
 	Files []string `json:"files,omitempty"`
 	// Held has, by worktree, the version that it last pushed or was given.
 	Held map[string]*held `json:"held"`
-	// Signed has the keys, by their refs' prefix, with which another machine is known to sign what it pushes.
+	// Signed has the ref prefix of each key under which the other machines are known to sign their pushes.
 	Signed []string `json:"signed,omitempty"`
 	// Roots are the project's first commits, which take long to find.
 	Roots []string `json:"roots,omitempty"`

@@ -63,12 +63,12 @@ func (x *examination) examineCycles() {
 	var visit func(r *timeline.Record)
 	visit = func(r *timeline.Record) {
 		if on, seen := onPath[r]; on {
-			ring, flag := path[slices.Index(path, r):], "--after"
+			cycle, flag := path[slices.Index(path, r):], "--after"
 			if r.Event.Type == timeline.Goal {
 				flag = "--goal"
 			}
 			var ids []string
-			for _, member := range ring {
+			for _, member := range cycle {
 				ids = append(ids, member.Event.ID)
 			}
 			x.find(Warning, "record-cycle", fmt.Sprintf("%s is in a cycle, so none of these can end first: %s.", name(r), prose.List(ids, 10)),

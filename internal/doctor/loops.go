@@ -103,12 +103,12 @@ type edit struct{ path, from, to string }
 // One is a revert; a revert that is itself undone is a loop.
 func (x *examination) examineReversals(ctx context.Context) {
 	hashes, edits := x.recentEdits(ctx)
-	told := make([]bool, len(hashes))
+	reported := make([]bool, len(hashes))
 	for newest := range hashes {
 		chain := []string{hashes[newest]}
-		for later, earlier := newest, newest+1; earlier < len(hashes) && !told[newest]; earlier++ {
+		for later, earlier := newest, newest+1; earlier < len(hashes) && !reported[newest]; earlier++ {
 			if undoes(edits[later], edits[earlier]) {
-				chain, told[earlier], later = append(chain, hashes[earlier]), true, earlier
+				chain, reported[earlier], later = append(chain, hashes[earlier]), true, earlier
 			}
 		}
 		if len(chain) == 1 {

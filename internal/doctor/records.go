@@ -20,7 +20,7 @@ const (
 )
 
 func (x *examination) examineRecords() {
-	twins := map[string]*timeline.Record{}
+	firstWith := map[string]*timeline.Record{}
 	for _, r := range x.state.Records {
 		if r.Status.Ended() {
 			continue
@@ -38,10 +38,10 @@ func (x *examination) examineRecords() {
 
 		// One name may serve under two goals, as "Write the docs" does.
 		key := layout.Join(" ", string(r.Event.Type), r.Goal, strings.TrimRight(strings.Join(strings.Fields(prose.Fold(r.Text)), " "), ".!?"))
-		if twin := twins[key]; twin != nil {
-			x.find(Warning, "record-duplicate", name(r)+" repeats "+twin.Event.ID+".", x.command(`set %s --status dropped --reason "same as %s"`, r.Event.ID, twin.Event.ID))
+		if first := firstWith[key]; first != nil {
+			x.find(Warning, "record-duplicate", name(r)+" repeats "+first.Event.ID+".", x.command(`set %s --status dropped --reason "same as %s"`, r.Event.ID, first.Event.ID))
 		} else {
-			twins[key] = r
+			firstWith[key] = r
 		}
 	}
 	branch := x.engine.Branch()
@@ -96,7 +96,7 @@ func (x *examination) examineCommits() {
 		x.find(Warning, "state-behind", prose.Count(lag.Commits, "commit")+" came after the last thing that was recorded.",
 			"bring the tasks up to date with "+x.command("set")+", or record where the work stands with "+x.command("start")+" and "+x.command("mark"))
 	}
-	matcher, told := commits.NewTaskMatcher(x.state), map[*timeline.Record]bool{}
+	matcher, reported := commits.NewTaskMatcher(x.state), map[*timeline.Record]bool{}
 	thisOrNewer := map[string]bool{}
 	for _, c := range layout.First(x.commits, mostRead) {
 		thisOrNewer[c.Hash] = true
@@ -104,8 +104,8 @@ func (x *examination) examineCommits() {
 			// A commit's time is in whole seconds, so the commit that the task was last set on has the last word.
 			last := task.Last()
 			known := c.Time.Before(last.CreatedAt.Truncate(time.Second)) || last.Snapshot != nil && thisOrNewer[last.Snapshot.Head]
-			if !told[task] && !known {
-				told[task] = true
+			if !reported[task] && !known {
+				reported[task] = true
 				x.find(Info, "task-committed", fmt.Sprintf("%s is open, and commit %.7s seems to be about it.", name(task), c.Hash),
 					"if that finished it: "+x.command("set %s --status done --evidence %.7s", task.Event.ID, c.Hash))
 			}

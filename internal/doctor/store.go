@@ -49,9 +49,9 @@ func (x *examination) examineStore(ctx context.Context, problems []*port.Problem
 	if err := x.examineObjects(fix); err != nil {
 		return err
 	}
-	settings, sound := x.examineConfig()
+	settings, valid := x.examineConfig()
 	// A damaged port's snapshots would look unused, and damaged settings may ask to keep them longer.
-	if fix && store.Owned() && len(problems) == 0 && sound {
+	if fix && store.Owned() && len(problems) == 0 && valid {
 		freed, err := x.engine.Upkeep(ctx)
 		if err != nil {
 			return fmt.Errorf("cannot prune the snapshots: %w", err)
@@ -112,7 +112,7 @@ func (x *examination) examineObjects(fix bool) error {
 }
 
 // examineConfig returns the settings, and whether they are the project's own and not defaults in their place.
-func (x *examination) examineConfig() (settings config.Config, sound bool) {
+func (x *examination) examineConfig() (settings config.Config, valid bool) {
 	path, content, err := x.engine.Store.Config()
 	var unknown []string
 	if err == nil {

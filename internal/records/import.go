@@ -75,7 +75,7 @@ type recordImport struct {
 	recordFor map[string]*timeline.Event
 }
 
-// event has the source TOOL:KEY@SCOPE. Nobody knows who wrote it, so its claim is unknown.
+// event returns the event for an item, with the source TOOL:KEY@SCOPE. Nobody knows who wrote it, so its claim is unknown.
 func (job *recordImport) event(item importer.Item, folder, scope string) *timeline.Event {
 	fields := item.Fields
 	fields.Text, fields.Why, fields.Files = "", "", nil
@@ -125,7 +125,7 @@ func (job *recordImport) write(w *port.Writer, history *timeline.History) error 
 }
 
 // match finds the record of each item, and returns the events of those that have
-// none. From another folder, as after a move, the text too must be the same.
+// none. A record imported from another folder, as before a move, matches only if its text is the same too.
 func (job *recordImport) match(history *timeline.History) (fresh []*timeline.Event) {
 	anywhere := func(e *timeline.Event) string {
 		key, _, _ := strings.Cut(e.Source, "@")

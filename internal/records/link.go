@@ -11,7 +11,7 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// scope has the events and checks that the values name, besides those names.
+// scope returns what must be read of the store: the named events, and the events and checks that the values name.
 func (v Values) scope(names ...string) engine.Scope {
 	scope := engine.Scope{Events: append(names, valueOf(v.Evidence))}
 	if valueOf(v.Check) != "" || valueOf(v.Evidence) != "" {

@@ -24,17 +24,17 @@ const (
 
 var inBackground = regexp.MustCompile(`[^&|>]&(\s|\)|$)`)
 
-// unwatchedRun is a command whose changes no edit event lists. It ran between two times, and two
-// snapshots. One that was not seen to end has neither to nor after.
+// unwatchedRun is a command whose changes no edit event lists. It ran between the times from and to, and
+// between the snapshots before and after. If it was not seen to end, to is zero and after is nil.
 type unwatchedRun struct {
 	from, to      time.Time
 	before, after *timeline.Snapshot
 }
 
-// unwatchedRuns returns the turn's checks, and those of its commands that may edit and that the hooks
-// may not have followed to their end, as when one failed. The hooks list no committed file, and only so many others.
+// unwatchedRuns returns the turn's checks, and its commands that may have edited files which the hooks did not list.
+// The hooks can miss the changes of a command that failed or did not end, committed files, and those past a limit.
 func (w *worktreeTurns) unwatchedRuns(t *turn, c *changes) (runs []unwatchedRun) {
-	hooked := t.lastOf(func(e *timeline.Event) bool { return isStep(e) && hasCode(e) && e.Source == "" }) != nil
+	hooked := t.lastOf(func(e *timeline.Event) bool { return isStep(e) && hasSnapshot(e) && e.Source == "" }) != nil
 	listsAll := hooked && c.before.Head == c.after.Head && t.lastOf(func(e *timeline.Event) bool { return len(e.Files) >= engine.MaxFiles }) == nil
 	previous := t.start
 	run := unwatchedRun{before: c.before}
@@ -45,7 +45,7 @@ func (w *worktreeTurns) unwatchedRuns(t *turn, c *changes) (runs []unwatchedRun)
 				run.from = e.Command.Started
 			}
 			ended := e.Command.ExitCode != nil && !inBackground.MatchString(e.Command.Line)
-			if next := slices.IndexFunc(t.events[i+1:], hasCode); ended && next >= 0 {
+			if next := slices.IndexFunc(t.events[i+1:], hasSnapshot); ended && next >= 0 {
 				run.to, run.after = t.events[i+1].CreatedAt, t.events[i+1+next].Snapshot
 				if !e.Command.Started.IsZero() {
 					run.to = e.CreatedAt
@@ -57,7 +57,7 @@ func (w *worktreeTurns) unwatchedRuns(t *turn, c *changes) (runs []unwatchedRun)
 		}
 		// An edit may be the work of the command that is recorded after it.
 		if !isEdit(e) {
-			if previous = e; hasCode(e) {
+			if previous = e; hasSnapshot(e) {
 				run.before = e.Snapshot
 			}
 		}
@@ -72,7 +72,7 @@ func (w *worktreeTurns) mayEdit(command *timeline.Event) bool {
 
 // mayHaveWritten reports whether a file changed while one of the commands ran.
 func (w *worktreeTurns) mayHaveWritten(ctx context.Context, t *turn, runs []unwatchedRun, name workcopy.Name, d workcopy.Difference) bool {
-	// A file that was moved, removed or written again since has no time that tells, and nor has a change of mode.
+	// The modification time says nothing of a change of mode, or of a file that was moved, removed or written again.
 	written := w.writtenAt(name)
 	timed := written.After(t.start.CreatedAt) && written.Before(t.ended()) && d.Before.ID != d.After.ID
 	return slices.ContainsFunc(runs, func(run unwatchedRun) bool {
@@ -89,12 +89,12 @@ func (w *worktreeTurns) blob(ctx context.Context, in *timeline.Snapshot, name wo
 	return ids[string(name)]
 }
 
-// setApartOthers takes out of the changes what other conversations, or people, did during the turn.
-func (w *worktreeTurns) setApartOthers(ctx context.Context, t *turn, until time.Time, own map[workcopy.Name]bool, c *changes) {
+// excludeOthers takes out of the changes what other conversations, or people, did during the turn.
+func (w *worktreeTurns) excludeOthers(ctx context.Context, t *turn, until time.Time, own map[workcopy.Name]bool, c *changes) {
 	if len(c.files) == 0 {
 		return
 	}
-	theirs, runs, seesTools := w.neighboursFiles(ctx, t, until, own), w.unwatchedRuns(t, c), w.seesTools(t)
+	theirs, runs, seesTools := w.changedByOtherConversations(ctx, t, until, own), w.unwatchedRuns(t, c), w.seesTools(t)
 	for name, difference := range c.files {
 		switch {
 		case theirs[name] && own[name]:
@@ -105,7 +105,7 @@ func (w *worktreeTurns) setApartOthers(ctx context.Context, t *turn, until time.
 		case !seesTools || w.mayHaveWritten(ctx, t, runs, name, difference):
 			// The whole change counts as the turn's.
 		case own[name]:
-			w.narrow(ctx, t, name, c)
+			w.narrowToEdits(ctx, t, name, c)
 		default:
 			c.others[name] = notSeen
 			delete(c.files, name)
@@ -113,8 +113,8 @@ func (w *worktreeTurns) setApartOthers(ctx context.Context, t *turn, until time.
 	}
 }
 
-// neighboursFiles returns the files that other conversations changed during the turn.
-func (w *worktreeTurns) neighboursFiles(ctx context.Context, t *turn, until time.Time, own map[workcopy.Name]bool) map[workcopy.Name]bool {
+// changedByOtherConversations returns the files that other conversations changed during the turn.
+func (w *worktreeTurns) changedByOtherConversations(ctx context.Context, t *turn, until time.Time, own map[workcopy.Name]bool) map[workcopy.Name]bool {
 	from := t.start.CreatedAt
 	theirs := map[workcopy.Name]bool{}
 	for _, other := range w.turns {
@@ -123,7 +123,7 @@ func (w *worktreeTurns) neighboursFiles(ctx context.Context, t *turn, until time
 		}
 		maps.Copy(theirs, other.edited(from, until))
 		// What changed while both ran commands could be either's.
-		if last := other.lastOf(hasCode); other.start != nil && last != nil && other.lastOf(isCommand) != nil && !other.undone {
+		if last := other.lastOf(hasSnapshot); other.start != nil && last != nil && other.lastOf(isCommand) != nil && !other.undone {
 			meanwhile, _ := w.compare(ctx, other.start.Snapshot, last.Snapshot) // then its edits are all that is known
 			for name := range meanwhile {
 				theirs[name] = theirs[name] || !own[name]
@@ -133,16 +133,16 @@ func (w *worktreeTurns) neighboursFiles(ctx context.Context, t *turn, until time
 	return theirs
 }
 
-// narrow leaves out of a file's change what someone wrote in it before the turn's first edit, and after its last.
-func (w *worktreeTurns) narrow(ctx context.Context, t *turn, name workcopy.Name, c *changes) {
+// narrowToEdits leaves out of a file's change what someone wrote in it before the turn's first edit, and after its last.
+func (w *worktreeTurns) narrowToEdits(ctx context.Context, t *turn, name workcopy.Name, c *changes) {
 	edits := func(e *timeline.Event) bool { return isEdit(e) && slices.Contains(e.Files, string(name)) }
 	whole, first, last := c.files[name], slices.IndexFunc(t.events, edits), t.lastOf(edits)
-	if !hasCode(t.events[first]) || !hasCode(last) || !t.events[first].After(t.start) {
+	if !hasSnapshot(t.events[first]) || !hasSnapshot(last) || !t.events[first].After(t.start) {
 		return
 	}
 	from, before, after := c.before, whole.Before.ID, w.blob(ctx, last.Snapshot, name)
 	for _, e := range slices.Backward(t.events[:first]) {
-		if !hasCode(e) || !e.After(t.start) {
+		if !hasSnapshot(e) || !e.After(t.start) {
 			continue
 		}
 		id := w.blob(ctx, e.Snapshot, name)

@@ -29,29 +29,29 @@ var errSnapshotGone = errors.New("its snapshots have expired, or git has pruned 
 type changes struct {
 	before, after *timeline.Snapshot
 	files         map[workcopy.Name]workcopy.Difference
-	// beyond holds the turn's own changes that no snapshot can take back, and others those
-	// that were made meanwhile by someone else. Both give the reason.
-	beyond, others map[workcopy.Name]string
+	// irreversible holds the turn's own changes that cannot be taken back, and others those
+	// that someone else made meanwhile. Both give the reason.
+	irreversible, others map[workcopy.Name]string
 	// formatted has what a file held just after its last edit, if that may be a formatter's work.
 	formatted map[workcopy.Name]workcopy.Entry
 }
 
 // leave notes that the turn's change to a file cannot be taken back, and why.
 func (c *changes) leave(name workcopy.Name, reason string) {
-	c.beyond[name] = reason
+	c.irreversible[name] = reason
 	delete(c.files, name)
 }
 
 // changesOf compares the code before and after a turn, and tells apart what was not the turn's doing.
 func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error) {
-	c := &changes{before: &timeline.Snapshot{}, after: &timeline.Snapshot{}, beyond: map[workcopy.Name]string{}, others: map[workcopy.Name]string{}, formatted: map[workcopy.Name]workcopy.Entry{}}
+	c := &changes{before: &timeline.Snapshot{}, after: &timeline.Snapshot{}, irreversible: map[workcopy.Name]string{}, others: map[workcopy.Name]string{}, formatted: map[workcopy.Name]workcopy.Entry{}}
 	if t.start == nil {
 		if t.lastOf(isEdit) != nil {
 			return nil, errors.New("no snapshot was taken before it, as when it ran without Stateport's hooks")
 		}
 		return c, nil
 	}
-	last := cmp.Or(t.lastOf(func(e *timeline.Event) bool { return hasCode(e) && e.After(t.start) }), t.start)
+	last := cmp.Or(t.lastOf(func(e *timeline.Event) bool { return hasSnapshot(e) && e.After(t.start) }), t.start)
 	c.before, c.after = t.start.Snapshot, last.Snapshot
 	var err error
 	if c.files, err = w.compare(ctx, c.before, c.after); err != nil {
@@ -64,8 +64,8 @@ func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error
 		}
 	}
 	own := t.edited(t.start.CreatedAt.Add(-time.Second), t.ended())
-	w.setApartOthers(ctx, t, until, own, c)
-	w.setApartUnstored(ctx, own, c)
+	w.excludeOthers(ctx, t, until, own, c)
+	w.excludeUnstored(ctx, own, c)
 	w.nameIgnoredRemovals(ctx, t, c)
 	return c, nil
 }
@@ -78,21 +78,21 @@ func (w *worktreeTurns) compare(ctx context.Context, from, to *timeline.Snapshot
 	return differences, err
 }
 
-// addUnrecordedEnd is for a turn that was killed, interrupted or is under way, and so may have changed more after
-// its last snapshot. The next one has that, mixed with what people did afterwards, and the files' times tell the two apart.
-// It returns the time of that next snapshot.
+// addUnrecordedEnd adds what a turn changed after its last snapshot, if it was killed, was interrupted or is
+// under way. The next snapshot has those changes mixed with what people did afterwards, and the files'
+// modification times tell the two apart. It returns the time of that next snapshot.
 func (w *worktreeTurns) addUnrecordedEnd(ctx context.Context, t *turn, last *timeline.Event, c *changes) (time.Time, error) {
 	next := &timeline.Event{CreatedAt: w.e.Now()}
-	if at := slices.IndexFunc(w.code, func(e *timeline.Event) bool {
+	if at := slices.IndexFunc(w.snapshots, func(e *timeline.Event) bool {
 		return e.After(last) && e.Type != timeline.Undo && e.Machine == "" && !e.CreatedAt.Before(t.ended())
 	}); at >= 0 {
-		next = w.code[at]
-	} else if next.Snapshot = w.e.Snapshot(ctx, w.e.Code); !hasCode(next) {
+		next = w.snapshots[at]
+	} else if next.Snapshot = w.e.Snapshot(ctx, w.e.Code); !hasSnapshot(next) {
 		return next.CreatedAt, errors.New("the code cannot be read")
 	}
 	tail, err := w.compare(ctx, last.Snapshot, next.Snapshot)
 	deadline := w.lastSignOfLife(t)
-	wentOn := t.lastOf(func(e *timeline.Event) bool { return isStep(e) && e.After(last) }) != nil || deadline.Sub(t.ended()) >= commandTime
+	keptWorking := t.lastOf(func(e *timeline.Event) bool { return isStep(e) && e.After(last) }) != nil || deadline.Sub(t.ended()) >= commandTime
 	own := t.edited(t.began(), t.ended())
 	for name, difference := range tail {
 		earlier, changedBefore := c.files[name]
@@ -100,19 +100,19 @@ func (w *worktreeTurns) addUnrecordedEnd(ctx context.Context, t *turn, last *tim
 		// The time of a file that is gone, or has been written again since that snapshot, says nothing.
 		timed := !written.IsZero() && (next.UID == "" || written.Before(next.CreatedAt.Add(time.Millisecond)))
 		switch {
-		case timed && !written.After(deadline), !timed && wentOn:
+		case timed && !written.After(deadline), !timed && keptWorking:
 			if changedBefore {
 				difference.Before = earlier.Before
 			}
 			c.files[name] = difference
 		case changedBefore:
 		case own[name]:
-			c.beyond[name] = writtenLater
+			c.irreversible[name] = writtenLater
 		default:
 			c.others[name] = writtenLater
 		}
 	}
-	if wentOn && next.Snapshot.Branch == c.after.Branch {
+	if keptWorking && next.Snapshot.Branch == c.after.Branch {
 		c.after = next.Snapshot
 	}
 	return next.CreatedAt, err
@@ -125,7 +125,7 @@ func (w *worktreeTurns) lastSignOfLife(t *turn) time.Time {
 	if stopped != nil && (stopped.Type == timeline.Reply || stopped.Text != timeline.StoppedMidTurn) {
 		return sign
 	}
-	if step == nil && !w.seesTools(t) || step != nil && isCommand(step) && step.Command.ExitCode == nil && step == t.lastOf(isWork) && w.mayEdit(step) {
+	if step == nil && !w.seesTools(t) || step != nil && isCommand(step) && step.Command.ExitCode == nil && step == t.lastOf(isNotStop) && w.mayEdit(step) {
 		return sign.Add(commandTime)
 	}
 	session := w.sessions[t.conversation]
@@ -138,7 +138,7 @@ func (w *worktreeTurns) lastSignOfLife(t *turn) time.Time {
 	return sign
 }
 
-func isWork(e *timeline.Event) bool { return e.Type != timeline.Stopped }
+func isNotStop(e *timeline.Event) bool { return e.Type != timeline.Stopped }
 
 // writtenAt returns when a file first had its present content, which a redo or a rollback may since have written again.
 // It is zero if there is no such file.
@@ -157,18 +157,18 @@ func (w *worktreeTurns) seesTools(t *turn) bool {
 	})
 }
 
-// setApartUnstored takes out of the changes, and names, what the snapshots do not hold.
-func (w *worktreeTurns) setApartUnstored(ctx context.Context, own map[workcopy.Name]bool, c *changes) {
+// excludeUnstored marks as irreversible the changes to files that the snapshots do not hold.
+func (w *worktreeTurns) excludeUnstored(ctx context.Context, own map[workcopy.Name]bool, c *changes) {
 	var unchanged []string
 	for name := range own {
-		if _, changed := c.files[name]; !changed && c.beyond[name] == "" && !snapshot.Within(string(name), ".git") {
+		if _, changed := c.files[name]; !changed && c.irreversible[name] == "" && !snapshot.Within(string(name), ".git") {
 			unchanged = append(unchanged, string(name))
 		}
 	}
 	ids, _ := w.e.Code.Trees().Blobs(ctx, c.after.Tree, unchanged) // the comparison has just read that tree
 	for path, id := range ids {
 		if _, err := os.Lstat(filepath.Join(w.e.Repo.Root, path)); id == "" && err == nil {
-			c.beyond[workcopy.Name(path)] = ignored
+			c.irreversible[workcopy.Name(path)] = ignored
 		}
 	}
 	for name, difference := range c.files {

@@ -17,7 +17,7 @@ import (
 // mostNamed is how many files an event's text names.
 const mostNamed = 10
 
-// note is kept with a change in the journal. It is enough to record the change, if a kill came before that.
+// note is kept with a change in the journal. If a kill comes before the change's event is recorded, the next run makes it from this.
 type note struct {
 	Result
 	// Event is what the request named.
@@ -93,7 +93,7 @@ func (u *undoer) eventOf(c *workcopy.Change) (*timeline.Event, error) {
 	return nil, nil
 }
 
-// record writes in the port of the turns, or if that has ended in the caller's or the notes port.
+// record adds the change's event to the turns' port. If that has ended, it goes to the caller's port or the notes port.
 func (u *undoer) record(ctx context.Context, c *workcopy.Change, n note) error {
 	paths := slices.DeleteFunc(workcopy.Strings(c.Paths()), func(path string) bool { return !utf8.ValidString(path) })
 	event := &timeline.Event{

@@ -21,11 +21,11 @@ type reverter struct {
 	// draft is made for the first change.
 	draft *workcopy.Draft
 	files map[workcopy.Name]*file
-	// others gives the reason for each file that is no concern of the turns'.
+	// others has the files that someone else changed, each with the reason for thinking so.
 	others map[workcopy.Name]string
 }
 
-// file is one path on its way back.
+// file is one path, as far as it has been reverted.
 type file struct {
 	// now is what the worktree has, and next, if set, what is to take its place.
 	now  workcopy.File
@@ -45,8 +45,8 @@ func (f *file) current() workcopy.File {
 	return f.now
 }
 
-// hasFound reports whether any change of the turns is still in the worktree.
-func (r *reverter) hasFound() bool {
+// foundChanges reports whether any change of the turns is still in the worktree.
+func (r *reverter) foundChanges() bool {
 	for _, f := range r.files {
 		if f.next != nil || f.left != "" {
 			return true
@@ -57,7 +57,7 @@ func (r *reverter) hasFound() bool {
 
 func (r *reverter) revert(ctx context.Context, c *changes) (err error) {
 	maps.Copy(r.others, c.others)
-	if len(c.files)+len(c.beyond) == 0 {
+	if len(c.files)+len(c.irreversible) == 0 {
 		return nil
 	}
 	if r.draft == nil {
@@ -69,12 +69,12 @@ func (r *reverter) revert(ctx context.Context, c *changes) (err error) {
 	if err != nil {
 		return err
 	}
-	r.spareFormerlyIgnored(ctx, c, former)
+	r.excludeFormerlyIgnored(ctx, c, former)
 	found, err := r.journal.Look(slices.Collect(maps.Keys(c.files)))
 	if err != nil {
 		return err
 	}
-	for name, reason := range c.beyond {
+	for name, reason := range c.irreversible {
 		r.files[name] = &file{left: reason}
 	}
 	for name, now := range found {
@@ -99,7 +99,7 @@ func (r *reverter) revert(ctx context.Context, c *changes) (err error) {
 	return nil
 }
 
-// checkOut stages what the changed files held before the turn. It sets apart those that are no longer stored.
+// checkOut stages what the changed files held before the turn. It excludes those that are no longer stored.
 func (r *reverter) checkOut(ctx context.Context, c *changes) (map[workcopy.Name]workcopy.Staged, error) {
 	var entries []workcopy.Entry
 	var ids []string
@@ -122,9 +122,9 @@ func (r *reverter) checkOut(ctx context.Context, c *changes) (map[workcopy.Name]
 	return r.draft.CheckOut(ctx, objects, entries)
 }
 
-// spareFormerlyIgnored sets apart the files that may look new only because the turn took them out of a .gitignore.
-// The earlier ones lie among the staged files, so git is asked there.
-func (r *reverter) spareFormerlyIgnored(ctx context.Context, c *changes, former map[workcopy.Name]workcopy.Staged) {
+// excludeFormerlyIgnored excludes the files that may look new only because the turn took them out of a .gitignore.
+// The earlier .gitignore files are in the staging folder, so git is asked there.
+func (r *reverter) excludeFormerlyIgnored(ctx context.Context, c *changes, former map[workcopy.Name]workcopy.Staged) {
 	var folder string
 	var added []string
 	for name, difference := range c.files {
@@ -242,7 +242,7 @@ func (r *reverter) merge(ctx context.Context, d workcopy.Difference, content, ea
 	return merged.Bytes()
 }
 
-// withLineEndsOf gives a text CRLF if the model has that throughout and the text nowhere. A snapshot has LF where git converts.
+// withLineEndsOf converts a text to CRLF if the model has only CRLF and the text has none. A snapshot has LF where git converts.
 func withLineEndsOf(model, text []byte) []byte {
 	lf, crlf := []byte("\n"), []byte("\r\n")
 	if n := bytes.Count(model, crlf); n == 0 || n != bytes.Count(model, lf) || bytes.Contains(text, crlf) || isBinary(text) {
@@ -259,7 +259,7 @@ func withMode(permissions fs.FileMode, mode string) fs.FileMode {
 	return permissions &^ 0o111
 }
 
-// finish returns the draft, and the files that are left. It also unstages what the turns, which began then, have staged.
+// finish returns the draft, and the files that are left. It also plans to unstage what the turns staged since they began.
 func (r *reverter) finish(ctx context.Context, began time.Time) (*workcopy.Draft, []Left, error) {
 	reasons := maps.Clone(r.others)
 	for name, f := range r.files {

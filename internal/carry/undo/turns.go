@@ -17,7 +17,7 @@ type turn struct {
 	conversation string
 	// events is never empty.
 	events []*timeline.Event
-	// start has the code from before the turn. It is nil if no snapshot was taken then.
+	// start is the event that has the snapshot from before the turn. It is nil if no snapshot was taken then.
 	start *timeline.Event
 	// undone says that it has been taken back already.
 	undone bool
@@ -73,23 +73,23 @@ func (t *turn) name() string {
 	return t.first().ID
 }
 
-func isEdit(e *timeline.Event) bool    { return e.Type == timeline.Edit }
-func isCommand(e *timeline.Event) bool { return e.Command != nil }
-func isStep(e *timeline.Event) bool    { return isEdit(e) || isCommand(e) }
-func isEnding(e *timeline.Event) bool  { return e.Type == timeline.Reply || e.Type == timeline.Stopped }
-func hasCode(e *timeline.Event) bool   { return e.Snapshot != nil && e.Snapshot.Tree != "" }
+func isEdit(e *timeline.Event) bool      { return e.Type == timeline.Edit }
+func isCommand(e *timeline.Event) bool   { return e.Command != nil }
+func isStep(e *timeline.Event) bool      { return isEdit(e) || isCommand(e) }
+func isEnding(e *timeline.Event) bool    { return e.Type == timeline.Reply || e.Type == timeline.Stopped }
+func hasSnapshot(e *timeline.Event) bool { return e.Snapshot != nil && e.Snapshot.Tree != "" }
 
 // worktreeTurns is the turns of one worktree, in the order in which they began.
 type worktreeTurns struct {
 	*undoer
 	history *timeline.History
 	turns   []*turn
-	// code holds the events that have a snapshot of the worktree.
-	code     []*timeline.Event
-	sessions map[string]timeline.Session
+	// snapshots holds the events that have a snapshot of the worktree.
+	snapshots []*timeline.Event
+	sessions  map[string]timeline.Session
 }
 
-// readTurns has every turn since a time. Earlier ones may be missing, or there in part.
+// readTurns returns every turn since a time. Earlier ones may be missing or incomplete.
 func (u *undoer) readTurns(since time.Time) (*worktreeTurns, error) {
 	isHere := func(p *timeline.Port) bool { return !p.Shared && !p.Notes && p.Worktree == u.e.Worktree }
 	history, err := u.e.Read(engine.Scope{Each: func(p *timeline.Port) timeline.Parts {
@@ -109,7 +109,7 @@ func (u *undoer) readTurns(since time.Time) (*worktreeTurns, error) {
 	current := map[string]*turn{}
 	for _, e := range history.Events() {
 		p := history.Port(e.PortID)
-		notedHere := e.Type == timeline.Undo && p.Notes && hasCode(e) && e.Snapshot.Branch == u.e.Branch()
+		notedHere := e.Type == timeline.Undo && p.Notes && hasSnapshot(e) && e.Snapshot.Branch == u.e.Branch()
 		if !isHere(p) && !notedHere {
 			continue
 		}
@@ -120,11 +120,11 @@ func (u *undoer) readTurns(since time.Time) (*worktreeTurns, error) {
 			}
 			current[conversation].events = append(current[conversation].events, e)
 		}
-		if hasCode(e) {
-			w.code = append(w.code, e)
+		if hasSnapshot(e) {
+			w.snapshots = append(w.snapshots, e)
 		}
 	}
-	undos := slices.DeleteFunc(slices.Clone(w.code), func(e *timeline.Event) bool {
+	undos := slices.DeleteFunc(slices.Clone(w.snapshots), func(e *timeline.Event) bool {
 		return e.Type != timeline.Undo || history.UndoneBy(e) != nil || w.isRedo(e)
 	})
 	for _, t := range w.turns {
@@ -134,7 +134,7 @@ func (u *undoer) readTurns(since time.Time) (*worktreeTurns, error) {
 }
 
 func beginsTurn(current *turn, e *timeline.Event) bool {
-	return e.Type == timeline.Prompt && e.Via == "" || e.Type == timeline.Notice && hasCode(e) && current.lastOf(isEnding) != nil
+	return e.Type == timeline.Prompt && e.Via == "" || e.Type == timeline.Notice && hasSnapshot(e) && current.lastOf(isEnding) != nil
 }
 
 // begin opens a turn. A conversation that was launched on some work has no prompt, and began when its port did.
@@ -142,18 +142,18 @@ func (w *worktreeTurns) begin(conversation string, first *timeline.Event) *turn 
 	t := &turn{conversation: conversation}
 	switch opening := w.history.Port(first.PortID).Events[0]; {
 	case first.Type == timeline.Prompt || first.Type == timeline.Notice:
-		if hasCode(first) {
+		if hasSnapshot(first) {
 			t.start = first
 		}
-	case hasCode(opening) && len(w.code) > 0 && w.code[len(w.code)-1] == opening:
+	case hasSnapshot(opening) && len(w.snapshots) > 0 && w.snapshots[len(w.snapshots)-1] == opening:
 		t.start = opening
 	}
 	w.turns = append(w.turns, t)
 	return t
 }
 
-// applyUndos marks a turn that was taken back. Where an undo came in the middle of a turn,
-// as when its agent ran that, the turn counts only from there.
+// applyUndos marks a turn that was taken back. If an undo came in the middle of a turn,
+// as when the agent itself ran it, only the rest of the turn counts.
 func (w *worktreeTurns) applyUndos(t *turn, undos []*timeline.Event) {
 	t.undone = w.history.UndoneBy(t.first()) != nil
 	ending := t.lastOf(isEnding)

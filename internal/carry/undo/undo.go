@@ -41,7 +41,7 @@ func Run(ctx context.Context, e *engine.Engine, req Request) (*Result, error) {
 	}
 	defer journal.Close()
 	u := &undoer{e: e, journal: journal, Request: req}
-	if result, err := u.recover(ctx); result != nil || err != nil {
+	if result, err := u.recoverInterrupted(ctx); result != nil || err != nil {
 		return result, err
 	}
 	p, err := u.plan(ctx)
@@ -73,8 +73,8 @@ type plan struct {
 // reversed all the same, so that the next undo or redo goes on to the one before it.
 func (p *plan) changesNothing() bool { return p.IsEmpty() && len(p.Left) > 0 }
 
-// recover deals with a change that was interrupted. It returns a result if that was all that was asked for.
-func (u *undoer) recover(ctx context.Context) (*Result, error) {
+// recoverInterrupted deals with a change that was interrupted. It returns a result if that was all that was asked for.
+func (u *undoer) recoverInterrupted(ctx context.Context) (*Result, error) {
 	interrupted := u.journal.Interrupted()
 	if interrupted == nil {
 		return nil, nil
@@ -86,7 +86,7 @@ func (u *undoer) recover(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	again := interrupted.Kind == u.kind()
+	again := interrupted.Kind == u.kind() // the same command is being run again
 	switch {
 	case applied == nil && again, applied == nil && (u.Event != "" || u.Redo && interrupted.Kind == workcopy.Pull):
 		return nil, nil
@@ -203,7 +203,7 @@ func (u *undoer) planTurns(ctx context.Context, all *worktreeTurns, turns ...*tu
 		if err != nil {
 			return nil, fmt.Errorf("cannot undo the turn %s: %w", t.name(), err)
 		}
-		if !r.hasFound() {
+		if !r.foundChanges() {
 			continue
 		}
 		if err := u.checkBranch(ctx, t, c); err != nil {
@@ -212,10 +212,10 @@ func (u *undoer) planTurns(ctx context.Context, all *worktreeTurns, turns ...*tu
 		p.Committed = p.Committed || c.before.Head != c.after.Head
 		undone = append(undone, t)
 	}
-	if len(turns) > 1 { // those that changed nothing are gone back over too
+	if len(turns) > 1 { // those that changed nothing count as undone too
 		undone = slices.DeleteFunc(slices.Clone(turns), func(t *turn) bool { return t.undone })
 	}
-	if !r.hasFound() {
+	if !r.foundChanges() {
 		return nil, nil
 	}
 	var err error

@@ -32,8 +32,8 @@ func commitOf(ctx context.Context, repo *git.Repo, ref string) string {
 func CheckBranch(ctx context.Context, repo *git.Repo, req Request) (tip string, err error) {
 	have, want := req.Have, req.Want
 	replaceable := func(branch Name, commit string) bool {
-		wentOn := req.Outdated != nil && req.Outdated.position() == Position{branch, commit}
-		return IsAncestor(ctx, repo, commit, want.Head) || wentOn && (req.Given || reworks(ctx, repo, want, commit))
+		isOutdated := req.Outdated != nil && req.Outdated.position() == Position{branch, commit}
+		return IsAncestor(ctx, repo, commit, want.Head) || isOutdated && (req.Given || reworks(ctx, repo, want, commit))
 	}
 	if have.Branch == "" && !replaceable("", have.Head) && !reachable(ctx, repo, have.Head, "--branches", "--tags", "--remotes") {
 		return "", Obstacle("this worktree has commits that are on no branch")

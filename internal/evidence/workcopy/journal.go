@@ -86,7 +86,7 @@ func (c *Change) Paths() []Name {
 // saved returns where the file that the ith swap replaced is kept.
 func (c *Change) saved(i int) string { return filepath.Join(c.dir, strconv.Itoa(i)) }
 
-// Finish makes a change that has been applied stand. Until then, [Journal.Recover] takes it for interrupted.
+// Finish marks a change that has been applied as complete. Until then, [Journal.Recover] takes it for interrupted.
 func (c *Change) Finish() error { return c.rename(finishedRecord) }
 
 func (c *Change) rename(record string) error {
@@ -173,8 +173,8 @@ func (j *Journal) TakenBack(id string) *Change {
 	return nil
 }
 
-// FirstWritten returns when a file that was last written then first had its content, as far
-// as the saved copies show. A redo or a rollback writes content again that was there before.
+// FirstWritten returns when a file first had its present content, which a redo or a rollback may
+// have written again since. That is the time of its oldest saved copy, or last if it has none.
 func (j *Journal) FirstWritten(name Name, last time.Time) time.Time {
 	if j.saved == nil {
 		j.saved = map[Name]map[string]string{}

@@ -39,7 +39,7 @@ func NoteLeft(store *port.Store, worktree string, left *LeftCode) error {
 	return atomicfile.Write(leftPath(store, worktree), 0o600, data)
 }
 
-// LeftOn returns the machine that went on with some of the ports' work in code that a pull has left there, or "".
+// LeftOn returns the machine whose code the last pull did not restore, if it has newer events in any of the ports, or else "".
 func LeftOn(store *port.Store, worktree string, ports []*timeline.Port) string {
 	var left LeftCode
 	if data, err := os.ReadFile(leftPath(store, worktree)); err != nil || json.Unmarshal(data, &left) != nil {

@@ -19,7 +19,7 @@ type Request struct {
 	Given    bool
 	// Undone, if set, is a pull that was taken back, and whose code led to Want. What it replaced may be replaced again.
 	Undone *Change
-	// Setup tells apart what is about this machine alone.
+	// Setup recognises the changes that only set Stateport up on this machine, and so are not the user's work.
 	Setup Setup
 }
 
@@ -47,9 +47,9 @@ type restorer struct {
 	committed map[Name]Difference
 	// inCommit is what Want's commit has at each path that may need it.
 	inCommit map[Name]Entry
-	// onlySetup and stayed hold the uncommitted files that Want has no say in:
+	// onlySetup and notSent hold the uncommitted files that the restore leaves alone:
 	// those that only setup has changed, and those whose newer form did not travel.
-	onlySetup, stayed map[Name]bool
+	onlySetup, notSent map[Name]bool
 	// index is read when it is first needed. sparse is nil without a sparse checkout.
 	index, sparse index
 }
@@ -84,9 +84,9 @@ func (r *restorer) compare(ctx context.Context) (err error) {
 	if r.sparse, err = r.sparseIndex(ctx, r.Want.Head); err != nil {
 		return err
 	}
-	r.onlySetup, r.stayed = map[Name]bool{}, map[Name]bool{}
+	r.onlySetup, r.notSent = map[Name]bool{}, map[Name]bool{}
 	for _, name := range slices.Concat(r.Want.TooLarge, r.Want.Ignored) {
-		r.stayed[name] = true
+		r.notSent[name] = true
 	}
 	var unknown []Name
 	for _, file := range r.Have.Files {
@@ -108,8 +108,8 @@ func (r *restorer) compare(ctx context.Context) (err error) {
 // keeps reports whether an uncommitted file stays as it is, whatever Want has.
 func (r *restorer) keeps(name Name) bool {
 	wanted, isUncommitted := r.Want.file(name)
-	hasNews := wanted.Exists() || !isUncommitted && r.committed[name].After.ID != ""
-	return r.stayed[name] || r.onlySetup[name] && !hasNews
+	hasContent := wanted.Exists() || !isUncommitted && r.committed[name].After.ID != ""
+	return r.notSent[name] || r.onlySetup[name] && !hasContent
 }
 
 // planFiles stages all new content before it looks at the worktree, since git may have to fetch some.

@@ -36,7 +36,7 @@ func (r *restorer) checkOwnWork(ctx context.Context) error {
 	if !r.isOutdated() || switching && !IsAncestor(ctx, r.repo, r.Have.Head, r.Want.Head) {
 		return obstaclef("this worktree has changes of its own (%s)", slices.Sorted(maps.Keys(own))...)
 	}
-	// To drop a file or two is part of going on. To drop all, or any on the way to another branch, is not.
+	// Ordinary work drops a file or two. If Want dropped them all, or any while switching branches, it is not trusted to replace them.
 	vanished, total := r.vanished(ctx)
 	if len(vanished) > 0 && (switching || len(vanished) == total && !r.Given) {
 		return obstaclef("the other machine's work lacks the changes here (%s)", vanished...)
@@ -49,15 +49,15 @@ func (r *restorer) isOutdated() bool {
 	if r.Outdated == nil {
 		return false
 	}
-	have, outdated := r.without(r.Have), r.without(r.Outdated)
+	have, outdated := r.withoutKept(r.Have), r.withoutKept(r.Outdated)
 	outdated.Staged = slices.DeleteFunc(slices.Clone(outdated.Staged), func(e Entry) bool { return !slices.Contains(have.Staged, e) })
 	return have.Same(outdated)
 }
 
-// without leaves out of a code the files that Want has no say in.
-func (r *restorer) without(code *Code) *Code {
+// withoutKept returns the code without the files in onlySetup and notSent.
+func (r *restorer) withoutKept(code *Code) *Code {
 	rest := *code
-	rest.Files = slices.DeleteFunc(slices.Clone(code.Files), func(f File) bool { return r.stayed[f.Path] || r.onlySetup[f.Path] })
+	rest.Files = slices.DeleteFunc(slices.Clone(code.Files), func(f File) bool { return r.notSent[f.Path] || r.onlySetup[f.Path] })
 	return &rest
 }
 
@@ -67,7 +67,7 @@ func (r *restorer) vanished(ctx context.Context) (paths []Name, total int) {
 	for _, swap := range r.Files {
 		sums[swap.After.Sum] = true
 	}
-	for _, file := range r.without(r.Have).Files {
+	for _, file := range r.withoutKept(r.Have).Files {
 		if !file.Exists() {
 			continue
 		}
@@ -110,7 +110,7 @@ func (r *restorer) checkUnseenFiles(ctx context.Context) error {
 		return inTheWay(others[0])
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.committed)) {
-		if _, uncommitted := r.Have.file(name); uncommitted && r.stayed[name] {
+		if _, uncommitted := r.Have.file(name); uncommitted && r.notSent[name] {
 			return inTheWay(name)
 		}
 	}

@@ -23,6 +23,7 @@ func (j *Journal) Reverse(ctx context.Context, c *Change, kind Kind) (*Draft, []
 	d.From, d.To = now, now
 	switch branch := string(c.From.Branch); {
 	case branch != "" && c.From.Branch == c.To.Branch && (now.Branch == c.To.Branch || now.Commit == c.To.Commit):
+		// The change switched no branch, so HEAD stays.
 	case now != c.To:
 		return nil, nil, Obstacle("HEAD has moved since")
 	case branch != "" && commitOf(ctx, j.repo, "refs/heads/"+branch) != c.From.Commit:

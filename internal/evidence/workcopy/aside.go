@@ -12,7 +12,7 @@ import (
 	"github.com/stateport/stateport/internal/sys/git"
 )
 
-// This file finds the work that a worktree once had, and that is now in something which does not travel.
+// This file finds earlier work that a push no longer carries, because it is now ignored, stashed or on another branch.
 
 // NoteIgnored fills in Ignored from the code that the worktree held earlier, so
 // that another machine does not take those files for deleted, or their edits for discarded.
