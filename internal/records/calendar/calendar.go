@@ -81,8 +81,7 @@ func relative(words []string, today time.Time) []time.Time {
 		case unit == "w" || unit == "week":
 			return []time.Time{today.AddDate(0, 0, 7*int(n))}
 		case unit == "month":
-			last := lastDay(today.Year(), int(today.Month())+int(n))
-			return []time.Time{last.AddDate(0, 0, min(0, today.Day()-last.Day()))}
+			return []time.Time{addMonths(today, int(n))}
 		}
 	}
 	return nil
@@ -142,6 +141,12 @@ func period(words []string) []time.Time {
 		}
 	}
 	return nil
+}
+
+// addMonths returns the same day of another month, or the last day of that month if it is too short.
+func addMonths(day time.Time, months int) time.Time {
+	last := lastDay(day.Year(), int(day.Month())+months)
+	return day.AddDate(0, months, min(0, last.Day()-day.Day()))
 }
 
 func lastDay(year, month int) time.Time {

@@ -66,7 +66,7 @@ func before(words []string, now time.Time) (time.Time, bool) {
 	case unit == "w" || unit == "week":
 		return today.AddDate(0, 0, -7*n), true
 	case unit == "month":
-		return today.AddDate(0, -n, 0), true
+		return addMonths(today, -n), true
 	}
 	return time.Time{}, false
 }

@@ -26,3 +26,15 @@ func TestSince(t *testing.T) {
 		}
 	}
 }
+
+func TestAMonthAgoStaysInThatMonth(t *testing.T) {
+	now := time.Date(2026, 3, 31, 12, 0, 0, 0, time.FixedZone("east", 9*60*60))
+	for text, want := range map[string]string{
+		"a month ago": "2026-02-28 00:00", "2 months ago": "2026-01-31 00:00", "4 months ago": "2025-11-30 00:00",
+	} {
+		at, err := Since(text, now)
+		if got := at.In(now.Location()).Format("2006-01-02 15:04"); err != nil || got != want {
+			t.Errorf("%q: got %s, %v, want %s", text, got, err, want)
+		}
+	}
+}
