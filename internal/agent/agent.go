@@ -18,14 +18,14 @@ import "strings"
 
 // Host is one coding agent.
 type Host interface {
-	// Name is the word for the host on the command line and in events.
+	// Name is the command that starts the host, and the word for it on Stateport's command line and in events.
 	Name() string
 	// Title is the name that people know it by.
 	Title() string
-	// Program is the command that starts it.
-	Program() string
 	// RunsShell reports whether an environment is that of the agent's shell tool.
 	RunsShell(getenv func(string) string) bool
+	// ConversationID returns the id that hooks know the conversation by, if that environment has it.
+	ConversationID(getenv func(string) string) string
 }
 
 // MCPClient is a host that can use Stateport's MCP server.
@@ -37,17 +37,10 @@ type MCPClient interface {
 	IsClient(name string) bool
 }
 
-// ShellIdentifier is a host that puts the conversation's id in the environment of its agent's shell.
-type ShellIdentifier interface {
-	// ConversationID returns the id that hooks know the conversation by, from the
-	// environment of the agent's shell tool. It is "" in any other environment.
-	ConversationID(getenv func(string) string) string
-}
-
-// Profile holds what differs between hosts only in its value. It implements [Host], [MCPClient],
-// [ShellIdentifier] and [Hooks.Answer]. An adapter overrides a method that does not fit its host.
+// Profile holds what differs between hosts only in its value. It implements [Host], [MCPClient]
+// and [Hooks.Answer]. An adapter overrides a method that does not fit its host.
 type Profile struct {
-	// Command is the host's Name and its Program, and Product is its Title.
+	// Command is the host's Name, and Product is its Title.
 	Command, Product string
 	// MarkAdvice is its Advice.
 	MarkAdvice string
@@ -63,13 +56,10 @@ func (p Profile) Name() string { return p.Command }
 // Title implements [Host].
 func (p Profile) Title() string { return p.Product }
 
-// Program implements [Host].
-func (p Profile) Program() string { return p.Command }
-
 // RunsShell implements [Host].
 func (p Profile) RunsShell(getenv func(string) string) bool { return getenv(p.ShellVariable) != "" }
 
-// ConversationID implements [ShellIdentifier].
+// ConversationID implements [Host].
 func (p Profile) ConversationID(getenv func(string) string) string { return getenv(p.IDVariable) }
 
 // Advice implements [MCPClient].

@@ -28,7 +28,7 @@ func InShell(opts engine.Options, getenv func(string) string) engine.Options {
 	if len(shells) > 1 {
 		host = innermost(opts, shells, getenv)
 	}
-	opts.Author, opts.Conversation = host.Name(), conversationID(host, getenv)
+	opts.Author, opts.Conversation = host.Name(), host.ConversationID(getenv)
 	return opts
 }
 
@@ -36,7 +36,7 @@ func InShell(opts engine.Options, getenv func(string) string) engine.Options {
 // environment, as when one agent was started from another's shell.
 func innermost(opts engine.Options, shells []agent.Host, getenv func(string) string) agent.Host {
 	for _, ancestor := range client.Ancestors() {
-		if i := slices.IndexFunc(shells, func(host agent.Host) bool { return ancestor.Is(host.Program()) }); i >= 0 {
+		if i := slices.IndexFunc(shells, func(host agent.Host) bool { return ancestor.Is(host.Name()) }); i >= 0 {
 			return shells[i]
 		}
 	}
@@ -49,7 +49,7 @@ func innermost(opts engine.Options, shells []agent.Host, getenv func(string) str
 	var inner agent.Host
 	var latest time.Time
 	for _, host := range shells {
-		seen, known := (&recorder{Engine: e}).presence(host.Name(), conversationID(host, getenv))
+		seen, known := (&recorder{Engine: e}).presence(host.Name(), host.ConversationID(getenv))
 		if !known {
 			return host
 		}
@@ -58,13 +58,6 @@ func innermost(opts engine.Options, shells []agent.Host, getenv func(string) str
 		}
 	}
 	return inner
-}
-
-func conversationID(host agent.Host, getenv func(string) string) string {
-	if identified, ok := host.(agent.ShellIdentifier); ok {
-		return identified.ConversationID(getenv)
-	}
-	return ""
 }
 
 // OpenInServer is [Open] for a server that the author's client started. A server
@@ -79,7 +72,7 @@ func OpenInServer(opts engine.Options, getenv func(string) string) (*engine.Engi
 	r := &recorder{Engine: e}
 	history, err := r.history()
 	if err == nil && opts.Conversation == "" {
-		opts.Conversation = cmp.Or(r.ofCallingClient(history), conversationID(host, getenv))
+		opts.Conversation = cmp.Or(r.ofCallingClient(history), host.ConversationID(getenv))
 	}
 	if err != nil {
 		return nil, err
@@ -142,7 +135,7 @@ func (r *recorder) lastWritten(history *timeline.History, wanted func(timeline.S
 
 // startedBy returns the conversation whose agent started this one's client in the middle of a turn, if one did.
 func (c *Conversation) startedBy(history *timeline.History) holder {
-	own, ancestors := client.Calling(c.host.Program()), client.Ancestors()
+	own, ancestors := client.Calling(c.host.Name()), client.Ancestors()
 	for _, held := range c.followed(history) {
 		session := held.session
 		host, known := hosts.Named(session.Host)
@@ -150,7 +143,7 @@ func (c *Conversation) startedBy(history *timeline.History) holder {
 			continue
 		}
 		outer, _ := c.presence(session.Host, session.ID)
-		if conversationID(host, c.getenv) != session.ID && (outer.Client == own || !slices.Contains(ancestors, outer.Client)) {
+		if host.ConversationID(c.getenv) != session.ID && (outer.Client == own || !slices.Contains(ancestors, outer.Client)) {
 			continue
 		}
 		if a := held.port.Activity; a.InTurn || a.Stopped != nil && a.Stopped.Text == timeline.StoppedMidTurn {

@@ -103,7 +103,7 @@ func (c *Conversation) Prompt(ctx context.Context) error {
 	own := c.holder(history).port
 	c.launchedAgain = launched != nil && own != nil && own.Automatic && own != launched
 	c.note(c.session(), func(p *presence) {
-		calling := client.Calling(c.host.Program())
+		calling := client.Calling(c.host.Name())
 		c.sameClient = p.Client == calling
 		p.Client = calling
 		if launched != nil {

@@ -28,9 +28,9 @@ func findLauncher(name string) (*launcher, error) {
 	if !ok {
 		return nil, usagef("--launch needs an agent to start; add --for with one of %s", strings.Join(hosts.Names[agent.Launcher](), ", "))
 	}
-	program, err := exec.LookPath(host.Program())
+	program, err := exec.LookPath(host.Name())
 	if err != nil {
-		return nil, fmt.Errorf("%s is not on PATH; install it, or paste the output of: stateport capsule --for %s", host.Program(), host.Name())
+		return nil, fmt.Errorf("%s is not on PATH; install it, or paste the output of: stateport capsule --for %s", host.Name(), host.Name())
 	}
 	return &launcher{host, launchable.LaunchArgs, program}, nil
 }

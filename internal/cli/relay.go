@@ -92,8 +92,8 @@ func (c *relayCommand) agents(s *session) (agents []relay.Agent, err error) {
 		agents = append(agents, relay.Agent{Host: host, Flags: words[1:]})
 	}
 	for i, a := range agents {
-		if agents[i].Program, err = exec.LookPath(a.Host.Program()); err != nil {
-			return nil, fmt.Errorf("%s is not on PATH; install it, or leave it out", a.Host.Program())
+		if agents[i].Program, err = exec.LookPath(a.Host.Name()); err != nil {
+			return nil, fmt.Errorf("%s is not on PATH; install it, or leave it out", a.Host.Name())
 		}
 	}
 	return agents, nil

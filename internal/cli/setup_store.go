@@ -51,11 +51,14 @@ func whereWorkIs(e *engine.Engine) (notes []string) {
 	if repo := e.Repo; repo != nil {
 		second := filepath.Join(repo.CommonDir, "stateport")
 		if _, err := os.Stat(second); err == nil {
-			notes = append(notes, fmt.Sprintf("Its second copy is in %s. To delete the work for good, remove both.", shown(second)))
+			notes = append(notes, fmt.Sprintf("Its second copy is in %s.", shown(second)))
 		}
 		if _, err := os.Stat(second + "-saved"); err == nil {
 			notes = append(notes, fmt.Sprintf("The files that pull and undo replaced are in %s.", shown(second+"-saved")))
 		}
+	}
+	if len(notes) > 1 {
+		notes = append(notes, "To delete the work for good, remove all of these folders.")
 	}
 	return notes
 }

@@ -27,7 +27,7 @@ func New() Host {
 // RunsShell implements agent.Host.
 func (h Host) RunsShell(getenv func(string) string) bool { return h.ConversationID(getenv) != "" }
 
-// ConversationID implements agent.ShellIdentifier. The thread's id differs from the session's only in a subagent.
+// ConversationID implements agent.Host. The thread's id differs from the session's only in a subagent.
 func (Host) ConversationID(getenv func(string) string) string {
 	return cmp.Or(getenv("CODEX_SESSION_ID"), getenv("CODEX_THREAD_ID"))
 }

@@ -41,7 +41,7 @@ func Targets() []Target { return append(hostTargets(), AgentsFile{}) }
 // Installed returns the hosts whose programs are on PATH.
 func (m Machine) Installed() (found []Target) {
 	for _, host := range hosts.With[Target]() {
-		if m.OnPath(host.Program()) {
+		if m.OnPath(host.Name()) {
 			found = append(found, host.Ability)
 		}
 	}
