@@ -32,6 +32,3 @@ func Each(n int, do func(i int)) {
 		panic(*cause)
 	}
 }
-
-// All is Each for tasks that differ.
-func All(tasks ...func()) { Each(len(tasks), func(i int) { tasks[i]() }) }

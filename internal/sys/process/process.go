@@ -57,20 +57,37 @@ func Run(args []string, dir string, streams Streams) (Result, error) {
 	}
 	cmd.WaitDelay = time.Second // for a server that it leaves running with our pipes
 
+	code, err := runToEnd(cmd, syscall.SIGPIPE)
+	switch {
+	case errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist):
+		return Result{ExitCode: notFound}, fmt.Errorf("cannot run %q: not found%s", args[0], shellHint(args[0]))
+	case err != nil:
+		return Result{ExitCode: code}, fmt.Errorf("cannot run %q: %w", args[0], err)
+	}
+	return Result{ExitCode: code, Tail: end.String()}, nil
+}
+
+// Attach runs cmd with the streams as its own, so that it can take over the
+// terminal, and returns its exit code. The error is for one that could not start.
+func Attach(cmd *exec.Cmd, streams Streams) (int, error) {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = streams.In, streams.Out, streams.Err
+	return runToEnd(cmd)
+}
+
+// runToEnd runs cmd and returns its exit code. Meanwhile this process survives
+// the signals that ask it to end, which are passed on, and those in alsoCaught.
+func runToEnd(cmd *exec.Cmd, alsoCaught ...os.Signal) (int, error) {
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	signal.Notify(signals, append(alsoCaught, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)...)
 	defer close(signals)
 	defer signal.Stop(signals)
 	if err := cmd.Start(); err != nil {
-		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-			return Result{ExitCode: notFound}, fmt.Errorf("cannot run %q: not found%s", args[0], shellHint(args[0]))
-		}
-		return Result{ExitCode: cannotRun}, fmt.Errorf("cannot run %q: %w", args[0], err)
+		return cannotRun, err
 	}
-	go forward(signals, cmd.Process, term.IsTerminal(streams.In))
+	go forward(signals, cmd.Process, term.IsTerminal(cmd.Stdin))
 
 	_ = cmd.Wait() // the status says all there is to say
-	return Result{ExitCode: shellStatus(cmd.ProcessState.Sys().(syscall.WaitStatus)), Tail: end.String()}, nil
+	return shellStatus(cmd.ProcessState.Sys().(syscall.WaitStatus)), nil
 }
 
 func shellStatus(status syscall.WaitStatus) int {
