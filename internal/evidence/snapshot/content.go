@@ -155,11 +155,11 @@ func (s scanner) hashWithGit(ctx context.Context, tracked indexFile, index strin
 			known = append(known, fmt.Sprintf("%o %x\t%s", entry.Mode, entry.ID, path))
 		}
 	}
-	if err := onPaths(ctx, repo, known, "update-index", "-z", "--index-info"); err != nil {
-		return nil, err
-	}
-	if err := onPaths(ctx, repo, paths, append(add, "--stdin")...); err != nil {
-		return nil, err
+	editor := &indexEditor{ctx: ctx, repo: repo}
+	editor.runOn(known, "update-index", "-z", "--index-info")
+	editor.runOn(paths, append(add, "--stdin")...)
+	if editor.err != nil {
+		return nil, editor.err
 	}
 	written, err := s.parseIndex(index)
 	return written.entries, err
@@ -181,8 +181,10 @@ func (s scanner) fingerprint(ctx context.Context, index string, paths []string) 
 		}
 		defer func() { _ = os.Rename(index, kept) }() // it only saves time
 	}
-	if err := onPaths(ctx, s.repo.With("GIT_INDEX_FILE="+index), paths, "update-index", "-z", "--add", "--replace", "--info-only", "--stdin"); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(index), os.RemoveAll(kept))
+	editor := &indexEditor{ctx: ctx, repo: s.repo.With("GIT_INDEX_FILE=" + index)}
+	editor.runOn(paths, "update-index", "-z", "--add", "--replace", "--info-only", "--stdin")
+	if editor.err != nil {
+		return nil, errors.Join(editor.err, os.RemoveAll(index), os.RemoveAll(kept))
 	}
 	written, err := s.parseIndex(index)
 	return slices.DeleteFunc(written.entries, func(entry git.IndexEntry) bool { return !slices.Contains(paths, entry.Path) }), err

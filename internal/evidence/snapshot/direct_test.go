@@ -90,7 +90,7 @@ func (p project) takeBothWays() (tree string, direct bool) {
 	other := p.repo.With("GIT_INDEX_FILE="+filepath.Join(scratch, "index"), "GIT_OBJECT_DIRECTORY="+scratch, alternates(objectsOf(p.repo)))
 	var byGit string
 	for _, command := range []string{"update-index --no-assume-unchanged README.md", "add -A --ignore-errors", "rm -rqf --cached --ignore-unmatch .stateport", "write-tree"} {
-		byGit, _ = onIndex(p.t.Context(), other, strings.Fields(command)...) // it may refuse a name
+		byGit, _ = other.Output(p.t.Context(), slices.Concat(indexSettings, strings.Fields(command))...) // it may refuse a name
 	}
 	if taken.Tree != byGit {
 		p.t.Fatalf("the tree is not git's, for %+v:\n%s", taken.Status.Changes, p.git("ls-tree", "-r", taken.Tree))

@@ -35,8 +35,10 @@ func (s scanner) readIndex(ctx context.Context) (indexFile, error) {
 	if err := index.writeTo(path); err != nil {
 		return index, err
 	}
-	if _, err := onIndex(ctx, s.repo.With("GIT_INDEX_FILE="+path), "update-index", "--no-split-index", "--force-write-index"); err != nil {
-		return index, err
+	editor := &indexEditor{ctx: ctx, repo: s.repo.With("GIT_INDEX_FILE=" + path)}
+	editor.run("update-index", "--no-split-index", "--force-write-index")
+	if editor.err != nil {
+		return index, editor.err
 	}
 	whole, err := s.parseIndex(path)
 	index.entries = whole.entries
@@ -107,15 +109,25 @@ var indexSettings = []string{
 	"-c", "core.looseCompression=1", "-c", "core.safecrlf=false", "-c", "core.hooksPath=" + os.DevNull,
 }
 
-func onIndex(ctx context.Context, repo *git.Repo, args ...string) (string, error) {
-	return repo.Output(ctx, slices.Concat(indexSettings, args)...)
+// indexEditor runs git commands on one index. After the first failure it has an err and runs nothing.
+type indexEditor struct {
+	ctx  context.Context
+	repo *git.Repo
+	err  error
 }
 
-// onPaths is onIndex for a command that reads a list, and does nothing if that is empty.
-func onPaths(ctx context.Context, repo *git.Repo, list []string, args ...string) error {
-	if len(list) == 0 {
-		return nil
+// run returns the entries that a command with -z prints.
+func (e *indexEditor) run(args ...string) []string {
+	var output string
+	if e.err == nil {
+		output, e.err = e.repo.Output(e.ctx, slices.Concat(indexSettings, args)...)
 	}
-	_, err := repo.Feed(ctx, git.Join(list), slices.Concat(indexSettings, args)...)
-	return err
+	return git.Split(output)
+}
+
+// runOn runs a command that reads a list, unless the list is empty.
+func (e *indexEditor) runOn(list []string, args ...string) {
+	if e.err == nil && len(list) > 0 {
+		_, e.err = e.repo.Feed(e.ctx, git.Join(list), slices.Concat(indexSettings, args)...)
+	}
 }

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,47 +73,40 @@ func firstMissing(dir string) string {
 
 // applySparseness marks what a sparse checkout leaves off the disk, as the index of the new
 // worktree inherits it, and returns those paths. A file that differs from HEAD is never left off.
-func applySparseness(ctx context.Context, worktree *git.Repo) (absent []string, err error) {
-	if sparse, _ := worktree.Output(ctx, "config", "--type=bool", "core.sparseCheckout"); sparse != "true" { // it fails if that is not set
-		return nil, nil
+func applySparseness(index *indexEditor) (absent []string) {
+	if !isEnabled(index.ctx, index.repo, "core.sparseCheckout") {
+		return nil
 	}
-	changed, err := onIndex(ctx, worktree, "diff-index", "--cached", "--name-only", "--no-renames", "-z", "HEAD")
-	if err != nil {
-		return nil, err
-	}
-	if _, err := onIndex(ctx, worktree, "sparse-checkout", "reapply"); err != nil {
-		return nil, err
-	}
-	listing, err := onIndex(ctx, worktree, "ls-files", "-z", "-t")
-	var wanted []string
 	isChanged := map[string]bool{}
-	for _, path := range git.Split(changed) {
+	for _, path := range index.run("diff-index", "--cached", "--name-only", "--no-renames", "-z", "HEAD") {
 		isChanged[path] = true
 	}
-	for _, line := range git.Split(listing) {
+	index.run("sparse-checkout", "reapply")
+	var wanted []string
+	for _, line := range index.run("ls-files", "-z", "-t") {
 		if path, left := strings.CutPrefix(line, "S "); left && isChanged[path] {
 			wanted = append(wanted, path)
 		} else if left {
 			absent = append(absent, path)
 		}
 	}
-	return absent, cmp.Or(err, onPaths(ctx, worktree, wanted, "update-index", "-z", "--no-skip-worktree", "--stdin"))
+	index.runOn(wanted, "update-index", "-z", "--no-skip-worktree", "--stdin")
+	return absent
 }
 
 // checkWhole fails unless every file of the index that belongs on the disk can be read.
-func checkWhole(ctx context.Context, worktree *git.Repo) error {
-	listing, err := onIndex(ctx, worktree, "ls-files", "-z", "-t", "--stage")
+func checkWhole(index *indexEditor) error {
 	var ids, paths []string
-	for _, line := range git.Split(listing) {
+	for _, line := range index.run("ls-files", "-z", "-t", "--stage") {
 		about, path, _ := strings.Cut(line, "\t")
 		if fields := strings.Fields(about); fields[0] != "S" && fields[1] != gitlinkMode {
 			ids, paths = append(ids, fields[2]), append(paths, path)
 		}
 	}
 	if ids == nil {
-		return err
+		return index.err
 	}
-	answers, err := worktree.Feed(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--batch-check")
+	answers, err := index.repo.Feed(index.ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--batch-check")
 	if err != nil {
 		return fmt.Errorf("some of the snapshot's files cannot be read; in a partial clone, check out its commit once to fetch them: %w", err)
 	}
@@ -137,51 +129,34 @@ func (w *Worktree) checkOut(ctx context.Context, dir, tree string, unstored []st
 	if worktree == nil {
 		return fmt.Errorf("git made no worktree in %s", dir)
 	}
-	fromStore := worktree.With(alternates(w.storedObjects()...))
-	if _, err := onIndex(ctx, fromStore, "read-tree", tree); err != nil {
-		return err
-	}
+	fromStore := &indexEditor{ctx: ctx, repo: worktree.With(alternates(w.storedObjects()...))}
+	fromStore.run("read-tree", tree)
 	// A commit that stands in for the snapshot has the store's files as they were later.
-	later, err := onIndex(ctx, fromStore, "ls-files", "-z", "--", ".stateport")
-	if err != nil {
+	later := fromStore.run("ls-files", "-z", "--", ".stateport")
+	fromStore.runOn(append(later, unstored...), "update-index", "-z", "--force-remove", "--stdin")
+	absent := applySparseness(fromStore)
+	if err := checkWhole(fromStore); err != nil {
 		return err
 	}
-	if err := onPaths(ctx, fromStore, append(git.Split(later), unstored...), "update-index", "-z", "--force-remove", "--stdin"); err != nil {
-		return err
-	}
-	absent, err := applySparseness(ctx, fromStore)
-	if err != nil {
-		return err
-	}
-	if err := checkWhole(ctx, fromStore); err != nil {
-		return err
-	}
-	if _, err := onIndex(ctx, fromStore, "checkout-index", "--all", "--force"); err != nil {
-		return err
-	}
+	fromStore.run("checkout-index", "--all", "--force")
 	// A file that was added in spite of .gitignore must stay known to git, or no snapshot would see it.
-	ignored, err := onIndex(ctx, fromStore, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-	if err != nil {
-		return err
+	ignored := fromStore.run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+	if fromStore.err != nil {
+		return fromStore.err
 	}
-	if _, err := onIndex(ctx, worktree, "read-tree", "HEAD"); err != nil {
-		return err
-	}
-	if err := onPaths(ctx, worktree, absent, "update-index", "-z", "--skip-worktree", "--stdin"); err != nil {
-		return err
-	}
-	if err := onPaths(ctx, worktree, git.Split(ignored), "add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
-		return err
-	}
+
+	atHead := &indexEditor{ctx: ctx, repo: worktree}
+	atHead.run("read-tree", "HEAD")
+	atHead.runOn(absent, "update-index", "-z", "--skip-worktree", "--stdin")
+	atHead.runOn(ignored, "add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul")
 	// Snapshots leave out the store's tracked files: its settings and shared ports.
-	tracked, err := onIndex(ctx, worktree, "ls-files", "-z", "--", ".stateport")
-	if err != nil {
-		return err
+	tracked := atHead.run("ls-files", "-z", "--", ".stateport")
+	if absent == nil {
+		atHead.runOn(tracked, "checkout-index", "-z", "--stdin")
+		return atHead.err
 	}
-	if absent != nil { // a sparse checkout may leave these off too, and a partial clone may lack them
-		_, err = onIndex(ctx, worktree, "sparse-checkout", "reapply")
-		_ = onPaths(ctx, worktree, git.Split(tracked), "checkout-index", "-z", "--stdin")
-		return err
-	}
-	return onPaths(ctx, worktree, git.Split(tracked), "checkout-index", "-z", "--stdin")
+	atHead.run("sparse-checkout", "reapply")
+	err := atHead.err // the last step may fail: a sparse checkout may leave these off too, and a partial clone may lack them
+	atHead.runOn(tracked, "checkout-index", "-z", "--stdin")
+	return err
 }

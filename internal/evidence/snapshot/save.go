@@ -45,22 +45,16 @@ func (w *Worktree) Snapshot(ctx context.Context, paths ...string) (*timeline.Sna
 	return snapshot, err
 }
 
-// ErrHome is the cause of a failure to read a repository that is the user's home folder.
-var ErrHome = errors.New("this repository is your home folder, which is not copied into snapshots; " +
-	"run `git init` in the project's own folder, or allow it with `git config stateport.snapshotHome true`")
-
-// RefuseHome returns ErrHome if the worktree is the home folder and the user has not allowed that.
+// RefuseHome fails if the worktree is the home folder and the user has not allowed that.
 func (w *Worktree) RefuseHome(ctx context.Context) error {
 	home, _ := os.UserHomeDir() // "" is no folder
 	homeInfo, homeErr := os.Stat(home)
 	rootInfo, rootErr := os.Stat(w.repo.Root)
-	if homeErr != nil || rootErr != nil || !os.SameFile(homeInfo, rootInfo) {
+	if homeErr != nil || rootErr != nil || !os.SameFile(homeInfo, rootInfo) || isEnabled(ctx, w.repo, "stateport.snapshotHome") {
 		return nil
 	}
-	if allowed, _ := w.repo.Output(ctx, "config", "--type=bool", "stateport.snapshotHome"); allowed == "true" { // it fails if that is not set
-		return nil
-	}
-	return ErrHome
+	return errors.New("this repository is your home folder, which is not copied into snapshots; " +
+		"run `git init` in the project's own folder, or allow it with `git config stateport.snapshotHome true`")
 }
 
 // ReadOnce makes the Worktree keep its first reading of the files, for a request that

@@ -111,10 +111,7 @@ func (s scanner) hugeFiles(entries []git.IndexEntry) (paths []string, changes []
 // hiddenChanges returns the files marked assume-unchanged or skip-worktree, which may have changed
 // without the status saying so. It leaves out those that a sparse checkout keeps off the disk.
 func (s scanner) hiddenChanges(ctx context.Context, entries []git.IndexEntry) (changes []git.Change) {
-	isSparse := sync.OnceValue(func() bool {
-		setting, _ := s.repo.Output(ctx, "config", "--type=bool", "core.sparseCheckout") // it fails if that is not set
-		return setting == "true"
-	})
+	isSparse := sync.OnceValue(func() bool { return isEnabled(ctx, s.repo, "core.sparseCheckout") })
 	absent := map[string]bool{".": false}
 	var isAbsent func(name string) bool
 	isAbsent = func(name string) bool {
@@ -140,6 +137,12 @@ func (s scanner) hiddenChanges(ctx context.Context, entries []git.IndexEntry) (c
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+// isEnabled reports whether one of git's settings is true.
+func isEnabled(ctx context.Context, repo *git.Repo, setting string) bool {
+	value, _ := repo.Output(ctx, "config", "--type=bool", setting) // it fails if that is not set
+	return value == "true"
 }
 
 func (s scanner) holdsWorktree(name string) bool {
