@@ -19,8 +19,8 @@ type changedEntries struct {
 	stored   map[string]fileStamp
 }
 
-// writeTrees gives every object of the snapshot that is not a committed file to keep, those that others
-// name first, and returns the bytes of the tree's id. The bytes of an object are keep's own.
+// writeTrees makes the snapshot's trees and returns the bytes of the top one's id. It calls keep with each
+// new blob and each tree, always before a tree that names it. keep may hold on to the object.
 func (s scanner) writeTrees(diff *indexDiff, changed *changedEntries, keep func(id string, object []byte)) string {
 	for id, blob := range changed.blobs {
 		keep(id, blob)
@@ -47,7 +47,7 @@ func (s scanner) writeTrees(diff *indexDiff, changed *changedEntries, keep func(
 	return writeFolder("", all, func(content []byte) string {
 		tree := object("tree", content)
 		id := idOf(tree, idSize)
-		keep(hex.EncodeToString([]byte(id)), tree)
+		keep(hexID(id), tree)
 		return id
 	})
 }
@@ -78,3 +78,6 @@ func idOf(object []byte, idSize int) string {
 	sum.Write(object)
 	return string(sum.Sum(nil))
 }
+
+// hexID writes the bytes of an id as git prints them.
+func hexID(id string) string { return hex.EncodeToString([]byte(id)) }

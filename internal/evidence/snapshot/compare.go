@@ -28,21 +28,17 @@ func parseFolder(content []byte, idSize int) folder {
 	for len(content) > 0 {
 		heading, rest, _ := bytes.Cut(content, []byte{0})
 		octal, name, _ := strings.Cut(string(heading), " ")
-		if len(rest) < idSize || !entries.add(octal, name, hex.EncodeToString(rest[:idSize])) {
+		mode, err := strconv.ParseUint(octal, 8, 32)
+		if err != nil || len(rest) < idSize {
 			return nil
 		}
+		if mode == treeMode {
+			name += "/"
+		}
+		entries[name] = treeEntry{mode, hex.EncodeToString(rest[:idSize])}
 		content = rest[idSize:]
 	}
 	return entries
-}
-
-func (f folder) add(octal, name, id string) bool {
-	mode, err := strconv.ParseUint(octal, 8, 32)
-	if mode == treeMode {
-		name += "/"
-	}
-	f[name] = treeEntry{mode, id}
-	return err == nil
 }
 
 // folder returns nil for a tree that only git can read. No id at all stands for an empty one.
@@ -67,18 +63,27 @@ func (t *Trees) fetch(ctx context.Context, ids []string) error {
 		return err
 	}
 	for _, id := range ids {
-		// An answer is "<id> tree <size>", the content and a line break, or one line that says "missing".
-		heading, rest, _ := strings.Cut(answers, "\n")
-		size, err := strconv.Atoi(heading[strings.LastIndexByte(heading, ' ')+1:])
-		if err != nil || size > len(rest) || parseFolder([]byte(rest[:size]), len(id)/2) == nil {
+		content, rest, found := cutAnswer(answers)
+		if !found || parseFolder([]byte(content), len(id)/2) == nil {
 			return fmt.Errorf("git does not have the tree of %s", id)
 		}
-		t.held[id], answers = object("tree", []byte(rest[:size])), strings.TrimPrefix(rest[size:], "\n")
+		t.held[id], answers = object("tree", []byte(content)), rest
 	}
 	return nil
 }
 
-// compare is Diff without git. If it needs trees that only git can read, it returns the ids of those that it has come to.
+// cutAnswer takes the first answer off the output of cat-file --batch. That is
+// "<id> <type> <size>", the content and a line break, or one line that says "missing".
+func cutAnswer(answers string) (content, rest string, found bool) {
+	heading, rest, _ := strings.Cut(answers, "\n")
+	size, err := strconv.Atoi(heading[strings.LastIndexByte(heading, ' ')+1:])
+	if err != nil || size < 0 || size > len(rest) {
+		return "", rest, false
+	}
+	return rest[:size], strings.TrimPrefix(rest[size:], "\n"), true
+}
+
+// compare is Diff without git. If it meets trees that only git can read, it returns their ids as missing.
 func (t *Trees) compare(from, to string) (differences []Difference, missing []string) {
 	var walk func(prefix, from, to string)
 	walk = func(prefix, from, to string) {

@@ -88,7 +88,7 @@ func (s scanner) hashChanged(ctx context.Context, diff *indexDiff, objects strin
 		return nil, fmt.Errorf("there are more than %d untracked files; add what is not yours to .gitignore", maxUntracked)
 	}
 	slices.Sort(paths)
-	whole, large := s.sortBySize(changed, slices.Compact(paths))
+	whole, large := s.divideBySize(changed, slices.Compact(paths))
 	if whole == nil && large == nil {
 		return changed, nil
 	}
@@ -106,9 +106,9 @@ func (s scanner) hashChanged(ctx context.Context, diff *indexDiff, objects strin
 // fitID gives the bytes of a hash the length of this repository's ids.
 func (s scanner) fitID(id string) string { return (id + id)[:s.repo.IDSize()] }
 
-// sortBySize returns the files to store whole, and the large ones to fingerprint by content while there
-// is time. To the largest it gives entries whose ids stand for no object, and change whenever they are written.
-func (s scanner) sortBySize(changed *changedEntries, paths []string) (whole, large []string) {
+// divideBySize returns the files to store whole, and the large ones that are only hashed. Files past
+// the bounds on reading are added to changed at once, with an id made from their size, time and mode.
+func (s scanner) divideBySize(changed *changedEntries, paths []string) (whole, large []string) {
 	var files []changedFile
 	for _, path := range paths {
 		if info, err := s.stat(path); err == nil && !info.IsDir() {

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"bytes"
 	"cmp"
-	"encoding/hex"
 	"os"
 	"os/exec"
 	"path"
@@ -32,7 +31,8 @@ func (s scanner) hashDirectly(diff *indexDiff) *changedEntries {
 		}
 		blob := object("blob", file.content)
 		id := idOf(blob, idSize)
-		changed.entries, changed.blobs[hex.EncodeToString([]byte(id))] = append(changed.entries, git.IndexEntry{Path: change.Path, Mode: mode, ID: id}), blob
+		changed.entries = append(changed.entries, git.IndexEntry{Path: change.Path, Mode: mode, ID: id})
+		changed.blobs[hexID(id)] = blob
 		for dir := path.Dir(change.Path); !folders[dir]; dir = path.Dir(dir) {
 			folders[dir] = true
 		}

@@ -6,19 +6,18 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 )
 
-// Export writes a git pack of what the store keeps for those snapshots and not for the known ones, or
-// nothing if that is nothing. Expired snapshots are passed over. Without content it has only the trees.
+// Export writes a git pack of the stored objects that the trees have and the known trees lack, or nothing
+// if there are none. Expired snapshots are passed over. Unless content is set, the pack has no blobs.
 func (w *Worktree) Export(ctx context.Context, pack io.Writer, trees, known []string, content bool) error {
 	if w.repo == nil || len(trees) == 0 || w.storedObjects() == nil {
 		return nil
 	}
-	stored := w.repo.With("GIT_OBJECT_DIRECTORY=" + w.store.Path(port.Objects))
+	stored := w.onStoredObjects()
 	input, filter := strings.Join(trees, "\n")+"\n", "--no-filter"
 	if len(known) > 0 {
 		input += "^" + strings.Join(known, "\n^") + "\n"
@@ -39,15 +38,11 @@ func (w *Worktree) Import(ctx context.Context, pack []byte) error {
 	if w.repo == nil {
 		return nil
 	}
-	objects, err := w.claimObjects()
+	lock, err := w.lockToAdd(ctx)
 	if err != nil {
-		return err
-	}
-	lock := w.objectsLock() // as for a new snapshot
-	if _, err := lock.TryRLockContext(ctx, 5*time.Millisecond); err != nil {
 		return err
 	}
 	defer lock.Close()
 	defer w.store.BackUp(port.Objects)
-	return w.repo.With("GIT_OBJECT_DIRECTORY="+objects).Stream(ctx, bytes.NewReader(pack), nil, "unpack-objects", "-q")
+	return w.onStoredObjects().Stream(ctx, bytes.NewReader(pack), nil, "unpack-objects", "-q")
 }

@@ -3,9 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/stateport/stateport/internal/fault"
@@ -50,17 +48,11 @@ func (t *Trees) commitWithCode(ctx context.Context, s *timeline.Snapshot) string
 	}
 	answers, _ := t.git.FeedUpTo(ctx, 64<<20, strings.Join(commits, "^{tree}\n")+"^{tree}\n", "cat-file", "--batch")
 	for _, commit := range commits {
-		// An answer is "<id> tree <size>", the content and a line break, or one line that says "missing".
-		var heading string
-		heading, answers, _ = strings.Cut(answers, "\n")
-		size, err := strconv.Atoi(heading[strings.LastIndexByte(heading, ' ')+1:])
-		if err != nil || size >= len(answers) {
-			continue
-		}
-		if idWithoutStore(answers[:size], len(s.Tree)/2) == s.Tree {
+		content, rest, found := cutAnswer(answers)
+		if found && idWithoutStore(content, len(s.Tree)/2) == s.Tree {
 			return commit
 		}
-		answers = answers[size+1:]
+		answers = rest
 	}
 	return ""
 }
@@ -71,5 +63,5 @@ func idWithoutStore(tree string, idSize int) string {
 	if before, after, found := strings.Cut(tree, entry); found && len(after) >= idSize {
 		tree = before + after[idSize:]
 	}
-	return hex.EncodeToString([]byte(idOf(object("tree", []byte(tree)), idSize)))
+	return hexID(idOf(object("tree", []byte(tree)), idSize))
 }

@@ -101,7 +101,7 @@ func (w *objectWriter) isPacked(id string) bool {
 	return slices.ContainsFunc(w.packs, func(index packIndex) bool { return index.has(raw) })
 }
 
-// compress keeps an object's text from searches of the project, and so from what they feed to sed.
+// compress must leave no text readable, or a search and replace over the project would change the object too.
 func (w *objectWriter) compress(object []byte) []byte {
 	if w.compressor == nil {
 		const level = 2                                   // the quickest at which Go does not leave a short text as it is

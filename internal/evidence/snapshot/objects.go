@@ -150,6 +150,7 @@ func (stored *inventory) plan(wanted selection) (p plan) {
 
 // compact removes what is not wanted, and moves a bounded part of the rest into
 // one new pack. That is complete before anything that it replaces is removed.
+// The commands of repo must use this object folder.
 func (stored *inventory) compact(ctx context.Context, repo *git.Repo, wanted selection) (UpkeepResult, error) {
 	p := stored.plan(wanted)
 	freed, stopped := remove(ctx, p.dead)
@@ -190,7 +191,7 @@ func (stored *inventory) writePack(ctx context.Context, repo *git.Repo, list str
 	if err := os.MkdirAll(filepath.Dir(base), 0o700); err != nil {
 		return objectFile{}, err
 	}
-	name, err := repo.With("GIT_OBJECT_DIRECTORY="+stored.dir).Feed(ctx, list,
+	name, err := repo.Feed(ctx, list,
 		"-c", "pack.indexVersion=2", "-c", "pack.packSizeLimit=0", "-c", "pack.writeReverseIndex=false",
 		"pack-objects", "--quiet", "--delta-base-offset", "--window=4", "--depth=50", "--compression=3", base)
 	if err != nil {

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"os"
 	"sync"
@@ -104,7 +103,7 @@ func (w *Worktree) Read(ctx context.Context) (*WorkingCopy, error) {
 		return c, err
 	}
 	c.Trees.held = map[string][]byte{}
-	c.Tree = hex.EncodeToString([]byte(c.scanner.writeTrees(c.diff, changed, func(id string, object []byte) { c.Trees.held[id] = object })))
+	c.Tree = hexID(c.scanner.writeTrees(c.diff, changed, func(id string, object []byte) { c.Trees.held[id] = object }))
 	return c, nil
 }
 
@@ -116,13 +115,8 @@ func (w *Worktree) Save(ctx context.Context) (*WorkingCopy, error) {
 	if w.once != nil && w.once.saved.Load() != nil {
 		return w.once.saved.Load(), nil
 	}
-	objects, err := w.claimObjects()
+	lock, err := w.lockToAdd(ctx)
 	if err != nil {
-		return nil, err
-	}
-	// An object that is found in the store is not written again, so none may be removed meanwhile.
-	lock := w.objectsLock()
-	if _, err := lock.TryRLockContext(ctx, 5*time.Millisecond); err != nil {
 		return nil, err
 	}
 	defer lock.Close()
@@ -132,7 +126,7 @@ func (w *Worktree) Save(ctx context.Context) (*WorkingCopy, error) {
 		return nil, err
 	}
 	if c.Tree = c.scanner.knownTree(c.diff); c.Tree == "" {
-		err = w.storeTree(ctx, c, objects)
+		err = w.storeTree(ctx, c)
 	}
 	if w.once != nil && err == nil {
 		w.once.saved.Store(c)
@@ -141,8 +135,8 @@ func (w *Worktree) Save(ctx context.Context) (*WorkingCopy, error) {
 }
 
 // storeTree writes the objects of a working copy, and fills in its Tree and Unstored.
-func (w *Worktree) storeTree(ctx context.Context, c *WorkingCopy, objects string) error {
-	s, last := c.scanner, c.scanner.last()
+func (w *Worktree) storeTree(ctx context.Context, c *WorkingCopy) error {
+	s, last, objects := c.scanner, c.scanner.last(), w.store.Path(port.Objects)
 	if last.Allowances == nil {
 		last.Allowances = allowances{}
 	}
@@ -155,7 +149,7 @@ func (w *Worktree) storeTree(ctx context.Context, c *WorkingCopy, objects string
 	if writer.err != nil {
 		return writer.err
 	}
-	c.Tree, c.Unstored = hex.EncodeToString([]byte(tree)), changed.unstored
+	c.Tree, c.Unstored = hexID(tree), changed.unstored
 	w.logTaken(c.Tree, writer.bytes+last.bytesAdded(changed.stored))
 	if changed.stored == nil { // git had no part in it
 		w.store.BackUpAdded(port.Objects, writer.written)
@@ -170,20 +164,26 @@ func (w *Worktree) storeTree(ctx context.Context, c *WorkingCopy, objects string
 	return nil
 }
 
-func (w *Worktree) claimObjects() (string, error) {
+// lockToAdd makes the store's object folder if need be, and keeps upkeep out of it until the lock
+// is closed: an object that is found there is not written again, so none may be removed meanwhile.
+func (w *Worktree) lockToAdd(ctx context.Context) (*flock.Flock, error) {
 	if err := w.store.Claim(); err != nil {
-		return "", err
+		return nil, err
 	}
 	objects := w.store.Path(port.Objects)
 	if !w.store.Trusts(port.Objects) {
-		return "", errors.New("git tracks files in " + objects + ", or cannot say; remove them with `git rm -r --cached`")
+		return nil, errors.New("git tracks files in " + objects + ", or cannot say; remove them with `git rm -r --cached`")
 	}
-	_, missing := os.Lstat(objects)
-	_, err := w.store.Folder(port.Objects, "info")
-	if missing != nil && err == nil {
+	isNew := !exists(objects)
+	if _, err := w.store.Folder(port.Objects, "info"); err != nil {
+		return nil, err
+	}
+	if isNew {
 		w.noteUpkeep(time.Now()) // a new store has nothing to tidy
 	}
-	return objects, err
+	lock := w.objectsLock()
+	_, err := lock.TryRLockContext(ctx, 5*time.Millisecond)
+	return lock, err
 }
 
 func (w *Worktree) objectsLock() *flock.Flock { return flock.New(w.infoPath("lock")) }

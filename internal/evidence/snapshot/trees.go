@@ -17,7 +17,8 @@ type Trees struct {
 	git *git.Repo
 	// objectDirs are the folders that git reads objects from.
 	objectDirs []string
-	// held is set after a [Worktree.Read], and has by id its objects, which git cannot see, and those fetched to compare them with.
+	// held has, by id, the objects that a [Worktree.Read] made and did not store, so that git cannot
+	// see them, and the trees that were fetched from git to compare them with. It is nil otherwise.
 	held map[string][]byte
 }
 
@@ -39,6 +40,11 @@ func (w *Worktree) storedObjects() []string {
 		return nil
 	}
 	return []string{w.store.Path(port.Objects)}
+}
+
+// onStoredObjects returns the worktree, set up so that its commands read and write the store's objects alone.
+func (w *Worktree) onStoredObjects() *git.Repo {
+	return w.repo.With("GIT_OBJECT_DIRECTORY=" + w.store.Path(port.Objects))
 }
 
 func objectsOf(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "objects") }

@@ -52,23 +52,23 @@ type UpkeepResult struct {
 	pressing bool
 }
 
-// taken is a line in the log of recent snapshots. Its bytes are 0 if it stored nothing, or once upkeep has seen it.
-type taken struct {
+// logEntry is a line in the log of recent snapshots. Its bytes are 0 if it stored nothing, or once upkeep has seen it.
+type logEntry struct {
 	Use
 	bytes int64
 }
 
-func (t taken) String() string { return fmt.Sprintln(t.At.Unix(), t.Tree, t.bytes) }
+func (t logEntry) String() string { return fmt.Sprintln(t.At.Unix(), t.Tree, t.bytes) }
 
 // logTaken may fail: upkeep then comes later, and spares the objects for leftoverAge only.
 func (w *Worktree) logTaken(tree string, bytes int64) {
 	if log, err := os.OpenFile(w.infoPath("taken"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = log.WriteString(taken{Use{tree, time.Now()}, bytes}.String())
+		_, _ = log.WriteString(logEntry{Use{tree, time.Now()}, bytes}.String())
 		_ = log.Close()
 	}
 }
 
-func (w *Worktree) readTaken() (all []taken) {
+func (w *Worktree) readTaken() (all []logEntry) {
 	log, _ := os.ReadFile(w.infoPath("taken")) // there is none before the first snapshot
 	for line := range strings.Lines(string(log)) {
 		fields := strings.Fields(line)
@@ -77,7 +77,7 @@ func (w *Worktree) readTaken() (all []taken) {
 		}
 		seconds, _ := strconv.ParseInt(fields[0], 10, 64) // a damaged line is an old one
 		size, _ := strconv.ParseInt(fields[2], 10, 64)
-		all = append(all, taken{Use{fields[1], time.Unix(seconds, 0)}, size})
+		all = append(all, logEntry{Use{fields[1], time.Unix(seconds, 0)}, size})
 	}
 	return all
 }
@@ -138,7 +138,7 @@ func (w *Worktree) Upkeep(ctx context.Context, policy Policy) (UpkeepResult, err
 		return UpkeepResult{}, err
 	}
 	w.forgetTreesNotIn(wanted)
-	result, err := stored.compact(ctx, w.repo, wanted)
+	result, err := stored.compact(ctx, w.onStoredObjects(), wanted)
 	if result.pressing {
 		w.noteUpkeep(time.Time{})
 	}
@@ -151,7 +151,7 @@ func (w *Worktree) restartLog(now time.Time) (recent []Use) {
 	for _, t := range w.readTaken() {
 		if t.bytes > 0 || now.Sub(t.At).Abs() < unrecordedAge { // one that is unseen is recent, whatever the clock says
 			recent = append(recent, t.Use)
-			log.WriteString(taken{Use: t.Use}.String())
+			log.WriteString(logEntry{Use: t.Use}.String())
 		}
 	}
 	_ = atomicfile.WriteUnsynced(w.infoPath("taken"), w.infoPath(""), log.Bytes()) // the next step is then due sooner
@@ -182,7 +182,7 @@ func keptTrees(uses, recent []Use, expiry time.Time) (trees []string) {
 	return trees
 }
 
-// selection is the verdict on the objects of the snapshots that have not expired.
+// selection says which objects of the snapshots that have not expired are to stay.
 type selection struct {
 	// keep gives each object that stays its path, by which git finds its other versions.
 	keep map[string]string
@@ -240,10 +240,8 @@ func (w *Worktree) forgetTreesNotIn(wanted selection) {
 	entries, _ := os.ReadDir(w.infoPath("")) // Upkeep has made the folder
 	for _, entry := range entries {
 		path := w.infoPath(entry.Name())
-		if strings.HasPrefix(entry.Name(), lastSnapshotPrefix) {
-			if !wanted.keeps(readLastSnapshot(path).Tree) {
-				removeAll(path)
-			}
+		if strings.HasPrefix(entry.Name(), lastSnapshotPrefix) && !wanted.keeps(readLastSnapshot(path).Tree) {
+			removeAll(path)
 		}
 	}
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/stateport/stateport/port"
 )
 
-// lastSnapshot is what one snapshot whose files git read leaves for the next, so that code
-// which has not changed costs one git process. It lies among the objects and
-// goes with them, since it must not name a tree that is gone.
+// lastSnapshot describes the last snapshot for which git had to read the files, so that
+// the next costs one git process if the code has not changed. Its file lies among the
+// objects and goes with them, since it must not name a tree that is gone.
 type lastSnapshot struct {
 	// Tree is the last tree that was stored, and Code the digest of the working copy that gave it.
 	Code, Tree string
@@ -26,9 +26,9 @@ type lastSnapshot struct {
 }
 
 // bytesAdded returns the size of the versions that the last snapshot did not hold.
-func (m *lastSnapshot) bytesAdded(stored map[string]fileStamp) (size int64) {
+func (last *lastSnapshot) bytesAdded(stored map[string]fileStamp) (size int64) {
 	for path, stamp := range stored {
-		if m.Stored[path] != stamp {
+		if last.Stored[path] != stamp {
 			size += int64(stamp.Size)
 		}
 	}
@@ -52,22 +52,17 @@ func (w *Worktree) lastSnapshot() *lastSnapshot {
 }
 
 func readLastSnapshot(path string) *lastSnapshot {
-	m := &lastSnapshot{}
-	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, m) != nil {
+	last := &lastSnapshot{}
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, last) != nil {
 		return &lastSnapshot{}
 	}
-	return m
+	return last
 }
 
 // save may fail: the next snapshot then takes longer.
-func (m *lastSnapshot) save(path string) {
-	data, _ := json.Marshal(m) // it holds nothing that cannot be encoded
+func (last *lastSnapshot) save(path string) {
+	data, _ := json.Marshal(last) // it holds nothing that cannot be encoded
 	_ = atomicfile.WriteUnsynced(path, filepath.Dir(path), data)
-}
-
-func digestOf(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:16])
 }
 
 // smallFile is a regular file of at most largeFile bytes.
@@ -119,7 +114,8 @@ func codeDigest(diff *indexDiff, files map[string]smallFile) string {
 			all = fmt.Appendf(all, "%q gone\n", change.Path)
 		}
 	}
-	return digestOf(all)
+	sum := sha256.Sum256(all)
+	return hex.EncodeToString(sum[:16])
 }
 
 // knownTree returns the tree that was last stored with git's help, if the working copy is still the same, or else "".
