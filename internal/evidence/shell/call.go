@@ -65,13 +65,13 @@ func (w *walker) command(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 		w.command(stmt, inner[len(inner)-len(launched):], s, p)
 	case name == "git" && gitCommand(innerArgs) == "commit":
 		w.line.Commits = w.line.Commits || !hasFlag(innerArgs, "--dry-run --help -h")
-		w.edited = true // its hooks may reformat what later checks see
-		w.printsMore()
+		w.line.MayEdit = true // its hooks may reformat what later checks see
+		w.noteOtherOutput()
 	default:
 		w.notePrinting(stmt, innerArgs, p)
 		w.noteWrites(stmt, inner, s)
 		if !onlyReads(innerArgs) {
-			w.mayEdit()
+			w.noteEdit()
 		}
 	}
 }
@@ -79,8 +79,7 @@ func (w *walker) command(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 // check follows a command that is a check.
 func (w *walker) check(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 	args := values(words)
-	tool := unwrap(args, launchers, environments)
-	launch := args[:len(args)-len(tool)]
+	launch, tool := splitLaunch(args)
 	env := slices.Clone(s.exports)
 	for i, arg := range launch {
 		if folder, moves := flagValue(launch, i, launcherFolderFlags); moves {
@@ -111,17 +110,17 @@ func (w *walker) check(stmt *syntax.Stmt, words []word, s *scope, p proof) {
 }
 
 func isTimeLimited(args []string) bool {
-	launch := args[:len(args)-len(unwrap(args, launchers, environments))]
+	launch, _ := splitLaunch(args)
 	return slices.ContainsFunc(launch, func(arg string) bool { return IsOneOf(program(arg), "timeout gtimeout") })
 }
 
 // add reports whether the check was added to the line.
 func (w *walker) add(check Check, s *scope, p proof) bool {
-	w.printsMore()
+	w.noteOtherOutput()
 	if s.noExec || s.unknown && check.ViaRun || len(w.line.Checks) == maxChecks {
 		return false
 	}
-	check.Dir, check.Inexact, check.EditsBefore = s.dir, s.unknown, w.edited
+	check.Dir, check.Inexact, check.EditsBefore = s.dir, s.unknown, w.line.MayEdit
 	check.ProvesPass, check.ProvesFailure, check.ProvesRun = p.pass, p.failure, p.run
 	if !p.readsInput {
 		check.Tail, check.PrintsLast = p.tail, true
@@ -134,7 +133,7 @@ func (w *walker) add(check Check, s *scope, p proof) bool {
 func (w *walker) stateport(words []word, s *scope, p proof) {
 	words, before := stateportFlags(words, s)
 	if len(words) == 0 || words[0].value != "run" {
-		w.printsMore()
+		w.noteOtherOutput()
 		return
 	}
 	words, after := stateportFlags(words[1:], s)
@@ -143,10 +142,10 @@ func (w *walker) stateport(words []word, s *scope, p proof) {
 	}
 	args := values(words)
 	p.pass = p.pass && !HidesStatus(args)
-	tool := unwrap(args, launchers, environments)
-	w.add(Check{Command: join(words), Tool: tool, ViaRun: true, Files: append(before, after...), launch: args[:len(args)-len(tool)]}, s, p)
+	launch, tool := splitLaunch(args)
+	w.add(Check{Command: join(words), Tool: tool, ViaRun: true, Files: append(before, after...), launch: launch}, s, p)
 	if !isCheck(args, w.patterns) && !onlyReads(args) {
-		w.edited = true
+		w.line.MayEdit = true
 	}
 }
 

@@ -11,8 +11,7 @@ import (
 // told to ignore errors or to run nothing, or a shell whose script ends in
 // "|| true" or in a pipe to something like tail.
 func HidesStatus(args []string) bool {
-	tool := unwrap(args, launchers, environments)
-	env := args[:len(args)-len(tool)]
+	env, tool := splitLaunch(args)
 	i := scriptIndex(tool)
 	if i == 0 {
 		return isDryRun(tool, env) || ignoresErrors(tool, env)
@@ -33,10 +32,10 @@ func HidesStatus(args []string) bool {
 		return false
 	}
 	if last.Op == syntax.OrStmt {
-		return slices.Contains([]string{"true", ":", "echo"}, call.Args[0].Lit())
+		return IsOneOf(call.Args[0].Lit(), "true : echo")
 	}
 	pipefail := strings.Contains(strings.Join(tool, " "), "pipefail")
-	return slices.Contains([]string{"tail", "head", "tee", "cat"}, call.Args[0].Lit()) && !pipefail
+	return IsOneOf(call.Args[0].Lit(), "tail head tee cat") && !pipefail
 }
 
 func isDryRun(tool, env []string) bool {

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -48,7 +47,7 @@ func readEcho(stmt *syntax.Stmt) (echo Echo, variable string, ok bool) {
 	}
 	words := readWords(call.Args[1:])
 	text := strings.Join(values(words), " ")
-	if !slices.ContainsFunc(words, func(w word) bool { return !w.isLiteral }) {
+	if allLiteral(words) {
 		return Echo{Before: text}, "", true
 	}
 	text = strings.ReplaceAll(text, `"`, "")
@@ -85,15 +84,15 @@ func (w *walker) notePrinting(stmt *syntax.Stmt, args []string, p proof) {
 	}
 	last := len(args) - 1
 	if index, isLog := w.logs[args[last]]; isLog && last > 0 && args[0] != "tee" {
-		w.printsMore()
+		w.noteOtherOutput()
 		w.line.Checks[index].Tail, w.line.Checks[index].PrintsLast = min(p.tail, filterKeeps(args[:last])), true
 	} else if !p.readsInput && !IsOneOf(args[0], "true : sleep") {
-		w.printsMore()
+		w.noteOtherOutput()
 	}
 }
 
-// printsMore notes that other output follows that of the checks so far.
-func (w *walker) printsMore() {
+// noteOtherOutput notes that other output follows that of the checks so far.
+func (w *walker) noteOtherOutput() {
 	for i := range w.line.Checks {
 		w.line.Checks[i].PrintsLast = false
 	}

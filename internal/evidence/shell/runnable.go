@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -15,7 +14,7 @@ func Runnable(line string) string {
 	if err == nil && len(file.Stmts) == 1 {
 		stmt := file.Stmts[0]
 		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && call.Assigns == nil && stmt.Redirs == nil && !stmt.Negated && !stmt.Background {
-			if words := readWords(call.Args); !slices.ContainsFunc(words, func(w word) bool { return !w.isLiteral }) {
+			if words := readWords(call.Args); allLiteral(words) {
 				return join(words)
 			}
 		}

@@ -72,7 +72,7 @@ func (w *walker) builtin(words []word, s *scope) {
 		s.mayExit, s.mayExitZero = true, s.mayExitZero || !exitsNonZero(args)
 	default:
 		s.unknown = true
-		w.mayEdit()
+		w.noteEdit()
 	}
 }
 

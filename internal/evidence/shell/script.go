@@ -72,8 +72,8 @@ func (w *walker) shell(words []word, s *scope, p proof) {
 	args := values(words)
 	i := scriptIndex(args)
 	if !words[i].isLiteral || w.depth == maxDepth {
-		w.printsMore()
-		w.mayEdit()
+		w.noteOtherOutput()
+		w.noteEdit()
 		return
 	}
 	script := args[i]

@@ -85,13 +85,13 @@ func (c Check) Program() string { return program(c.Tool[0]) }
 //
 // A command that rewrites files is not a check. A line that does not parse has none.
 func Recognise(line string, patterns []string) Line {
+	if len(line) > maxLine {
+		return Line{Text: line, MayEdit: true}
+	}
 	w := walker{
 		patterns: patterns, line: Line{Text: line}, assigned: map[string]bool{}, cannotFailCache: map[*syntax.Stmt]bool{},
 		checkOf: map[*syntax.Stmt]int{}, logs: map[string]int{},
 	}
-	if len(line) <= maxLine {
-		w.script(fromPowerShell(line), &scope{}, proof{pass: true, failure: true, run: true, tail: AllLines})
-	}
-	w.line.MayEdit = w.edited || len(line) > maxLine
+	w.script(fromPowerShell(line), &scope{}, proof{pass: true, failure: true, run: true, tail: AllLines})
 	return w.line
 }

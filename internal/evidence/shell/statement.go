@@ -45,17 +45,17 @@ func changesScope(stmt *syntax.Stmt) bool {
 }
 
 // cannotFail reports whether a statement is too plain to be the reason why a
-// line failed.
+// line failed. It remembers the answers of isTooPlainToFail.
 func (w *walker) cannotFail(stmt *syntax.Stmt) bool {
 	answer, known := w.cannotFailCache[stmt]
 	if !known {
-		answer = w.isPlain(stmt)
+		answer = w.isTooPlainToFail(stmt)
 		w.cannotFailCache[stmt] = answer
 	}
 	return answer
 }
 
-func (w *walker) isPlain(stmt *syntax.Stmt) bool {
+func (w *walker) isTooPlainToFail(stmt *syntax.Stmt) bool {
 	if stmt.Negated || slices.ContainsFunc(stmt.Redirs, writesFile) {
 		return false
 	}

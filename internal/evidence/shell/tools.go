@@ -91,6 +91,12 @@ func isTool(args []string) bool {
 	return IsOneOf(name, checkers) || hasFlag(rest, checkFlags[name]) || runsCheckTask(name, rest)
 }
 
+// splitLaunch divides a command into what launches its program, such as "timeout 60 npx", and the rest.
+func splitLaunch(args []string) (launch, tool []string) {
+	tool = unwrap(args, launchers, environments)
+	return args[:len(args)-len(tool)], tool
+}
+
 // unwrap returns the command that wrappers at the start of args run.
 func unwrap(args []string, tables ...map[string]string) []string {
 	for _, table := range tables {

@@ -28,7 +28,6 @@ type walker struct {
 	patterns []string
 	line     Line
 	assigned map[string]bool // variables that the line sets
-	edited   bool            // a command so far may have edited files
 	depth    int             // of sh -c within sh -c
 
 	cannotFailCache map[*syntax.Stmt]bool // the answers of cannotFail, which a long chain asks for again and again
@@ -39,15 +38,15 @@ type walker struct {
 func (w *walker) script(source string, s *scope, p proof) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(source, "\r\n", "\n")), "")
 	if err != nil {
-		w.mayEdit()
+		w.noteEdit()
 		return
 	}
 	w.list(file.Stmts, s, p)
 }
 
-// mayEdit notes a command that may change files.
-func (w *walker) mayEdit() {
-	w.edited = true
+// noteEdit notes a command that may change files.
+func (w *walker) noteEdit() {
+	w.line.MayEdit = true
 	for i := range w.line.Checks {
 		w.line.Checks[i].EditsAfter = true
 	}
@@ -120,7 +119,7 @@ func (w *walker) stmt(stmt *syntax.Stmt, s *scope, p proof) {
 	for _, redirect := range stmt.Redirs {
 		w.substitutions(redirect, s)
 		if writesFile(redirect) && !isCheck {
-			w.mayEdit()
+			w.noteEdit()
 		}
 	}
 }

@@ -53,6 +53,10 @@ func join(words []word) string {
 	return strings.Join(texts, " ")
 }
 
+func allLiteral(words []word) bool {
+	return !slices.ContainsFunc(words, func(w word) bool { return !w.isLiteral })
+}
+
 func values(words []word) []string {
 	texts := make([]string, len(words))
 	for i, w := range words {
@@ -77,7 +81,7 @@ func readWord(node *syntax.Word) word {
 		return word{value: path, isLiteral: true}
 	}
 	var text strings.Builder
-	if !strings.HasPrefix(firstText(node), "~") && writeLiteral(&text, node.Parts, false) {
+	if !startsWithTilde(node) && writeLiteral(&text, node.Parts, false) {
 		return word{value: text.String(), isLiteral: true}
 	}
 	text.Reset()
@@ -85,13 +89,12 @@ func readWord(node *syntax.Word) word {
 	return word{value: text.String()}
 }
 
-func firstText(node *syntax.Word) string {
-	if len(node.Parts) > 0 {
-		if lit, ok := node.Parts[0].(*syntax.Lit); ok {
-			return lit.Value
-		}
+func startsWithTilde(node *syntax.Word) bool {
+	if len(node.Parts) == 0 {
+		return false
 	}
-	return ""
+	first, ok := node.Parts[0].(*syntax.Lit)
+	return ok && strings.HasPrefix(first.Value, "~")
 }
 
 // writeLiteral writes parts without their quoting, and reports whether the

@@ -16,9 +16,9 @@ var cdFailed = starts(
 	`(?:cd|Set-Location|Push-Location) ?: Cannot find path '(.+)' because`,
 )
 
-// missedItsFolder reports whether the output says that a cd before the check failed.
+// cdFailedBefore reports whether the output says that a cd before the check failed.
 // The check then ran where the line started, or not at all.
-func (j *judgement) missedItsFolder(check shell.Check) bool {
+func (j *judgement) cdFailedBefore(check shell.Check) bool {
 	return check.Dir != "" && slices.ContainsFunc(j.printed, func(line string) bool {
 		folder, _ := cdFailed.groups(line)
 		return len(folder) > 0 && path.Base(strings.ReplaceAll(folder[0], `\`, "/")) == path.Base(check.Dir)

@@ -93,7 +93,12 @@ func showsSilentCommand(line string) bool {
 	if command, ok := shownCommand.groups(line); ok {
 		line = command[0]
 	}
-	return isSilentCommand(line)
+	check, ok := lastCheck(line)
+	if !ok {
+		return false
+	}
+	runner := identify(check).runner
+	return runner != nil && runner.silent
 }
 
 // endsWithItsRunner reports whether a script of package.json ends with a known runner.

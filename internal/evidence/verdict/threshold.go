@@ -40,8 +40,8 @@ func (j *judgement) mayMeasureCoverage(p *part) bool {
 	return slices.ContainsFunc(p.runners(), func(r *runner) bool { return r.complainsAboveVerdict && r.ran.matchesAny(j.lines) })
 }
 
-// settingsHave looks at the files of those names in the check's folder, in the folders that it was pointed at, and above
-// them, and at one that its arguments name.
+// settingsHave reports whether the text of one of the check's settings files is wanted. Those are the file given to
+// -c or --config, and the files of those names in or above the check's folder or a path among its arguments.
 func (j *judgement) settingsHave(p *part, names []string, wanted func(text string) bool) bool {
 	if j.Project == nil {
 		return false

@@ -96,7 +96,7 @@ func newJudgement(run Run) *judgement {
 	j := &judgement{Run: run, printed: plainLines(run.Output), found: map[*pattern]bool{}}
 	j.lines = j.printed
 	for _, check := range run.Line.Checks {
-		if j.missedItsFolder(check) {
+		if j.cdFailedBefore(check) {
 			// Only a failure in the runner's own words can still be believed.
 			check.Dir, check.Inexact, check.Tail, check.Status = "", true, 0, nil
 			check.ProvesPass, check.ProvesFailure, check.ProvesRun = false, false, false

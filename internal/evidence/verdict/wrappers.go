@@ -172,9 +172,3 @@ func lastCheck(command string) (shell.Check, bool) {
 	last := checks[len(checks)-1]
 	return last, last.PrintsLast && !last.EditsAfter
 }
-
-// isSilentCommand reports whether a command ends with a runner that passes without a word.
-func isSilentCommand(command string) bool {
-	check, ok := lastCheck(command)
-	return ok && identify(check).runner != nil && identify(check).runner.silent
-}

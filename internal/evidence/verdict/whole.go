@@ -11,9 +11,6 @@ import (
 // those of "stateport run" do. It fills in the command, whose Line, Args and Dir are set.
 func JudgeWhole(run Run, command *timeline.Command) {
 	inner := Judge(run)
-	has := func(outcome timeline.Outcome) bool {
-		return slices.ContainsFunc(inner, func(r Result) bool { return r.Command.Outcome == outcome })
-	}
 	hidden := command.Args != nil && shell.HidesStatus(command.Args) ||
 		slices.ContainsFunc(run.Line.Checks, func(check shell.Check) bool { return !check.ProvesPass })
 
@@ -23,7 +20,7 @@ func JudgeWhole(run Run, command *timeline.Command) {
 		command.Outcome = timeline.OutcomeFailed
 	case slices.ContainsFunc(inner, func(r Result) bool { return r.Command.Failing() }):
 		command.Outcome, command.ExitCode, command.FromOutput = timeline.OutcomeFailed, nil, true
-	case has(timeline.OutcomeUnknown):
+	case slices.ContainsFunc(inner, func(r Result) bool { return r.Command.Outcome == timeline.OutcomeUnknown }):
 	case !hidden:
 		command.Outcome = timeline.OutcomePassed
 	case len(inner) > 0 && len(inner) == len(run.Line.Checks):
