@@ -16,13 +16,13 @@ func (b *Branches) describe(ctx context.Context, state *timeline.State, present 
 	for _, p := range portsQuoted(state) {
 		m := b.mergeOf(p)
 		if m.Commit != "" {
-			present.Merged[p.ID] = capsule.Merge{Into: m.Into, Here: b.arrived(m)}
+			present.Merged[p.ID] = capsule.Merge{Into: m.Into, Here: b.isInHead(m)}
 		}
 		if p.Branch == "" || p.Branch == b.here || p.Notes {
 			continue
 		}
 		if _, seen := lastHeads[p.Branch]; !seen {
-			lastHeads[p.Branch], arrived[p.Branch] = "", b.arrived(m)
+			lastHeads[p.Branch], arrived[p.Branch] = "", b.isInHead(m)
 		}
 		if last := state.LastCode(p.Events[0]); last != nil && lastHeads[p.Branch] == "" && !p.Shared && m.Commit == "" && !m.postponed {
 			lastHeads[p.Branch] = last.Snapshot.Head
@@ -59,14 +59,16 @@ func portsQuoted(state *timeline.State) []*timeline.Port {
 			ports = append(ports, state.PortOf(e))
 		}
 	}
-	slices.SortFunc(ports, func(a, b *timeline.Port) int {
-		if a.Events[0].After(b.Events[0]) {
-			return -1
-		}
-		return 1
-	})
+	slices.SortFunc(ports, func(a, b *timeline.Port) int { return newestFirst(a.Events[0], b.Events[0]) })
 	if state.Port != nil {
 		ports = slices.Insert(ports, 0, state.Port)
 	}
 	return ports
+}
+
+func newestFirst(a, b *timeline.Event) int {
+	if a.After(b) {
+		return -1
+	}
+	return 1
 }

@@ -25,7 +25,8 @@ func (c *Code) JudgeAll(ctx context.Context, comparisons []Comparison) []capsule
 	diffs := c.Trees().DiffAll(ctx, steps)
 	checks := make([]capsule.Check, len(comparisons))
 	for i, comparison := range comparisons {
-		version := &Version{frozen: true, tree: comparison.Tree, diffs: map[string][]snapshot.Difference{}}
+		version := c.At(nil) // it has no trees to read, so it starts no git of its own
+		version.tree = comparison.Tree
 		for _, tree := range treesOfRun(comparison.Run) {
 			if differences, ok := diffs[snapshot.Step{From: tree, To: comparison.Tree}]; ok {
 				version.diffs[tree] = differences

@@ -34,7 +34,7 @@ func (v *Version) drift(ctx context.Context, state *timeline.State, branches *Br
 	}
 	then := state.Code.Snapshot
 	differences, known := v.Since(ctx, then.Tree) // an expired snapshot has nothing to add
-	present.CodeLeftOn = workcopy.LeftOn(v.store, v.repo.Worktree(), state.Lineage)
+	present.CodeLeftOn = workcopy.LeftOn(v.code.store, v.code.repo.Worktree(), state.Lineage)
 	switch p := state.Port; {
 	case present.CodeLeftOn == "" && p.Status == timeline.Active && !p.Automatic && state.From == nil && then.Branch == v.status.Branch && p.Worktree == v.trees.Git().Worktree():
 		markOwnEdits(state, nil, present.Uncommitted) // until it is ended, every edit here is this port's
@@ -43,7 +43,7 @@ func (v *Version) drift(ctx context.Context, state *timeline.State, branches *Br
 	}
 	// For work that was merged, only the commits after the merge are listed.
 	m := branches.mergeOf(state.PortOf(state.Code))
-	if branches.arrived(m) && state.From == nil && then.Branch != branches.here && !merge.Contains(ctx, branches.repo, then.Head, m.Commit) {
+	if branches.isInHead(m) && state.From == nil && then.Branch != branches.here && !merge.Contains(ctx, branches.repo, then.Head, m.Commit) {
 		v.commitsSince(ctx, m.Commit, present)
 		return
 	}
@@ -103,7 +103,7 @@ func (v *Version) commitsSince(ctx context.Context, head string, present *capsul
 	if gained == 0 {
 		return
 	}
-	commits, _ := v.trees.Git().Log(ctx, v.after(head), mostCommitsListed) // what it cannot list is still counted
+	commits, _ := v.trees.Git().Log(ctx, v.rangeAfter(head), mostCommitsListed) // what it cannot list is still counted
 	me := v.userEmail(ctx)
 	for _, c := range commits {
 		// Sharing a port changes no code.
@@ -115,8 +115,8 @@ func (v *Version) commitsSince(ctx context.Context, head string, present *capsul
 	present.MoreCommits = gained - len(commits)
 }
 
-// after returns the range of commits that followed one, or all of them if it is "".
-func (v *Version) after(head string) string {
+// rangeAfter returns the range of commits that followed one, or all of them if it is "".
+func (v *Version) rangeAfter(head string) string {
 	if head == "" {
 		return v.status.Head
 	}

@@ -49,7 +49,7 @@ func (v *Version) editedUnseen(ctx context.Context, state *timeline.State, run *
 
 // ignoredAmong returns the paths that snapshots lack because git ignores them, other than those of the store and of nested worktrees.
 func (v *Version) ignoredAmong(ctx context.Context, paths []string) []string {
-	if v.repo == nil {
+	if v.code.repo == nil {
 		return nil
 	}
 	var unasked []string
@@ -60,10 +60,10 @@ func (v *Version) ignoredAmong(ctx context.Context, paths []string) []string {
 			unasked = append(unasked, "./"+path) // so that no name is taken for a pathspec's magic
 		}
 	}
-	for _, path := range checkIgnore(ctx, v.repo, unasked) {
+	for _, path := range checkIgnore(ctx, v.code.repo, unasked) {
 		path = strings.TrimPrefix(path, "./")
-		holder := git.Discover(filepath.Dir(filepath.Join(v.repo.Root, path)))
-		v.ignored[path] = !snapshot.Within(path, ".stateport") && (holder == nil || holder.Root == v.repo.Root)
+		holder := git.Discover(filepath.Dir(filepath.Join(v.code.repo.Root, path)))
+		v.ignored[path] = !snapshot.Within(path, ".stateport") && (holder == nil || holder.Root == v.code.repo.Root)
 	}
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !v.ignored[path] })
 }

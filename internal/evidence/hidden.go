@@ -11,8 +11,8 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// doubt takes back the freshness of a pass if the code has, or may have, changed in a way that no tree shows.
-func (v *Version) doubt(ctx context.Context, state *timeline.State, check *capsule.Check) {
+// retractDoubtfulPass takes back the freshness of a pass if the code has, or may have, changed in a way that no tree shows.
+func (v *Version) retractDoubtfulPass(ctx context.Context, state *timeline.State, check *capsule.Check) {
 	run := check.Event
 	if failure := state.FailureAgainst(run); failure != nil {
 		check.State, check.FailedSince = capsule.Stale, cmp.Or(failure.Command.Within, failure.Command.Line)
@@ -36,11 +36,12 @@ func (v *Version) doubt(ctx context.Context, state *timeline.State, check *capsu
 
 // ranHere reports whether a run saw this very working copy. Another has its own ignored files, and may have other line ends.
 func (v *Version) ranHere(state *timeline.State, run *timeline.Event) bool {
-	return v.repo != nil && run.Machine == "" && state.PortOf(run).Worktree == v.repo.Worktree()
+	return v.code.repo != nil && run.Machine == "" && state.PortOf(run).Worktree == v.code.repo.Worktree()
 }
 
-// mayHaveChangedByThen is for a frozen version, whose snapshot may be older than the agent's last command.
-// The disk cannot say when it changed, so what differs there now counts if a command may have been the cause.
+// mayHaveChangedByThen reports whether the code may have changed between a run and the moment of a frozen
+// version, whose snapshot may be older than the agent's last command. The disk cannot say when
+// it changed, so what differs there now counts if a command may have been the cause.
 func (v *Version) mayHaveChangedByThen(ctx context.Context, state *timeline.State, run *timeline.Event) bool {
 	acted := false
 	for _, action := range state.ActionsSince(run) {

@@ -78,8 +78,8 @@ func ChangedDeepDown(line, dir string, began time.Time) (paths []string) {
 	return paths
 }
 
-// noteIgnored describes the ignored paths as a run that started at some time has left them.
-// If its line ran other commands that may edit, only a build is put down to the run.
+// noteIgnored stamps the ignored paths after a run. One that was modified since the run started counts as written
+// by it. If other commands of its line may edit (amongEdits), that holds only for a build folder.
 func noteIgnored(root string, paths []string, started time.Time, amongEdits bool) (noted []timeline.IgnoredPath) {
 	depth := func(name string) int { return strings.Count(strings.TrimSuffix(name, "/"), "/") }
 	for _, name := range slices.SortedStableFunc(slices.Values(paths), func(a, b string) int { return depth(a) - depth(b) }) {
@@ -111,7 +111,7 @@ func stampOf(name string) (stamp string, modified time.Time) {
 				modified = info.ModTime()
 			}
 		case len(queue) <= maxIgnoredBelow:
-			if keepsItself(queue[i]) {
+			if isRepositoryOrCache(queue[i]) {
 				continue
 			}
 			entries, _ := os.ReadDir(queue[i]) // one that cannot be listed counts as empty
@@ -128,9 +128,9 @@ func stampOf(name string) (stamp string, modified time.Time) {
 	return fmt.Sprintf("%08x", sum.Sum32()), modified
 }
 
-// keepsItself reports whether a folder is another repository or worktree, or is tagged as a cache, as
-// Cargo's is, which an editor writes all the time. Python's environments may have that tag, and are none.
-func keepsItself(folder string) bool {
+// isRepositoryOrCache reports whether a folder is another repository or worktree, or is tagged as a cache, like
+// Cargo's, which an editor writes all the time. A Python environment may have that tag, but is no cache.
+func isRepositoryOrCache(folder string) bool {
 	has := func(name string) bool {
 		_, err := os.Lstat(filepath.Join(folder, name))
 		return err == nil
@@ -141,7 +141,7 @@ func keepsItself(folder string) bool {
 // ignoredChanged lists the ignored paths that are no longer as a run left them, and the local settings that are new among those ignored now.
 func (v *Version) ignoredChanged(state *timeline.State, run *timeline.Event, ignored []string) (changed []string) {
 	noted := run.Command.Ignored
-	if run.Command.OnDisk != "" && len(noted) < maxIgnored { // so it noted all that there were
+	if run.Command.OnDisk != "" && len(noted) < maxIgnored { // the run noted every ignored path, so any other is new
 		for _, name := range ignored {
 			isNoted := slices.ContainsFunc(noted, func(then timeline.IgnoredPath) bool { return then.Path == name })
 			if !isNoted && !strings.HasSuffix(name, "/") && matchesAny(localSettings, path.Base(name)) && isWatched(name) {
@@ -155,7 +155,7 @@ func (v *Version) ignoredChanged(state *timeline.State, run *timeline.Event, ign
 		}
 		now, known := v.stamps[then.Path]
 		if !known {
-			now, _ = stampOf(filepath.Join(v.repo.Root, then.Path))
+			now, _ = stampOf(filepath.Join(v.code.repo.Root, then.Path))
 			v.stamps[then.Path] = now
 		}
 		if now != then.Stamp && !v.isLaterOutput(state, run, timeline.IgnoredPath{Path: then.Path, Stamp: now, Written: true}) {
@@ -165,15 +165,15 @@ func (v *Version) ignoredChanged(state *timeline.State, run *timeline.Event, ign
 	return changed
 }
 
-// isLaterOutput reports whether a path is as a later check wrote it. A check may write
-// one file of a folder, which does not account for what a command before it did to the rest.
+// isLaterOutput reports whether a path is as a later check wrote it. For a folder other than a build's, no
+// command that may edit must have run before that check, since the check may have written only part of it.
 func (v *Version) isLaterOutput(state *timeline.State, run *timeline.Event, output timeline.IgnoredPath) bool {
 	actions := state.ActionsSince(run)
 	writer := slices.IndexFunc(actions, func(e *timeline.Event) bool { return e.IsCheck() && slices.Contains(e.Command.Ignored, output) })
 	if writer < 0 {
 		return false
 	}
-	info, err := os.Stat(filepath.Join(v.repo.Root, output.Path))
+	info, err := os.Stat(filepath.Join(v.code.repo.Root, output.Path))
 	return err == nil && !info.IsDir() || isBuildFolder(output.Path) ||
 		!slices.ContainsFunc(actions[writer+1:], func(e *timeline.Event) bool { return e.Type != timeline.Edit && mayEdit(e) })
 }

@@ -40,7 +40,7 @@ func (v *Version) Judge(ctx context.Context, state *timeline.State, e *timeline.
 		check.State = capsule.Fresh
 	}
 	if check.State == capsule.Fresh && state != nil {
-		v.doubt(ctx, state, &check)
+		v.retractDoubtfulPass(ctx, state, &check)
 	}
 	return check
 }
@@ -48,8 +48,11 @@ func (v *Version) Judge(ctx context.Context, state *timeline.State, e *timeline.
 // dependsOn reports whether a path is among those that a check was recorded against.
 func dependsOn(run *timeline.Event, path string) bool {
 	// A submodule is one path, so it also counts when the scope lies inside it.
-	return len(run.Files) == 0 || slices.ContainsFunc(run.Files, func(scope string) bool { return snapshot.Within(path, scope) || snapshot.Within(scope, path) })
+	return len(run.Files) == 0 || slices.ContainsFunc(run.Files, func(scope string) bool { return overlap(path, scope) })
 }
+
+// overlap reports whether two paths are the same, or one lies below the other.
+func overlap(a, b string) bool { return snapshot.Within(a, b) || snapshot.Within(b, a) }
 
 // certainty is how much a comparison of two snapshots could establish.
 type certainty int

@@ -40,7 +40,7 @@ type Branches struct {
 	merges   map[string]portMerge // by port id
 	found    map[[2]string]merge.Result
 	reflogs  map[string]merge.Reflog
-	// lacking is nil until it is needed, and after each new merge that is found.
+	// lacking has the merges that HEAD lacks. It is nil until it is needed, and again after each search.
 	lacking  map[string]bool
 	searches int
 	spent    time.Duration
@@ -54,7 +54,7 @@ type portMerge struct {
 	Into string `json:"into,omitempty"`
 	// Paths are the files of changes that were not found.
 	Paths []string `json:"paths,omitempty"`
-	// Asked is the work as it was when git was searched.
+	// Asked names what was searched for: the branch, its commit, and the head and tree of the port's last snapshot there.
 	Asked string `json:"asked"`
 
 	// postponed says that this request had no time left to search.
@@ -88,9 +88,9 @@ func (b *Branches) NotMergedHere(p *timeline.Port) bool {
 		return false
 	}
 	if p.Status == timeline.Active {
-		return !b.Merged(p) || !b.arrived(b.mergeOf(p))
+		return !b.Merged(p) || !b.isInHead(b.mergeOf(p))
 	}
-	return b.unmerged()[p.Branch] && !b.arrived(b.mergeOf(p))
+	return b.unmerged()[p.Branch] && !b.isInHead(b.mergeOf(p))
 }
 
 // Merged reports whether all of a port's work has been merged, into a trunk or
@@ -146,8 +146,8 @@ func wentOn(p *timeline.Port, last *timeline.Event, merged time.Time) bool {
 	return underWay && p.Status == timeline.Active
 }
 
-// arrived reports whether HEAD has the merge.
-func (b *Branches) arrived(m portMerge) bool {
+// isInHead reports whether HEAD has the merge.
+func (b *Branches) isInHead(m portMerge) bool {
 	if m.Commit == "" {
 		return false
 	}
@@ -157,7 +157,8 @@ func (b *Branches) arrived(m portMerge) bool {
 	return !b.lacking[m.Commit]
 }
 
-// lackedBy returns those of the commits that none of the histories holds, among others.
+// lackedBy returns the set of the commits, and of their ancestors, that none of the histories holds.
+// If git fails, it returns all the commits.
 func lackedBy(ctx context.Context, repo *git.Repo, commits []string, histories ...string) map[string]bool {
 	lacked := map[string]bool{}
 	if len(commits) == 0 {
@@ -182,7 +183,8 @@ func (b *Branches) mergeOf(p *timeline.Port) portMerge {
 	if known {
 		return m
 	}
-	// These steps spare reading a port whole. An ended one does not change, so what was found holds until its branch moves.
+	// For a port that was read only in part, try to answer without reading the rest. Such a
+	// port has ended and does not change, so a failed search holds until its branch moves.
 	if p.Lacks != 0 {
 		branch := cmp.Or(p.Activity.SideBranch, p.Branch)
 		if !b.canBeMerged(branch) {

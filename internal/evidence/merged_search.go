@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/stateport/stateport/internal/evidence/merge"
@@ -124,10 +125,7 @@ func (b *Branches) hasUncommittedNow(w work) bool {
 		return false
 	}
 	status, err := worktree.Status(b.ctx)
-	var paths []string
-	for _, change := range status.Changes {
-		paths = append(paths, change.Path)
-	}
+	paths := slices.Collect(maps.Keys(status.Paths()))
 	return err != nil || len(b.ownChanges(b.ctx, w, paths)) > 0
 }
 

@@ -3,7 +3,6 @@ package evidence
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/stateport/stateport/capsule"
@@ -30,13 +29,12 @@ func (v *Version) moved(ctx context.Context, state *timeline.State, present caps
 	notes := slices.DeleteFunc(fileNotes(state, present), func(note fileNote) bool {
 		return note.ongoing && note.baseline.Head == v.status.Head || v.isKnownUnchanged(note)
 	})
-	wanted := map[string]bool{}
+	var paths []string
 	for _, note := range notes {
-		for _, path := range note.files {
-			wanted[path] = true
-		}
+		paths = append(paths, note.files...)
 	}
-	paths := slices.Sorted(maps.Keys(wanted))
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
 	now, err := v.blobs(ctx, v.tree, paths)
 	if err != nil {
 		return nil
@@ -65,13 +63,14 @@ func (v *Version) isKnownUnchanged(note fileNote) bool {
 		return v.tree != "" && note.baseline.Tree == v.tree
 	}
 	return !slices.ContainsFunc(differences, func(d snapshot.Difference) bool {
-		return slices.ContainsFunc(note.files, func(path string) bool { return snapshot.Within(d.Path, path) || snapshot.Within(path, d.Path) })
+		return slices.ContainsFunc(note.files, func(path string) bool { return overlap(d.Path, path) })
 	})
 }
 
 // fileNotes returns the notes to compare, newest first.
 func fileNotes(state *timeline.State, present capsule.Present) []fileNote {
 	var all []fileNote
+	// own is the event that last stated the note, which for a rule may be later than e.
 	add := func(e *timeline.Event, files []string, own *timeline.Event) {
 		p := state.PortOf(e)
 		if len(files) == 0 || present.Unmerged[p.Branch] && !state.Inherits(e) {
@@ -99,12 +98,7 @@ func fileNotes(state *timeline.State, present capsule.Present) []fileNote {
 		}
 		add(r.Event, r.Files, restated)
 	}
-	slices.SortFunc(all, func(a, b fileNote) int {
-		if a.event.After(b.event) {
-			return -1
-		}
-		return 1
-	})
+	slices.SortFunc(all, func(a, b fileNote) int { return newestFirst(a.event, b.event) })
 	return all
 }
 
@@ -162,7 +156,7 @@ func (f *changeFinder) trace(ctx context.Context, note fileNote, path, then stri
 		if len(filter) > mostPaths {
 			filter = nil
 		}
-		commits, _ = v.trees.Git().Log(ctx, v.after(note.baseline.Head), mostCommits, filter...) // the commit may be gone
+		commits, _ = v.trees.Git().Log(ctx, v.rangeAfter(note.baseline.Head), mostCommits, filter...) // the commit may be gone
 		f.logs[note.baseline.Head] = commits
 	}
 	for _, c := range commits {

@@ -41,7 +41,7 @@ func (v *Version) lostItsFiles(ctx context.Context, state *timeline.State, run *
 		return false
 	}
 	isThere := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(v.repo.Root, name))
+		_, err := os.Lstat(filepath.Join(v.code.repo.Root, name))
 		return err == nil
 	}
 	targets := targetsOf(run)

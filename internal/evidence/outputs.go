@@ -23,8 +23,9 @@ func isSource(name string) bool {
 	return slices.Contains(strings.Fields(sourceExtensions), path.Ext(name))
 }
 
-// NoteAftermath fills in how a run that has just ended, and has a snapshot, left the working
-// copy: the untracked files that it made, given what earlier runs of it made, and what no tree shows.
+// NoteAftermath records how a run that has just ended left the working copy: the untracked files that it made,
+// and the state of what no tree shows. The run must have a snapshot. earlierRuns returns the files that earlier
+// runs of the same check made, and amongEdits says that other commands of its line may have edited files.
 func (c *Code) NoteAftermath(ctx context.Context, run *timeline.Event, amongEdits bool, earlierRuns func() []string) error {
 	command, before := run.Command, run.Snapshot.Tree
 	after, err := c.Save(ctx)

@@ -7,34 +7,35 @@ import (
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/evidence/snapshot"
 	"github.com/stateport/stateport/internal/sys/git"
-	"github.com/stateport/stateport/port"
 	"github.com/stateport/stateport/timeline"
 )
 
 // Version is the code at one moment, to judge the record against.
 type Version struct {
+	code *Code
 	// trees is nil without git, and tree empty if the code could not be read.
 	trees  *snapshot.Trees
 	tree   string
 	status git.Status
-	frozen bool
-
-	// working is nil for a frozen version.
+	// frozen is set for the code at a snapshot. Otherwise working has the files, if they could be read.
+	frozen  bool
 	working *snapshot.WorkingCopy
-	code    *Code
-	repo    *git.Repo
-	store   *port.Store
-	// What git has been asked already.
+
+	// These keep what git and the disk have been asked already.
 	diffs   map[string][]snapshot.Difference
 	ignored map[string]bool
-	email   *string
 	stamps  map[string]string
+	email   *string
+}
+
+func (c *Code) newVersion() *Version {
+	return &Version{code: c, diffs: map[string][]snapshot.Difference{}, ignored: map[string]bool{}, stamps: map[string]string{}}
 }
 
 // Current reads the working copy as it is now, and stores nothing. The Version is
 // usable even with an error, which says why its checks will be unknown.
 func (c *Code) Current(ctx context.Context) (*Version, error) {
-	version := &Version{code: c, stamps: map[string]string{}, repo: c.repo, store: c.store, ignored: map[string]bool{}, diffs: map[string][]snapshot.Difference{}}
+	version := c.newVersion()
 	seen, err := c.Read(ctx)
 	if seen != nil {
 		version.working, version.trees, version.tree, version.status = seen, seen.Trees, seen.Tree, seen.Status
@@ -44,7 +45,8 @@ func (c *Code) Current(ctx context.Context) (*Version, error) {
 
 // At returns the code as it was at a snapshot, which may be nil.
 func (c *Code) At(at *timeline.Snapshot) *Version {
-	version := &Version{frozen: true, code: c, stamps: map[string]string{}, repo: c.repo, ignored: map[string]bool{}, diffs: map[string][]snapshot.Difference{}}
+	version := c.newVersion()
+	version.frozen = true
 	if at != nil {
 		version.trees, version.tree, version.status = c.Trees(), at.Tree, git.Status{Head: at.Head, Branch: at.Branch}
 	}
@@ -69,7 +71,7 @@ func (v *Version) Present(ctx context.Context, state *timeline.State, now time.T
 		return present
 	}
 	if !v.frozen {
-		branches := newBranches(ctx, v.trees, v.store)
+		branches := newBranches(ctx, v.trees, v.code.store)
 		branches.describe(ctx, state, &present)
 		v.drift(ctx, state, branches, &present)
 	}
