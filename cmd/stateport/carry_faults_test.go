@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -210,6 +211,33 @@ func TestALostPortOrCacheIsMadeGood(t *testing.T) {
 			t.Fatalf("without %s:\n%s", loss, diff)
 		}
 	}
+}
+
+// The git of a push that was killed may still move the ref while the next push is under way.
+func TestAPushStartsAgainIfItsRefMoves(t *testing.T) {
+	t.Parallel()
+	laptop, _ := newLaptop(t)
+	laptop.stateport("start", "Mend it")
+	laptop.stateport("push")
+	laptop.stateport("mark", "The second push")
+	laptop.sh("rm -r .stateport/cache") // so that it replaces the ref's history
+	git, err := exec.LookPath("git")
+	must(t, err)
+	bin, remote := t.TempDir(), strings.TrimSpace(laptop.git("remote", "get-url", "origin"))
+	script := fmt.Sprintf(`#!/bin/sh
+case "$*" in *--force-with-lease*)
+	(unset GIT_DIR; cd %[2]q && %[1]q for-each-ref --format='delete %%(refname)' refs/stateport | %[1]q update-ref --stdin) && touch "$0.moved"
+esac
+exec %[1]q "$@"
+`, git, remote)
+	must(t, os.WriteFile(filepath.Join(bin, "git"), []byte(script), 0o755))
+	racing := &workspace{t: t, dir: laptop.dir, env: append(slices.Clone(laptop.env), "PATH="+bin+":"+os.Getenv("PATH"))}
+	racing.stateport("push")
+	_, err = os.Stat(filepath.Join(bin, "git.moved"))
+	must(t, err)
+	desktop := laptop.otherMachine()
+	desktop.stateport("pull")
+	says(t, desktop.stateport("timeline"), "The second push")
 }
 
 func TestKilledPushesAndPullsLoseNothing(t *testing.T) {

@@ -129,16 +129,20 @@ func (p *pusher) toRemote(ctx context.Context) error {
 	}
 	defer c.close()
 	earlier := &sent{}
-	if c.load("sent-"+p.key.id(), earlier) && earlier.Commit != "" && earlier.Ref == p.state.Ref {
+	if !c.load("sent-"+p.key.id(), earlier) || earlier.Commit == "" || earlier.Ref != p.state.Ref {
+		earlier = &sent{}
+	}
+	const tries = 3 // the git of a push that was killed may move the ref even now
+	for try := 1; ; try++ {
 		err := p.send(ctx, c, earlier)
-		if !errors.Is(err, errStartAnew) && !errors.Is(err, errRefMoved) {
+		if try == tries || !errors.Is(err, errStartAnew) && !errors.Is(err, errRefMoved) {
 			return err
 		}
 		if err := c.clear(); err != nil {
 			return err
 		}
+		earlier = &sent{}
 	}
-	return p.send(ctx, c, &sent{})
 }
 
 func (p *pusher) send(ctx context.Context, c *cache, earlier *sent) error {

@@ -158,8 +158,10 @@ func (r *remote) push(ctx context.Context, commit, ref, lease string) error {
 		args = append(args, "--force-with-lease="+ref+":"+lease)
 	}
 	_, err := r.runOnline(ctx, append(args, "--", r.name, commit+":"+ref)...)
-	if err != nil && (strings.Contains(err.Error(), "(non-fast-forward)") || strings.Contains(err.Error(), "(fetch first)")) {
-		return errors.Join(errRefMoved, err)
+	for _, refusal := range []string{"(non-fast-forward)", "(fetch first)", "(stale info)", "cannot lock ref"} {
+		if err != nil && strings.Contains(err.Error(), refusal) {
+			return errors.Join(errRefMoved, err)
+		}
 	}
 	return err
 }
