@@ -15,13 +15,15 @@ type Parts uint8
 
 // A port that has Whole is as its file has it.
 const (
-	// Marks are decisions, failures, next steps and plain marks.
+	// Marks are decisions and failures.
 	Marks Parts = 1 << iota
+	// Notes are plain marks and next steps.
+	Notes
 	// Checks are runs and claims, and the edits that can make one stale.
 	Checks
 	// talk is all the rest, which matters only to the port's own thread.
 	talk
-	Whole = Marks | Checks | talk
+	Whole = Marks | Notes | Checks | talk
 )
 
 // WholeIf returns Whole for a port that is wanted, and otherwise no part.
@@ -36,7 +38,7 @@ func WholeIf(wanted bool) Parts {
 type Contents struct {
 	Decisions int
 	Failures  int
-	// FirstUID and LastUID are the lowest and the highest among its Marks and Checks.
+	// FirstUID and LastUID are the lowest and the highest among its Marks, Notes and Checks.
 	FirstUID string
 	LastUID  string
 }
@@ -48,14 +50,17 @@ func partOf(e *Event) Parts {
 		return 0
 	case e.IsCheck(), e.Type == Edit:
 		return Checks
-	case e.Type.IsMark():
+	case e.Type == Decision, e.Type == Failed:
 		return Marks
+	case e.Type.IsMark():
+		return Notes
 	}
 	return talk
 }
 
-// Split divides a port that is in no History into its head, its Marks and its Checks. They share its events.
-func Split(p *Port) (head *Port, marks, checks []*Event) {
+// Split divides a port that is in no History into its head and those of its Marks, Notes and Checks that
+// it has. They share its events.
+func Split(p *Port) (head *Port, parts map[Parts][]*Event) {
 	head, opening := new(*p), p.Events[0].Text
 	alone := NewHistory([]*Port{new(*p)}).ports[0]
 	p.Events[0].Text = opening // whatever corrects a title must see the port's parent too
@@ -66,7 +71,7 @@ func Split(p *Port) (head *Port, marks, checks []*Event) {
 			code = e
 		}
 	}
-	floor := ""
+	floor, parts := "", map[Parts][]*Event{}
 	for i, e := range p.Events {
 		if floor = max(floor, e.UID); floor != e.UID {
 			e.Floor = floor
@@ -75,14 +80,12 @@ func Split(p *Port) (head *Port, marks, checks []*Event) {
 		switch {
 		case part == 0, i == 0, e == p.Last(), e == code:
 			head.Events = append(head.Events, e)
-		case part == Marks:
-			marks, head.Lacks = append(marks, e), head.Lacks|Marks
-		case part == Checks:
-			checks, head.Lacks = append(checks, e), head.Lacks|Checks
+		case part != talk:
+			parts[part], head.Lacks = append(parts[part], e), head.Lacks|part
+			head.Contents.take(e)
 		}
 	}
-	head.Contents.take(slices.Concat(marks, checks))
-	return head, marks, checks
+	return head, parts
 }
 
 // Add gives a port some of the parts that it lacks, whose events are in order. Those that
@@ -104,18 +107,16 @@ func (p *Port) Add(parts Parts, events []*Event) {
 // Update takes in the events that its ports have been given.
 func (h *History) Update() { *h = *NewHistory(h.ports) }
 
-func (c *Contents) take(events []*Event) {
-	for _, e := range events {
-		if c.LastUID = max(c.LastUID, e.UID); c.FirstUID == "" || e.UID < c.FirstUID {
-			c.FirstUID = e.UID
-		}
-		switch {
-		case e.IsCheck():
-		case e.Type == Decision:
-			c.Decisions++
-		case e.Type == Failed:
-			c.Failures++
-		}
+func (c *Contents) take(e *Event) {
+	if c.LastUID = max(c.LastUID, e.UID); c.FirstUID == "" || e.UID < c.FirstUID {
+		c.FirstUID = e.UID
+	}
+	switch {
+	case e.IsCheck():
+	case e.Type == Decision:
+		c.Decisions++
+	case e.Type == Failed:
+		c.Failures++
 	}
 }
 
@@ -151,7 +152,7 @@ func (s *State) Missing(marks int, files func(*State) []string) map[string]Parts
 			need(p, Marks)
 		}
 		if at, _ := slices.BinarySearch(revised, c.FirstUID); c.LastUID != "" && at < len(revised) && revised[at] <= c.LastUID {
-			need(p, Marks|Checks)
+			need(p, Marks|Notes|Checks)
 		}
 		if s.From != nil && last.After(s.From) && s.From.After(p.Events[0]) {
 			need(p, Whole) // for the code as it was then

@@ -26,20 +26,23 @@ var portsLayout = Layout[*timeline.Port]{
 }
 
 func splitPort(p *timeline.Port) (*timeline.Port, func(*Database, int64) error) {
-	head, marks, checks := timeline.Split(p)
+	head, parts := timeline.Split(p)
 	var sums []byte
 	for _, e := range p.Events {
 		for _, key := range keysOf(e) {
 			sums = binary.LittleEndian.AppendUint32(sums, crc32.ChecksumIEEE([]byte(key)))
 		}
 	}
-	encodedMarks, encodedChecks := encode(nil, reflect.ValueOf(marks)), encode(nil, reflect.ValueOf(checks))
+	blobs := map[timeline.Parts][]byte{}
+	for part, events := range parts {
+		blobs[part] = encode(nil, reflect.ValueOf(events))
+	}
 	return head, func(db *Database, id int64) error {
-		return cmp.Or(
-			db.Query(nil, "INSERT INTO parts VALUES(?, ?, ?)", id, int(timeline.Marks), encodedMarks),
-			db.Query(nil, "INSERT INTO parts VALUES(?, ?, ?)", id, int(timeline.Checks), encodedChecks),
-			db.Query(nil, "INSERT INTO keys VALUES(?, ?)", id, sums),
-		)
+		err := db.Query(nil, "INSERT INTO keys VALUES(?, ?)", id, sums)
+		for part, blob := range blobs {
+			err = cmp.Or(err, db.Query(nil, "INSERT INTO parts VALUES(?, ?, ?)", id, int(part), blob))
+		}
+		return err
 	}
 }
 
@@ -115,8 +118,9 @@ func (c *Ports) Add(history *timeline.History, wanted map[string]timeline.Parts)
 			}
 		}
 	}
-	c.fetch(lacks, timeline.Marks)
-	c.fetch(lacks, timeline.Checks)
+	for _, part := range []timeline.Parts{timeline.Marks, timeline.Notes, timeline.Checks} {
+		c.fetch(lacks, part)
+	}
 	errs := make([]error, len(lacks))
 	parallel.Each(len(lacks), func(i int) { errs[i] = lacks[i].fill() })
 	for i, err := range errs {
@@ -136,7 +140,7 @@ func (c *Ports) fetch(lacks []lack, part timeline.Parts) {
 	var ids []int64
 	byID := map[int64]lack{}
 	for _, l := range lacks {
-		if l.parts&part != 0 && l.parts&^(timeline.Marks|timeline.Checks) == 0 {
+		if l.parts&part != 0 && l.parts&^(timeline.Marks|timeline.Notes|timeline.Checks) == 0 {
 			ids, byID[l.entry.ID] = append(ids, l.entry.ID), l
 		}
 	}

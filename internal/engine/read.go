@@ -41,12 +41,8 @@ type Scope struct {
 	Skipped func([]*port.Problem)
 }
 
-var (
-	// Project has all but the conversations of other threads.
-	Project = Scope{Parts: timeline.Marks | timeline.Checks}
-	// Everything costs time and memory in step with the size of the store.
-	Everything = Scope{Parts: timeline.Whole}
-)
+// Everything costs time and memory in step with the size of the store.
+var Everything = Scope{Parts: timeline.Whole}
 
 // Read returns the store's ports, and warns of each that it has to pass over.
 func (e *Engine) Read(scope Scope) (*timeline.History, error) {

@@ -127,7 +127,7 @@ func TestLaterReadingsLeaveAnEarlierOneTrue(t *testing.T) {
 		early.Events = append(early.Events, &timeline.Event{Type: timeline.Rule, CreatedAt: early.CreatedAt})
 	}
 	must(t, e.Write(t.Context(), nil, func(w *port.Writer) error { return w.Create(early) }))
-	later, err := e.Read(Project)
+	later, err := e.Read(Scope{Parts: timeline.Marks})
 	must(t, err)
 	if later.Port(early.ID) == nil || history.Port(early.ID) != nil || !isInOrder() {
 		t.Error("the readings before and after a write are mixed")
@@ -180,7 +180,7 @@ func TestABrokenCacheChangesNoAnswer(t *testing.T) {
 func TestTheCacheFollowsThePorts(t *testing.T) {
 	store := randomStore(t, rand.New(rand.NewPCG(4, 1)), 20)
 	e := open(t, store, cache.On)
-	history, err := e.Read(Project)
+	history, err := e.Read(Scope{Parts: timeline.Marks})
 	must(t, err)
 	at := slices.IndexFunc(history.Events(), func(event *timeline.Event) bool {
 		return event.Type == timeline.Decision && !event.Shared && history.Port(event.PortID).Lacks != 0
@@ -199,7 +199,7 @@ func TestTheCacheFollowsThePorts(t *testing.T) {
 	must(t, err)
 	must(t, os.WriteFile(path, bytes.ReplaceAll(data, []byte(decision.Text), []byte("Edited by hand")), 0o600))
 	age(t, store, time.Minute)
-	history, err = e.Read(Project)
+	history, err = e.Read(Scope{Parts: timeline.Marks})
 	must(t, err)
 	if got := history.Event(decision.UID).Text; got != "Edited by hand" || inCache(decision.Text) || !inCache(got) {
 		t.Errorf("after an edit the decision is %q, and the cache has the old one: %v", got, inCache(decision.Text))
@@ -208,7 +208,7 @@ func TestTheCacheFollowsThePorts(t *testing.T) {
 	_, err = e.Forget(t.Context(), decision.ID)
 	must(t, err)
 	age(t, store, time.Minute)
-	history, err = e.Read(Project)
+	history, err = e.Read(Scope{Parts: timeline.Marks})
 	must(t, err)
 	if !history.Event(decision.UID).Forgotten || inCache("Edited by hand") {
 		t.Error("what was forgotten is still there")

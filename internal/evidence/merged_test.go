@@ -43,7 +43,7 @@ func TestAPortThatWasReadInPartIsJudgedWhole(t *testing.T) {
 	store, err := port.Find(root)
 	must(err)
 	must(store.Write(t.Context(), func(w *port.Writer) error { return w.Create(p) }))
-	p, _, _ = timeline.Split(p)
+	p, _ = timeline.Split(p)
 
 	run("switch", "main")
 	if New(git.At(root), store).Branches(t.Context()).Merged(p) {

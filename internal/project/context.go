@@ -88,7 +88,7 @@ func Context(ctx context.Context, e *engine.Engine, names []string) (*Reading, e
 	}
 	archive := begin(func() *recall.Archive { return recall.Open(e, recall.Listener{}) })
 	defer func() { archive().Close() }()
-	p, err := read(e, engine.Place{}, engine.Scope{Parts: timeline.Marks, Events: names})
+	p, err := read(e, engine.Place{}, engine.Scope{Parts: timeline.Marks | timeline.Notes, Events: names})
 	if err != nil {
 		return nil, err
 	}
