@@ -13,6 +13,7 @@ import (
 
 	"github.com/stateport/stateport/internal/agent/heartbeat"
 	"github.com/stateport/stateport/port"
+	"github.com/stateport/stateport/timeline"
 )
 
 // docs/performance.md gives the command that runs these. Each line of their output is a row of its tables.
@@ -104,6 +105,31 @@ func BenchmarkHistory(b *testing.B) {
 		return c.hookCommand("UserPromptSubmit", object{"prompt": again})
 	})
 	w.measure(b, "later-prompt", c.promptHook)
+}
+
+// BenchmarkVersion1Store has 1,000 ports with 10 marks each, and one word in every mark.
+func BenchmarkVersion1Store(b *testing.B) {
+	w := newWorkspace(b)
+	git := object{"git_root": w.dir, "branch": "main", "head": strings.TrimSpace(w.git("rev-parse", "HEAD"))}
+	at := time.Now().UTC().AddDate(0, -1, 0)
+	for n := range 1000 {
+		id, title := fmt.Sprintf("%s-work-%d", at.Format(time.DateOnly), n), fmt.Sprint("Work ", n)
+		var events []object
+		for i, kind := range strings.Fields("intent mark decision mark failed mark decision mark verified mark next") {
+			at = at.Add(time.Minute)
+			events = append(events, object{
+				"event_id": timeline.EventID(i + 1), "type": kind, "text": fmt.Sprintf("The refund of order %d, step %d", n, i),
+				"claim": "user-authored", "created_at": at, "cwd": w.dir, "git": git,
+			})
+		}
+		w.write(".stateport/ports/"+id+".json", string(marshal(object{
+			"schema_version": 1, "port_id": id, "title": title, "status": "paused", "created_at": events[0]["created_at"], "git_root": w.dir, "git": git, "timeline": events,
+		})))
+	}
+	w.measure(b, "capsule-before-any-write", commandLine("capsule"))
+	w.stateport("add", "rule", "Keep amounts in cents")
+	w.measure(b, "capsule", commandLine("capsule"))
+	w.measure(b, "search", commandLine("search refund"))
 }
 
 func BenchmarkMark(b *testing.B) {
