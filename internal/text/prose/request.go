@@ -149,6 +149,15 @@ func goingOn(words []string) GoingOn {
 	return found
 }
 
+// namesNoSubject is a set, since every word of every open thread's title and request is looked up in it.
+var namesNoSubject = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(greetings + fillers + goOnWords + strings.ReplaceAll(goOnPhrases, "|", " ")) {
+		set[word] = true
+	}
+	return set
+})
+
 // SubjectStems returns the stem of each word that may name a subject, once. A script
 // that is written without spaces gives each pair of neighbouring characters.
 func SubjectStems(text string) (stems []string) {
@@ -158,7 +167,6 @@ func SubjectStems(text string) (stems []string) {
 			stems = append(stems, stem)
 		}
 	}
-	phraseWords := " " + strings.ReplaceAll(goOnPhrases, "|", " ") + " "
 	for _, word := range Words(text) {
 		if strings.ContainsFunc(word, isUnspaced) {
 			for phrase := range strings.SplitSeq(goOnUnspaced, "|") {
@@ -170,8 +178,7 @@ func SubjectStems(text string) (stems []string) {
 			}
 			continue
 		}
-		goesOn := IsAmong(goOnWords, word) || IsAmong(phraseWords, word)
-		if letters := []rune(Stem(word)); len(letters) >= shortest && !goesOn && !IsAmong(fillers, word) && !IsAmong(greetings, word) {
+		if letters := []rune(Stem(word)); len(letters) >= shortest && !namesNoSubject()[word] {
 			add(string(letters[:min(len(letters), longest)]))
 		}
 	}
