@@ -197,6 +197,10 @@ func TestACapsuleSaysThatTheCodeWasLeft(t *testing.T) {
 	desktop.sh("git stash -qu")
 	desktop.stateport("pull")
 	says(t, desktop.stateport("capsule"), "Finish new.go", "!not here")
+	desktop.stateport("undo")
+	says(t, desktop.stateport("capsule"), "Finish new.go", "and not here")
+	desktop.stateport("undo", "--redo")
+	says(t, desktop.stateport("capsule"), "Finish new.go", "!not here")
 }
 
 func TestAnEditToAFileThatSetupWroteTravels(t *testing.T) {

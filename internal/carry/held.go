@@ -51,6 +51,15 @@ func (h *held) includes(v *version) bool { return h != nil && h.version.includes
 // ledTo reports whether that version is what is held, or was made from it.
 func (h *held) ledTo(v *version) bool { return h != nil && v.includes(&h.version) }
 
+// lacking describes a payload's code as left on its machine.
+func (h *held) lacking(from *payload) *workcopy.LeftCode {
+	left := &workcopy.LeftCode{Machine: from.Machine}
+	if h.ledTo(from.Work) {
+		left.Since = h.At
+	}
+	return left
+}
+
 // afterPull returns what is held once a pull has restored v. code is what the worktree then has.
 func (h *held) afterPull(v *version, code *workcopy.Code, pull string) *held {
 	next := &held{version: *v, Given: true, Since: time.Now(), LeftElsewhere: v.Left, Pull: pull}

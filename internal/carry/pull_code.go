@@ -2,6 +2,7 @@ package carry
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -81,11 +82,7 @@ func (p *puller) takeCode(ctx context.Context, from *payload) (holder *git.Repo,
 		}
 		return holder, workcopy.NoteLeft(p.e.Store, p.e.Worktree, nil)
 	}
-	left := &workcopy.LeftCode{Machine: from.Machine}
-	if h := p.state.Held[p.e.Worktree]; h.ledTo(from.Work) {
-		left.Since = h.At
-	}
-	return nil, workcopy.NoteLeft(p.e.Store, p.e.Worktree, left)
+	return nil, workcopy.NoteLeft(p.e.Store, p.e.Worktree, p.state.Held[p.e.Worktree].lacking(from))
 }
 
 // giveCode restores the code in a worktree, unless that or another has it already. It returns the one that has it.
@@ -255,6 +252,9 @@ func (p *puller) restore(ctx context.Context, from *payload, journal *workcopy.J
 	result.Branch = string(want.Branch)
 	if plan.IsEmpty() {
 		return hold()
+	}
+	if plan.Note, err = json.Marshal(before.lacking(from)); err != nil { // for an undo of this pull
+		return err
 	}
 	if err := plan.Apply(ctx, hold); err != nil {
 		return err

@@ -25,6 +25,8 @@ type note struct {
 	// PortID is the port that the last of the turns is in, and Undoes as in the event.
 	PortID string   `json:"port_id,omitempty"`
 	Undoes []string `json:"undoes,omitempty"`
+	// Lacking is the other machine's code, which the worktree no longer has once a pull is undone.
+	Lacking *workcopy.LeftCode `json:"lacking,omitempty"`
 }
 
 func noteOf(c *workcopy.Change) (n note) {
@@ -95,6 +97,11 @@ func (u *undoer) eventOf(c *workcopy.Change) (*timeline.Event, error) {
 
 // record adds the change's event to the turns' port. If that has ended, it goes to the caller's port or the notes port.
 func (u *undoer) record(ctx context.Context, c *workcopy.Change, n note) error {
+	if n.Subject == Pull {
+		if err := workcopy.NoteLeft(u.e.Store, u.e.Worktree, n.Lacking); err != nil {
+			return err
+		}
+	}
 	paths := slices.DeleteFunc(workcopy.Strings(c.Paths()), func(path string) bool { return !utf8.ValidString(path) })
 	event := &timeline.Event{
 		Type: timeline.Undo, Text: n.sentence(paths), Claim: timeline.Confirmed, Source: sourceOf(c),

@@ -6,6 +6,7 @@ package undo
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -238,6 +239,7 @@ func (u *undoer) planPull(ctx context.Context, pull *workcopy.Change) (*plan, er
 		return nil, fmt.Errorf("cannot undo the last pull: %w", err)
 	}
 	p.Subject = Pull
+	_ = json.Unmarshal(pull.Note, &p.Lacking) // without a note nothing is known to be lacking
 	// To move the branch back would also drop any commit that was made since.
 	if pull.From.Branch != "" && pull.From.Branch == pull.To.Branch && pull.From.Commit != pull.To.Commit && p.From == pull.To {
 		p.FormerCommit = pull.From.Commit

@@ -13,7 +13,7 @@ import (
 	"github.com/stateport/stateport/timeline"
 )
 
-// LeftCode says that a worktree's last pull took another machine's record, and left its code.
+// LeftCode says that a worktree's last pull took another machine's record, and left its code or was undone.
 type LeftCode struct {
 	Machine string `json:"machine"`
 	// Since is the time of the last code that both machines had, and zero if that is not known.
