@@ -35,6 +35,10 @@ func TestWorkThatWasLeftBehindIsNotReplaced(t *testing.T) {
 		"a folder elsewhere":        "mv new.go ..; git checkout -q .; echo x > pay/old.go",
 		"a commit on a side branch": "git branch aside; git reset -q --keep HEAD~; echo other > pay/retry.go",
 		"a commit that is dropped":  "git reset -q --keep HEAD~",
+		"a commit in a stash":       "git stash -qu; git reset -q HEAD~; git stash -qu; git stash pop -q stash@{1}; echo other > pay/retry.go",
+		"a tag":                     "git switch -q --detach; git add new.go; git commit -qm Aside; git tag aside; git switch -q fix",
+		"a branch on the remote":    "git add new.go; git commit -qm Aside; git push -q origin HEAD:aside; git reset -q --keep HEAD~",
+		"another worktree":          "git worktree add -qb aside .git/aside; mv new.go .git/aside",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -48,6 +52,24 @@ func TestWorkThatWasLeftBehindIsNotReplaced(t *testing.T) {
 			laptop.wantCode(code)
 		})
 	}
+}
+
+func TestCommitsAreReplacedOnlyByWorkOnAllTheirFiles(t *testing.T) {
+	t.Parallel()
+	laptop, desktop := handedOver(t)
+	laptop.sh("echo x > scratch; git add -A; git commit -qm More; git rm -q scratch; git commit -qm Tidy")
+	laptop.stateport("push")
+	desktop.stateport("pull")
+	desktop.sh("git reset -q --soft HEAD~3; git commit -qm Squashed")
+	desktop.stateport("push")
+	says(t, laptop.exits(0, "pull"), "restored in")
+
+	laptop.sh("echo a > one.go; echo b > two.go; git add -A; git commit -qm Two")
+	laptop.stateport("push")
+	desktop.stateport("pull")
+	desktop.sh("git reset -q --hard HEAD~; echo other > one.go")
+	desktop.stateport("push")
+	says(t, laptop.exits(0, "pull"), "has commits here")
 }
 
 func TestWorkThatIsTakenOutOfTheStashTravelsAgain(t *testing.T) {

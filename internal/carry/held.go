@@ -19,7 +19,7 @@ type held struct {
 	Given bool `json:"given,omitempty"`
 	// Since is when the worktree came to hold it, by this machine's clock.
 	Since time.Time `json:"since,omitzero"`
-	// Aside are the earlier versions whose work is in a stash or on another branch here.
+	// Aside are the earlier versions whose work is in a stash, on another branch or in another worktree here.
 	// LeftElsewhere has the ids of those that other machines had put aside. Left covers both.
 	Aside         []*held  `json:"aside,omitempty"`
 	LeftElsewhere []string `json:"left_elsewhere,omitempty"`

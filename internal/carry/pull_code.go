@@ -237,7 +237,7 @@ func (p *puller) restore(ctx context.Context, from *payload, journal *workcopy.J
 	want.Branch = p.chooseBranch(ctx, into, req, from.Machine)
 	plan, err := journal.Restore(ctx, req)
 	if _, refused := errors.AsType[workcopy.Obstacle](err); refused && descends && req.Outdated == nil {
-		return workcopy.Obstacle(fmt.Sprintf("%v, and %s has put them aside, in a stash or on another branch", err, from.Machine))
+		return workcopy.Obstacle(fmt.Sprintf("%v, and %s has put them aside, in a stash, on another branch or in another worktree", err, from.Machine))
 	} else if err != nil {
 		return err
 	}

@@ -62,17 +62,19 @@ func CheckBranch(ctx context.Context, repo *git.Repo, req Request) (tip string, 
 	return "", Obstacle("the branch " + branch + " has commits here that the other machine lacks")
 }
 
-// reworks reports whether the code changes any file that a commit which it lacks did, as
-// after an amendment or a rebase. Otherwise that commit was merely left out.
+// reworks reports whether the code changes every file that the commits which it lacks did, as
+// after an amendment or a rebase. Otherwise some of their work was merely left out.
 func reworks(ctx context.Context, repo *git.Repo, code *Code, commit string) bool {
 	dropped, err := pathsChanged(ctx, repo, commit, "--not", code.Head)
 	added, _ := pathsChanged(ctx, repo, code.Head, "--not", commit) // without them it is not known to rework anything
+	differences, failure := Compare(ctx, repo, commit, code.Head)
 	for path := range dropped {
-		if _, uncommitted := code.file(path); uncommitted || added[path] {
-			return true
+		_, differs := differences[path]
+		if _, uncommitted := code.file(path); differs && !uncommitted && !added[path] {
+			return false
 		}
 	}
-	return err == nil && len(dropped) == 0
+	return err == nil && failure == nil
 }
 
 // pathsChanged returns the paths that any of the commits which git's log lists for the arguments has changed.
