@@ -284,6 +284,56 @@ func TestUndoNamesWhatItCannotTakeBack(t *testing.T) {
 	says(t, c.exits(1, "undo"), "switch to side")
 }
 
+func TestUndoRemovesNoFileThatIsOlderThanTheTurn(t *testing.T) {
+	t.Parallel()
+	c := undoable(t)
+	c.write("large.bin", noise(1, 11<<20))
+	c.sh(`echo secret > .env; echo notes >> .git/info/exclude; echo mine > notes; echo logo > .git/logo
+		git init -q lib; echo code > lib/lib.go; git -C lib add .; git -C lib -c user.name=A -c user.email=a@example.com commit -qm Begin
+		touch -t 202001010000 .env notes large.bin .git/logo lib/lib.go a.go`)
+	c.ask("Tidy up")
+	c.runs("mv .env settings; mv large.bin data.bin; mv .git/logo logo; : > .git/info/exclude; rm -rf lib/.git; mv a.go z.go")
+	c.reply("Done.")
+	says(t, c.exits(0, "undo"), "Restored: a.go\n", "Removed:  z.go\n", "Left settings as it is: it is older than the turn", "Left data.bin", "Left logo", "Left notes", "Left lib/lib.go")
+
+	c.sh("tar cf .git/notes.tar notes; rm notes")
+	c.ask("Unpack the notes")
+	c.runs("tar xf .git/notes.tar; cp -p settings copy")
+	c.reply("Done.")
+	says(t, c.exits(0, "undo"), "Removed:  copy, notes\n")
+}
+
+func TestUndoKeepsWhatTheBranchHadThatATurnSwitchedTo(t *testing.T) {
+	t.Parallel()
+	c := undoable(t)
+	c.sh("git switch -qc side; echo side > side.go; echo side >> a.go; git rm -q b.go; git add .; git commit -qm Side")
+	want := c.files()
+	c.git("switch", "-q", "main")
+	c.ask("Mend the side branch")
+	c.runs("git switch -q side; echo x >> a.go; git commit -qam Mend; echo x > new.go")
+	c.reply("Done.")
+	c.stateport("undo")
+	c.wantFiles(want)
+}
+
+func TestUndoLeavesNoMergeWithoutItsChanges(t *testing.T) {
+	t.Parallel()
+	c := undoable(t)
+	c.sh("git switch -qc side; echo side > side.go; echo side >> a.go; git add .; git commit -qm Side; git switch -q main; echo main >> a.go; git commit -qam Main")
+	c.ask("Merge the side branch")
+	c.runs("git merge side || true")
+	c.reply("There is a conflict.")
+	want := c.files()
+	says(t, c.exits(1, "undo"), "finish or abort")
+
+	c.sh("touch -t 202001010000 .git/MERGE_HEAD")
+	c.ask("Resolve it")
+	c.runs("echo resolved > a.go")
+	c.reply("Done.")
+	c.stateport("undo")
+	c.wantFiles(want)
+}
+
 func TestUndoKeepsLineEndsThatGitConverts(t *testing.T) {
 	t.Parallel()
 	c := undoable(t)

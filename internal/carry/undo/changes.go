@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,6 +35,8 @@ type changes struct {
 	irreversible, others map[workcopy.Name]string
 	// formatted has what a file held just after its last edit, if that may be a formatter's work.
 	formatted map[workcopy.Name]workcopy.Entry
+	// writtenAfter is earlier than the modification time of any file that the turn wrote. It is zero if those times say nothing.
+	writtenAfter time.Time
 }
 
 // leave notes that the turn's change to a file cannot be taken back, and why.
@@ -65,9 +68,36 @@ func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error
 	}
 	own := t.edited(t.start.CreatedAt.Add(-time.Second), t.ended())
 	w.excludeOthers(ctx, t, until, own, c)
+	w.excludeSwitch(ctx, until, c)
 	w.excludeUnstored(ctx, own, c)
 	w.nameIgnoredRemovals(ctx, t, c)
+	clockWentBack := t.start.CreatedAt.After(time.Now())
+	if !clockWentBack && t.lastOf(func(e *timeline.Event) bool { return isCommand(e) && keepsTimes.MatchString(e.Command.Line) }) == nil {
+		c.writtenAfter = t.start.CreatedAt.Add(-clockSlack)
+	}
 	return c, nil
+}
+
+// keepsTimes matches the commands that give a new file the modification time of its source.
+var keepsTimes = regexp.MustCompile(`\b(tar|unzip|gunzip|7z|rsync|wget|cp\s+(-\S+\s+)*--?[a-zA-Z]*[ap][a-z]*)\s`)
+
+// excludeSwitch takes out of the changes what came with a switch to another branch, which undo does not leave again.
+func (w *worktreeTurns) excludeSwitch(ctx context.Context, until time.Time, c *changes) {
+	if c.before.Branch == c.after.Branch || c.after.Branch == "" {
+		return
+	}
+	arrival, _ := w.e.Repo.Output(ctx, "log", "-1", "--walk-reflogs", "--extended-regexp", "--grep-reflog=checkout: moving from .* to "+regexp.QuoteMeta(c.after.Branch)+"$",
+		"--until="+strconv.FormatInt(until.Unix(), 10)+" +0000", "--no-show-signature", "--format=%H", "HEAD", "--") // there may be no log
+	switched, _ := workcopy.Compare(ctx, w.e.Repo, c.before.Head, cmp.Or(strings.TrimSpace(arrival), c.before.Head)) // without it the whole change is the turn's
+	for name, branches := range switched {
+		switch difference, changed := c.files[name]; {
+		case !changed, difference.Before == branches.After:
+		case difference.Before == branches.Before, difference.After == branches.After:
+			c.files[name] = workcopy.Difference{Before: branches.After, After: difference.After}
+		default:
+			c.leave(name, otherBranch)
+		}
+	}
 }
 
 func (w *worktreeTurns) compare(ctx context.Context, from, to *timeline.Snapshot) (map[workcopy.Name]workcopy.Difference, error) {

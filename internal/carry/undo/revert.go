@@ -70,6 +70,7 @@ func (r *reverter) revert(ctx context.Context, c *changes) (err error) {
 		return err
 	}
 	r.excludeFormerlyIgnored(ctx, c, former)
+	r.excludeOlder(c)
 	found, err := r.journal.Look(slices.Collect(maps.Keys(c.files)))
 	if err != nil {
 		return err
@@ -141,6 +142,23 @@ func (r *reverter) excludeFormerlyIgnored(ctx context.Context, c *changes, forme
 	earlier.Root = folder
 	for _, name := range ignoredIn(ctx, earlier, added) {
 		c.leave(name, wasIgnored)
+	}
+}
+
+// excludeOlder excludes the files that are new only to the snapshots, such as an ignored one that the turn
+// renamed. To remove one would remove the only copy, unless its content is restored under another name.
+func (r *reverter) excludeOlder(c *changes) {
+	restored := map[string]bool{}
+	for _, difference := range c.files {
+		restored[difference.Before.ID] = true
+	}
+	for name, difference := range c.files {
+		if difference.Before.ID != "" || restored[difference.After.ID] {
+			continue
+		}
+		if info, err := os.Lstat(filepath.Join(r.e.Repo.Root, string(name))); err == nil && info.ModTime().Before(c.writtenAfter) {
+			c.leave(name, olderThanTurn)
+		}
 	}
 }
 

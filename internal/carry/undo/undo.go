@@ -225,8 +225,12 @@ func (u *undoer) planTurns(ctx context.Context, all *worktreeTurns, turns ...*tu
 	return p, err
 }
 
-// checkBranch refuses to take one branch's changes out of another that never had them.
+// checkBranch refuses to take one branch's changes out of another that never had them,
+// or out of an unfinished merge, which git would then record as made without them.
 func (u *undoer) checkBranch(ctx context.Context, t *turn, c *changes) error {
+	if under, stepped := workcopy.Operation(u.e.Repo); stepped.After(t.began()) {
+		return fmt.Errorf("a %s has changed the files since the turn %s began; finish or abort it first", under, t.name())
+	}
 	if len(c.files) == 0 || c.after.Branch == u.e.Branch() || workcopy.IsAncestor(ctx, u.e.Repo, c.after.Head, "HEAD") {
 		return nil
 	}

@@ -167,7 +167,7 @@ func exists(root string, name Name) bool {
 }
 
 func checkGitIsIdle(repo *git.Repo) error {
-	if under := operation(repo); under != "" {
+	if under, _ := Operation(repo); under != "" {
 		return Obstacle("a " + under + " is under way here")
 	}
 	if exists(repo.GitDir, "index.lock") {

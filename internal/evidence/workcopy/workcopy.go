@@ -23,6 +23,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/stateport/stateport/internal/sys/git"
 )
@@ -135,7 +136,8 @@ func Read(ctx context.Context, repo *git.Repo, except string) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	code := &Code{Branch: Name(status.Branch), Head: status.Head, Operation: operation(repo)}
+	code := &Code{Branch: Name(status.Branch), Head: status.Head}
+	code.Operation, _ = Operation(repo)
 	changes := slices.DeleteFunc(status.Changes, func(change git.Change) bool {
 		return filepath.Join(repo.Root, change.Path) == except || checkUncommittedPath(Name(strings.TrimSuffix(change.Path, "/"))) != nil
 	})
@@ -257,14 +259,15 @@ func Sum(content []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func operation(repo *git.Repo) string {
+// Operation names the merge, rebase or the like that is under way, if one is, and returns when git last took a step in it.
+func Operation(repo *git.Repo) (name string, stepped time.Time) {
 	for _, known := range [][2]string{
 		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
 		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisection"},
 	} {
-		if _, err := os.Lstat(filepath.Join(repo.GitDir, known[0])); err == nil {
-			return known[1]
+		if info, err := os.Lstat(filepath.Join(repo.GitDir, known[0])); err == nil {
+			return known[1], info.ModTime()
 		}
 	}
-	return ""
+	return "", time.Time{}
 }
