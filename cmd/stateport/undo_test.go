@@ -284,6 +284,20 @@ func TestUndoNamesWhatItCannotTakeBack(t *testing.T) {
 	says(t, c.exits(1, "undo"), "switch to side")
 }
 
+func TestWhatAPersonTypesWhileANewConversationOnlyTalksStays(t *testing.T) {
+	t.Parallel()
+	c := undoable(t)
+	c.ask("Add a file")
+	c.edit("new.go")
+	c.reply("Done.")
+	other := c.chat("claude")
+	other.start("startup")
+	other.ask("What does b.go do?")
+	c.sh("echo mine >> b.go")
+	other.reply("It counts.")
+	says(t, c.exits(0, "undo"), "Removed:  new.go", "!b.go")
+}
+
 func TestUndoRemovesNoFileThatIsOlderThanTheTurn(t *testing.T) {
 	t.Parallel()
 	c := undoable(t)

@@ -181,9 +181,12 @@ func (w *worktreeTurns) writtenAt(name workcopy.Name) time.Time {
 }
 
 // seesTools reports whether the conversation's transcript is known to show what its agent runs and edits.
+// If the turn was read to its reply, any conversation of the same host can show that.
 func (w *worktreeTurns) seesTools(t *turn) bool {
-	return w.sessions[t.conversation].Offset > 0 && slices.ContainsFunc(w.turns, func(other *turn) bool {
-		return other.conversation == t.conversation && other.lastOf(isStep) != nil
+	session := w.sessions[t.conversation]
+	return session.Offset > 0 && slices.ContainsFunc(w.turns, func(other *turn) bool {
+		alike := t.last().Type == timeline.Reply && w.sessions[other.conversation].Host == session.Host
+		return (other.conversation == t.conversation || alike) && other.lastOf(isStep) != nil
 	})
 }
 
