@@ -334,3 +334,30 @@ func TestSetupOffersToImportOnATerminal(t *testing.T) {
 	tty.press("", "Enter")
 	tty.expect(`Reading conversation 2 of 2(?s:.*)shop +imported 2 conversations`)
 }
+
+func TestLeavingOutTheRepositoriesInsideOne(t *testing.T) {
+	t.Parallel()
+	m := recordingEverywhere(t)
+	deal, known, unknown := m.repository("deal"), m.repository("deal/api"), m.repository("deal/web")
+	c := known.chat("claude")
+	c.open("Tidy the templates")
+	c.meetLimit()
+	deal.stateport("setup", "--off")
+
+	silent(t, c.ask("Draft the merger letter"))
+	says(t, known.stateport("timeline"), "!merger")
+	says(t, m.stateport("status", "--everywhere"), "!templates")
+	m.pastChat(unknown, "Price the merger", "Priced.")
+	agent := &workspace{t: t, dir: unknown.dir, env: append(slices.Clone(m.env), "CLAUDECODE=1")}
+	says(t, agent.refusal("start", "Price the merger"), "left this repository out")
+	says(t, unknown.refusal("import"), "left out")
+
+	says(t, unknown.stateport("setup"), "no longer left out")
+	unknown.chat("claude").open("Publish the notice")
+	says(t, unknown.stateport("timeline"), "Publish the notice")
+	says(t, deal.stateport("doctor"), "left-out")
+	unknown.stateport("setup", "--off")
+	deal.stateport("setup")
+	says(t, unknown.stateport("doctor"), "left-out")
+	says(t, known.stateport("doctor"), "!left-out")
+}

@@ -103,7 +103,7 @@ func (s *session) leaveOut(e *engine.Engine) error {
 	if err != nil {
 		return fmt.Errorf("cannot leave this repository out: %w", err)
 	}
-	notes := []string{"No agent is recorded in this repository or its worktrees from now on. To take it back in: stateport setup"}
+	notes := []string{"No agent is recorded in this repository, its worktrees or the repositories inside it from now on. To take it back in: stateport setup"}
 	if kept := whereWorkIs(e); len(kept) == 1 {
 		notes = append(notes, kept[0]+" To delete it, remove that folder.")
 	} else {

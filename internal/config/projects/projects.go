@@ -51,18 +51,9 @@ func (u User) RecordsEverywhere() bool {
 }
 
 // Covers reports whether recording everywhere takes in a worktree, which is nil without git.
-// A repository that holds the home folder would gather all that is done below it, and
-// one inside a repository that is left out would gather that one's conversations.
+// A repository that holds the home folder would gather all that is done below it.
 func (u User) Covers(repo *git.Repo) bool {
-	if repo == nil || u.HoldsHome(repo.Root) || u.HoldsHome(repo.Home()) {
-		return false
-	}
-	for ; repo != nil; repo = around(repo) {
-		if IsLeftOut(repo) {
-			return false
-		}
-	}
-	return true
+	return repo != nil && !u.HoldsHome(repo.Root) && !u.HoldsHome(repo.Home()) && !IsLeftOut(repo)
 }
 
 // Begin makes or claims the store of a worktree that [User.Covers], and reports whether it did. It leaves
@@ -83,14 +74,6 @@ func (u User) Begin(ctx context.Context, store *port.Store, repo *git.Repo) (mad
 		return false, nil
 	}
 	return true, store.Claim()
-}
-
-// around returns the worktree that holds another, or nil.
-func around(repo *git.Repo) *git.Repo {
-	if parent := filepath.Dir(repo.Root); parent != repo.Root {
-		return git.Discover(parent)
-	}
-	return nil
 }
 
 // HoldsHome reports whether dir is the home folder or lies above it.
