@@ -361,3 +361,17 @@ func TestLeavingOutTheRepositoriesInsideOne(t *testing.T) {
 	says(t, unknown.stateport("doctor"), "left-out")
 	says(t, known.stateport("doctor"), "!left-out")
 }
+
+func TestARemovalThatFailedCanBeRunAgain(t *testing.T) {
+	t.Parallel()
+	m := recordingEverywhere(t)
+	const settings = ".claude/settings.json"
+	whole := m.read(settings)
+	m.write(settings, whole+"}")
+	says(t, m.refusal("setup", "--everywhere", "--remove"), "run this again")
+	m.write(settings, whole)
+	m.stateport("setup", "--everywhere", "--remove")
+	if left := filesBelow(t, m.dir); len(left) > 0 {
+		t.Errorf("it left %v", left)
+	}
+}

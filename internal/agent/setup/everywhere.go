@@ -3,6 +3,7 @@ package setup
 import (
 	"encoding/json"
 	"os"
+	"slices"
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/settings"
@@ -41,7 +42,11 @@ func (m Machine) planEverywhere(r Request) (changes []Change) {
 	for _, target := range r.Targets {
 		known, connected := m.connection(target.Name())
 		if staysForUser := r.Remove && r.Everywhere && (known.HadUserScope || !connected); !staysForUser {
-			changes = append(changes, planAt(target, at, r)...)
+			own := planAt(target, at, r)
+			changes = append(changes, own...)
+			if r.Remove && slices.ContainsFunc(own, func(c Change) bool { return c.Action() == Skip }) {
+				continue // it stays in the switch, so that the same command can finish the removal
+			}
 		}
 		entries = append(entries, agent.Member(target.Name(), connection{HadUserScope: filesWithTraces(target, at) > 0}))
 	}
