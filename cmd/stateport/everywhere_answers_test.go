@@ -263,3 +263,14 @@ func TestWhatTheServerCostsAnAgent(t *testing.T) {
 		t.Error("that is over 1,800")
 	}
 }
+
+func TestTheBoardKeepsAProjectThatWasCleaned(t *testing.T) {
+	t.Parallel()
+	m := recordingEverywhere(t)
+	shop := m.repository("shop")
+	c := shop.chat("claude")
+	c.open("Fix the double charge")
+	c.meetLimit()
+	shop.git("clean", "-xdfq")
+	says(t, m.stateport("board", m.src), "double charge", "cut off", "!broken")
+}

@@ -83,7 +83,7 @@ func nameApart(all []Origin) {
 
 // openProject opens one of several projects, without the request's store, port or caller.
 func openProject(dir string, opts engine.Options, warn func(message string)) (*engine.Engine, error) {
-	return capture.Open(engine.Options{Dir: dir, Now: opts.Now, Cache: opts.Cache, Wording: opts.Wording, KeepReading: true, Warn: warn})
+	return capture.Open(engine.Options{Dir: dir, Now: opts.Now, Cache: opts.Cache, Wording: opts.Wording, KeepReading: true, Warn: warn, Notify: opts.Warn})
 }
 
 // answered is one project's answer.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateport/stateport/internal/config/projects"
+	"github.com/stateport/stateport/internal/sys/git"
 	"github.com/stateport/stateport/port"
 )
 
@@ -52,7 +54,9 @@ func findProjects(base string, dirs []string) ([]Row, error) {
 
 func (f *finder) walk(top, dir string, depth int) {
 	entries, _ := os.ReadDir(dir) // a folder that cannot be listed shows no project
-	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == ".stateport" }) {
+	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return entry.Name() == ".stateport" || entry.Name() == ".git" && hasSecondCopy(git.At(dir))
+	}) {
 		f.add(top, dir)
 	}
 	for _, entry := range entries {
@@ -60,6 +64,15 @@ func (f *finder) walk(top, dir string, depth int) {
 			f.walk(top, filepath.Join(dir, name), depth+1)
 		}
 	}
+}
+
+// hasSecondCopy reports whether a repository that is recorded has a copy of its store, which opening it brings back after `git clean -x`.
+func hasSecondCopy(repo *git.Repo) bool {
+	if repo == nil || projects.IsLeftOut(repo) {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(repo.GitDir, "stateport", "ports"))
+	return err == nil
 }
 
 func (f *finder) add(top, dir string) {
