@@ -274,3 +274,22 @@ func TestTheBoardKeepsAProjectThatWasCleaned(t *testing.T) {
 	shop.git("clean", "-xdfq")
 	says(t, m.stateport("board", m.src), "double charge", "cut off", "!broken")
 }
+
+func TestStandUpFollowsEditsToTheBranchThatTheyWereCommittedOn(t *testing.T) {
+	t.Parallel()
+	m := recordingEverywhere(t)
+	shop := m.repository("shop")
+	c := shop.chat("claude")
+	c.open("Fix the double charge")
+	c.edit("README.md")
+	c.reply("It is mended.")
+	shop.git("worktree", "add", "-q", "../elsewhere")
+	elsewhere := m.folder("elsewhere")
+	elsewhere.write("README.md", "By hand.\n")
+	elsewhere.git("commit", "-qam", "Mend a typo")
+	shop.git("checkout", "-qb", "retry")
+	shop.git("commit", "-qam", "Reuse the key")
+	says(t, shop.stateport("list", "ports", "--since", "1d"), "Reuse the key", "!typo")
+	shop.git("checkout", "-q", "-")
+	says(t, shop.stateport("list", "ports", "--since", "1d"), "Reuse the key", "!typo")
+}

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,9 +22,7 @@ func addCommits(ctx context.Context, e *engine.Engine, threads []ThreadWork, sin
 	}
 	email, _ := repo.Output(ctx, "config", "user.email") // without one, any commit may be the user's
 	logs := map[string][]git.Commit{}
-	for i := range threads {
-		s := &threads[i]
-		branch := s.lastBranch()
+	logOf := func(branch string) []git.Commit {
 		if _, known := logs[branch]; !known {
 			log, err := repo.Log(ctx, cmp.Or(branch, "HEAD"), longestLog)
 			if err != nil { // the branch was merged and deleted
@@ -32,7 +31,17 @@ func addCommits(ctx context.Context, e *engine.Engine, threads []ThreadWork, sin
 			slices.Reverse(log)
 			logs[branch] = log
 		}
-		for _, c := range commitsOf(s.events, logs[branch]) {
+		return logs[branch]
+	}
+	for i := range threads {
+		s := &threads[i]
+		own := commitsOf(s.events, logOf(s.lastBranch()))
+		if own == nil && s.State != timeline.Chat {
+			if branch := s.nextBranch(ctx, repo); branch != "" {
+				own = commitsOf(s.events, logOf(branch))
+			}
+		}
+		for _, c := range own {
 			if !c.Time.Before(since.Truncate(time.Second)) && (email == "" || strings.EqualFold(c.Email, email)) {
 				s.Commits = append(s.Commits, Commit{Hash: c.Hash, Subject: e.Redact(c.Subject)})
 			}
@@ -48,6 +57,24 @@ func (s ThreadWork) lastBranch() string {
 		}
 	}
 	return s.Branch
+}
+
+// nextBranch returns the branch on which the first commit after the work was made in its worktree, or "".
+// Edits that are not committed go along when the user changes branch.
+func (s ThreadWork) nextBranch(ctx context.Context, repo *git.Repo) (branch string) {
+	if repo = repo.Sibling(s.Worktree); repo == nil {
+		return ""
+	}
+	since := fmt.Sprint("--since=@", s.UpdatedAt.Unix())
+	moves, _ := repo.Output(ctx, "log", "--walk-reflogs", since, "--no-show-signature", "--format=%gs", "HEAD", "--") // there may be no log
+	for _, move := range slices.Backward(strings.Split(moves, "\n")) {
+		if strings.HasPrefix(move, "checkout: moving from ") {
+			branch = move[strings.LastIndexByte(move, ' ')+1:]
+		} else if branch != "" && strings.HasPrefix(move, "commit") {
+			return branch
+		}
+	}
+	return ""
 }
 
 // commitsOf returns, of a log that is oldest first, the first commit to change each file after
