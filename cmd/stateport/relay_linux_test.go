@@ -153,6 +153,15 @@ func TestRelayTakesItsAgentWithIt(t *testing.T) {
 	}
 }
 
+func TestRelayOutlastsGitClean(t *testing.T) {
+	t.Parallel()
+	r := newRelayed(t, `kill -STOP $PPID; begin A; git clean -xdfq -e .claude -e .codex -e .mcp.json
+		stateport relay codex --prompt Review 2>"$NOTES/second"; spent 7200; kill -CONT $PPID; exit 1`, `begin B; say Done`)
+	r.run(0, "claude", "codex")
+	r.wantStarts("claude codex")
+	says(t, r.note("second"), "another relay is running")
+}
+
 func TestRelayMovesOnlyAtItsOwnLimit(t *testing.T) {
 	t.Parallel()
 	const another = `timeout 20 sh -c '. "$LIBRARY"; prompt=Review; begin N; spent 7200'; sleep 0.6`

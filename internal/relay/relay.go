@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -110,11 +111,13 @@ func (r *Relay) Run(ctx context.Context) (outcome Outcome, err error) {
 
 // lockWorktree keeps a second relay out. The lock ends with the process that holds it.
 func lockWorktree(e *engine.Engine) (unlock func(), err error) {
-	const folder = "relay-locks"
-	if _, err := e.Store.Folder(port.Cache, folder); err != nil {
+	var folder string
+	if e.Repo != nil {
+		folder = e.Repo.GitDir // where `git clean -x` cannot delete it
+	} else if folder, err = e.Store.Folder(port.Cache, "relay-locks"); err != nil {
 		return nil, err
 	}
-	lock := flock.New(e.Store.Path(port.Cache, folder, "worktree-"+e.Worktree))
+	lock := flock.New(filepath.Join(folder, "stateport-relay.lock"))
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {

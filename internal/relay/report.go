@@ -41,8 +41,8 @@ func Report(ctx context.Context, store *port.Store, host agent.Host, event agent
 	return reports(store).Update(ctx, key, func(r *report) {
 		switch {
 		case r.Client != runner && r.Client.Runs():
-		case r.Conversation == event.Session:
-			r.Client, r.Transcript = runner, cmp.Or(event.Transcript, r.Transcript)
+		case r.Conversation == event.Session, r.Conversation == "": // `git clean -x` may have deleted the report
+			r.Client, r.Conversation, r.Transcript = runner, event.Session, cmp.Or(event.Transcript, r.Transcript)
 			r.TurnEnded, r.Limit = time.Time{}, event.Limit
 			if event.Moment == agent.TurnEnded {
 				r.TurnEnded = time.Now() // the clock of the transcripts
