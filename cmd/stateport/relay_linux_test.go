@@ -290,6 +290,27 @@ func TestRelayRefusesBeforeItStarts(t *testing.T) {
 	r.wantStarts("")
 }
 
+func TestRelayRefusesAnAgentWhoseHooksCannotRun(t *testing.T) {
+	t.Parallel()
+	r := newRelayed(t, "", "")
+	must(t, os.Remove(filepath.Join(r.dir, ".codex", "hooks.json")))
+	says(t, r.run(1, "claude", "codex"), "not set up for codex")
+	r.write(".claude/settings.json", `{"disableAllHooks": true}`)
+	says(t, r.run(1, "claude"), "disableAllHooks", "settings.json")
+	r.stateport("setup", "--off")
+	says(t, r.run(1, "claude"), "left out")
+	r.wantStarts("")
+}
+
+func TestRelayTakesTheHooksOfTheMainWorktree(t *testing.T) {
+	t.Parallel()
+	r := newRelayed(t, "", "")
+	linked := filepath.Join(t.TempDir(), "linked")
+	r.git("worktree", "add", "-q", linked)
+	r.dir = linked
+	r.run(0, "claude")
+}
+
 func TestCodexIsToldOnceThatItIsNearlySpent(t *testing.T) {
 	t.Parallel()
 	r := newRelayed(t, "", `begin B; for percent in 50 89.5 92 97; do used $percent 3600; hook PostToolUse '"tool_name":"Bash"'; done`)

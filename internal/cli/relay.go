@@ -13,7 +13,6 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/heartbeat"
 	"github.com/stateport/stateport/internal/agent/hosts"
-	"github.com/stateport/stateport/internal/agent/setup"
 	"github.com/stateport/stateport/internal/config/projects"
 	"github.com/stateport/stateport/internal/relay"
 	"github.com/stateport/stateport/internal/sys/process"
@@ -108,19 +107,22 @@ func checkConnected(s *session, agents []relay.Agent) error {
 	if err != nil {
 		return err
 	}
+	if projects.IsLeftOut(e.Repo) {
+		return errLeftOut
+	}
 	if user := projects.Of(s.Getenv); user.RecordsEverywhere() { // as the first prompt would
 		if _, err := user.Begin(s.ctx, e.Store, e.Repo); err != nil {
 			return err
 		}
 	}
-	statuses := s.machine().Inspect(e.Store.Root())
-	records := e.Store.Exists() && e.Store.Trusts(port.Cache) && !projects.IsLeftOut(e.Repo)
+	m, root := s.machine(), e.Store.Root()
+	records := e.Store.Exists() && e.Store.Trusts(port.Cache)
 	var missing []string
 	for _, a := range agents {
-		registered := slices.ContainsFunc(statuses, func(status setup.Status) bool {
-			return status.Host == a.Host.Name() && (status.Scopes != nil || status.Partial != "")
-		})
-		if beat, _ := heartbeat.Last(e.Store, a.Host.Name()); !records || !registered && beat.Through == "" {
+		if file := m.HooksDisabledIn(a.Host.Name(), root); file != "" {
+			return fmt.Errorf("disableAllHooks in %s turns the hooks of %s off, and a relay needs them", shown(file), a.Host.Title())
+		}
+		if beat, _ := heartbeat.Last(e.Store, a.Host.Name()); !records || !m.HasHooks(a.Host, root) && beat.Through == "" {
 			missing = append(missing, a.Host.Name())
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/agent/hosts"
 	"github.com/stateport/stateport/internal/agent/settings"
+	"github.com/stateport/stateport/internal/sys/git"
 )
 
 // Status is how one host stands in a worktree.
@@ -73,6 +74,16 @@ func compare(target Target, at agent.Place) (lacking []Change, outdated bool) {
 		}
 	}
 	return lacking, outdated
+}
+
+// HasHooks reports whether any of a host's hooks are registered for the worktree at root. They are in the first of its files.
+func (m Machine) HasHooks(host agent.Host, root string) bool {
+	target, ok := host.(Target)
+	places := m.places(root)
+	if repo := git.At(root); ok && repo != nil && target.Registration(places[0]).HooksReachWorktrees {
+		places = append(places, m.place(agent.LocalScope, repo.Home()))
+	}
+	return ok && slices.ContainsFunc(places, func(at agent.Place) bool { return hasTrace(target.Registration(at).Files[0]) })
 }
 
 // HooksDisabledIn returns the file in which disableAllHooks keeps a host from running
