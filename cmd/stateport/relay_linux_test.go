@@ -270,6 +270,19 @@ func TestRelayHandsOnALongRequestWhole(t *testing.T) {
 	}
 }
 
+func TestRelayHandsOnARequestThatWasNeverRecorded(t *testing.T) {
+	t.Parallel()
+	for _, earlier := range []bool{false, true} {
+		r := newRelayed(t, `session=A; hook SessionStart '"source":"startup"'; spent 7200; exit 1`, "")
+		if earlier {
+			r.stateport("start", "Translate the checkout")
+			r.stateport("end", "--next", "Do the basket")
+		}
+		r.run(0, "claude", "codex")
+		says(t, r.note("codex.1"), "Fix the double charge", "!Translate")
+	}
+}
+
 func TestRelayRefusesBeforeItStarts(t *testing.T) {
 	t.Parallel()
 	r := newRelayed(t, "", "")

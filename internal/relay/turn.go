@@ -239,6 +239,11 @@ func (r *Relay) findPort(ctx context.Context, own *engine.Engine, m *member, tur
 	if err != nil {
 		return err
 	}
+	if !slices.ContainsFunc(history.Ports(), func(p *timeline.Port) bool {
+		return p.Events[0].Conversation == m.conversation || slices.ContainsFunc(p.Sessions, func(s timeline.Session) bool { return s.ID == m.conversation })
+	}) {
+		return nil // it recorded nothing, and the latest port may be other work
+	}
 	p, err := own.Port(history, "")
 	if err != nil {
 		return err
