@@ -202,6 +202,7 @@ func TestRelayKnowsWhoIsSpent(t *testing.T) {
 	r := newRelayed(t, `begin A$turn; if [ $turn = 1 ]; then spent 7199; else say Done; hook Stop '"a":1'; fi`, `begin B; spent 200000`)
 	r.output("sh", "-c", "claude") // with no relay
 	says(t, r.stateport("capsule"), "back in 1 h 59 min")
+	says(t, r.stateport("status", "--everywhere"), "back in 1 h 59 min")
 	says(t, r.run(1, "claude", "codex"), "Claude Code is spent", "every agent is spent; Claude Code is back at", "--wait")
 	says(t, r.note("codex.1"), "exec -- Fix the double charge")
 	says(t, r.run(1, "codex", "--wait"), "24 hours at most")

@@ -51,6 +51,8 @@ type Work struct {
 	Need timeline.ThreadState `json:"need"`
 	// FailingChecks are the commands that failed in it, and have not passed since.
 	FailingChecks []string `json:"failing,omitempty"`
+	// ResetsAt is when its agent can work again, if a usage limit has yet to reset.
+	ResetsAt *time.Time `json:"resets_at,omitempty"`
 }
 
 // Status lists the open work, with what needs the person first.
@@ -98,6 +100,9 @@ func openWork(ctx context.Context, e *engine.Engine) (all []Work, err error) {
 		for _, work.Thread = range engine.Listed(e, []timeline.Thread{t}) {
 			work.State, work.Dir = state, cmp.Or(e.Code.WorktreeDir(t.Port), e.Store.Root())
 			work.Command, work.TakeUp = shell.Quote([]string{"stateport", "-C", work.Dir, "capsule", work.PortID}), ""
+			if back := history.BackAt(work.Agent); back != nil && back.After(e.Now()) {
+				work.ResetsAt = back
+			}
 			all = append(all, work)
 		}
 	}
@@ -158,14 +163,14 @@ func failedRuns(ctx context.Context, e *engine.Engine, state *timeline.State) []
 	return failed
 }
 
-// Describe says in a line who was at the work, how that ended, and on which branch.
+// Describe says in a line who was at the work, how that ended, on which branch, and when a spent agent is back.
 func (w Work) Describe(now time.Time) string {
 	t := w.Thread
 	t.Dir = ""
 	if t.Branch == "main" || t.Branch == "master" {
 		t.Branch = ""
 	}
-	return term.Line(t.Describe(now, ""))
+	return term.Line(layout.Join(", ", t.Describe(now, ""), prose.Back(w.ResetsAt, now)))
 }
 
 // Remark returns what the person most needs to know of the work: its question, its failing check or its next step.
