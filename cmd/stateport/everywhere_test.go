@@ -335,6 +335,31 @@ func TestSetupOffersToImportOnATerminal(t *testing.T) {
 	tty.expect(`Reading conversation 2 of 2(?s:.*)shop +imported 2 conversations`)
 }
 
+func TestWhatWasSaidWhileLeftOutStaysUnrecorded(t *testing.T) {
+	t.Parallel()
+	m := recordingEverywhere(t)
+	shop, diary := m.repository("shop"), m.repository("diary")
+	c := shop.begin("Round the totals")
+	c.reply("Rounded.")
+	for _, w := range []*workspace{shop, diary} {
+		w.stateport("setup", "--off")
+	}
+	c.ask("Draft the merger letter")
+	c.reply("The merger letter is drafted.")
+	shop.stateport("setup", "--off")
+	shop.stateport("setup", "claude")
+	c.ask("Now the refunds")
+	c.reply("Refunded.")
+
+	moved := diary.begin("Plan the merger dinner")
+	moved.reply("The merger dinner is planned.")
+	moved.cwd = shop.dir
+	moved.ask("Now the taxes")
+	moved.reply("Taxed.")
+
+	says(t, shop.output("sh", "-c", "cat .stateport/ports/*.json"), "Rounded.", "Now the refunds", "Refunded.", "Now the taxes", "Taxed.", "!merger")
+}
+
 func TestLeavingOutTheRepositoriesInsideOne(t *testing.T) {
 	t.Parallel()
 	m := recordingEverywhere(t)

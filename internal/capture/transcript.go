@@ -190,6 +190,7 @@ func (r transcriptReader) readFile(ctx context.Context, host agent.Host, read *r
 	}
 	all := file.Reading
 	read.leftOut += file.leftOut
+	r.dropLeftOut(read.from, &all)
 	if _, rebuilt := read.rebuilt[path]; all.Restarted {
 		all.Cursor = r.forgotten(host).from(all.Cursor)
 	} else if rebuilt {
