@@ -143,3 +143,18 @@ func TestARewindIsSeenWithoutTheCache(t *testing.T) {
 	w.stateport("import", c.transcript)
 	says(t, w.chat("claude").hook("SessionStart", object{"source": "startup"}), "Add an index", "!write a test")
 }
+
+func TestAKeyThatIsAllOfAPromptIsNotStored(t *testing.T) {
+	t.Parallel()
+	key := strings.Repeat("aB3dE6gH9k", 3)
+	w := hookedWorkspace(t)
+	c := w.chat("claude")
+	c.open("Connect the shop to the carrier")
+	c.reply("Paste the carrier's key.")
+	c.ask(key)
+	c.reply("Connected.")
+	got := w.stateport("timeline", "--all")
+	if says(t, got, "!"+key); strings.Count(got, "[redacted]") != 1 {
+		t.Errorf("want one masked prompt in\n%s", got)
+	}
+}

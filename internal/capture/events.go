@@ -11,6 +11,7 @@ import (
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/engine"
 	"github.com/stateport/stateport/internal/text/prose"
+	"github.com/stateport/stateport/internal/text/redact"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -77,7 +78,7 @@ func (c converter) events(fact agent.Fact) []*timeline.Event {
 	identity := fact.Key + fact.At.String()
 	switch fact.Kind {
 	case agent.Prompt:
-		events = c.said(timeline.Prompt, timeline.UserAuthored, userWords(fact.Text), promptSize)
+		events = c.said(timeline.Prompt, timeline.UserAuthored, redact.Answer(fact.Answers, userWords(fact.Text)), promptSize)
 		for _, event := range events {
 			event.Via, event.Answers = fact.Via, c.trim(fact.Answers, commandSize)
 		}

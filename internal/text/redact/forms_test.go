@@ -1,10 +1,13 @@
 package redact_test
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/stateport/stateport/internal/text/redact"
 )
 
 // readForms returns the lines of a file in testdata, where ⏎ stands for a line break.
@@ -94,7 +97,27 @@ func TestFreshLines(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d secrets got through, and %d of %d harmless lines were changed", missed, secrets, changed, others)
-	if missed > 7 || changed > 1 {
+	if missed > 5 || changed > 0 {
 		t.Error("that is worse than docs/sharing.md says")
+	}
+}
+
+func TestAnAnswerThatIsASecret(t *testing.T) {
+	for _, c := range []struct{ question, answer, want string }{
+		{"What is the database password?", "plum7orchard", redact.Mask},
+		{"Which API key shall I use?", "Other\n`" + strings.ToLower(noise[:24]) + "`", "Other\n`" + redact.Mask + "`"},
+		{"数据库密码是什么？", "plum7orchard", redact.Mask},
+		{"", noise[:32], redact.Mask},
+		{"Which password hash?", "argon2id", ""},
+		{"Where is the password kept?", "DB_PASSWORD_2", ""},
+		{"Where is the password kept?", "In secrets2.yaml", ""},
+		{"Which kind of token?", "OAuth2", ""},
+		{"Which branch?", "plum7orchard", ""},
+		{"", "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b", ""},
+		{"", "TestRefundsAreRoundedTo2Places", ""},
+	} {
+		if got, want := redact.Answer(c.question, c.answer), cmp.Or(c.want, c.answer); got != want {
+			t.Errorf("Answer(%q, %q) = %q, want %q", c.question, c.answer, got, want)
+		}
 	}
 }

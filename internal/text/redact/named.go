@@ -164,6 +164,10 @@ func readLink(text string, name span) (link, int) {
 	switch {
 	case strings.HasPrefix(rest, "=="), strings.HasPrefix(rest, "::"):
 		return beside, -1
+	case strings.HasPrefix(rest, ":-") && strings.HasSuffix(text[:name.start], "${"): // a variable's default
+		return assigned, at + len(":-")
+	case strings.HasPrefix(rest, "<<<"):
+		return flag, skip(text, at+len("<<<"), isSpace)
 	case strings.HasPrefix(rest, "=") && at == name.end && !strings.HasPrefix(rest, "= ") && !strings.HasPrefix(rest, "=>"):
 		return tight, at + 1
 	}

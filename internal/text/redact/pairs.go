@@ -48,9 +48,11 @@ func pairRules() []rule {
 		// Each with a label of its own.
 		newRule("user: username: login: account: email:", `(?i)\b(?:user(?:name)?|login|account|email): *[\w.@-]+,?\s+(?:pass|pwd?): *`+pairSecret, isPairedPassword).below(1),
 		newRule("pass: password: pw: pwd:", `(?i)\b(?:user(?:name)?|login): [\w.@-]+,? +(?:pass(?:word)?|pwd?): ([^\s,;]+)(?:\r?\n|$)`, isPlainPassword),
+		newRule(",+pass+ ,+pw+ ,+pwd+", `(?i)\b(?:user(?:name)?|login|e-?mail) `+pairName+`, (?:pass|pwd?) `+pairSecret, isPairedPassword),
+		newRule("l/p u/p", `(?i)\b[lu]/p:? `+pairName+pairJoin+pairSecret, isPairedPassword),
+		newRule("user+( login+( account+(", `(?i)\b(?:user|login|account) \(`+pairName+`[,:] ?`+pairSecret, isStrongPassword),
+		newRule("admin: root: guest:", `\b(?:is|are|with|as|use) `+pairQuote+`(?:admin|root|guest):`+pairSecret, isPairedPassword),
 		newRule("+p:", `\bu: ?[\w.@-]+,? +p: ?(\S+)`, isPairedPassword),
-		// The first row of a table.
-		newRule("password", `(?i)\b(?:user(?:name)?|login|e-?mail) *[,|;\t] *password[ |]*\r?\n(?:[ |:-]+\r?\n)?[ |]*[^\s,|;]+ *[,|;\t] *\x60?([^\s,|;\x60]+)`, isPairedPassword).below(2),
 	}
 }
 

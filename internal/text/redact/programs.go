@@ -41,7 +41,7 @@ func programRules() []rule {
 		afterWords("<<<", `(?:sudo -S|kinit|\w*passwd|login [^|;&]*?--password-stdin)[^|;&<]*<<<`),
 		newRule("/user:", `\bnet use [^|;&]*?\\\S+ `+value+` /user:`, isChosenPassword),
 		newRule("net+user isql", `\b(?:net user|isql(?: -v)? \S+) \S+ `+value, isChosenPassword),
-		newRule("login snyk unseal github-oauth", `(?:\b(?:(?:vault|cargo) login|snyk auth|operator unseal|github-oauth\.\S+) |sonar\.login=)(\S{16,})`, looksRandom),
+		newRule("login snyk unseal github-oauth pm2+link", `(?:\b(?:(?:vault|cargo) login|pm2 link|snyk auth|operator unseal|github-oauth\.\S+) |sonar\.login=)(\S{16,})`, looksRandom),
 
 		// A name and a password in one argument.
 		newRule("curl http+ https+ etcdctl -creds ab+- --proxy-user", `(?:\bcurl\b[^|;&]*? (?:-[a-zA-Z]*u|-U|--user)|\bhttps?`+gap+`(?:--auth|-a)|\bab`+gap+`-A|\betcdctl`+gap+`--user|--proxy-user|-creds)`+
@@ -51,8 +51,8 @@ func programRules() []rule {
 		newRule("smbclient rpcclient", `\b(?:smb|rpc)client [^|;&]*?-U ?[^\s%]+%`+value, isLiteral),
 		newRule("chpasswd", `\b(?:echo|printf) ["']?[\w.-]+:([^\s"']+)["']? *\| *(?:sudo )?chpasswd`, isLiteral),
 		// Any program that is given a user first.
-		newRule("+-u+ --user", ` (?:-[uU]|--user(?:name)?)[ =]\S+ -[pP] +`+value, isPairedPassword),
-		newRule("--password", ` --user(?:name)?[ =]\S+ --password +`+value, isPlainPassword),
+		newRule("+-u+ --user", ` (?:-[uU]|--user(?:name)?)[ =]\S+ +-[pP] +`+value, isPairedPassword),
+		newRule("--password", ` --user(?:name)?[ =]\S+ +--password +`+value, isPlainPassword),
 
 		newRule("--from-literal", `(?i)--from-literal[= ][\w.-]*(?:password|passwd|secret)=`+value, isLiteral),
 		newRule("pass:", ` -pass(?:in|out|word)? pass:`+value, isLiteral),

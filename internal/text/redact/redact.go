@@ -78,21 +78,8 @@ func (r *Redactor) Text(text string) string {
 type span struct{ start, end int }
 
 func (r *Redactor) find(text string) []span {
-	lower := lowerASCII(text)
-	spans := append(privateKeys(text), namedSecrets(text, lower)...)
-	present := triplesIn(lower)
-	for _, rule := range rules() {
-		if !slices.ContainsFunc(rule.keywords, present.mayHold) || !rule.mayMatch(lower) {
-			continue
-		}
-		offset := 0
-		for line := range strings.Lines(text) {
-			if rule.mayMatch(lower[offset : offset+len(line)]) {
-				spans = rule.appendSecrets(spans, text[offset:endOfLines(text, offset+len(line), rule.lines)], offset)
-			}
-			offset += len(line)
-		}
-	}
+	spans := append(privateKeys(text), tableSecrets(text)...)
+	spans = append(spans, secretsInLines(joinContinued(text))...)
 	if r == nil {
 		return spans
 	}
@@ -108,6 +95,30 @@ func (r *Redactor) find(text string) []span {
 			}
 		}
 		offset += len(part) + len(Mask)
+	}
+	return spans
+}
+
+// joinContinued makes one line of a command that is continued with backslashes. Every byte keeps its place.
+func joinContinued(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, " \\\n", "   "), " \\\r\n", "    ")
+}
+
+func secretsInLines(text string) []span {
+	lower := lowerASCII(text)
+	spans := namedSecrets(text, lower)
+	present := triplesIn(lower)
+	for _, rule := range rules() {
+		if !slices.ContainsFunc(rule.keywords, present.mayHold) || !rule.mayMatch(lower) {
+			continue
+		}
+		offset := 0
+		for line := range strings.Lines(text) {
+			if rule.mayMatch(lower[offset : offset+len(line)]) {
+				spans = rule.appendSecrets(spans, text[offset:endOfLines(text, offset+len(line), rule.lines)], offset)
+			}
+			offset += len(line)
+		}
 	}
 	return spans
 }

@@ -46,6 +46,7 @@ func shapeRules() []rule {
 		// Addresses.
 		newRule("@", `://[^\s/:@"'\[]*:(?:([^\s/"']+)|([^\s"'@]+))@[\w\[]`, isAddressPassword),
 		newRule("@", `://([\w.~%+=-]{16,})(?::[\w-]*)?@[\w\[]`, looksRandom),
+		newRule("jdbc:oracle:", `jdbc:oracle:\w+:\w+/([^\s@"']+)@`, isLiteral),
 		newRule("@tcp(", `\w:([^\s:"']+)@tcp\(`, isLiteral),
 		newRule("hooks.slack.com /api/webhooks/", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`, isLiteral),
 		newRule("sig= signature= key= code= appid=", `(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|key|code|appid)=([\w%+/=.-]{20,})`, looksRandom),
@@ -54,11 +55,12 @@ func shapeRules() []rule {
 		newRule("authorization", `(?i)authorization\\?["']?\]?\s*[:=,]\s*\\?["']?(?:(?:bearer|token|bot|apikey|key) +)?([\w.~+/=:-]{8,})`, isCredential),
 		newRule("basic", `(?i:authorization)\W{1,6}(?i:basic) +([A-Za-z0-9+/]{8,}=*)`, isBase64),
 		newRule("bearer", `(?i)\bbearer +([\w.~+/=-]{16,})`, isCredential),
-		newRule("cookie:", `(?i)\bcookie: *([\w.-]+=[^\r\n"']{8,})`, isLiteral),
+		newRule("cookie curl", `(?i)(?:\bcookie: *|(?:\bcurl`+gap+`-b|--cookie)[ =]+["'])([\w.-]+=[^\r\n"']{8,})|(?:\bcurl`+gap+`-b|--cookie)[ =]+([\w.-]+=[^\s"']{8,})`, isLiteral),
 
 		// Calls that take a user's name and then the password.
 		newRule("auth=( basicauth( .login( credential( credentials( getconnection( pdo(",
 			`(?i)(?:auth=|basicauth|\.login|(?:network|password)credentials?|getconnection|pdo)\((?:[^(),\n]+, *)?["'][^"'\n]*["'], *(?:"([^"\n]+)"|'([^'\n]+)')`, isLiteral),
+		newRule("mysqli mysql_connect( db.connect(", `(?:mysqli|mysqli?_connect|MySQLdb\.connect)\([^(),\n]+,[^(),\n]+, *(?:"([^"\n]+)"|'([^'\n]+)')`, isLiteral),
 		// Any call whose last argument, after a name, meets the rules for passwords.
 		newRule(`"," ",+" ",' ",+' ",++ ',' ',+' '," ',+" ',++`, `["'], *["']([^\s"']+)["']\)`, isStrongPassword),
 		newRule("btoa( b64encode(", `(?:btoa|b64encode)\(b?["'][\w.@-]+:([^\s"']+)["']`, isChosenPassword),
