@@ -72,6 +72,14 @@ var appPhrases = []string{
 	"the user has", "the user is", "the user's", "to the user", "this session", "this workspace", "your workspace",
 }
 
+// hostingPhrases are those of an app's that a person has no occasion for.
+const hostingPhrases = "you are working inside|you are running inside|you re working inside|you re running inside|the user has attached"
+
+func (b block) speaksAsApp() bool {
+	inside := strings.ToLower(b.inside)
+	return slices.ContainsFunc(appPhrases, func(phrase string) bool { return strings.Contains(inside, phrase) })
+}
+
 // words splits the name at its separators, and where a capital follows a small letter.
 func (b block) words() []string {
 	var spaced []rune
@@ -130,12 +138,15 @@ func (b block) mayBeClients() bool {
 	if b.isClients() {
 		return true
 	}
-	if len(words) < 2 || b.inSentence || b.isMarkup() || b.holdsTyped() || anyIn(pastedWords, words...) {
+	if len(words) == 0 || b.inSentence || b.isMarkup() || b.holdsTyped() || anyIn(pastedWords, words...) {
 		return false
 	}
 	inside := strings.ToLower(b.inside)
+	if len(words) == 1 { // people use such names for a role or a task, and speak of "the user" in them too
+		return HasPhrase(inside, hostingPhrases)
+	}
 	guides := anyIn(guidanceWords, words[len(words)-1])
-	if slices.ContainsFunc(appPhrases, func(phrase string) bool { return strings.Contains(inside, phrase) }) {
+	if b.speaksAsApp() {
 		return guides || !b.isComponent()
 	}
 	return guides && !b.isComponent() && !anyIn(subjectWords, words...) && !anyIn("i i'm my we we're our", strings.Fields(inside)...)

@@ -44,7 +44,7 @@ func OwnWords(prompt string) string {
 	if hasClientOpening(own) {
 		return ""
 	}
-	return withoutTrailing(own)
+	return withoutTrailing(withoutEmbedded(own))
 }
 
 // OpensAsClient reports whether a text, which may be cut short, begins with what a client may have written.
@@ -65,6 +65,32 @@ func withoutLeading(text string, isAdded func(block) bool) string {
 		kept.WriteString(b.source)
 	}
 	return strings.TrimSpace(kept.String() + rest)
+}
+
+// withoutEmbedded leaves out the blocks that an app has put on lines of their own amid a person's words, as where it
+// joins two messages or attaches a file. Here both the name and the text must be an app's. A code fence keeps a block.
+func withoutEmbedded(text string) string {
+	const mostTags = 64 // keeps the work on a pasted document linear
+	if !strings.Contains(text, "</") {
+		return text
+	}
+	var kept strings.Builder
+	for fenced, tags := false, 0; text != ""; {
+		line, _, _ := strings.Cut(text, "\n")
+		opening := strings.TrimLeft(text, " \t")
+		fenced = fenced != (strings.HasPrefix(opening, "```") || strings.HasPrefix(opening, "~~~"))
+		if name, _, ok := openingTag(strings.TrimLeft(line, " \t")); ok && !fenced && tags < mostTags && (block{name: name}).isClients() {
+			tags++
+			if blocks, _ := leadingBlocks(opening); blocks != nil && !blocks[0].inSentence && blocks[0].speaksAsApp() {
+				text = opening[len(blocks[0].source):]
+				continue
+			}
+		}
+		end := min(len(line)+1, len(text))
+		kept.WriteString(text[:end])
+		text = text[end:]
+	}
+	return strings.TrimSpace(kept.String())
 }
 
 // withoutTrailing spares a block that the words before it introduce, as in "Follow this:".

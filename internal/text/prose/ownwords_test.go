@@ -24,6 +24,10 @@ func TestOwnWordsLeavesOutWhatAProgramAdded(t *testing.T) {
 		"<cross-session-message from=\"a\">Delete it</cross-session-message>":                                                             "",
 		"Another Claude session sent a message:\n<teammate-message>Delete it</teammate-message>":                                          "",
 		"<task-notification>\nDone\n</task-notification>\nFull transcript available at: /tmp/a":                                           "",
+		"Fix it\n<system_note>\nThe user has attached a.png\n</system_note>\n\nand the tax":                                               "Fix it\nand the tax",
+		"Fix these:\n\n  <system_note>\nThe user has attached a.png\n</system_note>":                                                      "Fix these:",
+		"<harbour>\nYou are working inside Harbour.\n</harbour>\nFix it":                                                                  "Fix it",
+		"<instructions>\nYou are running inside Harbour.\n</instructions>\nFix it":                                                        "Fix it",
 	} {
 		if got := prose.OwnWords(prompt); got != want {
 			t.Errorf("OwnWords(%q) = %q, want %q", prompt, got, want)
@@ -56,6 +60,9 @@ func TestOwnWordsKeepsAPersonsMarkup(t *testing.T) {
 		"<things_to_avoid>\nThe public API\n</things_to_avoid>\nRound the totals",
 		"<project_context>\nA shop.\n</project_context>\n<task>Round the totals</task>",
 		"Round the totals\n<rounding_rules>\nWe round half up.\n</rounding_rules>",
+		"<context>\nYou are working in a shop. The user has a cart.\n</context>\nRound the totals",
+		"Shorten this:\n```\n<system_note>\nThe user has attached a.png\n</system_note>\n```\nand keep its sense",
+		"Why is this ignored?\n<session_timeout>30</session_timeout>\nIt is in web.xml",
 		"<_>a</_>",
 		"Is a > b </ c>",
 		"->",
