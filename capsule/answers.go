@@ -109,7 +109,7 @@ func (d *digest) weighApproval() {
 		a.share = 0.7 // the reply tells of it, or it may be no approval at all
 	}
 	for _, m := range latest {
-		if m == request || m.Via == timeline.ViaMeanwhile {
+		if m == request || m.addsRequest() {
 			a.labels = append(a.labels, labelsNamed(m.Text)...)
 		}
 	}

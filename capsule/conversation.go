@@ -95,7 +95,7 @@ func (d *digest) write(out *strings.Builder, chosen map[excerpt]bool, label func
 func (d *digest) lastAsked(chosen map[excerpt]bool) int {
 	latest := d.turns[len(d.turns)-1]
 	for i, m := range slices.Backward(latest) {
-		if m == latest.request() || m.Via == timeline.ViaMeanwhile && m.quote(chosen) != "" {
+		if m == latest.request() || m.addsRequest() && m.quote(chosen) != "" {
 			return i
 		}
 	}

@@ -137,6 +137,14 @@ func TestWhatTheDigestKeepsWhenRoomIsShort(t *testing.T) {
 			[]string{"prompt: Move the refunds handler", "progress: Halfway.", "stopped: cut off by a usage limit", "prompt: weiter"},
 			[]string{"## Latest request\n", "- User: Move the refunds handler", "Halfway.", "User: weiter"},
 		},
+		"a brief prompt after a cut-off asks for something else": {
+			[]string{"prompt: Move the refunds handler", "progress: Halfway.", "stopped: cut off by a usage limit", "prompt: leave that, and mend the footer", "progress: On it."},
+			[]string{"## Latest requests", "Move the refunds handler", "User: leave that", "## Where the work stood\n- Agent: On it."},
+		},
+		"a goal after a cut-off": {
+			[]string{"prompt: Move the refunds handler", "progress: Halfway.", "stopped: cut off by a usage limit", "prompt: /goal no lint warnings"},
+			[]string{"Move the refunds handler", "## Latest request\n", "User: /goal no lint warnings"},
+		},
 		"a summary that is all there is": {
 			[]string{"summary: The user asked to stop refunds being doubled. " + numbered(90, "File %d was read in full. "), "reply: Half done."},
 			[]string{"stop refunds being doubled", "Half done.", "!own words"},

@@ -2,7 +2,9 @@ package capsule
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -30,12 +32,21 @@ func (m *message) isStep() bool { return !m.Type.IsSpeech() }
 
 func (m *message) isAgents() bool { return m.Type == timeline.Progress || m.Type == timeline.Reply }
 
+// addsRequest reports whether a message within a turn asks for something: it was
+// typed while the agent worked, or it took the turn up again with more than "go on".
+func (m *message) addsRequest() bool {
+	if m.Type != timeline.Prompt || m.Via != "" {
+		return m.Via == timeline.ViaMeanwhile
+	}
+	return labelsNamed(m.Text) != nil || len(m.Text) > barePrompt && prose.ReadRequest(m.Text).GoesOn != prose.Only
+}
+
 // turn is a request and all that followed it up to the next. What precedes the
 // first request is a turn without one.
 type turn []*message
 
 // turnsOf groups a dialogue into turns. A brief prompt after a turn that broke
-// off takes that turn up again, whatever its words. A text that was
+// off takes that turn up again, unless it sets a goal. A text that was
 // recorded twice in a row, as by a hook and by the transcript, is kept once.
 func turnsOf(dialogue []*timeline.Event) []turn {
 	const maxTakenUp = 3
@@ -50,7 +61,7 @@ func turnsOf(dialogue []*timeline.Event) []turn {
 			continue
 		}
 		m := &message{Event: e, interrupts: e.Type == timeline.Prompt && stopped != nil && stopped.Text == timeline.StoppedByUser}
-		takesUp := stopped != nil && !m.interrupts && len(e.Text) <= briefPrompt && takenUp < maxTakenUp
+		takesUp := stopped != nil && !m.interrupts && len(e.Text) <= briefPrompt && takenUp < maxTakenUp && !strings.HasPrefix(e.Text, "/goal ")
 		if len(turns) == 0 || e.Type == timeline.Prompt && e.Via == "" && !takesUp {
 			turns, takenUp = append(turns, nil), 0
 		} else if e.Type == timeline.Prompt && e.Via == "" {
