@@ -10,7 +10,6 @@ import (
 
 	"github.com/stateport/stateport/internal/agent"
 	"github.com/stateport/stateport/internal/engine"
-	"github.com/stateport/stateport/internal/evidence"
 	"github.com/stateport/stateport/internal/evidence/shell"
 	"github.com/stateport/stateport/timeline"
 )
@@ -27,7 +26,7 @@ func (c *Conversation) EditInShell(ctx context.Context, line shell.Line) (err er
 	}
 	paths := existingFiles(line.Writes, cmp.Or(start.Dir, c.event.Command.Dir))
 	if start.Snapshot != nil {
-		paths = append(paths, evidence.ChangedDeepDown(line.Text, start.Dir, start.At)...)
+		paths = append(paths, c.Code.ChangedDeepDown(ctx, line.Text, start.Dir, start.At)...)
 	}
 	if paths == nil && start.Snapshot == nil {
 		return nil

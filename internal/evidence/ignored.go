@@ -1,8 +1,10 @@
 package evidence
 
 import (
+	"context"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -52,30 +54,67 @@ func matchesAny(patterns []string, name string) bool {
 	})
 }
 
-// ChangedDeepDown returns the paths that a shell line names and that have been written or removed since it
-// began. It looks only below the second level, where the stamp of a large ignored folder may not reach.
-func ChangedDeepDown(line, dir string, began time.Time) (paths []string) {
+// ChangedDeepDown returns the paths that a shell line names and that have been written or removed since it began.
+// It is for what the stamp of a large ignored folder may not reach: a file below the second level, and anything in an
+// ignored folder that the line names or puts a wildcard in. Such a folder is returned as a whole.
+func (c *Code) ChangedDeepDown(ctx context.Context, line, dir string, began time.Time) (paths []string) {
 	const mostWords = 100
 	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n'\"`;|&<>(),=", r) })
-	for _, word := range words[:min(len(words), mostWords)] {
-		if strings.Count(path.Clean(word), "/") < 2 || !isWatched(strings.TrimPrefix(word, dir)) || strings.ContainsAny(word, "*$") {
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(words[:min(len(words), mostWords)]))) {
+		if wildcard := strings.IndexAny(word, "*?[{$"); wildcard >= 0 {
+			word, _ = path.Split(word[:wildcard])
+		}
+		if word == "" || !isWatched(strings.TrimPrefix(word, dir)) {
 			continue
 		}
-		name := filepath.Clean(word)
+		name := filepath.Clean(strings.TrimRight(word, `\`))
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(dir, name)
 		}
 		info, err := os.Lstat(name)
-		if err != nil {
-			info, err = os.Lstat(filepath.Dir(name)) // a removal changes the folder
-		} else if info.IsDir() {
+		if err == nil && info.IsDir() {
+			if c.isChangedIgnoredFolder(ctx, name, began) {
+				paths = append(paths, name)
+			}
 			continue
 		}
-		if err == nil && info.ModTime().After(began) {
+		if err != nil {
+			info, err = os.Lstat(filepath.Dir(name)) // a removal changes the folder
+		}
+		if err == nil && strings.Count(path.Clean(word), "/") >= 2 && info.ModTime().After(began) {
 			paths = append(paths, name)
 		}
 	}
 	return paths
+}
+
+// isChangedIgnoredFolder passes over build folders, whose stamps allow for what a later build writes.
+func (c *Code) isChangedIgnoredFolder(ctx context.Context, folder string, since time.Time) bool {
+	inside, err := filepath.Rel(c.store.Root(), folder)
+	if c.repo == nil || err != nil || inside == "." || !filepath.IsLocal(inside) {
+		return false
+	}
+	inside = filepath.ToSlash(inside)
+	return !slices.ContainsFunc(strings.Split(inside, "/"), isBuildFolder) && changedBelow(folder, since) && checkIgnore(ctx, c.repo, []string{"./" + inside}) != nil
+}
+
+// changedBelow reports whether anything in a folder has been written or removed since a time. It gives up after so many entries.
+func changedBelow(folder string, since time.Time) (changed bool) {
+	left := 2000
+	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error { // what cannot be read is passed over
+		switch left--; {
+		case changed || left < 0:
+			return fs.SkipAll
+		case err != nil:
+		case !isIncidental(entry.Name()):
+			info, err := entry.Info()
+			changed = err == nil && info.ModTime().After(since)
+		case entry.IsDir():
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return changed
 }
 
 // noteIgnored stamps the ignored paths after a run. One that was modified since the run started counts as written
