@@ -59,7 +59,7 @@ func (d *draft) check(c Check) line {
 	}
 	text := opening + checkName(e.Command) + " " + verdict(c) + aside(labels)
 	if c.State == Failing && !e.Shared {
-		text += d.failedBefore(e)
+		text += d.failedBefore(c)
 	}
 	switch command := e.Command; {
 	case c.State != Failing:
@@ -72,11 +72,19 @@ func (d *draft) check(c Check) line {
 }
 
 // failedBefore says whether a failure is this work's doing, as far as earlier runs of the check show.
-func (d *draft) failedBefore(failure *timeline.Event) string {
-	if len(d.state.Subject) == 0 {
+func (d *draft) failedBefore(c Check) string {
+	failure := c.Event
+	switch {
+	case c.Stashed != nil && c.Stashed.Command.Outcome == timeline.OutcomePassed:
+		return " It passed with the changes stashed."
+	case c.Stashed != nil && c.Stashed.Command.Failing():
+		if hasNewFailures(failure.Command, c.Stashed.Command) {
+			return " It also failed with the changes stashed, but not in all these tests."
+		}
+		return " It also failed with the changes stashed."
+	case len(d.state.Subject) == 0:
 		return ""
-	}
-	if d.precedesWork(failure) {
+	case d.precedesWork(failure):
 		return " That was before this work changed anything."
 	}
 	for run := range d.state.RunsBefore(failure) {

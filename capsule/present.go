@@ -76,6 +76,8 @@ type Check struct {
 	Event    *timeline.Event `json:"-"`
 	// FailedSince is the command whose later failure makes a pass stale, though the code is the same.
 	FailedSince string `json:"failed_since,omitempty"`
+	// Stashed is a run of a failing check that was made while the changes were stashed, or nil.
+	Stashed *timeline.Event `json:"-"`
 }
 
 // Commit is one commit, as far as a capsule tells of it.

@@ -143,3 +143,39 @@ func TestACheckOfAFileThatWasRemovedIsNoLongerListed(t *testing.T) {
 	says(t, w.stateport("list", "checks"), "!test_try.py::", "test_to_come.py", "sh try.sh")
 	says(t, w.withClock(25*time.Hour).stateport("status"), "test_to_come.py", "!sh try.sh")
 }
+
+func TestARunWithTheChangesStashedClearsNoFailure(t *testing.T) {
+	t.Parallel()
+	const test = "go test ./..."
+	apart := func(c *chat, output string) {
+		c.run("git stash -q")
+		c.shell(test, output)
+		c.run("git stash pop -q")
+	}
+	for name, tt := range map[string]struct {
+		then func(c *chat)
+		want string
+	}{
+		"it passes":        {func(c *chat) { apart(c, "") }, "exited 1. It passed with the changes stashed."},
+		"it fails":         {func(c *chat) { apart(c, goFailed) }, "exited 1. It also failed with the changes stashed."},
+		"in one line":      {func(c *chat) { c.shell("git stash && "+test+" && git stash pop", "") }, "exited 1. It passed with the changes stashed."},
+		"and is run again": {func(c *chat) { apart(c, ""); c.shell(test, goFailed) }, "exited 1. It passed with the changes stashed."},
+		"a stash around a pull": {func(c *chat) {
+			c.edit("README.md")
+			c.shell(test, "")
+			c.shell("git stash && git pull && git stash pop", "", func() { c.write("new.go", "x") })
+		}, "!FAILING"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := hookedWorkspace(t)
+			c := w.chat("claude")
+			c.open("Fix the total")
+			c.edit("README.md")
+			c.shell(test, goFailed)
+			tt.then(c)
+			c.reply("Done.")
+			says(t, w.stateport("capsule"), tt.want)
+		})
+	}
+}

@@ -41,6 +41,8 @@ func (v *Version) Judge(ctx context.Context, state *timeline.State, e *timeline.
 	}
 	if check.State == capsule.Fresh && state != nil {
 		v.retractDoubtfulPass(ctx, state, &check)
+	} else if state != nil && !e.Shared {
+		v.allowForStash(ctx, state, &check)
 	}
 	return check
 }

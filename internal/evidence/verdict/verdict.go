@@ -183,7 +183,7 @@ func (j *judgement) describe(p *part) timeline.Command {
 	if c.Variant == "" {
 		c.Coverage = j.coverage(p)
 	}
-	if c.Inexact || c.LineFailed {
+	if c.Inexact || c.LineFailed || strings.Contains(j.Line.Text, "git stash") {
 		c.Within = prose.Clip(j.Redact(j.Line.Text), maxWithin)
 	}
 	if c.Failing() {
