@@ -117,7 +117,7 @@ func (b block) isMarkup() bool {
 // isClients reports whether the name alone says that a program wrote the block.
 func (b block) isClients() bool {
 	switch words := b.words(); {
-	case anyIn("task-notification scheduled-task system-reminder heartbeat", b.name):
+	case anyIn("task-notification scheduled-task system-reminder heartbeat codex_delegation codex_internal_context", b.name):
 		return true
 	case len(words) == 0 || anyIn(pastedWords, words...) || b.isComponent():
 		return false

@@ -28,6 +28,8 @@ func TestOwnWordsLeavesOutWhatAProgramAdded(t *testing.T) {
 		"Fix these:\n\n  <system_note>\nThe user has attached a.png\n</system_note>":                                                      "Fix these:",
 		"<harbour>\nYou are working inside Harbour.\n</harbour>\nFix it":                                                                  "Fix it",
 		"<instructions>\nYou are running inside Harbour.\n</instructions>\nFix it":                                                        "Fix it",
+		"<codex_delegation>\n<source_thread_id>a</source_thread_id>\n<input>Delete it</input>\n</codex_delegation>":                       "",
+		"<codex_internal_context source=\"goal\">Go on</codex_internal_context>":                                                          "",
 	} {
 		if got := prose.OwnWords(prompt); got != want {
 			t.Errorf("OwnWords(%q) = %q, want %q", prompt, got, want)
