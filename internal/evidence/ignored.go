@@ -20,7 +20,7 @@ import (
 // pass is stale once those differ, whichever command changed them.
 
 const (
-	// maxIgnored is how many ignored paths a run notes, those nearest the root first.
+	// maxIgnored is how many ignored paths a run notes: local settings, and then those nearest the root.
 	maxIgnored = 64
 	// maxIgnoredBelow is how many entries of an ignored folder are looked at, level by level.
 	maxIgnoredBelow = 256
@@ -120,8 +120,13 @@ func changedBelow(folder string, since time.Time) (changed bool) {
 // noteIgnored stamps the ignored paths after a run. One that was modified since the run started counts as written
 // by it. If other commands of its line may edit (amongEdits), that holds only for a build folder.
 func noteIgnored(root string, paths []string, started time.Time, amongEdits bool) (noted []timeline.IgnoredPath) {
-	depth := func(name string) int { return strings.Count(strings.TrimSuffix(name, "/"), "/") }
-	for _, name := range slices.SortedStableFunc(slices.Values(paths), func(a, b string) int { return depth(a) - depth(b) }) {
+	rank := make(map[string]int, len(paths))
+	for _, name := range paths {
+		if !matchesAny(localSettings, path.Base(name)) {
+			rank[name] = 1 + strings.Count(strings.TrimSuffix(name, "/"), "/")
+		}
+	}
+	for _, name := range slices.SortedStableFunc(slices.Values(paths), func(a, b string) int { return rank[a] - rank[b] }) {
 		name = strings.TrimSuffix(name, "/")
 		if len(noted) == maxIgnored || !isWatched(name) {
 			continue
