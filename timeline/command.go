@@ -58,7 +58,7 @@ type Command struct {
 	// Inexact says that the shell line chose the folder, arguments or environment in a
 	// way that Line and Dir do not show. Such a run is never fresh, and is not run again.
 	Inexact bool `json:"inexact,omitempty"`
-	// Within is that shell line, where LineFailed or Inexact is set.
+	// Within is that shell line, where LineFailed or Inexact is set or the line uses git stash.
 	Within string `json:"within,omitempty"`
 	// Variant tells apart commands that redaction gave the same Line.
 	Variant string `json:"variant,omitempty"`

@@ -37,6 +37,9 @@ func ranStashed(state *timeline.State, run *timeline.Event) bool {
 	if _, after, _ := strings.Cut(run.Command.Within, run.Command.Line); strings.Contains(after, "git stash") {
 		return restores(after)
 	}
+	if !state.Inherits(run) {
+		return false // of another thread only the checks are read
+	}
 	events := state.PortOf(run).Events
 	for _, next := range events[slices.Index(events, run)+1:] {
 		if next.Command != nil && !next.IsCheck() && next.After(run) {
