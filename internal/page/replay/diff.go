@@ -185,9 +185,12 @@ func (w *patchWriter) lines(file snapshot.Patch) (runs []lineRun, note string) {
 	return runs, ""
 }
 
+var secretFiles = strings.Fields(`.env .env.* *.env .envrc .dev.vars *.tfvars *.tfstate *.pem *.key id_rsa id_dsa id_ecdsa id_ed25519
+	.netrc .pgpass .npmrc .pypirc .git-credentials credentials`)
+
 // holdsSecrets goes by the name, since a few lines from the middle of such a file do not look like a secret.
 func holdsSecrets(file string) bool {
-	return slices.ContainsFunc([]string{".env", ".env.*", "*.env", "*.pem", "*.key", "id_rsa", "id_ecdsa", "id_ed25519", ".netrc", ".pgpass"}, func(pattern string) bool {
+	return slices.ContainsFunc(secretFiles, func(pattern string) bool {
 		matches, _ := path.Match(pattern, strings.ToLower(path.Base(file))) // the patterns are sound
 		return matches
 	})
