@@ -79,3 +79,66 @@ func TestMarkdownTextStaysText(t *testing.T) {
 	// GitHub links these in the parser's output, except inside code.
 	b.holds(`(document.querySelectorAll("code").forEach(e => e.remove()), !/@|#\d|GH-\d|:tada:|\$/.test(document.body.innerText))`)
 }
+
+func TestMarkdownFollowsWorkToItsBranch(t *testing.T) {
+	fix := func(p *project, request, key, pause string) *chat {
+		c := p.chat("claude", true)
+		c.ask(request)
+		c.edit("pay/retry.go", retry(key, pause))
+		p.run(program, "mark", "-t", "decision", request)
+		return c
+	}
+	branch := func(p *project, name string) {
+		p.run("git", "switch", "-qc", name)
+		p.commit("Mend the loop")
+	}
+	for name, story := range map[string]func(*project){
+		"the branch is renamed": func(p *project) {
+			p.run("git", "switch", "-qc", "wip")
+			fix(p, "Keep one key", "key", "delay").reply("Done.")
+			p.commit("Keep one key")
+			p.run("git", "branch", "-m", "fix")
+		},
+		"main moves on first": func(p *project) {
+			fix(p, "Keep one key", "key", "delay").reply("Done.")
+			p.run("git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", "commit", "--allow-empty", "-qm", "Pulled")
+			branch(p, "fix")
+		},
+		"an earlier fix to the file stayed on main": func(p *project) {
+			fix(p, "Add jitter", "newKey()", "jitter").reply("Done.")
+			p.commit("Add jitter")
+			fix(p, "Keep one key", "key", "delay").reply("Done.")
+			branch(p, "fix")
+		},
+		"an earlier fix to the file went to another branch": func(p *project) {
+			fix(p, "Add jitter", "newKey()", "jitter").reply("Done.")
+			branch(p, "jitter")
+			p.run("git", "switch", "-q", "main")
+			fix(p, "Keep one key", "key", "delay").reply("Done.")
+			branch(p, "fix")
+		},
+		"the continuation edits nothing": func(p *project) {
+			c := p.chat("claude", true)
+			c.ask("Mend the retry loop")
+			c.edit("pay/retry.go", retry("key", "delay"))
+			c.hook("StopFailure", object{"error": "rate_limit"})
+			p.chat("claude", true).ask("continue")
+			p.run(program, "mark", "-t", "decision", "Keep one key")
+			branch(p, "fix")
+		},
+		"a person edits after the last mark": func(p *project) {
+			p.run(program, "start", "Mend the retry loop")
+			p.run(program, "mark", "-t", "decision", "Keep one key")
+			p.write("pay/retry.go", retry("key", "delay"))
+			branch(p, "fix")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, _ := hookedProject(t)
+			p.run("git", "add", ".")
+			p.commit("Connect the agent")
+			story(p)
+			p.pullRequest().expect("h2 + ul li", `\AKeep one key\z`)
+		})
+	}
+}
