@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"html/template"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
+	table "github.com/yuin/goldmark/v2/extension/ast"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/renderer"
 	"github.com/yuin/goldmark/v2/renderer/html"
@@ -20,9 +22,18 @@ import (
 	"github.com/stateport/stateport/internal/text/term"
 )
 
-// markdown lacks the parsers of raw HTML, autolinks and link definitions, so those stay as they were written.
-var markdown = sync.OnceValues(func() (parser.Parser, html.Renderer) {
-	p := parser.New(
+var (
+	withTables    = sync.OnceValue(func() parser.Parser { return newParser(extension.NewTableParser()) })
+	withoutTables = sync.OnceValue(func() parser.Parser { return newParser() })
+	// link is a link whose destination looks like a path or an address.
+	link = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^!?\[([^\[\]]|\[[^\]]*\])*\]\((<[^>]*[./#][^>]*>|[^\s()]*[./#]([^\s()]|\([^\s()]*\))*)\)`)
+	})
+)
+
+// newParser leaves out the parsers of raw HTML, autolinks and link definitions, so those stay as they were written.
+func newParser(extensions ...parser.Extension) parser.Parser {
+	return parser.New(
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
 			util.Prioritized(parser.NewThematicBreakParser(), 1),
@@ -36,12 +47,15 @@ var markdown = sync.OnceValues(func() (parser.Parser, html.Renderer) {
 		),
 		parser.WithInlineParsers(
 			util.Prioritized(parser.NewCodeSpanParser(), 1),
-			util.Prioritized(parser.NewLinkParser(), 2),
+			util.Prioritized[parser.InlineParser](onlyLinks{parser.NewLinkParser().(closingParser)}, 2),
 			util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(onlyAsterisks)), 3),
 		),
-		parser.WithExtensions(extension.NewTableParser()),
+		parser.WithExtensions(extensions...),
 	)
-	return p, html.New(
+}
+
+var toHTML = sync.OnceValue(func() html.Renderer {
+	return html.New(
 		html.WithNodeRenderer(ast.KindText, html.NodeRendererFunc(renderText)),
 		html.WithNodeRenderer(ast.KindLink, html.NodeRendererFunc(renderReference)),
 		html.WithNodeRenderer(ast.KindImage, html.NodeRendererFunc(renderReference)),
@@ -50,17 +64,34 @@ var markdown = sync.OnceValues(func() (parser.Parser, html.Renderer) {
 })
 
 // onlyAsterisks takes for emphasis only asterisks at the edge of a word. It leaves
-// alone those in src/*.go and 2*n*m, and the underscores in __init__.py.
+// alone those in src/*.go, count(*) and 2*n*m, and the underscores in __init__.py.
 func onlyAsterisks(block text.Reader, minimum int, processor parser.DelimiterProcessor, pc parser.Context) ast.Node {
 	line, _ := block.PeekLine()
 	rest, before := bytes.TrimLeft(line, "*"), block.PrecedingCharacter()
 	after, _ := utf8.DecodeRune(rest)
-	inName := after == '/' || after == '.' && len(rest) > 1 && isNamePart(rune(rest[1]))
-	inWord := isNamePart(before) && isNamePart(after)
-	if line[0] == '_' || inWord || inName && len(line)-len(rest) == 1 || before == '/' || after == '/' {
+	opens := unicode.IsSpace(before) && unicode.IsLetter(after)
+	closes := !unicode.IsSpace(before) && (len(rest) == 0 || unicode.IsSpace(after)) || unicode.IsLetter(before) && unicode.IsPunct(after)
+	isLone := len(line)-len(rest) == 1
+	if line[0] == '_' || isLone && !opens && !closes || isNamePart(before) && isNamePart(after) || before == '/' || after == '/' {
 		return nil
 	}
 	return parser.ParseDelimiter(block, minimum, processor, pc)
+}
+
+type closingParser interface {
+	parser.InlineParser
+	parser.CloseBlocker
+}
+
+// onlyLinks leaves alone the code that reads as a link, such as handlers[name](event).
+type onlyLinks struct{ closingParser }
+
+func (p onlyLinks) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	line, _ := block.PeekLine()
+	if before := block.PrecedingCharacter(); line[0] != ']' && (isNamePart(before) || strings.ContainsRune("]).!", before) || !link().Match(line)) {
+		return nil
+	}
+	return p.closingParser.Parse(parent, block, pc)
 }
 
 func isNamePart(r rune) bool {
@@ -84,12 +115,36 @@ func renderText(w io.Writer, source []byte, node ast.Node, entering bool, _ rend
 // Markdown sets an agent's words as paragraphs, lists, tables and code. Nothing
 // in them becomes a link, an image or markup of the writer's own.
 func (redact Redactor) Markdown(s string) template.HTML {
-	p, r := markdown()
 	source := []byte(redact.Whole(s))
 	var out strings.Builder
-	_ = r.Render(&out, source, p.Parse(source)) // writing to memory cannot fail
+	_ = toHTML().Render(&out, source, parse(source)) // writing to memory cannot fail
 	// An entity in a link may have stood for a control character.
 	return template.HTML(term.Block(out.String()))
+}
+
+// parse keeps the number of each item in a list. It reads no tables if a row
+// has more cells than its heading, since the cells at its end would be dropped.
+func parse(source []byte) (document ast.Node) {
+	for _, p := range []func() parser.Parser{withTables, withoutTables} {
+		document = p().Parse(source)
+		dropsCells := false
+		_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails
+			if kind := node.Kind(); entering && (kind == ast.KindListItem || kind == table.KindTableRow) {
+				line, _, _ := bytes.Cut(source[node.Pos():], []byte("\n"))
+				written := strings.TrimSpace(string(line))
+				if kind == table.KindTableRow {
+					dropsCells = dropsCells || strings.Count(strings.Trim(written, "|"), "|")-strings.Count(written, `\|`) >= node.ChildCount()
+				} else if number := strings.TrimSuffix(written, strings.TrimLeft(written, "0123456789")); number != "" {
+					node.SetAttribute("value", text.NewMultiLineValueFromString(number, text.IdentityDecoder))
+				}
+			}
+			return ast.WalkContinue, nil
+		})
+		if !dropsCells {
+			break
+		}
+	}
+	return document
 }
 
 // renderReference shows a link or an image as its text. A web address follows
@@ -103,11 +158,7 @@ func renderReference(w io.Writer, source []byte, node ast.Node, entering bool, _
 		destination = n.Destination.Value(source)
 	}
 	markup := "</u>"
-	switch call := isCall(source, node, destination); {
-	case call && entering:
-		markup = "["
-	case call:
-		markup = "](" + template.HTMLEscapeString(destination) + ")"
+	switch {
 	case entering:
 		markup = `<u title="` + template.HTMLEscapeString(destination) + `">`
 	case strings.Contains(destination, "://"):
@@ -115,17 +166,4 @@ func renderReference(w io.Writer, source []byte, node ast.Node, entering bool, _
 	}
 	_, err := io.WriteString(w, markup)
 	return ast.WalkContinue, err
-}
-
-// isCall reports whether what reads as a link is code, such as handlers[name](event).
-func isCall(source []byte, node ast.Node, destination string) bool {
-	if node.Kind() == ast.KindImage {
-		return false
-	}
-	if previous, ok := node.PreviousSibling().(*ast.Text); ok && !previous.SoftLineBreak() && !previous.HardLineBreak() {
-		if last, _ := utf8.DecodeLastRune(previous.Value.Bytes(source)); isNamePart(last) || last == ']' || last == ')' {
-			return true
-		}
-	}
-	return !strings.ContainsAny(destination, "./#")
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -28,9 +29,24 @@ func TestMarkdownKeepsCodeThatWasNotSetAsCode(t *testing.T) {
 	for _, source := range []string{
 		"src/*.go and test/*.go", "**/*.ts or **/dist/**", "*.go, not a*.c", "2*n*m and a**b**c", "*args and **kwargs",
 		`C:\Users\dev\.config`, `\\server\share\_x and \d+\.\d+\*`, "handlers[name](event)", "rows[i][j](a.b) or [x](y)", "fns[0]()",
+		"count(*) and count(*)", "SELECT t.*, u.* FROM t", "a.*b or (.*)", "[a-z]*[0-9]*", "(a)*(b)*(c)", "*.* and $*, then $*",
+		"obj?.[key](a.b)", "if (![a](b))", `f[a](b\_c) and g[x](a, b,)`,
 	} {
 		if got := Redactor(strings.Clone).Markdown(source); strings.TrimSpace(string(got)) != "<p>"+source+"</p>" {
 			t.Errorf("%s gives %s", source, got)
+		}
+	}
+}
+
+func TestMarkdownKeepsNumbersAndCells(t *testing.T) {
+	for source, want := range map[string]string{
+		"2. two\n5. five\n   1. one":                    `(?s)<li value="2">two.*<li value="5">five.*<li value="1">one`,
+		"| a | b |\n|-|-|\n| `int | null` | the size |": `<code>int \| null</code> \| the size`,
+		"| a |\n|-|\n| `int \\| null` |":                `<td><code>int \| null</code></td>`,
+		"**[`page.tsx`](app/(shop)/page.tsx:3)**":       `<strong><u title="app/\(shop\)/page.tsx:3"><code>page.tsx</code></u></strong>`,
+	} {
+		if got := Redactor(strings.Clone).Markdown(source); !regexp.MustCompile(want).MatchString(string(got)) {
+			t.Errorf("%q gives %s", source, got)
 		}
 	}
 }
