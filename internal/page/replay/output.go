@@ -11,20 +11,24 @@ import (
 const mostFailingLines = 11
 
 var (
+	// failureLine takes no word inside a name, such as quick-error or src/errors.
 	failureLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(fail(ed|ing|ures?)?|errors?|panic(ked)?|fatal|traceback|not ok|no such file|not found|denied|cannot|can't|unable to|invalid|unknown|unrecognized)\b|(?-i:\w(Error|Exception)\b)|^\s*[✗✕✖×●]|^E\s|^\s*\S+:\d+:(\d+:)? `)
+		return regexp.MustCompile(`(?i)(^|[^\w/-])(fail(ed|ing|ures?)?|errors?|panic(ked)?|fatal|traceback|not ok|no such file|not found|denied|cannot|can't|unable to|invalid|unknown|unrecognized)($|[^\w/.-]|\.\B)|(?-i:\w(Error|Exception)\b)|^\s*[✗✕✖×●]|^E\s|^\s*\S+:\d+:(\d+:)? `)
 	})
-	successLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(ok\b|PASS\b|--- PASS|=== |\(pass\)|[✓✔])|(\.\.\. ok|\bPASSED\b.*)\s*$|^\D*\b0 (fail|error)`)
+	// harmlessLine is a success or a warning.
+	harmlessLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*(ok\b|PASS\b|--- PASS|=== |\(pass\)|[✓✔])|(\.\.\. ok|\bPASSED\b.*)\s*$|^\D*\b0 (fail|error)|(?i:^\s*(\S+ )?warn(ing)?\b)`)
 	})
 )
 
 // firstError returns the first line of a failed command's output that tells of a failure, or else its last line.
 func firstError(output string) string {
 	lines := strings.Split(strings.TrimSpace(output), "\n")
-	at := slices.IndexFunc(lines, func(line string) bool { return failureLine().MatchString(line) && !successLine().MatchString(line) })
+	at := slices.IndexFunc(lines, func(line string) bool { return failureLine().MatchString(line) && !harmlessLine().MatchString(line) })
 	if at < 0 {
 		at = len(lines) - 1
+	} else if strings.HasPrefix(lines[at], "Traceback") { // Python names the error after the frames
+		at += 1 + slices.IndexFunc(lines[at+1:], func(line string) bool { return !strings.HasPrefix(line, " ") })
 	}
 	return strings.TrimSpace(lines[at])
 }
@@ -41,7 +45,7 @@ func failingLines(output string) string {
 	under := false
 	for _, line := range lines {
 		isIndented := strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t")
-		under = !successLine().MatchString(line) && (failureLine().MatchString(line) || under && (isIndented || line == ""))
+		under = !harmlessLine().MatchString(line) && (failureLine().MatchString(line) || under && (isIndented || line == ""))
 		if under && strings.TrimSpace(line) != "" {
 			picked = append(picked, line)
 		}

@@ -25,3 +25,16 @@ func TestFailingLines(t *testing.T) {
 		t.Errorf("a short output gives %q", got)
 	}
 }
+
+func TestFirstError(t *testing.T) {
+	for before, want := range map[string]string{
+		"   Compiling quick-error v2.0.1\n   Compiling error-chain v0.12.4":              "error[E0308]: mismatched types",
+		"copying src/errors/index.ts\ncopying error.js":                                  "The build failed.",
+		"npm warn Unknown user config\npay.c:3:1: warning: unused variable":              "pay.c:9:2: error: expected ';'",
+		"Traceback (most recent call last):\n  File \"pay.py\"\n    raise KeyError(key)": "KeyError: 'total'",
+	} {
+		if got := firstError(before + "\n" + want + "\nexiting"); got != want {
+			t.Errorf("got %q and not %q", got, want)
+		}
+	}
+}
