@@ -19,6 +19,7 @@ const (
 	columnWidth = 7.3
 	lineHeight  = 16
 	padding     = 12
+	margin      = 4
 	// wrapAt is the number of columns at which a label breaks.
 	wrapAt = 28
 )
@@ -68,6 +69,7 @@ func Draw(source string) (*Drawing, error) {
 	if err := dagro.LayoutTyped(c.layoutInput(), &layout); err != nil || math.IsNaN(layout.Width+layout.Height) || math.IsInf(layout.Width+layout.Height, 0) {
 		return nil, errors.New("no layout was found for it")
 	}
+	frameLinks(&layout)
 	d := &Drawing{Width: int(math.Ceil(layout.Width)), Height: int(math.Ceil(layout.Height))}
 	for i, n := range c.nodes {
 		at := layout.Nodes[i]
@@ -99,10 +101,31 @@ func Draw(source string) (*Drawing, error) {
 	return d, nil
 }
 
+// frameLinks widens a layout, whose size counts only boxes and labels, to hold the links that run around them.
+func frameLinks(layout *dagro.LayoutOutput) {
+	var dx, dy float64
+	for _, edge := range layout.Edges {
+		for _, p := range edge.Points {
+			dx, dy = max(dx, margin-p.X), max(dy, margin-p.Y)
+			layout.Width, layout.Height = max(layout.Width, p.X+margin), max(layout.Height, p.Y+margin)
+		}
+	}
+	layout.Width, layout.Height = layout.Width+dx, layout.Height+dy
+	for i, at := range layout.Nodes {
+		layout.Nodes[i].X, layout.Nodes[i].Y = at.X+dx, at.Y+dy
+	}
+	for i, edge := range layout.Edges {
+		layout.Edges[i].X, layout.Edges[i].Y = edge.X+dx, edge.Y+dy
+		for j, p := range edge.Points {
+			edge.Points[j] = dagro.Point{X: p.X + dx, Y: p.Y + dy}
+		}
+	}
+}
+
 func (c *chart) layoutInput() *dagro.LayoutInput {
 	in := dagro.DefaultLayoutInput()
 	in.RankDir = strings.Replace(cmp.Or(c.direction, "TB"), "TD", "TB", 1)
-	in.NodeSep, in.EdgeSep, in.RankSep, in.MarginX, in.MarginY = 28, 28, 48, 4, 4
+	in.NodeSep, in.EdgeSep, in.RankSep, in.MarginX, in.MarginY = 28, 28, 48, margin, margin
 	for i, n := range c.nodes {
 		placed := dagro.LayoutNode{ID: "n" + strconv.Itoa(i), Parent: -1}
 		placed.Width, placed.Height = c.roomFor(n)

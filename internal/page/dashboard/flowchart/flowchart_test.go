@@ -3,6 +3,7 @@ package flowchart
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -90,4 +91,23 @@ func TestAnyChartIsDrawnInsideItsFrameOrRefused(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALinkThatRunsAroundTheBoxesIsInsideTheFrame(t *testing.T) {
+	for direction := range strings.FieldsSeq("TD BT LR RL") {
+		for _, links := range []string{"a-->a; a-->b; b-->b; b-->c; a-->d; d-->d; c-->a", "a-->b; b-->c; c-->a; a-->c; c-->a"} {
+			d, err := Draw("graph " + direction + "; " + links)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, l := range d.Links {
+				for i, number := range strings.Fields(strings.NewReplacer("M", "", "L", "", "Q", "").Replace(l.Path)) {
+					if at, _ := strconv.ParseFloat(number, 64); at < 0 || at > float64([]int{d.Width, d.Height}[i%2]) {
+						t.Errorf("%s: %s leaves %d by %d", direction, l.Path, d.Width, d.Height)
+						break
+					}
+				}
+			}
+		}
+	}
 }
