@@ -22,7 +22,7 @@ func (in Input) replay() string {
 	state, p := in.State, in.State.Port
 	var out strings.Builder
 	fmt.Fprintf(&out, "# Replay: %s\n\n- Port: %s, %s\n- From %s to %s\n",
-		in.text(p.Title), p.ID, p.Status, prose.Time(p.CreatedAt), prose.Time(p.Last().CreatedAt))
+		in.text(state.Title), p.ID, p.Status, prose.Time(p.CreatedAt), prose.Time(p.Last().CreatedAt))
 	if p.Branch != "" {
 		fmt.Fprintf(&out, "- Branch: %s\n", in.text(p.Branch))
 	}

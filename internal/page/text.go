@@ -57,19 +57,20 @@ func Continued(history *timeline.History, p *timeline.Port) *timeline.Port {
 	return history.Port(p.Parent.PortID)
 }
 
-// ChildTitle tells a port from its siblings. A continuation takes its parent's
-// title, so it goes by the first thing that was said or marked in it, or else by its id.
-func (redact Redactor) ChildTitle(child, parent *timeline.Port) string {
-	if child.Title != parent.Title {
-		return redact.Name(child.Title)
-	}
+// ChildTitle is the title of the thread that a port continues. A port with no
+// conversation and no title of its own goes by its first mark, which tells it from its siblings.
+func (redact Redactor) ChildTitle(history *timeline.History, child, parent *timeline.Port) string {
 	const longest = 90
+	title := history.Title(child)
 	for _, e := range child.Events {
-		if e.Text != "" && e.Command == nil && (e.Type == timeline.Prompt || e.Type.IsMark() && e.Claim != timeline.Inferred) {
+		if e.Type.IsSpeech() || title != history.Title(parent) {
+			break
+		}
+		if e.Text != "" && e.Command == nil && e.Type.IsMark() && e.Claim != timeline.Inferred {
 			return term.Line(redact.Text(e.Text, longest))
 		}
 	}
-	return child.ID
+	return redact.Name(title)
 }
 
 // Branch returns the branch that a port's work ran on, or "". An import is filed

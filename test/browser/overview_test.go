@@ -159,3 +159,22 @@ func TestUndoneTurnsAreMarked(t *testing.T) {
 		b.expect("#capsule pre", `## Undone - .*The request was "Write part 1`)
 	})
 }
+
+func TestAContinuationGoesByItsThreadsTitle(t *testing.T) {
+	p, c := hookedProject(t)
+	c.ask("Round the invoice totals")
+	c.edit("pay/total.go", "package pay\n")
+	c.hook("StopFailure", object{"error": "rate_limit"})
+	parent := p.field("port_id", "status")
+	p.chat("claude", true).ask("continue")
+	b := newTab(t, desktop, "light").open(p.dashboardPage())
+	b.expect(".continuations a", `\ARound the invoice totals\z`)
+	b.open(p.replayPage(parent)).expect("nav a", `\ARound the invoice totals\z`)
+
+	p.run(program, "set", parent, "--text", "Whole cents")
+	timeline, err := os.ReadFile(filepath.Join(p.field("room", "room", "latest"), "replay.md"))
+	must(t, err)
+	if !strings.Contains(string(timeline), "# Replay: Whole cents\n") {
+		t.Errorf("replay.md is\n%s", timeline)
+	}
+}

@@ -32,7 +32,7 @@ func (r *reader) ports() list[portGroup] {
 		}
 		row := r.portRow(p)
 		if parent := page.Continued(r.History, p); parent != nil && groupOf[parent.ID] != nil {
-			row.Title = r.redact.ChildTitle(p, parent)
+			row.Title = r.redact.ChildTitle(r.History, p, parent)
 			groupOf[p.ID] = groupOf[parent.ID]
 			groupOf[p.ID].Continuations = append(groupOf[p.ID].Continuations, row)
 		} else {

@@ -86,7 +86,7 @@ func (in Input) relatives() (parent *relative, children []relative) {
 			continue
 		}
 		children = append(children, relative{
-			PortID: other.ID, Title: in.Redact.ChildTitle(other, in.Port), EventID: other.Parent.EventID,
+			PortID: other.ID, Title: in.Redact.ChildTitle(in.History, other, in.Port), EventID: other.Parent.EventID,
 			Agent: cmp.Or(in.Redact.Agents(other)...), Relayed: other.Parent.Reason == timeline.Relayed,
 			Began: other.CreatedAt.In(in.Zone).Format("2 Jan 15:04"), Linked: in.HasRoom(other.ID),
 		})
