@@ -178,3 +178,12 @@ func TestAContinuationGoesByItsThreadsTitle(t *testing.T) {
 		t.Errorf("replay.md is\n%s", timeline)
 	}
 }
+
+func TestADecisionOfAnotherBranchNamesIt(t *testing.T) {
+	p := newProject(t)
+	p.run("git", "switch", "-qc", "cache")
+	p.run(program, "start", "Try a cache")
+	p.run(program, "mark", "-t", "decision", "Cache the rates")
+	p.run("git", "switch", "-q", "main")
+	newTab(t, desktop, "light").open(p.dashboardPage()).expect("#decisions li", `Cache the rates .* · on cache`)
+}

@@ -202,6 +202,9 @@ func (r *reader) recentMarks() (events []*timeline.Event) {
 
 func (r *reader) event(e *timeline.Event) entry {
 	note := r.time(e.CreatedAt) + " · " + r.redact.Writer(e)
+	if p := r.History.Port(e.PortID); !p.Notes && page.Branch(p) != "" && p.Branch != r.branch {
+		note += " · on " + r.redact.Name(page.Branch(p))
+	}
 	if e.Shared {
 		note += " · shared"
 	}
