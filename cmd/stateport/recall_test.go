@@ -254,3 +254,15 @@ func TestContextSaysWhyALineIsAsItIs(t *testing.T) {
 	must(t, os.RemoveAll(filepath.Join(w.dir, ".stateport", "objects"))) // as when snapshots have expired
 	says(t, w.stateport("context", "retry.go:1"), "Log each attempt", "going by the time")
 }
+
+func TestOnlyAChangeOfBranchBringsItsWork(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.finish("Write the contributing guide", "guide.md", "It is written.")
+	w.git("checkout", "-qb", "ledger")
+	w.begin("Export the ledger as CSV", "ledger.go").reply("The header is written.")
+	c := w.begin("Count the statements in the parser")
+	for _, line := range []string{"git checkout -- guide.md", "grep -c switch parser.go"} {
+		says(t, c.shell(line, ""), "!Export the ledger")
+	}
+}

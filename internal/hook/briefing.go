@@ -88,7 +88,7 @@ func (c *call) prompt(ctx context.Context) error {
 		return err
 	}
 	c.fail(c.hearNeighbours(ctx))
-	saved := c.remember(ctx, func(m *memory) { m.Prompts, m.Given = m.Prompts+1, nil })
+	saved := c.remember(ctx, func(m *memory) { m.Prompts, m.Given, m.Branch = m.Prompts+1, nil, c.e.Branch() })
 	if every := c.e.Config().RemindEvery; saved && every > 0 && c.memory.Prompts%every == 0 && !briefing && !c.memory.Lost {
 		return c.remind()
 	}
@@ -193,7 +193,8 @@ func (c *call) giveCapsule(ctx context.Context, history *timeline.History, p *ti
 func (c *call) noteBranch(ctx context.Context) error {
 	const justBegun = 2 // prompts
 	words := strings.Fields(c.event.Command.Line)
-	if c.event.Subagent || !c.event.TakesText || !slices.Contains(words, "checkout") && !slices.Contains(words, "switch") {
+	maySwitch := slices.ContainsFunc(words, func(word string) bool { return prose.IsAmong(" checkout switch co ", word) })
+	if c.event.Subagent || !c.event.TakesText || !maySwitch || c.e.Branch() == c.memory.Branch {
 		return nil
 	}
 	history, err := c.e.Read(engine.Scope{})

@@ -32,6 +32,8 @@ type memory struct {
 	// Compactions is how many the transcript showed when it was first read after the briefing.
 	Compactions *int `json:"compactions,omitempty"`
 	Prompts     int  `json:"prompts,omitempty"`
+	// Branch is the one that was checked out at its last prompt.
+	Branch string `json:"branch,omitempty"`
 	// Given is the briefings that it has had since its last prompt, as [timeline.Event].Told names them.
 	Given []string `json:"given,omitempty"`
 	// Told holds the keys of the notes that it has had.
