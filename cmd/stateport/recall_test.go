@@ -266,3 +266,15 @@ func TestOnlyAChangeOfBranchBringsItsWork(t *testing.T) {
 		says(t, c.shell(line, ""), "!Export the ledger")
 	}
 }
+
+func TestAnErrorIsRecalledBehindAWarningThatWasSeenBefore(t *testing.T) {
+	t.Parallel()
+	const warning, rounding = "warning: cannot find the colour profile\n", "sum.go:3: the ledger total differs from the sum"
+	w := hookedWorkspace(t)
+	c := w.begin("Balance the books")
+	c.shell("./audit", warning+rounding)
+	c.reply("The amounts were rounded as floats.")
+	later := w.begin("Paint the door")
+	says(t, later.shell("./audit", warning+"door.go:3: the primer was never applied\ndoor.go:4: the paint is still wet"), "!floats")
+	says(t, later.shell("./audit", warning+rounding), "rounded as floats")
+}

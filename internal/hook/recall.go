@@ -83,7 +83,7 @@ func (c *call) presentTree() string {
 func (c *call) recallFailure(ctx context.Context, output string) {
 	output = c.e.Redact(output[max(0, len(output)-failureTail):])
 	terms := search.ErrorTerms(output)
-	if terms == nil || !c.e.Config().Recall || !c.event.TakesText || !c.once(ctx, "error "+terms[0]) {
+	if terms == nil || !c.e.Config().Recall || !c.event.TakesText || !c.once(ctx, "error "+strings.Join(terms, "")) {
 		return
 	}
 	archive := c.archive()

@@ -187,6 +187,24 @@ func TestAnErrorIsKnownWhereverItOccurs(t *testing.T) {
 	}
 }
 
+func TestErrorsAreToldApart(t *testing.T) {
+	seen := map[string]string{}
+	for _, line := range []string{
+		"./a.go:3:9: undefined: any", "./a.go:3:9: undefined: min", "KeyError: 'TOKEN'", "Error: connect ECONNREFUSED 127.0.0.1:5432",
+		"Error: Cannot find module './config/local'", "Error: Cannot find module 'lodash/fp'",
+		"cat: docs/a.md: No such file or directory", "cat: docs/b.md: No such file or directory",
+	} {
+		terms := ErrorTerms(line)
+		if len(terms) != 1 || seen[terms[0]] != "" {
+			t.Fatalf("%q has the terms %q, after %q", line, terms, seen)
+		}
+		seen[terms[0]] = line
+	}
+	if terms := ErrorTerms("AssertionError: expected 3 to be 4\nE AssertionError: assert 1 == 2"); terms != nil {
+		t.Errorf("bare assertions have the terms %q", terms)
+	}
+}
+
 func TestSoundsLasting(t *testing.T) {
 	for text, want := range map[string]bool{
 		"Never bump the go version":         true,
