@@ -278,3 +278,21 @@ func TestAnErrorIsRecalledBehindAWarningThatWasSeenBefore(t *testing.T) {
 	says(t, later.shell("./audit", warning+"door.go:3: the primer was never applied\ndoor.go:4: the paint is still wet"), "!floats")
 	says(t, later.shell("./audit", warning+rounding), "rounded as floats")
 }
+
+func TestACorrectionFindsItsFile(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	for _, story := range []struct{ edited, said, touched, spared string }{
+		{"go.mod", "Never bump the go version, we still support 1.15", "go.mod", "go.sum"},
+		{"errors.go", "No, wrap it with fmt.Errorf", "errors.go", "main.go"},
+		{"build.sh", "Never touch anything under vendor/", "vendor/yaml/scan.go", "build.sh"},
+	} {
+		c := w.finish("Get it to compile", story.edited, "It compiles.")
+		c.ask(story.said)
+		c.reply("Understood.")
+		later := w.begin("Give invoices a due date")
+		says(t, later.read(story.spared), "!"+story.said)
+		says(t, later.read(story.touched), story.said)
+		later.reply("Done.")
+	}
+}

@@ -25,10 +25,14 @@ func IsInstruction(e *timeline.Event) bool {
 // Objects reports whether the user refused something, or began a message by saying no.
 func Objects(e *timeline.Event) bool {
 	opening := " " + strings.Join(prose.Words(prose.Clip(e.Text, 40)), " ") + " "
-	return e.Type == timeline.Prompt && (e.Via == timeline.ViaRefusal || slices.ContainsFunc([]string{
-		"no", "nope", "wrong", "stop", "don t", "dont", "do not", "revert", "undo", "that s wrong", "that is wrong", "that s not", "that is not",
+	opening = strings.TrimPrefix(opening, " please")
+	begins := func(starts ...string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(opening, " "+start+" ") })
+	}
+	return e.Type == timeline.Prompt && (e.Via == timeline.ViaRefusal || begins(
+		"no", "nope", "never", "wrong", "stop", "don t", "dont", "do not", "revert", "undo", "that s wrong", "that is wrong", "that s not", "that is not",
 		"this is wrong", "that didn t", "that did not", "nein", "non", "nao", "нет",
-	}, func(start string) bool { return strings.HasPrefix(opening, " "+start+" ") }))
+	) && !begins("never mind", "no problem", "no worries", "no thanks"))
 }
 
 // SoundsLasting reports whether a text lays something down for good. In English,
@@ -48,15 +52,19 @@ func SoundsLasting(text string) bool {
 		slices.ContainsFunc([]string{"今後", "絶対に", "以后", "永远", "앞으로", "절대"}, func(word string) bool { return strings.Contains(text, word) })
 }
 
-// pathsIn returns the words of a text that could be the path of a file, in lower case.
-func pathsIn(text string) (paths []string) {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !prose.IsWordRune(r) && !strings.ContainsRune("._-/", r) }) {
-		word = strings.TrimPrefix(strings.TrimRight(word, "./"), "./")
-		if name := path.Base(word); word != "" && strings.Contains(name, ".") || strings.HasSuffix(name, "file") && name != "file" {
-			paths = append(paths, word)
+// pathsIn returns the words of a text that could be the path of a file or, if folders is set, of a folder, in lower case.
+// certain says that one of them is more like a path than "1.15", "fmt.Errorf" or "and/or" is.
+func pathsIn(text string, folders bool) (paths []string, certain bool) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !prose.IsWordRune(r) && !strings.ContainsRune("._-/", r) }) {
+		word = strings.TrimPrefix(strings.TrimRight(word, "."), "./")
+		name := SubjectOf(word)
+		extension, bare := strings.TrimPrefix(path.Ext(word), "."), strings.HasSuffix(name, "file") && name != "file" && name != "profile"
+		if word != "" && word != "/" && name != "e.g" && name != "i.e" && (extension != "" || bare || folders && strings.Contains(word, "/")) {
+			paths = append(paths, strings.ToLower(strings.TrimRight(word, "/")))
+			certain = certain || bare || strings.HasSuffix(word, "/") || extension != "" && 'a' <= extension[0] && extension[0] <= 'z'
 		}
 	}
-	return paths
+	return paths, certain
 }
 
 // Subjects returns, in lower case, the paths that the event at an index lays something down for. An
@@ -68,7 +76,8 @@ func Subjects(events []*timeline.Event, at int) []string {
 	if !IsInstruction(e) || !slices.ContainsFunc(events[:at], isPrompt) && !SoundsLasting(e.Text) {
 		return nil
 	}
-	if paths := pathsIn(e.Text + " " + e.Answers); paths != nil || !Objects(e) {
+	paths, certain := pathsIn(e.Text+" "+e.Answers, Objects(e) || SoundsLasting(e.Text))
+	if certain || !Objects(e) {
 		return paths
 	}
 	var edited []string
@@ -82,9 +91,9 @@ func Subjects(events []*timeline.Event, at int) []string {
 		}
 	}
 	if edited = distinct(edited); len(edited) > mostEdited {
-		return nil
+		return paths
 	}
-	return edited
+	return append(paths, edited...)
 }
 
 // SubjectOf returns the word under which [Port.Subjects] lists a path.

@@ -1,7 +1,6 @@
 package recall
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -34,15 +33,18 @@ func IsSubject(list, file string) bool {
 	return false
 }
 
-// ForFile returns the user's latest instructions about a file.
+// ForFile returns the user's latest instructions about a file, or about a folder above it.
 func (a *Archive) ForFile(file string) []Source {
 	const mostPorts, mostQuotes = 5, 2
-	name := search.SubjectOf(file)
 	ports := slices.DeleteFunc(slices.Clone(a.index.Ports), func(p *search.Port) bool {
-		return a.isOwn(p) || !slices.Contains(strings.Fields(p.Subjects), name)
+		return a.isOwn(p) || !IsSubject(" "+p.Subjects+" ", file)
 	})
 	ports = ports[:min(len(ports), mostPorts)]
 	read := a.read(ports...)
+	rooted := "/" + strings.ToLower(file)
+	isAbout := func(named string) bool {
+		return strings.Contains(rooted+"/", "/"+named+"/") || strings.HasSuffix(named, rooted)
+	}
 	var quotes []Quote
 	for _, described := range ports {
 		p := read.history.Port(described.ID)
@@ -50,9 +52,6 @@ func (a *Archive) ForFile(file string) []Source {
 			continue
 		}
 		for i, e := range slices.Backward(p.Events) {
-			isAbout := func(named string) bool {
-				return path.Base(named) == name && (strings.HasSuffix("/"+strings.ToLower(file), "/"+named) || strings.HasSuffix(named, "/"+strings.ToLower(file)))
-			}
 			if len(quotes) < mostQuotes && slices.ContainsFunc(search.Subjects(p.Events, i), isAbout) && read.stands(e) {
 				quotes = append(quotes, whole(e))
 			}
