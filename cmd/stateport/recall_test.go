@@ -296,3 +296,12 @@ func TestACorrectionFindsItsFile(t *testing.T) {
 		later.reply("Done.")
 	}
 }
+
+func TestTheOppositeOfARuleIsOffered(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.begin("Always squash commits when merging").reply("Noted.")
+	w.add("rule", "Always squash commits when merging")
+	says(t, w.chat("claude").open("Never squash commits when merging"), "sounds meant to last")
+	says(t, w.stateport("list", "rules"), "add rule -- 'Never squash", "!in 2 conversations")
+}

@@ -119,7 +119,7 @@ func (c *call) askForRule(ctx context.Context, request string) error {
 		return err
 	}
 	for _, sentence := range sentences {
-		if sentence = prose.Clip(sentence, textClip); !recall.IsCovered(sentence, recall.Rules(state)) && c.once(ctx, "lasting "+sentence) {
+		if sentence = prose.Clip(sentence, textClip); !recall.IsCovered(sentence, c.Now(), state) && c.once(ctx, "lasting "+sentence) {
 			c.notef("“%s” sounds meant to last. If your user means it beyond this task, record it now: "+
 				"`stateport add rule \"...\"`, with `--file PATH` if it is about a file.", prose.Text(sentence))
 			break

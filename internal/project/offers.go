@@ -29,7 +29,7 @@ type Offer struct {
 func (p *project) offers() (offers []Offer) {
 	archive := recall.Open(p.engine, recall.Listener{})
 	defer archive.Close()
-	for _, o := range archive.Offers(recall.Rules(p.state)) {
+	for _, o := range archive.Offers(p.state) {
 		text := term.Line(o.Text)
 		offers = append(offers, Offer{
 			ID: o.Event.ID, Text: text, SaidAt: o.Event.CreatedAt, Conversations: o.Conversations, age: prose.Ago(o.Event.CreatedAt, p.now),

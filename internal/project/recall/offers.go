@@ -3,9 +3,11 @@ package recall
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stateport/stateport/capsule"
 	"github.com/stateport/stateport/internal/cache/search"
+	"github.com/stateport/stateport/internal/text/prose"
 	"github.com/stateport/stateport/timeline"
 )
 
@@ -35,13 +37,26 @@ func Lasting(prompt string) (sentences []string) {
 	return sentences
 }
 
-// IsCovered reports whether one of the rules says much the same as a sentence.
-func IsCovered(sentence string, rules []string) bool {
-	terms := search.Keywords(sentence)
-	return slices.ContainsFunc(rules, func(rule string) bool {
-		others := search.Keywords(rule)
-		return rule == sentence || share(terms, others) >= 0.6 || len(others) >= 3 && share(others, terms) >= 0.8
+// IsCovered reports whether a rule settles a sentence that was said at some time: it says much the same,
+// or it is later and says the opposite. One that was dropped counts, since that is how an offer is dismissed.
+func IsCovered(sentence string, at time.Time, state *timeline.State) bool {
+	return slices.ContainsFunc(state.Records, func(r *timeline.Record) bool {
+		return r.Event.Type == timeline.Rule && isOnSubjectOf(sentence, r.Text) && (!areOpposed(sentence, r.Text) || r.Event.CreatedAt.After(at))
 	})
+}
+
+func isOnSubjectOf(sentence, rule string) bool {
+	terms, others := search.Keywords(sentence), search.Keywords(rule)
+	return rule == sentence || share(terms, others) >= 0.6 || len(others) >= 3 && share(others, terms) >= 0.8
+}
+
+// areOpposed reports whether one of two sentences forbids, and the other does not.
+func areOpposed(a, b string) bool {
+	const forbidding = "never|not|t|dont|no longer|stop|avoid|nie|niemals|nicht|jamais|nunca|никогда"
+	if prose.HasPhrase(b, forbidding) {
+		a, b = b, a
+	}
+	return prose.HasPhrase(a, forbidding) && !prose.HasPhrase(a, "always") && !prose.HasPhrase(b, forbidding+"|no")
 }
 
 // saying is a sentence of the user's, with the later ones that are like it.
@@ -54,8 +69,8 @@ type saying struct {
 }
 
 // Offers returns what the user said as "always" or "never", or said in several conversations,
-// the latest first. It leaves out what is covered by the rules, which include the dropped ones.
-func (a *Archive) Offers(rules []string) (offers []Offer) {
+// the latest first. It leaves out what is covered by the state's rules.
+func (a *Archive) Offers(state *timeline.State) (offers []Offer) {
 	const mostPorts, mostOffers = 200, 10
 	ports := a.index.Ports[:min(len(a.index.Ports), mostPorts)]
 	read := a.read(ports...)
@@ -68,13 +83,16 @@ func (a *Archive) Offers(rules []string) (offers []Offer) {
 			i := slices.IndexFunc(sayings, func(s *saying) bool { return min(share(s.terms, said.terms), share(said.terms, s.terms)) >= 0.6 })
 			if i < 0 {
 				i, sayings = len(sayings), append(sayings, said)
+			} else if areOpposed(sayings[i].Text, said.Text) {
+				continue
 			}
 			sayings[i].needs, sayings[i].conversations[e.Conversation] = min(sayings[i].needs, said.needs), true
 		}
 	}
 	for _, s := range sayings {
-		if len(s.conversations) >= s.needs && len(offers) < mostOffers && !IsCovered(s.Text, rules) {
-			offers, rules = append(offers, Offer{s.Quote, len(s.conversations)}), append(slices.Clip(rules), s.Text)
+		if len(s.conversations) >= s.needs && len(offers) < mostOffers && !IsCovered(s.Text, s.Event.CreatedAt, state) &&
+			!slices.ContainsFunc(offers, func(o Offer) bool { return isOnSubjectOf(s.Text, o.Text) }) {
+			offers = append(offers, Offer{s.Quote, len(s.conversations)})
 		}
 	}
 	return offers
@@ -97,14 +115,4 @@ func sayingsIn(e *timeline.Event, p *timeline.Port) (sayings []*saying) {
 		add(whole(e).Text, 2)
 	}
 	return sayings
-}
-
-// Rules returns the text of every rule. One that was dropped counts, since that is how an offer is dismissed.
-func Rules(state *timeline.State) (texts []string) {
-	for _, r := range state.Records {
-		if r.Event.Type == timeline.Rule {
-			texts = append(texts, r.Text)
-		}
-	}
-	return texts
 }
