@@ -305,3 +305,25 @@ func TestTheOppositeOfARuleIsOffered(t *testing.T) {
 	says(t, w.chat("claude").open("Never squash commits when merging"), "sounds meant to last")
 	says(t, w.stateport("list", "rules"), "add rule -- 'Never squash", "!in 2 conversations")
 }
+
+func TestWordsBehindADroppedRuleAreNotRecalled(t *testing.T) {
+	t.Parallel()
+	const said = "Never edit client.go by hand, it is generated"
+	w := hookedWorkspace(t)
+	w.finish(said, "client.go", "Noted.")
+	w.stateport("set", w.add("rule", said, "--file", "client.go"), "--status", "dropped")
+	c := w.chat("claude")
+	says(t, c.open("Edit client.go by hand to give it a timeout"), "!User: "+said)
+	says(t, c.read("client.go"), "!"+said)
+	says(t, w.stateport("context", "client.go"), said)
+}
+
+func TestWordsThatRestateASupersededDecisionAreNotRecalled(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.finish("Pick a broker", "broker.go", "We will use Redis streams for the job queue, since Redis is deployed.")
+	c.inShell().stateport("mark", "-t", "decision", "Use Redis streams for the job queue", "--why", "quokka")
+	w.finish("Rename the settings page", "page.go", "It is now called Preferences.")
+	w.stateport("mark", "-t", "decision", "Move background work to SQS", "--supersedes", w.eventSaying("quokka"))
+	says(t, w.chat("claude").open("Add a retry to the Redis streams of the job queue"), "!We will use Redis")
+}

@@ -54,9 +54,13 @@ func (c *chooser) offer(messages []message) {
 	messages = messages[:min(len(messages), mostMessages)]
 	split, best := make([][]*passage, len(messages)), 0.0
 	for i, m := range messages {
+		superseded := c.superseded(m.event.PortID)
 		for place, part := range capsule.Passages(textOf(m.event)) {
 			part.Text = withoutFiller(part.Text)
 			p := &passage{Passage: part, event: m.event, place: place, terms: search.Keywords(part.Text)}
+			if slices.ContainsFunc(superseded, func(d *timeline.Event) bool { return c.state.RetiredBy(d).After(m.event) && p.restates(d) }) {
+				continue
+			}
 			for _, term := range p.terms {
 				p.worth += c.weights[term] / math.Sqrt(max(1, float64(len(p.Text))/120))
 			}
@@ -159,6 +163,10 @@ func (c *chooser) choose(room int) []Quote {
 		}
 	}
 	return quotes
+}
+
+func (p *passage) restates(e *timeline.Event) bool {
+	return share(search.Keywords(e.Text), p.terms) >= 0.75
 }
 
 func (p *passage) isMostlyIn(other *passage) bool { return share(p.terms, other.terms) > 0.6 }

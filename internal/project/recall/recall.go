@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stateport/stateport/internal/cache/search"
@@ -25,6 +26,8 @@ type Archive struct {
 	engine   *engine.Engine
 	index    *search.Index
 	listener Listener
+	// dropped gives the rules that no longer hold.
+	dropped func() []*timeline.Record
 }
 
 // Listener is who is to be told. The zero value has heard nothing.
@@ -40,7 +43,14 @@ func Open(e *engine.Engine, listener Listener) *Archive {
 	if listener.Knows == nil {
 		listener.Knows = func(string) bool { return false }
 	}
-	return &Archive{engine: e, index: search.Open(e.Store, e.Cache), listener: listener}
+	dropped := sync.OnceValue(func() []*timeline.Record {
+		state, err := e.Fold(engine.Place{}, engine.Scope{})
+		if err != nil {
+			return nil
+		}
+		return slices.DeleteFunc(slices.Clone(state.Records), func(r *timeline.Record) bool { return r.Event.Type != timeline.Rule || r.Status == timeline.Open })
+	})
+	return &Archive{engine: e, index: search.Open(e.Store, e.Cache), listener: listener, dropped: dropped}
 }
 
 // Close releases the index.
@@ -59,16 +69,33 @@ func (a *Archive) find(term string, keep func(search.Hit) bool) []search.Hit {
 type reading struct {
 	history *timeline.History
 	state   *timeline.State
+	dropped func() []*timeline.Record
+	// ofThePast is set when the question is why something was done, and not what is true now.
+	ofThePast bool
 }
 
 func (a *Archive) read(ports ...*search.Port) reading {
 	history := a.index.Read(ports...)
-	return reading{history, history.Fold(timeline.View{})}
+	return reading{history: history, state: history.Fold(timeline.View{}), dropped: a.dropped}
 }
 
 // stands reports whether an event may be quoted as true. A nil one may not.
 func (r reading) stands(e *timeline.Event) bool {
-	return e != nil && !e.Forgotten && !r.state.Withdrawn(e) && r.state.RetiredBy(e) == nil && r.state.UndoneBy(e) == nil && !r.state.Abandoned(e)
+	return e != nil && !e.Forgotten && !r.state.Withdrawn(e) && r.state.RetiredBy(e) == nil && r.state.UndoneBy(e) == nil && !r.state.Abandoned(e) && !r.isRepealed(e)
+}
+
+// isRepealed reports whether an event is an instruction whose rule has been dropped since.
+func (r reading) isRepealed(e *timeline.Event) bool {
+	return !r.ofThePast && search.IsInstruction(e) && slices.ContainsFunc(r.dropped(), func(rule *timeline.Record) bool {
+		return rule.Last().After(e) && isOnSubjectOf(e.Text, rule.Text) && !areOpposed(e.Text, rule.Text)
+	})
+}
+
+// superseded returns the decisions of a port that have been replaced. Its messages may say the same.
+func (r reading) superseded(portID string) []*timeline.Event {
+	return slices.DeleteFunc(slices.Clone(r.history.Port(portID).Events), func(e *timeline.Event) bool {
+		return r.ofThePast || e.Type != timeline.Decision || r.state.RetiredBy(e) == nil
+	})
 }
 
 func (r reading) isMessage(e *timeline.Event) bool {

@@ -38,6 +38,7 @@ func (a *Archive) turnsOn(file string, mostPorts int) (reading, []turn) {
 	hits := slices.DeleteFunc(a.index.Naming(file), func(hit search.Hit) bool { return hit.Type() != timeline.Edit })
 	ports := search.PortsOf(hits)
 	read := a.read(ports[:min(len(ports), mostPorts)]...)
+	read.ofThePast = true
 	var turns []turn
 	for _, hit := range hits {
 		e := hit.In(read.history)
