@@ -327,3 +327,14 @@ func TestWordsThatRestateASupersededDecisionAreNotRecalled(t *testing.T) {
 	w.stateport("mark", "-t", "decision", "Move background work to SQS", "--supersedes", w.eventSaying("quokka"))
 	says(t, w.chat("claude").open("Add a retry to the Redis streams of the job queue"), "!We will use Redis")
 }
+
+func TestContextGivesTheProposalThatWasAgreedTo(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	c := w.begin("Why do retries hammer the gateway?")
+	c.reply("All clients wake at the same instant after an outage. I suggest adding jitter.")
+	c.ask("yes, do that")
+	c.edit("retry.go")
+	c.reply("Done.")
+	says(t, w.stateport("context", "retry.go:1"), "hammer the gateway", "same instant")
+}

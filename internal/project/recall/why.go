@@ -170,9 +170,12 @@ func (r reading) explain(t turn, subject string, likely bool) (reasons []Reason)
 			messages = append(messages, message{e, 0.3, 1})
 		}
 	}
-	// A request such as "yes, do that" means nothing without the one before it.
+	// A request such as "yes, do that" means nothing without the one before it, and the reply that it agrees to.
 	if len(quotes) > 0 && len(search.Keywords(quotes[0].Text)) < 2 {
 		for _, e := range slices.Backward(t.port.Events[:t.start]) {
+			if (e.Type == timeline.Reply || e.Type == timeline.Proposal) && r.stands(e) {
+				messages = append(messages, message{e, 1, 1})
+			}
 			if e.Type == timeline.Prompt && r.stands(e) && len(search.Keywords(e.Text)) >= 2 {
 				quotes = append(quotes, whole(e))
 				break
