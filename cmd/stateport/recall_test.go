@@ -338,3 +338,12 @@ func TestContextGivesTheProposalThatWasAgreedTo(t *testing.T) {
 	c.reply("Done.")
 	says(t, w.stateport("context", "retry.go:1"), "hammer the gateway", "same instant")
 }
+
+func TestALaterCorrectionIsNotTakenForARepeat(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	w.finish("Describe the hosts", "hosts.md", "The staging database listens on port 5433, through the tunnel that the deploy script opens for each run.")
+	w.finish("Move it off the tunnel", "hosts.md", "The staging database now listens on port 6000.")
+	w.finish("Rename the settings page", "page.go", "It is now called Preferences.")
+	says(t, w.chat("claude").open("Which port does the staging database listen on?"), "port 6000")
+}

@@ -140,7 +140,7 @@ func (c *chooser) choose(room int) []Quote {
 	}
 	quoted := map[string][]*timeline.Event{} // by port
 	for _, p := range slices.Concat(leading, c.passages) {
-		if p.worth < leastShare*c.passages[0].worth || len(p.Text) > room || slices.ContainsFunc(chosen, p.isMostlyIn) {
+		if p.worth < leastShare*c.passages[0].worth || len(p.Text) > room || slices.ContainsFunc(chosen, p.repeats) {
 			continue
 		}
 		p = c.lastWordOn(p)
@@ -167,6 +167,11 @@ func (c *chooser) choose(room int) []Quote {
 
 func (p *passage) restates(e *timeline.Event) bool {
 	return share(search.Keywords(e.Text), p.terms) >= 0.75
+}
+
+// repeats reports whether p adds little to another passage. One new word from a later conversation may be a correction.
+func (p *passage) repeats(other *passage) bool {
+	return p.isMostlyIn(other) && (p.event.PortID == other.event.PortID || other.event.After(p.event) || share(p.terms, other.terms) == 1)
 }
 
 func (p *passage) isMostlyIn(other *passage) bool { return share(p.terms, other.terms) > 0.6 }
