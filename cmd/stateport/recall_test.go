@@ -346,4 +346,5 @@ func TestALaterCorrectionIsNotTakenForARepeat(t *testing.T) {
 	w.finish("Move it off the tunnel", "hosts.md", "The staging database now listens on port 6000.")
 	w.finish("Rename the settings page", "page.go", "It is now called Preferences.")
 	says(t, w.chat("claude").open("Which port does the staging database listen on?"), "port 6000")
+	says(t, w.chat("claude").open("Which port does the deploy script open to the staging database on each run?"), "port 5433", "port 6000")
 }

@@ -32,6 +32,8 @@ type chooser struct {
 	half float64
 
 	passages []*passage
+	// later are passages that are quoted only if they may correct one that is.
+	later []*passage
 }
 
 // message is one that may be quoted. worth is what it lends to its passages, and scale multiplies all that they are worth.
@@ -156,6 +158,9 @@ func (c *chooser) choose(room int) []Quote {
 			chosen, room, quoted[p.event.PortID] = append(chosen, p), room-cost, ofPort
 		}
 	}
+	if i := slices.IndexFunc(c.later, func(p *passage) bool { return slices.ContainsFunc(chosen, p.mayCorrect) }); i >= 0 {
+		chosen = append(chosen, c.later[i])
+	}
 	quotes := join(chosen)
 	for _, q := range quotes {
 		if objection := c.objectionTo(q.Event); objection != nil {
@@ -169,9 +174,13 @@ func (p *passage) restates(e *timeline.Event) bool {
 	return share(search.Keywords(e.Text), p.terms) >= 0.75
 }
 
-// repeats reports whether p adds little to another passage. One new word from a later conversation may be a correction.
-func (p *passage) repeats(other *passage) bool {
-	return p.isMostlyIn(other) && (p.event.PortID == other.event.PortID || other.event.After(p.event) || share(p.terms, other.terms) == 1)
+func (p *passage) repeats(other *passage) bool { return p.isMostlyIn(other) && !p.mayCorrect(other) }
+
+// mayCorrect reports whether p is from a later conversation, and says what the other does but for a word or two.
+func (p *passage) mayCorrect(other *passage) bool {
+	const fewestTerms = 4
+	return p.event.PortID != other.event.PortID && p.event.After(other.event) && len(p.terms) >= fewestTerms &&
+		p.isMostlyIn(other) && (share(p.terms, other.terms) < 1 || areOpposed(p.Text, other.Text))
 }
 
 func (p *passage) isMostlyIn(other *passage) bool { return share(p.terms, other.terms) > 0.6 }

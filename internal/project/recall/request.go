@@ -2,6 +2,7 @@ package recall
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -176,10 +177,18 @@ func (a *Archive) findingsFor(r request, opening bool) []Source {
 		room = largeRoom
 	}
 	best := matches[0]
-	matches = slices.DeleteFunc(matches[:min(len(matches), most)], func(m match) bool {
-		return m.strength < near*best.strength || a.listener.Knows(m.port.ID)
-	})
-	return slices.DeleteFunc(a.quote(r, matches, room, latest != nil), func(s Source) bool {
+	var strong []match
+	var later []*search.Port
+	for i, m := range matches {
+		switch {
+		case a.listener.Knows(m.port.ID):
+		case i < most && m.strength >= near*best.strength:
+			strong = append(strong, m)
+		case latest == nil && len(later) < mostSources && m.port.At.After(best.port.At):
+			later = append(later, m.port)
+		}
+	}
+	return slices.DeleteFunc(a.quote(r, strong, later, room, latest != nil), func(s Source) bool {
 		return latest == nil && (s.Port.ID != best.port.ID || best.strength < strongMatch) && a.isScrap(r, s)
 	})
 }
@@ -226,8 +235,9 @@ func (a *Archive) withLatest(matches []match, onlyLast bool) (merged []match) {
 	return strongestFirst(merged)
 }
 
-// quote chooses the passages of the matches. inOutline asks more for what the work was than for the request's words.
-func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []Source {
+// quote chooses the passages of the matches, and of the later ports only what corrects them.
+// inOutline asks more for what the work was than for the request's words.
+func (a *Archive) quote(r request, matches []match, later []*search.Port, room int, inOutline bool) []Source {
 	var ports []*search.Port
 	for _, m := range matches {
 		ports = append(ports, m.port)
@@ -235,14 +245,22 @@ func (a *Archive) quote(r request, matches []match, room int, inOutline bool) []
 	if ports == nil {
 		return nil
 	}
-	read := a.read(ports...)
+	read := a.read(slices.Concat(ports, later)...)
 	relevance, best := map[*timeline.Event]float64{}, map[string]float64{}
-	for hit := range r.messages {
+	var statements []message
+	hits := slices.DeleteFunc(slices.Collect(maps.Keys(r.messages)), func(hit search.Hit) bool { return read.history.Port(hit.Port.ID) == nil })
+	slices.SortFunc(hits, search.Newer)
+	for _, hit := range hits {
+		e := hit.In(read.history)
 		if slices.Contains(ports, hit.Port) {
-			relevance[hit.In(read.history)], best[hit.Port.ID] = r.relevance(hit), max(best[hit.Port.ID], r.relevance(hit))
+			relevance[e], best[hit.Port.ID] = r.relevance(hit), max(best[hit.Port.ID], r.relevance(hit))
+		} else if slices.Contains(later, hit.Port) && read.stands(e) && (e.Type != timeline.Prompt || hit.IsInstruction()) {
+			statements = append(statements, message{e, r.relevance(hit), 1})
 		}
 	}
 	c := chooser{reading: read, weights: r.weights, byWords: 0.7, half: 800}
+	c.offer(statements)
+	c.later, c.passages = c.passages, nil
 	if inOutline {
 		c.byWords, c.half = 0.15, 200
 	}
