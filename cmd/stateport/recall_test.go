@@ -348,3 +348,12 @@ func TestALaterCorrectionIsNotTakenForARepeat(t *testing.T) {
 	says(t, w.chat("claude").open("Which port does the staging database listen on?"), "port 6000")
 	says(t, w.chat("claude").open("Which port does the deploy script open to the staging database on each run?"), "port 5433", "port 6000")
 }
+
+func TestDismissingAnOfferLeavesTheOthersOfItsMessage(t *testing.T) {
+	t.Parallel()
+	const first, second = "Never sort the rows of the exported ledger by their amounts.", "Always put an entry in the changelog when a flag is added."
+	w := hookedWorkspace(t)
+	w.begin(first + " " + second).reply("Noted.")
+	w.add("rule", first, "--status", "dropped")
+	says(t, w.stateport("list", "rules"), "add rule -- '"+second, "!add rule -- '"+first)
+}

@@ -84,11 +84,17 @@ func (r reading) stands(e *timeline.Event) bool {
 	return e != nil && !e.Forgotten && !r.state.Withdrawn(e) && r.state.RetiredBy(e) == nil && r.state.UndoneBy(e) == nil && !r.state.Abandoned(e) && !r.isRepealed(e)
 }
 
-// isRepealed reports whether an event is an instruction whose rule has been dropped since.
+// isRepealed reports whether an event is an instruction whose rule has been dropped since, and that lays down nothing else.
 func (r reading) isRepealed(e *timeline.Event) bool {
-	return !r.ofThePast && search.IsInstruction(e) && slices.ContainsFunc(r.dropped(), func(rule *timeline.Record) bool {
-		return rule.Last().After(e) && isOnSubjectOf(e.Text, rule.Text) && !areOpposed(e.Text, rule.Text)
-	})
+	if r.ofThePast || !search.IsInstruction(e) {
+		return false
+	}
+	holds := func(sentence string) bool {
+		return !slices.ContainsFunc(r.dropped(), func(rule *timeline.Record) bool {
+			return rule.Last().After(e) && isOnSubjectOf(sentence, rule.Text) && !areOpposed(sentence, rule.Text)
+		})
+	}
+	return !holds(e.Text) && !slices.ContainsFunc(Lasting(e.Text), holds)
 }
 
 // superseded returns the decisions of a port that have been replaced. Its messages may say the same.
