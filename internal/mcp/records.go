@@ -19,7 +19,7 @@ func (s *server) addRecordTools() {
 	addTool(s, "search", reads, "Search what is open, in every port.", (*request).search)
 	addTool(s, "status", reads, "Say where the project stands.", (*request).status)
 	addTool(s, "next", reads, "Name the best task to take.", (*request).next)
-	addTool(s, "context", reads, "List the files to read first.", (*request).context)
+	addTool(s, "context", reads, "What to read, and why.", (*request).context)
 	addTool(s, "doctor", reads, "Find loops and stale or weak records.", (*request).doctor)
 }
 
@@ -114,7 +114,7 @@ func (r *request) status(noArgs) (string, error) { return text(project.Status(r.
 func (r *request) next(noArgs) (string, error) { return text(project.Next(r.Engine)) }
 
 type contextArgs struct {
-	For []string `json:"for,omitempty" jsonschema:"Task ids or paths"`
+	For []string `json:"for,omitempty" jsonschema:"Task ids, paths, FILE:LINE"`
 }
 
 func (r *request) context(args contextArgs) (string, error) {
