@@ -101,7 +101,8 @@ func (p *Port) Add(parts Parts, events []*Event) {
 			all = append(all, e)
 		}
 	}
-	p.Events, p.Lacks = append(all, own...), p.Lacks&^parts
+	all = append(all, own...)
+	p.Events, p.Lacks = all, p.Lacks&^parts
 }
 
 // Update takes in the events that its ports have been given.

@@ -71,6 +71,15 @@ func TestRecallAnswersTheRequest(t *testing.T) {
 	says(t, w.chat("claude").open(again), "!formatDay")
 }
 
+func TestAnOrientationWithTooManyRulesKeepsTheNewest(t *testing.T) {
+	t.Parallel()
+	w := hookedWorkspace(t)
+	for letter := range strings.SplitSeq("abcdefghijklmn", "") {
+		w.stateport("add", "rule", "Follow part "+letter+" of the guide")
+	}
+	says(t, w.chat("claude").start("startup"), "part n of", "!part a of", "2 more rules")
+}
+
 func TestForgetLeavesNothingToRecall(t *testing.T) {
 	w := withFinding(t, "STATEPORT_CACHE=on")
 	w.env = append(w.env, "STATEPORT_NOW="+time.Now().Add(48*time.Hour).Format(time.RFC3339)) // so that the ports are ended, and stored

@@ -42,7 +42,7 @@ func standingLines(state *timeline.State, step *timeline.Event, mostRules int) (
 		add("Next", step.Text)
 	}
 	rules := state.Open(timeline.Rule)
-	for _, rule := range layout.First(rules, mostRules) {
+	for _, rule := range rules[max(0, len(rules)-mostRules):] { // a newer one may amend an older
 		lines = append(lines, "- Rule: "+RuleLine(rule))
 	}
 	for _, task := range layout.First(tasks, mostTasks) {
