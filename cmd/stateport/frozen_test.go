@@ -119,6 +119,16 @@ func TestVersion2StoreWithThreads(t *testing.T) {
 	w.stateport("end", "--next", "on")
 }
 
+func TestVersion2StoreWithLinks(t *testing.T) {
+	t.Parallel()
+	w := frozenStore(t, "version2-links")
+	w.env = append(w.env, "STATEPORT_NOW=2026-12-31T04:30:00Z")
+	w.wantAllThatIsStored(3)
+	says(t, w.stateport("capsule", "7d62"), "# Continue: Export the ledger as CSV\n",
+		"Keep the booking order", "The header is there", "undone", "!They are sorted by amount", "!Other open work")
+	says(t, w.stateport("capsule", "mubt"), "cut off by a usage limit")
+}
+
 // The hook lines that the first release wrote still record and brief, and setup takes them for its own.
 func TestVersion2Settings(t *testing.T) {
 	t.Parallel()
