@@ -327,6 +327,17 @@ func TestWordsBehindADroppedRuleAreNotRecalled(t *testing.T) {
 	says(t, w.stateport("context", "client.go"), said)
 }
 
+func TestWordsSaidAgainAfterARuleWasDroppedAreRecalled(t *testing.T) {
+	t.Parallel()
+	const said = "Never edit client.go by hand, it is generated"
+	w := hookedWorkspace(t)
+	w.finish("Rename the settings page", "page.go", "It is now called Preferences.")
+	w.finish("Describe the hosts", "hosts.md", "They are described.")
+	w.stateport("set", w.add("rule", said, "--file", "client.go"), "--status", "dropped")
+	w.finish(said, "client.go", "Noted.")
+	says(t, w.begin("Give invoices a due date").read("client.go"), said)
+}
+
 func TestWordsThatRestateASupersededDecisionAreNotRecalled(t *testing.T) {
 	t.Parallel()
 	w := hookedWorkspace(t)

@@ -91,7 +91,8 @@ func (r reading) isRepealed(e *timeline.Event) bool {
 	}
 	holds := func(sentence string) bool {
 		return !slices.ContainsFunc(r.dropped(), func(rule *timeline.Record) bool {
-			return rule.Last().After(e) && isOnSubjectOf(sentence, rule.Text) && !areOpposed(sentence, rule.Text)
+			// The two come from different Histories, so After cannot compare them.
+			return rule.Last().Later(e) && isOnSubjectOf(sentence, rule.Text) && !areOpposed(sentence, rule.Text)
 		})
 	}
 	return !holds(e.Text) && !slices.ContainsFunc(Lasting(e.Text), holds)
