@@ -82,6 +82,12 @@ func (e *Engine) erase(ctx context.Context, event *timeline.Event, events []*tim
 	}
 	e.ports.Close() // the cache is about to be deleted
 	err := e.Write(ctx, nil, func(w *port.Writer) error {
+		defer func() { // after a failure too, since some ports may have been rewritten
+			if err := w.ClearCache(); err != nil {
+				forgotten.InCache = true
+				e.Warn("the cache may still hold the text, because %v; remove %s", err, e.Store.Path(port.Cache))
+			}
+		}()
 		for _, portID := range slices.Sorted(maps.Keys(uids)) {
 			shared, err := w.Forget(portID, uids[portID])
 			if err != nil {
@@ -90,10 +96,6 @@ func (e *Engine) erase(ctx context.Context, event *timeline.Event, events []*tim
 			if shared {
 				forgotten.Shared = append(forgotten.Shared, e.Store.SharedPath(portID))
 			}
-		}
-		if err := w.ClearCache(); err != nil {
-			forgotten.InCache = true
-			e.Warn("the cache may still hold the text, because %v; remove %s", err, e.Store.Path(port.Cache))
 		}
 		return nil
 	})

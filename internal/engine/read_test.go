@@ -214,3 +214,24 @@ func TestTheCacheFollowsThePorts(t *testing.T) {
 		t.Error("what was forgotten is still there")
 	}
 }
+
+func TestAForgetThatFailsHalfWayStillClearsTheCache(t *testing.T) {
+	store := randomStore(t, rand.New(rand.NewPCG(4, 1)), 20)
+	e := open(t, store, cache.On)
+	history, err := e.Read(Scope{Parts: timeline.Marks})
+	must(t, err)
+	decision := history.Events()[slices.IndexFunc(history.Events(), func(event *timeline.Event) bool {
+		return event.Type == timeline.Decision && !event.Shared && history.Port(event.PortID).Lacks != 0
+	})]
+	damagedCopy := store.SharedPath(decision.PortID)
+	must(t, os.MkdirAll(filepath.Dir(damagedCopy), 0o700))
+	must(t, os.WriteFile(damagedCopy, []byte("{"), 0o600))
+
+	if _, err := e.Forget(t.Context(), decision.ID); err == nil {
+		t.Fatal("the damaged copy was not reported")
+	}
+	data, _ := os.ReadFile(store.Path(port.Cache, "ports.db")) // one that is gone holds nothing
+	if bytes.Contains(data, []byte(decision.Text)) {
+		t.Error("the port has lost the text, and the cache still has it")
+	}
+}
