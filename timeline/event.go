@@ -152,6 +152,9 @@ type Event struct {
 // After reports whether e comes later than other in the History that holds both.
 func (e *Event) After(other *Event) bool { return e.rank > other.rank }
 
+// NewestFirst compares two events of one History, for sorting.
+func NewestFirst(a, b *Event) int { return b.rank - a.rank }
+
 // IsCheck reports whether the event is a run of a check, or a claim that one passed.
 func (e *Event) IsCheck() bool {
 	if e.Command == nil {

@@ -88,8 +88,10 @@ func EarlierOnBranch(threads []Thread, p *Port) (earlier []Thread) {
 // byTitle returns the open thread that has most of a request's words, if just one has. It is sure of a request that adds no
 // word of its own, or that says to go on and adds fewer than it shares: the next task of a series is worded much like the last.
 func byTitle(r prose.Request, threads []Thread) (found *Thread, sure bool) {
-	if subject := prose.WithoutChores(r.Stems); subject != nil && r.GoesOn != prose.No {
-		r.Stems = subject // "the login fix" is not "the billing fix"
+	if r.GoesOn != prose.No {
+		if subject := prose.WithoutChores(r.Stems); subject != nil {
+			r.Stems = subject // "the login fix" is not "the billing fix"
+		}
 	}
 	most, tied := 0, false
 	for i, t := range threads {

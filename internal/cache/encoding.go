@@ -69,15 +69,10 @@ func decode[T any](data string) (value T, err error) {
 
 type decoder struct{ rest string }
 
-// number is binary.Varint for a string.
 func (d *decoder) number() int64 {
-	var n uint64
-	for i := 0; ; i++ {
-		if n |= uint64(d.rest[i]&0x7f) << (7 * i); d.rest[i] < 0x80 {
-			d.rest = d.rest[i+1:]
-			return int64(n>>1) ^ -int64(n&1)
-		}
-	}
+	n, size := binary.Varint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
+	_, d.rest = d.rest[size-1], d.rest[size:]
+	return n
 }
 
 // count reads a length, which cannot be more than the bytes that are left.

@@ -71,7 +71,7 @@ func NewPorts(store *port.Store, mode Mode) *Ports {
 	return c
 }
 
-// Close lets go of the database and of all that was read from it.
+// Close lets go of the database.
 func (c *Ports) Close() { c.mirror.Close() }
 
 // Read returns every port with at least its head, and the files that cannot be

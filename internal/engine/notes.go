@@ -32,7 +32,7 @@ func (e *Engine) RecordOrNote(ctx context.Context, to Destination, event *timeli
 func (e *Engine) appendOrNote(w *port.Writer, to Destination, events ...*timeline.Event) error {
 	id, err := e.portID(w, to)
 	if problem, damaged := errors.AsType[*port.Problem](err); damaged {
-		e.Warn("%v; it is skipped and left untouched", problem)
+		WarnOfSkipped(e, []*port.Problem{problem})
 	} else if err != nil {
 		return err
 	}

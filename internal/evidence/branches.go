@@ -59,16 +59,9 @@ func portsQuoted(state *timeline.State) []*timeline.Port {
 			ports = append(ports, state.PortOf(e))
 		}
 	}
-	slices.SortFunc(ports, func(a, b *timeline.Port) int { return newestFirst(a.Events[0], b.Events[0]) })
+	slices.SortFunc(ports, func(a, b *timeline.Port) int { return timeline.NewestFirst(a.Events[0], b.Events[0]) })
 	if state.Port != nil {
 		ports = slices.Insert(ports, 0, state.Port)
 	}
 	return ports
-}
-
-func newestFirst(a, b *timeline.Event) int {
-	if a.After(b) {
-		return -1
-	}
-	return 1
 }

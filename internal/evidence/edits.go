@@ -2,8 +2,6 @@ package evidence
 
 import (
 	"context"
-	"errors"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,7 +55,7 @@ func (v *Version) ignoredAmong(ctx context.Context, paths []string) []string {
 	for _, path := range paths {
 		if _, asked := v.ignored[path]; !asked && inTree[path] == "" {
 			v.ignored[path] = false
-			unasked = append(unasked, "./"+path) // so that no name is taken for a pathspec's magic
+			unasked = append(unasked, "./"+path)
 		}
 	}
 	for _, path := range checkIgnore(ctx, v.code.repo, unasked) {
@@ -70,12 +68,9 @@ func (v *Version) ignoredAmong(ctx context.Context, paths []string) []string {
 
 // checkIgnore returns the paths that git ignores, or all of them if git cannot tell.
 func checkIgnore(ctx context.Context, repo *git.Repo, paths []string) []string {
-	if paths == nil {
-		return nil
-	}
-	listing, err := repo.With("GIT_LITERAL_PATHSPECS=0").Feed(ctx, git.Join(paths), "check-ignore", "--no-index", "--stdin", "-z")
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) { // 1 is for none
+	ignored, err := repo.Ignored(ctx, paths)
+	if err != nil {
 		return paths
 	}
-	return git.Split(listing)
+	return ignored
 }

@@ -50,11 +50,8 @@ func (v *Version) Judge(ctx context.Context, state *timeline.State, e *timeline.
 // dependsOn reports whether a path is among those that a check was recorded against.
 func dependsOn(run *timeline.Event, path string) bool {
 	// A submodule is one path, so it also counts when the scope lies inside it.
-	return len(run.Files) == 0 || slices.ContainsFunc(run.Files, func(scope string) bool { return overlap(path, scope) })
+	return len(run.Files) == 0 || slices.ContainsFunc(run.Files, func(scope string) bool { return snapshot.Overlap(path, scope) })
 }
-
-// overlap reports whether two paths are the same, or one lies below the other.
-func overlap(a, b string) bool { return snapshot.Within(a, b) || snapshot.Within(b, a) }
 
 // certainty is how much a comparison of two snapshots could establish.
 type certainty int

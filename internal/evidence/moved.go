@@ -63,7 +63,7 @@ func (v *Version) isKnownUnchanged(note fileNote) bool {
 		return v.tree != "" && note.baseline.Tree == v.tree
 	}
 	return !slices.ContainsFunc(differences, func(d snapshot.Difference) bool {
-		return slices.ContainsFunc(note.files, func(path string) bool { return overlap(d.Path, path) })
+		return slices.ContainsFunc(note.files, func(path string) bool { return snapshot.Overlap(d.Path, path) })
 	})
 }
 
@@ -98,7 +98,7 @@ func fileNotes(state *timeline.State, present capsule.Present) []fileNote {
 		}
 		add(r.Event, r.Files, restated)
 	}
-	slices.SortFunc(all, func(a, b fileNote) int { return newestFirst(a.event, b.event) })
+	slices.SortFunc(all, func(a, b fileNote) int { return timeline.NewestFirst(a.event, b.event) })
 	return all
 }
 

@@ -206,7 +206,7 @@ func (r *reader) standingNotes() (notes []note) {
 	}
 	order := []timeline.Type{timeline.Rule, timeline.Decision, timeline.Failed, timeline.Risk, timeline.Question, timeline.Task, timeline.Goal, timeline.Map, timeline.Mark}
 	slices.SortFunc(events, func(a, b *timeline.Event) int {
-		return cmp.Or(slices.Index(order, a.Type)-slices.Index(order, b.Type), newestFirst(a, b))
+		return cmp.Or(slices.Index(order, a.Type)-slices.Index(order, b.Type), timeline.NewestFirst(a, b))
 	})
 	for _, e := range events {
 		n := note{e, e.Files}

@@ -110,7 +110,7 @@ func (p *project) recordedChecks() []*timeline.Event {
 			runs = append(runs, e)
 		}
 	}
-	slices.SortFunc(runs, func(a, b *timeline.Event) int { return newestFirst(b, a) })
+	slices.SortFunc(runs, func(a, b *timeline.Event) int { return timeline.NewestFirst(b, a) })
 	return runs
 }
 

@@ -25,7 +25,7 @@ func (p *project) isFile(path string) bool {
 
 // overlap reports whether one of the files is the path, is in it or holds it.
 func overlap(files []string, path string) bool {
-	return slices.ContainsFunc(files, func(file string) bool { return snapshot.Within(file, path) || snapshot.Within(path, file) })
+	return slices.ContainsFunc(files, func(file string) bool { return snapshot.Overlap(file, path) })
 }
 
 // pathSet maps each of its paths to true, and the other folders that hold one to false.

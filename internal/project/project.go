@@ -82,10 +82,6 @@ func beginCurrent(ctx context.Context, e *engine.Engine) func() *evidence.Versio
 	})
 }
 
-func newestFirst(a, b *timeline.Event) int {
-	return trueFirst(a.After(b), b.After(a))
-}
-
 // trueFirst orders two things by whether each has some quality.
 func trueFirst(a, b bool) int {
 	switch {

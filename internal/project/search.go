@@ -199,7 +199,7 @@ func (s *searcher) read(candidates []search.Candidate) []Hit {
 			events = append(events, e)
 		}
 	}
-	slices.SortFunc(events, newestFirst)
+	slices.SortFunc(events, timeline.NewestFirst)
 	hits := []Hit{}
 	for _, e := range p.passing(s.filter, slices.Compact(events)) {
 		if m := s.ranking.Match(p.state, e); m.Score > 0 {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/stateport/stateport/internal/engine"
@@ -22,7 +23,9 @@ const (
 	formatTime = 5 * time.Second
 )
 
-var inBackground = regexp.MustCompile(`[^&|>]&(\s|\)|$)`)
+var inBackground = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[^&|>]&(\s|\)|$)`)
+})
 
 // unwatchedRun is a command whose changes no edit event lists. It ran between the times from and to, and
 // between the snapshots before and after. If it was not seen to end, to is zero and after is nil.
@@ -44,7 +47,7 @@ func (w *worktreeTurns) unwatchedRuns(t *turn, c *changes) (runs []unwatchedRun)
 			if !e.Command.Started.IsZero() {
 				run.from = e.Command.Started
 			}
-			ended := e.Command.ExitCode != nil && !inBackground.MatchString(e.Command.Line)
+			ended := e.Command.ExitCode != nil && !inBackground().MatchString(e.Command.Line)
 			if next := slices.IndexFunc(t.events[i+1:], hasSnapshot); ended && next >= 0 {
 				run.to, run.after = t.events[i+1].CreatedAt, t.events[i+1+next].Snapshot
 				if !e.Command.Started.IsZero() {

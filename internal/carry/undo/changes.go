@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stateport/stateport/internal/agent"
@@ -72,14 +73,16 @@ func (w *worktreeTurns) changesOf(ctx context.Context, t *turn) (*changes, error
 	w.excludeUnstored(ctx, own, c)
 	w.nameIgnoredRemovals(ctx, t, c)
 	clockWentBack := t.start.CreatedAt.After(time.Now())
-	if !clockWentBack && t.lastOf(func(e *timeline.Event) bool { return isCommand(e) && keepsTimes.MatchString(e.Command.Line) }) == nil {
+	if !clockWentBack && t.lastOf(func(e *timeline.Event) bool { return isCommand(e) && keepsTimes().MatchString(e.Command.Line) }) == nil {
 		c.writtenAfter = t.start.CreatedAt.Add(-clockSlack)
 	}
 	return c, nil
 }
 
 // keepsTimes matches the commands that give a new file the modification time of its source.
-var keepsTimes = regexp.MustCompile(`\b(tar|unzip|gunzip|7z|rsync|wget|cp\s+(-\S+\s+)*--?[a-zA-Z]*[ap][a-z]*)\s`)
+var keepsTimes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(tar|unzip|gunzip|7z|rsync|wget|cp\s+(-\S+\s+)*--?[a-zA-Z]*[ap][a-z]*)\s`)
+})
 
 // excludeSwitch takes out of the changes what came with a switch to another branch, which undo does not leave again.
 func (w *worktreeTurns) excludeSwitch(ctx context.Context, until time.Time, c *changes) {
@@ -216,7 +219,9 @@ func (w *worktreeTurns) excludeUnstored(ctx context.Context, own map[workcopy.Na
 	}
 }
 
-var removal = regexp.MustCompile(`(?:^|[;&|\n(])\s*(?:rm|mv|unlink)\s+([^;&|\n<>)]+)`)
+var removal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[;&|\n(])\s*(?:rm|mv|unlink)\s+([^;&|\n<>)]+)`)
+})
 
 // nameIgnoredRemovals names the ignored files and folders that the turn's commands plainly removed, which no snapshot shows.
 func (w *worktreeTurns) nameIgnoredRemovals(ctx context.Context, t *turn, c *changes) {
@@ -225,7 +230,7 @@ func (w *worktreeTurns) nameIgnoredRemovals(ctx context.Context, t *turn, c *cha
 		if !isCommand(e) || e.Command.Refused {
 			continue
 		}
-		for _, match := range removal.FindAllStringSubmatch(e.Command.Line, -1) {
+		for _, match := range removal().FindAllStringSubmatch(e.Command.Line, -1) {
 			for word := range strings.FieldsSeq(match[1]) {
 				name := path.Join(e.Command.Dir, strings.Trim(word, `"'`))
 				_, changed := c.files[workcopy.Name(name)]
@@ -240,13 +245,10 @@ func (w *worktreeTurns) nameIgnoredRemovals(ctx context.Context, t *turn, c *cha
 	}
 }
 
-// ignoredIn returns those of the paths that git ignores. Each begins with "./", so that none is taken for a pathspec's magic.
+// ignoredIn returns those of the paths that git ignores. Each begins with "./".
 func ignoredIn(ctx context.Context, repo *git.Repo, paths []string) (names []workcopy.Name) {
-	if paths == nil {
-		return nil
-	}
-	listing, _ := repo.With("GIT_LITERAL_PATHSPECS=0").Feed(ctx, git.Join(paths), "check-ignore", "--no-index", "--stdin", "-z") // it fails if there are none
-	for _, found := range git.Split(listing) {
+	ignored, _ := repo.Ignored(ctx, paths)
+	for _, found := range ignored {
 		names = append(names, workcopy.Name(path.Clean(found)))
 	}
 	return names

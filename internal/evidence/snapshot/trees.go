@@ -139,3 +139,6 @@ func Within(file, scope string) bool {
 	rest, begins := strings.CutPrefix(file, path.Clean(scope))
 	return scope == "." || file == scope || begins && strings.HasPrefix(rest, "/")
 }
+
+// Overlap reports whether two paths are the same, or one lies below the other.
+func Overlap(a, b string) bool { return Within(a, b) || Within(b, a) }

@@ -3,7 +3,9 @@ package git
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +24,19 @@ func (r *Repo) Tracked(ctx context.Context, dir string) ([]string, error) {
 		files[i] = files[i][min(len(below)+1, len(files[i])):]
 	}
 	return files, err
+}
+
+// Ignored returns those of the paths that git's patterns ignore, tracked or not.
+// Each must begin with "./", so that none is taken for a pathspec's magic.
+func (r *Repo) Ignored(ctx context.Context, paths []string) ([]string, error) {
+	if paths == nil {
+		return nil, nil
+	}
+	listing, err := r.With("GIT_LITERAL_PATHSPECS=0").Feed(ctx, Join(paths), "check-ignore", "--no-index", "--stdin", "-z")
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 { // there are none
+		return nil, nil
+	}
+	return Split(listing), err
 }
 
 // indexLacks saves nearly every command a process: an index that spells out its
